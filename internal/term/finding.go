@@ -1,0 +1,64 @@
+package term
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+)
+
+// A Finding is something wrong at a place, as it is shown to a person. Only
+// Message is required.
+type Finding struct {
+	Path    string
+	Line    int
+	Warning bool
+	Message string
+	Detail  string // a block: a unified diff, or a command's output
+	Fix     string
+}
+
+// Print writes f, cleaned, with each line indented:
+//
+//	path:line: message
+//	  detail
+//	  fix: what to do
+func (f Finding) Print(w io.Writer, indent string) {
+	style := For(w)
+	head := Clean(f.Message)
+	if f.Warning {
+		head = style.Yellow("warning:") + " " + head
+	}
+	if f.Path != "" {
+		head = style.Bold(Clean(Place(f.Path, f.Line))) + ": " + head
+	}
+	fmt.Fprintf(w, "%s%s\n", indent, head)
+	style.PrintBlock(w, indent+"  ", f.Detail)
+	if f.Fix != "" {
+		fmt.Fprintf(w, "%s  %s %s\n", indent, style.Cyan("fix:"), Clean(f.Fix))
+	}
+}
+
+// Place returns "path:line", which editors can open, or the path alone for line 0.
+func Place(path string, line int) string {
+	if line <= 0 {
+		return path
+	}
+	return path + ":" + strconv.Itoa(line)
+}
+
+// PrintBlock writes a block, cleaned and indented, in colour if it is a unified diff.
+func (s Style) PrintBlock(w io.Writer, indent, block string) {
+	isDiff := strings.HasPrefix(block, "--- ")
+	for _, line := range Lines(block) {
+		switch {
+		case isDiff && strings.HasPrefix(line, "+"):
+			line = s.Green(line)
+		case isDiff && strings.HasPrefix(line, "-"):
+			line = s.Red(line)
+		case isDiff && strings.HasPrefix(line, "@@"):
+			line = s.Cyan(line)
+		}
+		fmt.Fprintln(w, strings.TrimRight(indent+line, " "))
+	}
+}
