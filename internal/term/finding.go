@@ -23,19 +23,21 @@ type Finding struct {
 //	path:line: message
 //	  detail
 //	  fix: what to do
-func (f Finding) Print(w io.Writer, indent string) {
-	style := For(w)
+func (f Finding) Print(w io.Writer, indent string) { For(w).PrintFinding(w, indent, f) }
+
+// PrintFinding is [Finding.Print] for a writer that buffers the one s was made for.
+func (s Style) PrintFinding(w io.Writer, indent string, f Finding) {
 	head := Clean(f.Message)
 	if f.Warning {
-		head = style.Yellow("warning:") + " " + head
+		head = s.Yellow("warning:") + " " + head
 	}
 	if f.Path != "" {
-		head = style.Bold(Clean(Place(f.Path, f.Line))) + ": " + head
+		head = s.Bold(Clean(Place(f.Path, f.Line))) + ": " + head
 	}
 	fmt.Fprintf(w, "%s%s\n", indent, head)
-	style.PrintBlock(w, indent+"  ", f.Detail)
+	s.PrintBlock(w, indent+"  ", f.Detail)
 	if f.Fix != "" {
-		fmt.Fprintf(w, "%s  %s %s\n", indent, style.Cyan("fix:"), Clean(f.Fix))
+		fmt.Fprintf(w, "%s  %s %s\n", indent, s.Cyan("fix:"), Clean(f.Fix))
 	}
 }
 

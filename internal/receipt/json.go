@@ -1,0 +1,69 @@
+package receipt
+
+import (
+	"encoding/json"
+	"io"
+
+	"github.com/coldstart/coldstart/checks"
+)
+
+// These keys are a contract with scripts. Raise the schema before removing one
+// or changing what it means.
+type (
+	jsonReceipt struct {
+		Schema     int         `json:"schema"`
+		Runner     string      `json:"runner"`
+		Tree       string      `json:"tree"`
+		Env        string      `json:"env"`
+		Shape      string      `json:"shape"`
+		Mode       string      `json:"mode"`
+		Only       []string    `json:"only"`
+		Registered int         `json:"registered"`
+		Applicable int         `json:"applicable"`
+		Exit       int         `json:"exit"`
+		Error      string      `json:"error"`
+		Claim      string      `json:"claim"`
+		Classes    []jsonClass `json:"classes"`
+	}
+	jsonClass struct {
+		Name     string        `json:"name"`
+		Status   checks.Status `json:"status"`
+		Reason   string        `json:"reason"`
+		Detail   string        `json:"detail,omitempty"`
+		Notes    []string      `json:"notes"`
+		Findings []jsonFinding `json:"findings"`
+	}
+	jsonFinding struct {
+		Severity checks.Severity `json:"severity"`
+		Subject  string          `json:"subject"`
+		Line     int             `json:"line"`
+		Message  string          `json:"message"`
+		Fix      string          `json:"fix"`
+		Detail   string          `json:"detail,omitempty"`
+	}
+)
+
+func writeJSON(w io.Writer, r checks.Receipt) error {
+	out := jsonReceipt{
+		Schema: 1, Runner: r.Runner, Tree: r.Tree, Env: r.Env, Shape: r.Shape, Mode: r.Mode(), Only: neverNull(r.Only),
+		Registered: len(r.Classes), Applicable: r.Applicable, Exit: r.Exit, Error: r.Error, Claim: r.Claim(),
+		Classes: make([]jsonClass, len(r.Classes)),
+	}
+	for i, class := range r.Classes {
+		findings := make([]jsonFinding, len(class.Findings))
+		for j, f := range class.Findings {
+			findings[j] = jsonFinding(f)
+		}
+		out.Classes[i] = jsonClass{class.Name, class.Status, class.Reason, class.Detail, neverNull(class.Notes), findings}
+	}
+	return encoder(w).Encode(out)
+}
+
+func encoder(w io.Writer) *json.Encoder {
+	e := json.NewEncoder(w)
+	e.SetEscapeHTML(false)
+	e.SetIndent("", "  ")
+	return e
+}
+
+func neverNull(list []string) []string { return append([]string{}, list...) }
