@@ -1,0 +1,126 @@
+package hosts
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"strings"
+)
+
+// The lines around Coldstart's block in an instruction file.
+const (
+	blockBegin = "<!-- coldstart:begin (edit .coldstart/CORE.md) -->"
+	blockEnd   = "<!-- coldstart:end -->"
+)
+
+// Block returns the text as it stands in an instruction file, between its markers.
+func Block(text string) string {
+	text = strings.Trim(strings.ReplaceAll(strings.TrimPrefix(text, bom), "\r\n", "\n"), "\r\n")
+	return blockBegin + "\n" + text + "\n" + blockEnd
+}
+
+// SetBlock returns an instruction file with the text as its Coldstart block.
+// A block that is already there keeps its place; a new one goes last.
+//
+// How a new block is attached records what was there before: it opens only a
+// file that we made, and lacks a final line end only if the user's text did.
+func SetBlock(present []byte, text string) ([]byte, error) {
+	if bytes.IndexByte(present, 0) >= 0 {
+		return nil, errors.New("not UTF-8 text, so it is left alone")
+	}
+	start, end, err := findBlock(present)
+	if err != nil {
+		return nil, err
+	}
+	eol := lineEnd(present)
+	if start >= 0 {
+		eol = lineEnd(present[start:])
+	}
+	block := withLineEnd([]byte(Block(text)), eol)
+
+	var wired []byte
+	switch {
+	case start >= 0:
+		wired = slices.Concat(present[:start], block, present[end:])
+	case present == nil:
+		wired = slices.Concat(block, []byte(eol))
+	case len(present) == 0 || present[len(present)-1] == '\n':
+		wired = slices.Concat(present, []byte(eol), block, []byte(eol))
+	default:
+		wired = slices.Concat(present, []byte(eol+eol), block)
+	}
+	if start, end, err = findBlock(wired); err != nil || end-start != len(block) {
+		return nil, errors.New("the core text has a coldstart marker or an unclosed code fence, so its block could not be found again")
+	}
+	return wired, nil
+}
+
+// RemoveBlock is the inverse of SetBlock. It returns a file without a block as it is.
+func RemoveBlock(present []byte) ([]byte, error) {
+	start, end, err := findBlock(present)
+	if err != nil || start < 0 {
+		return present, err
+	}
+	eol := []byte(lineEnd(present[start:]))
+	before, after := present[:start], present[end:]
+	_, rest, endsLine := bytes.Cut(after, []byte("\n"))
+	if start == 0 && len(rest) == 0 {
+		return nil, nil
+	}
+	if trimmed := bytes.TrimSuffix(before, eol); len(trimmed) == 0 || bytes.HasSuffix(trimmed, []byte("\n")) {
+		before = trimmed // the blank line that set the block apart
+	}
+	if !endsLine {
+		before = bytes.TrimSuffix(before, eol)
+	}
+	return append(append([]byte{}, before...), rest...), nil
+}
+
+// BlockIn returns the file's block with its markers, or nothing.
+func BlockIn(present []byte) string {
+	start, end, err := findBlock(present)
+	if err != nil || start < 0 {
+		return ""
+	}
+	return string(withLineEnd(present[start:end], "\n"))
+}
+
+// findBlock returns where the block begins and ends, or -1 twice.
+// Markers that the user quotes in a code fence do not count.
+func findBlock(text []byte) (start, end int, err error) {
+	isFence := func(line []byte) bool { return bytes.HasPrefix(line, []byte("```")) }
+	fencesLeft := 0
+	for line := range bytes.Lines(text) {
+		if isFence(line) {
+			fencesLeft++
+		}
+	}
+	paired := fencesLeft%2 == 0
+
+	start, end = -1, -1
+	next := len(text) - len(bytes.TrimPrefix(text, []byte(bom)))
+	for line := range bytes.Lines(text[next:]) {
+		at := next
+		next += len(line)
+		line = bytes.TrimRight(line, whitespace)
+		switch {
+		case isFence(line):
+			fencesLeft--
+		case paired && fencesLeft%2 == 1 && (start < 0 || end >= 0):
+		case bytes.HasPrefix(line, []byte("<!-- coldstart:begin")) && bytes.HasSuffix(line, []byte("-->")):
+			if start >= 0 {
+				return -1, -1, errorAtOffset(text, at, "a second coldstart:begin marker")
+			}
+			start = at
+		case string(line) == blockEnd:
+			if start < 0 || end >= 0 {
+				return -1, -1, errorAtOffset(text, at, "a coldstart:end marker with no coldstart:begin before it")
+			}
+			end = at + len(line)
+		}
+	}
+	if start >= 0 && end < 0 {
+		return -1, -1, errorAtOffset(text, start, "a coldstart:begin marker with no coldstart:end after it")
+	}
+	return start, end, nil
+}

@@ -1,0 +1,111 @@
+package hosts_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/coldstart/coldstart/hosts"
+)
+
+const patch = "*** Begin Patch\n*** Add File: a.txt\n+a\n*** End Patch\n"
+
+type action = hosts.Action
+
+// payloads are in the shapes that the real clients send.
+var payloads = []struct {
+	host, fields string
+	want         action
+}{
+	{hosts.Claude, `"tool_name":"Read","tool_input":{"file_path":"/p/a","limit":5}`, action{Kind: hosts.Read, Text: "/p/a"}},
+	{hosts.Claude, `"tool_name":"Edit","tool_input":{"file_path":"/p/a","replace_all":false}`, action{Kind: hosts.Write, Text: "/p/a"}},
+	{hosts.Claude, `"tool_name":"NotebookEdit","tool_input":{"notebook_path":"/p/a"}`, action{Kind: hosts.Write, Text: "/p/a"}},
+	{hosts.Claude, `"tool_name":"Bash","tool_input":{"command":"ls","description":"List"}`, action{Kind: hosts.Shell, Text: "ls"}},
+	{hosts.Claude, `"tool_name":"mcp__db__write","tool_input":{"path":[1]}`, action{}},
+	{hosts.Claude, `"hook_event_name":"SessionStart","source":"compact"`, action{}},
+	{hosts.Codex, `"tool_name":"apply_patch","tool_input":{"command":PATCH}`, action{Kind: hosts.Patch, Text: patch}},
+	{hosts.Gemini, `"timestamp":"2027-01-01T00:00:00Z","tool_name":"replace","tool_input":{"file_path":"a"}`, action{Kind: hosts.Write, Text: "a"}},
+	{hosts.Gemini, `"tool_name":"run_shell_command","tool_input":{"command":"ls","dir_path":"b"}`, action{Kind: hosts.Shell, Text: "ls", Dir: "b"}},
+	{hosts.Copilot, `"timestamp":1,"toolName":"view","toolArgs":{"path":"/p/a"}`, action{Kind: hosts.Read, Text: "/p/a"}},
+	{hosts.Copilot, `"toolName":"create","toolArgs":"{\"path\":\"/p/a\"}"`, action{Kind: hosts.Write, Text: "/p/a"}},
+	{hosts.Copilot, `"toolName":"apply_patch","toolArgs":PATCH`, action{Kind: hosts.Patch, Text: patch}},
+	{hosts.OpenCode, `"input":{"tool":"write","sessionID":"s"},"output":{"args":{"filePath":"/p/a"}}`, action{Kind: hosts.Write, Text: "/p/a"}},
+	{hosts.OpenCode, `"input":{"tool":"apply_patch","sessionID":"s"},"output":{"args":{"patchText":PATCH}}`, action{Kind: hosts.Patch, Text: patch}},
+}
+
+func payload(host, fields string) string {
+	common := `"session_id":"s","cwd":"/p",`
+	switch host {
+	case hosts.Copilot:
+		common = `"sessionId":"s","cwd":"/p",`
+	case hosts.OpenCode:
+		common = `"directory":"/p",`
+	}
+	quoted, _ := json.Marshal(patch)
+	return "{" + common + strings.ReplaceAll(fields, "PATCH", string(quoted)) + "}"
+}
+
+func TestDecode_ReadsEveryDialect(t *testing.T) {
+	for _, p := range payloads {
+		got, err := host(t, p.host).Decode(strings.NewReader(payload(p.host, p.fields)))
+		if want := (hosts.Call{Conversation: "s", Dir: "/p", Action: p.want}); err != nil || got != want {
+			t.Errorf("%s %s:\n got %+v, %v\nwant %+v", p.host, p.fields, got, err, want)
+		}
+	}
+}
+
+func TestDecode_NamesWhatIsWrong(t *testing.T) {
+	for input, want := range map[string]string{
+		"":   "not claude's JSON",
+		"[]": "not claude's JSON",
+		`{"tool_name":"Write","tool_input":{"file_path":7}}`: "arguments of claude's tool Write",
+		strings.Repeat(" ", 16<<20) + "{}":                   "16 MiB",
+	} {
+		if _, err := host(t, hosts.Claude).Decode(strings.NewReader(input)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("Decode(%.60q) = %v, want %s", input, err, want)
+		}
+	}
+}
+
+func TestEncode_SpeaksEachDialect(t *testing.T) {
+	note, refusal := hosts.Reply{Context: "a<b"}, hosts.Reply{Refusal: "no"}
+	for _, c := range []struct {
+		host  string
+		event hosts.Event
+		reply hosts.Reply
+		want  string
+	}{
+		{hosts.Claude, hosts.Tool, hosts.Reply{}, ""},
+		{hosts.Claude, hosts.Open, note, `{"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"a<b"}}`},
+		{hosts.Claude, hosts.Tool, note, `{"hookSpecificOutput":{"hookEventName":"PreToolUse","additionalContext":"a<b"}}`},
+		{hosts.Codex, hosts.Tool, refusal, `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"deny","permissionDecisionReason":"no"}}`},
+		{hosts.Codex, hosts.Stop, refusal, `{"decision":"block","reason":"no"}`},
+		{hosts.Gemini, hosts.Tool, refusal, `{"decision":"deny","reason":"no"}`},
+		{hosts.Gemini, hosts.Tool, note, `{"systemMessage":"a<b"}`},
+		{hosts.Gemini, hosts.After, note, `{"hookSpecificOutput":{"hookEventName":"AfterTool","additionalContext":"a<b"}}`},
+		{hosts.Copilot, hosts.Open, note, `{"additionalContext":"a<b"}`},
+		{hosts.Copilot, hosts.Tool, refusal, `{"permissionDecision":"deny","permissionDecisionReason":"no"}`},
+		{hosts.Cursor, hosts.Open, note, ""},
+	} {
+		if got := strings.TrimSpace(string(host(t, c.host).Encode(c.event, hosts.Call{}, c.reply))); got != c.want {
+			t.Errorf("%s %s %+v:\n got %s\nwant %s", c.host, c.event, c.reply, got, c.want)
+		}
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	for _, p := range payloads {
+		f.Add(payload(p.host, p.fields))
+	}
+	f.Fuzz(func(t *testing.T, input string) {
+		for _, h := range hosts.All() {
+			call, err := h.Decode(strings.NewReader(input))
+			if err != nil && call.Action != (action{}) {
+				t.Errorf("%s: an action %+v beside the error %v", h.Name, call.Action, err)
+			}
+			if out := h.Encode(hosts.Tool, call, hosts.Reply{Refusal: call.Action.Text}); out != nil && !json.Valid(out) {
+				t.Errorf("%s: the reply is not JSON: %s", h.Name, out)
+			}
+		}
+	})
+}

@@ -1,0 +1,329 @@
+package hosts_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/tailscale/hujson"
+	"pgregory.net/rapid"
+
+	"github.com/coldstart/coldstart/hosts"
+)
+
+// fataler is what testing.T and rapid.T share.
+type fataler interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+func host(t fataler, name string) hosts.Host {
+	t.Helper()
+	h, err := hosts.Lookup(name)
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+	return h
+}
+
+func wire(t fataler, h hosts.Host, present []byte, command string) []byte {
+	t.Helper()
+	wired, err := h.Wire(present, command)
+	if err != nil {
+		t.Fatalf("Wire(%q): %v", present, err)
+	}
+	return wired
+}
+
+func sameFile(a, b []byte) bool { return bytes.Equal(a, b) && (a == nil) == (b == nil) }
+
+// roundTrip wires twice, moves to another command and back, and unwires.
+func roundTrip(t fataler, h hosts.Host, original []byte) {
+	t.Helper()
+	wired := wire(t, h, original, "coldstart")
+	if again := wire(t, h, wired, "coldstart"); !bytes.Equal(again, wired) {
+		t.Fatalf("wiring twice changed\n%s\nto\n%s", wired, again)
+	}
+	if json.Valid(original) && !json.Valid(wired) {
+		t.Fatalf("wiring made plain JSON invalid:\n%s", wired)
+	}
+	moved := wire(t, h, wired, "./bin/cs")
+	if back := wire(t, h, moved, "coldstart"); bytes.Equal(moved, wired) || !bytes.Equal(back, wired) {
+		t.Fatalf("a change of command and back gave\n%s\nwant\n%s", back, wired)
+	}
+	if got, err := h.Unwire(wired); err != nil || !sameFile(got, original) {
+		t.Fatalf("Unwire = %q, %v; want %q\nfrom\n%s", got, err, original, wired)
+	}
+}
+
+const userSettings = `{
+	// Ours stay as they are.
+	"big": 9007199254740993,
+	"hooks": {
+		"PreToolUse": [
+			{"matcher": "Bash", "hooks": [{"type": "command", "command": "a && b"}]} // lint
+		]
+	}
+}
+`
+
+var settingsSeeds = []string{
+	"", "\n", "\ufeff", "{}", "{}\n", "{ }", "{\n}\n", "\ufeff{}\r\n", "// mine\n{}\n", "{ // mine\n}", "{/* a // b */}",
+	`{"a":1}`, `{"a":1,}`, `{"a":1 /* x */ }`, `{"hooks":{}}`, `{"hooks":{"Stop":[]}}`, `{"hooks":{"Stop":[],"SessionStart":[ ]}}`,
+	`{"hooks":{"Stop":[{"hooks":[]}]}}`, `{"hooks":1,"hooks":{}}`, `{"hooks":{"Stop":[null,3]}}`,
+	`{"hooks":{"Stop":[{"hooks":[{"command":"lint && coldstart hook claude stop"}]}]}}`,
+	userSettings, strings.ReplaceAll(userSettings, "\n", "\r\n"),
+}
+
+func TestUnwire_RestoresTheOriginalBytes(t *testing.T) {
+	for _, h := range hosts.All() {
+		if h.HookFile != "" {
+			roundTrip(t, h, nil)
+		}
+	}
+	for _, name := range []string{hosts.Claude, hosts.Codex, hosts.Gemini} {
+		for _, original := range settingsSeeds {
+			roundTrip(t, host(t, name), []byte(original))
+		}
+	}
+}
+
+func TestUnwire_RestoresAnyLayout(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		gap := func() string {
+			return rapid.SampledFrom([]string{"", "", " ", "\n", "\r\n", "\n\t", "\n    ", " // c\n", "/* c */"}).Draw(t, "gap")
+		}
+		container := func(brackets string, choices ...string) string {
+			chosen := slices.DeleteFunc(choices, func(string) bool { return rapid.Bool().Draw(t, "omit") })
+			for i := range chosen {
+				chosen[i] = gap() + chosen[i] + gap()
+			}
+			if len(chosen) > 0 && rapid.Bool().Draw(t, "trailing comma") {
+				chosen = append(chosen, "")
+			}
+			return brackets[:1] + strings.Join(chosen, ",") + gap() + brackets[1:]
+		}
+		list := func() string { return container("[]", `{"hooks":[{"command":"x"}]}`) }
+		hooks := container("{}", `"Stop":`+list(), `"Other":`+list(), `"SessionStart":`+list())
+		roundTrip(t, host(t, hosts.Claude), []byte(gap()+container("{}", `"a":1`, `"hooks":`+gap()+hooks, `"z":[]`)+gap()))
+	})
+}
+
+func FuzzWire(f *testing.F) {
+	for _, seed := range settingsSeeds {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, original []byte) {
+		h := host(t, hosts.Claude)
+		if _, err := h.Wire(original, "coldstart"); err == nil && !h.WiredIn(original) {
+			roundTrip(t, h, original)
+		}
+	})
+}
+
+func TestWire_AddsOnlyOurEntriesInTheFilesStyle(t *testing.T) {
+	wired := string(wire(t, host(t, hosts.Claude), []byte(userSettings), "coldstart"))
+	want := `"a && b"}]}, // lint
+			{
+				"hooks": [
+					{
+						"type": "command",
+						"command": "coldstart hook claude tool 2>/dev/null || true",
+						"timeout": 10
+					}
+				]
+			}
+		],
+		"SessionStart": [`
+	if !strings.Contains(wired, want) || !strings.Contains(wired, "9007199254740993") {
+		t.Errorf("wired:\n%s", wired)
+	}
+}
+
+func TestWire_KeepsWhatTheUserDidAfterwards(t *testing.T) {
+	h := host(t, hosts.Claude)
+	minimal, err := hujson.Minimize(wire(t, h, nil, "coldstart"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	edited := strings.NewReplacer(
+		`stop 2>/dev/null || true","timeout":10}`, `stop 2>/dev/null || true","timeout":30},{"command":"mine"}`,
+		`{"hooks":{`, `{"model":"x","hooks":{`,
+	).Replace(string(minimal))
+	if got := wire(t, h, []byte(edited), "coldstart"); string(got) != edited {
+		t.Errorf("Wire changed a current file to\n%s", got)
+	}
+	got, err := h.Unwire([]byte(edited))
+	if want := `{"model":"x","hooks":{"Stop":[{"hooks":[{"command":"mine"}]}]}}`; err != nil || string(got) != want {
+		t.Errorf("Unwire = %s, %v; want %s", got, err, want)
+	}
+}
+
+func TestWire_RepairsAlteredHooks(t *testing.T) {
+	h := host(t, hosts.Claude)
+	wired := wire(t, h, nil, "coldstart")
+	for old, altered := range map[string]string{
+		"tool 2>/dev/null || true":      "tool",
+		`"PreToolUse": [` + "\n      {": `"PreToolUse": [{"matcher": "Never",`,
+		`"PreToolUse"`:                  `"PostToolUse"`,
+		`"timeout": 10`:                 `"async": true`,
+	} {
+		present := strings.Replace(string(wired), old, altered, 1)
+		if got := wire(t, h, []byte(present), "coldstart"); present == string(wired) || !bytes.Equal(got, wired) {
+			t.Errorf("after %s became %s, Wire gave\n%s", old, altered, got)
+		}
+	}
+}
+
+func TestWire_RefusesWhatItCannotEdit(t *testing.T) {
+	for present, want := range map[string]string{
+		userSettings[:60]:          "line 4: not valid JSON",
+		"[]":                       "line 1: the settings are not a JSON object",
+		"{\n\"hooks\": null}":      `line 2: "hooks" is not an object`,
+		`{"hooks": {"Stop": {}}}`:  `line 1: "Stop" is not a list`,
+		strings.Repeat("[", 8<<20): "over the limit",
+	} {
+		if _, err := host(t, hosts.Claude).Wire([]byte(present), "coldstart"); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("Wire(%.40q) = %v, want %s", present, err, want)
+		}
+	}
+	for _, name := range []string{hosts.Copilot, hosts.OpenCode} {
+		theirs := []byte("{}")
+		if _, err := host(t, name).Wire(theirs, "coldstart"); !errors.Is(err, hosts.ErrNotOurs) {
+			t.Errorf("%s: Wire over a user's file: %v", name, err)
+		}
+		if got, _ := host(t, name).Unwire(theirs); !sameFile(got, theirs) {
+			t.Errorf("%s: Unwire changed a user's file to %q", name, got)
+		}
+	}
+}
+
+func TestWire_CommandsSucceedWithoutTheBinary(t *testing.T) {
+	sh, err := exec.LookPath("sh")
+	if err != nil {
+		t.Skip("no POSIX shell")
+	}
+	for _, name := range []string{hosts.Claude, hosts.Codex, hosts.Gemini, hosts.Copilot} {
+		h := host(t, name)
+		var present []byte
+		if name != hosts.Copilot {
+			present = []byte("{}") // so that one command carries a note
+		}
+		settings, err := hujson.Parse(wire(t, h, present, "coldstart"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		ran := 0
+		for value := range settings.All() {
+			literal, _ := value.Value.(hujson.Literal)
+			command := literal.String()
+			if !strings.HasPrefix(command, "coldstart hook") {
+				continue
+			}
+			ran++
+			cmd := exec.Command(sh, "-c", command)
+			cmd.Env = []string{"PATH=" + t.TempDir()}
+			out, err := cmd.CombinedOutput()
+			speaks := json.Valid(out) && bytes.Contains(out, []byte("did not run"))
+			if opens := strings.Contains(command, " open "); err != nil || opens != speaks || !opens && len(out) > 0 {
+				t.Errorf("%s printed %q, %v", command, out, err)
+			}
+		}
+		if ran != len(h.Events()) {
+			t.Errorf("%s has %d commands for the events %v", name, ran, h.Events())
+		}
+	}
+}
+
+var instructionSeeds = []string{
+	"", "\n", "\n\n", "\ufeff", "# Mine", "# Mine\n", "# Mine\n\n\n", "a\r\nb\r\n", "a\r\nb", "a\r", "a\r\nb\n", "```\nopen\n",
+	"```\n" + hosts.Block("quoted") + "\n```\n",
+}
+
+func FuzzSetBlock(f *testing.F) {
+	for _, seed := range instructionSeeds {
+		f.Add([]byte(seed), "Costs $1.\n```\ncode\n```\n")
+	}
+	f.Fuzz(func(t *testing.T, original []byte, core string) {
+		wired, err := hosts.SetBlock(original, core)
+		if err != nil || hosts.BlockIn(original) != "" {
+			t.Skip()
+		}
+		if !bytes.HasPrefix(wired, original) {
+			t.Errorf("the user's text changed: %q", wired)
+		}
+		if again, err := hosts.SetBlock(wired, core); !bytes.Equal(again, wired) && !strings.Contains(core, "\x00") {
+			t.Errorf("setting twice gave %q, %v; want %q", again, err, wired)
+		}
+		if got, err := hosts.RemoveBlock(wired); !sameFile(got, original) {
+			t.Errorf("RemoveBlock(%q) = %q, %v; want %q", wired, got, err, original)
+		}
+	})
+}
+
+func TestSetBlock_KeepsItsPlaceAndTheLineEnds(t *testing.T) {
+	crlf := func(text string) []byte { return []byte(strings.ReplaceAll(text, "\n", "\r\n")) }
+	got, err := hosts.SetBlock(crlf("a\n\n"+hosts.Block("old")+"\nb\n"), "one\ntwo\n")
+	if want := crlf("a\n\n" + hosts.Block("one\ntwo") + "\nb\n"); err != nil || !bytes.Equal(got, want) {
+		t.Fatalf("SetBlock = %q, %v; want %q", got, err, want)
+	}
+	if got, _ = hosts.RemoveBlock(got); string(got) != "a\r\nb\r\n" {
+		t.Errorf("RemoveBlock = %q", got)
+	}
+}
+
+func TestRemoveBlock_RemovesAFileThatWeMade(t *testing.T) {
+	made, _ := hosts.SetBlock(nil, "core")
+	if got, err := hosts.RemoveBlock(made); got != nil || err != nil {
+		t.Errorf("RemoveBlock = %q, %v", got, err)
+	}
+}
+
+func TestSetBlock_RefusesDamagedMarkers(t *testing.T) {
+	begin, end, _ := strings.Cut(hosts.Block("x"), "\nx\n")
+	for present, want := range map[string]string{
+		"a\n" + begin + "\nmine\n":                 "line 2: a coldstart:begin marker with no",
+		"mine\n" + end + "\n":                      "line 2: a coldstart:end marker with no",
+		hosts.Block("x") + "\n" + hosts.Block("x"): "line 4: a second",
+		"\xff\xfea\x00":                            "not UTF-8",
+	} {
+		if _, err := hosts.SetBlock([]byte(present), "core"); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("SetBlock(%q) = %v, want %s", present, err, want)
+		}
+	}
+	if _, err := hosts.SetBlock(nil, "a\n"+end+"\nb"); err == nil {
+		t.Error("SetBlock accepted a core that ends the block early")
+	}
+}
+
+func TestSkill_NeverReplacesTheUsersOwn(t *testing.T) {
+	source := []byte("\ufeff---\r\nname: x\r\n---\r\nDo it.")
+	ours, err := hosts.Skill(nil, "x", source)
+	if err != nil || !hosts.IsSkill(ours) || !bytes.HasPrefix(ours, []byte("---\nname: x\n---\nDo it.\n")) {
+		t.Errorf("Skill = %q, %v", ours, err)
+	}
+	if _, err := hosts.Skill(source, "x", source); !errors.Is(err, hosts.ErrNotOurs) {
+		t.Errorf("Skill over a user's file: %v", err)
+	}
+}
+
+func ExampleDetect() {
+	fmt.Println(hosts.Detect(fstest.MapFS{"CLAUDE.md": {}, ".cursor/rules/a.mdc": {}, ".github/workflows/ci.yml": {}}))
+	// Output: [claude cursor]
+}
+
+func ExampleSelect() {
+	fmt.Println(hosts.Select([]string{"Gemini", " claude", "gemini"}))
+	fmt.Println(hosts.Select([]string{"none"}))
+	fmt.Println(hosts.Select([]string{"claude", "none"}))
+	// Output:
+	// [claude gemini] <nil>
+	// [] <nil>
+	// [] unknown host "none": the hosts are claude, codex, gemini, copilot, opencode, cursor; or none, by itself
+}
