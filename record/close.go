@@ -1,0 +1,157 @@
+package record
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// An Outcome is what a close record says happened.
+type Outcome string
+
+// The outcomes. Only Done rests on checks that Coldstart ran.
+const (
+	Done     Outcome = "done"
+	Dropped  Outcome = "dropped"
+	Paused   Outcome = "paused"
+	Planned  Outcome = "planned"  // a planning session ended; nothing was marked done
+	Imported Outcome = "imported" // finished in another tool, and never verified
+)
+
+// A Close is the record of one close or pause. It is written once and never edited.
+type Close struct {
+	Source `json:"-"`
+
+	Format   int       `json:"format"`
+	Outcome  Outcome   `json:"outcome"`
+	Section  string    `json:"section"` // a reader takes this from the folder, which may be renamed
+	Session  int       `json:"session"`
+	At       time.Time `json:"at"`
+	Previous string    `json:"previous,omitempty"` // the pointer's last-close until this one
+	Origin   string    `json:"origin,omitempty"`   // where imported work came from
+
+	Handoff Handoff           `json:"handoff,omitzero"` // where the pointer went
+	Ticked  int               `json:"ticked,omitempty"` // the handoff session's steps that were done
+	Seen    map[string]string `json:"seen,omitempty"`   // fingerprints of the handoff's reading list
+
+	Baseline *Baseline         `json:"baseline,omitempty"` // a pause carries it to other checkouts
+	Changed  map[string]string `json:"changed,omitempty"`  // fingerprints of the files that the session changed
+
+	Evidence
+}
+
+// Evidence is what a close proved, what it took on trust, and why.
+type Evidence struct {
+	Terms    string          `json:"terms,omitempty"` // a digest of the block that was judged
+	Commands []CommandResult `json:"commands,omitempty"`
+	NotRun   []string        `json:"not-run,omitempty"` // manual checks, confirmed
+	Scope    string          `json:"scope,omitempty"`
+	Outside  []string        `json:"outside,omitempty"` // changed files that Changes does not cover
+	Widened  []string        `json:"widened,omitempty"` // entries added to Changes since the baseline
+	Amended  []string        `json:"amended,omitempty"` // steps and checks removed or reworded since
+	Receipt  *ReceiptSummary `json:"receipt,omitempty"`
+	Reasons  Reasons         `json:"reasons,omitzero"`
+}
+
+// A CommandResult is one check that ran. Its output is never kept.
+type CommandResult struct {
+	Run    string `json:"run"`
+	Exit   int    `json:"exit"`
+	Millis int64  `json:"ms"`
+}
+
+// A ReceiptSummary is what strict verification said.
+type ReceiptSummary struct {
+	Runner     string `json:"runner"`
+	Tree       string `json:"tree"`
+	Applicable int    `json:"applicable"`
+	Registered int    `json:"registered"`
+	Exit       int    `json:"exit"`
+}
+
+// Reasons are the words given for each departure.
+type Reasons struct {
+	Outside string `json:"outside,omitempty"`
+	Amend   string `json:"amend,omitempty"`
+	Drop    string `json:"drop,omitempty"`
+}
+
+// File names the record, in its Path, and returns the change that writes it.
+// Names sort by time; their random ending keeps branches from colliding.
+func (c *Close) File() (Change, error) {
+	c.Format, c.At = Format, c.At.UTC().Truncate(time.Millisecond)
+	if c.Path == "" {
+		withinMinute := strconv.FormatInt(c.At.Sub(c.At.Truncate(time.Minute)).Milliseconds(), 36)
+		c.Path = fmt.Sprintf("%s/%s-%04s%s.json", ClosesDir(c.Section), c.At.Format("20060102T1504Z"), withinMinute, randomWord(4))
+	}
+	return jsonFile(c.Path, c)
+}
+
+func jsonFile[T Close | Baseline | Checkout](name string, value *T) (Change, error) {
+	var content bytes.Buffer
+	encoder := json.NewEncoder(&content)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return Change{}, fmt.Errorf("write %s: %w", name, err)
+	}
+	if content.Len() > MaxTextBytes {
+		return Change{}, Refuse(name, 0, "so many files are changed or untracked that the list would pass the size limit", "commit them, or add them to .gitignore")
+	}
+	return Change{Path: name, Content: content.Bytes()}, nil
+}
+
+// ReadClose reads one close record. A missing file gives fs.ErrNotExist; a malformed one, Problems.
+func (r *Root) ReadClose(name string) (*Close, error) {
+	text, err := r.ReadText(name)
+	if err != nil {
+		return nil, err
+	}
+	entry := &Close{Source: Source{Path: name}}
+	entry.parse(text)
+	return entry, entry.Problems.Err()
+}
+
+// CloseFiles returns the paths of a section's close records, oldest first.
+func (r *Root) CloseFiles(slug string) ([]string, error) {
+	entries, err := r.List(ClosesDir(slug))
+	var names []string
+	for _, entry := range entries {
+		name := ClosesDir(slug) + "/" + entry.Name()
+		if role, _ := roleOf(name); role == closeRole && !entry.IsDir() {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
+
+func (c *Close) parse(text []byte) {
+	const fix = "restore it from git; close records are never edited"
+	err := json.Unmarshal(text, c)
+	line := 1
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		line += bytes.Count(text[:min(int(syntax.Offset), len(text))], []byte{'\n'})
+	}
+	_, folder := roleOf(c.Path)
+	if c.Handoff.Section == c.Section {
+		c.Handoff.Section = folder
+	}
+	c.Section = folder
+	switch {
+	case c.Format > Format:
+		c.complain(1, fmt.Sprintf("the close record has format %d, and this Coldstart reads up to %d", c.Format, Format), "upgrade Coldstart")
+	case err != nil:
+		c.complain(line, "the close record does not parse: "+err.Error(), fix)
+	case c.Format < 1 || !slices.Contains([]Outcome{Done, Dropped, Paused, Planned, Imported}, c.Outcome):
+		c.complain(1, "the close record lacks its format or a known outcome", fix)
+	case c.Handoff.Section != "" && !IsSlug(c.Handoff.Section):
+		c.complain(1, "the close record hands off to a path, not a section", fix)
+	case c.Outcome == Done && (c.Receipt == nil || c.Receipt.Exit != 0 || len(c.Commands)+len(c.NotRun) == 0 ||
+		slices.ContainsFunc(c.Commands, func(command CommandResult) bool { return command.Exit != 0 })):
+		c.complain(1, "the close record says done without passing checks and a passing receipt", fix)
+	}
+}

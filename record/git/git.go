@@ -1,0 +1,148 @@
+// Package git asks git about a checkout. It never changes one, and never runs a
+// command that the repository configures. Paths in and out are relative to the
+// Repo's folder, which may lie below the top level, and use /.
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"github.com/bitfield/script"
+)
+
+// A Repo is a folder inside a git checkout.
+type Repo string
+
+// Installed reports whether there is a git to ask.
+func Installed() bool {
+	_, err := exec.LookPath("git")
+	return err == nil
+}
+
+// run returns git's output. Its error wraps an *exec.ExitError if git ran and failed.
+func (r Repo) run(ctx context.Context, input string, args ...string) (string, error) {
+	// Without these, status would rewrite the index and start a configured file monitor.
+	full := append([]string{"-C", string(r), "--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)
+	var stdout, stderr bytes.Buffer
+	_, err := script.Echo(input).WithContext(ctx).WithEnv(environment()).WithStderr(&stderr).
+		ExecCommand("git", full...).WithStdout(&stdout).Stdout()
+	if err != nil {
+		return "", fmt.Errorf("git %s: %w: %s", args[0], errors.Join(ctx.Err(), err), bytes.TrimSpace(stderr.Bytes()))
+	}
+	return stdout.String(), nil
+}
+
+// environment drops what git exports to its hooks, which names the hook's own
+// repository, by a relative path, whatever folder is asked about.
+func environment() []string {
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE" || name == "GIT_PREFIX"
+	})
+}
+
+// saidNo reports whether git answered a question with exit code 1.
+func saidNo(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && exit.ExitCode() == 1
+}
+
+// fields splits the output of a command run with -z.
+func fields(output string) []string {
+	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 })
+}
+
+// Head returns the commit that is checked out, or nothing before the first commit.
+func (r Repo) Head(ctx context.Context) (string, error) { return r.commit(ctx, "HEAD") }
+
+// HasCommit reports whether the repository holds a commit.
+func (r Repo) HasCommit(ctx context.Context, id string) (bool, error) {
+	found, err := r.commit(ctx, id)
+	return found != "" && found == id, err
+}
+
+func (r Repo) commit(ctx context.Context, name string) (string, error) {
+	output, err := r.run(ctx, "", "rev-parse", "--quiet", "--verify", "--end-of-options", name+"^{commit}")
+	if saidNo(err) {
+		return "", nil
+	}
+	return strings.TrimSpace(output), err
+}
+
+// Files returns the files below the folder that are tracked or not ignored, sorted.
+func (r Repo) Files(ctx context.Context) ([]string, error) {
+	output, err := r.run(ctx, "", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+	names := fields(output)
+	slices.Sort(names)
+	return slices.Compact(names), err
+}
+
+// Ignored returns those of the names that git ignores.
+func (r Repo) Ignored(ctx context.Context, names []string) ([]string, error) {
+	output, err := r.run(ctx, strings.Join(names, "\x00"), "check-ignore", "-z", "--stdin")
+	if saidNo(err) {
+		return nil, nil
+	}
+	return fields(output), err
+}
+
+// A Status is how the folder differs from the commit that is checked out.
+type Status struct {
+	Head  string   // empty before the first commit
+	Dirty []string // changed, staged, deleted, conflicted or untracked files below the folder
+}
+
+// Status asks for the commit and the dirty files at once. Prefix is the folder's
+// path from the top level, since git reports paths from there.
+func (r Repo) Status(ctx context.Context, prefix string) (Status, error) {
+	output, err := r.run(ctx, "", "status", "--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "--no-renames", "--untracked-files=all", "--", ".")
+	var status Status
+	for _, entry := range fields(output) {
+		// Each kind of entry has a fixed number of words before its path.
+		words := 0
+		switch entry[0] {
+		case '#':
+			if head, ok := strings.CutPrefix(entry, "# branch.oid "); ok && head != "(initial)" {
+				status.Head = head
+			}
+			continue
+		case '?':
+			words = 1
+		case '1':
+			words = 8
+		case 'u':
+			words = 10
+		}
+		parts := strings.SplitN(entry, " ", words+1)
+		status.Dirty = append(status.Dirty, strings.TrimSuffix(strings.TrimPrefix(parts[len(parts)-1], prefix), "/"))
+	}
+	return status, err
+}
+
+// Worktrees returns the top level of each checkout of the repository, this one included.
+func (r Repo) Worktrees(ctx context.Context) ([]string, error) {
+	output, err := r.run(ctx, "", "worktree", "list", "--porcelain")
+	var tops []string
+	for line := range strings.Lines(output) {
+		if top, ok := strings.CutPrefix(line, "worktree "); ok {
+			tops = append(tops, strings.TrimSuffix(top, "\n"))
+		}
+	}
+	return tops, err
+}
+
+// OnAnyBranch reports whether the tip of a local or fetched branch has a file or folder.
+func (r Repo) OnAnyBranch(ctx context.Context, name string) (bool, error) {
+	tips, err := r.run(ctx, "", "for-each-ref", "--format=%(objectname)", "refs/heads", "refs/remotes")
+	if err != nil || tips == "" {
+		return false, err
+	}
+	answers, err := r.run(ctx, strings.ReplaceAll(tips, "\n", ":./"+name+"\n"), "cat-file", "--batch-check=found")
+	return slices.Contains(strings.Split(answers, "\n"), "found"), err
+}

@@ -1,0 +1,92 @@
+package record
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"time"
+)
+
+const checkoutFile = LocalDir + "/checkout.json"
+
+// Checkout is what was declared in this checkout. A committed pointer binds no
+// teammate: its mode holds here only if the checkout says the same.
+type Checkout struct {
+	Mode    Mode   `json:"mode"`
+	Section string `json:"section,omitempty"` // the session started here and not yet paused or closed
+	Session int    `json:"session,omitempty"`
+	Next    string `json:"next,omitempty"`   // the pointer's, when start first saw it
+	Ticked  int    `json:"ticked,omitempty"` // how many steps were done then
+}
+
+// Checkout reads the checkout's state. It is safe to delete, so one that is
+// missing or damaged reads as idle.
+func (r *Root) Checkout() Checkout {
+	var checkout Checkout
+	if text, err := r.Read(checkoutFile); err != nil || json.Unmarshal(text, &checkout) != nil {
+		return Checkout{Mode: Idle}
+	}
+	return checkout
+}
+
+// File returns the change that saves the checkout's state.
+func (c Checkout) File() (Change, error) { return jsonFile(checkoutFile, &c) }
+
+// A Baseline is how things stood at a session's first start.
+type Baseline struct {
+	At    time.Time         `json:"at"`
+	Git   bool              `json:"git"`
+	Head  string            `json:"head,omitempty"`  // empty before the first commit
+	Dirty map[string]string `json:"dirty,omitempty"` // fingerprints of the files already changed
+	Terms
+}
+
+// Terms are what a session's block promises.
+type Terms struct {
+	Goal    string   `json:"goal"`
+	Steps   []string `json:"steps"`
+	Changes []string `json:"changes"`
+	Checks  []Check  `json:"checks"`
+}
+
+// Terms returns what the block promises, without its ticks and line numbers.
+func (s *Session) Terms() Terms {
+	terms := Terms{Goal: s.Goal, Changes: Paths(s.Changes)}
+	for _, step := range s.Steps {
+		terms.Steps = append(terms.Steps, step.Text)
+	}
+	for _, check := range s.Checks {
+		terms.Checks = append(terms.Checks, Check{Kind: check.Kind, Text: check.Text})
+	}
+	return terms
+}
+
+// Digest returns a short hash of the terms.
+func (t Terms) Digest() string { return Digest(fmt.Appendf(nil, "%#v", t)) }
+
+// BaselineFile returns where a session's baseline is kept.
+func BaselineFile(slug string, session int) string {
+	return fmt.Sprintf("%s/baselines/%s.%d.json", LocalDir, slug, session)
+}
+
+// Baseline reads a session's baseline, and returns nil if this checkout has none.
+func (r *Root) Baseline(slug string, session int) (*Baseline, error) {
+	name := BaselineFile(slug, session)
+	text, err := r.Read(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var baseline Baseline
+	if err := json.Unmarshal(text, &baseline); err != nil {
+		return nil, Refuse(name, 0, "the baseline does not parse: "+err.Error(), "delete the file")
+	}
+	return &baseline, nil
+}
+
+// File returns the change that saves the baseline of a session.
+func (b *Baseline) File(slug string, session int) (Change, error) {
+	return jsonFile(BaselineFile(slug, session), b)
+}

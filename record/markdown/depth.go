@@ -1,0 +1,35 @@
+package markdown
+
+import (
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
+)
+
+// MaxDepth is how deep quotes and lists may nest; a list and its item count one each.
+const MaxDepth = 200
+
+// tooDeepAttribute marks the node that stands for a line nested past MaxDepth.
+const tooDeepAttribute = "too-deep"
+
+// depthLimit swallows such a line. goldmark recurses once for each level, and a
+// stack overflow cannot be recovered.
+type depthLimit struct{}
+
+func (depthLimit) Trigger() []byte { return []byte(">-+*0123456789") }
+
+func (depthLimit) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	// A list takes only items as children, so wait for the item.
+	if len(pc.OpenedBlocks()) < MaxDepth || parent.Kind() == ast.KindList {
+		return nil, parser.NoChildren
+	}
+	reader.AdvanceToEOL()
+	marker := ast.NewThematicBreak()
+	marker.SetAttribute(tooDeepAttribute, text.MultiLineValue{})
+	return marker, parser.NoChildren
+}
+
+func (depthLimit) Continue(ast.Node, text.Reader, parser.Context) parser.State { return parser.Close }
+func (depthLimit) Close(ast.Node, text.Reader, parser.Context)                 {}
+func (depthLimit) CanInterruptParagraph() bool                                 { return true }
+func (depthLimit) CanAcceptIndentedLine() bool                                 { return false }

@@ -1,0 +1,107 @@
+package markdown
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/yuin/goldmark/v2/ast"
+	"golang.org/x/net/html"
+)
+
+// Facts are what the checks need of any Markdown file.
+type Facts struct {
+	Title     string   // the first top-level heading, as Text flattens it
+	TitleLine int      // 0 without a title
+	Anchors   []string // the fragments that GitHub resolves, in lower case
+	Links     []Link
+	TooDeep   int // the first line nested past MaxDepth, which was not read; else 0
+}
+
+// A Link is the destination of a link or image, in Markdown or in HTML, with
+// backslash escapes and entities decoded but not percent-encoding.
+type Link struct {
+	Target string
+	Line   int
+}
+
+// Facts collects the page's facts.
+func (p *Page) Facts() Facts {
+	var facts Facts
+	var anchors Anchors
+	for node := range descendants(p.root) {
+		switch node := node.(type) {
+		case *ast.Heading:
+			spans := p.spans(node)
+			facts.Anchors = append(facts.Anchors, anchors.Next(spans.rendered()))
+			if node.Level == 1 && facts.TitleLine == 0 && node.Parent() == p.root {
+				facts.Title, facts.TitleLine = spans.Text(), p.lineAt(node.Pos())
+			}
+		case *ast.Link:
+			if !p.isFootnote(node) {
+				facts.addLink(node.Destination.Value(p.source), p.lineAt(node.Pos()))
+			}
+		case *ast.Image:
+			facts.addLink(node.Destination.Value(p.source), p.lineAt(node.Pos()))
+		case *ast.RawHTML:
+			facts.addHTML(node.Value.Bytes(p.source), p.lineAt(node.Pos()))
+		case *ast.HTMLBlock:
+			facts.addHTML(node.Value.Bytes(p.source), p.lineAt(node.Pos()))
+		case *ast.ThematicBreak:
+			if _, deep := node.Attribute(tooDeepAttribute); deep && facts.TooDeep == 0 {
+				facts.TooDeep = p.lineAt(node.Pos())
+			}
+		}
+	}
+	return facts
+}
+
+// isFootnote spots GitHub's [^1], whose one-word note CommonMark reads as a destination.
+func (p *Page) isFootnote(link *ast.Link) bool {
+	return link.Reference != nil && bytes.HasPrefix(link.Reference.Value.Bytes(p.source), []byte("^"))
+}
+
+func (f *Facts) addLink(target string, line int) {
+	f.Links = append(f.Links, Link{Target: strings.Clone(target), Line: line})
+}
+
+func (f *Facts) addHTML(source []byte, line int) {
+	if !bytes.ContainsRune(source, '=') {
+		return
+	}
+	tokens := html.NewTokenizer(bytes.NewReader(source))
+	for tokens.Next() != html.ErrorToken {
+		lines := bytes.Count(tokens.Raw(), []byte{'\n'})
+		tag := tokens.Token()
+		for _, attribute := range tag.Attr {
+			switch key := attribute.Key; {
+			case key == "id", key == "name" && tag.Data == "a":
+				f.Anchors = append(f.Anchors, strings.ToLower(attribute.Val))
+			case key == "href" && tag.Data == "a", key == "src" && tag.Data == "img":
+				f.addLink(strings.TrimSpace(attribute.Val), line)
+			}
+		}
+		line += lines
+	}
+}
+
+// A Snippet is a code span, or one line of a code block.
+type Snippet struct {
+	Text string
+	Line int
+}
+
+// Code returns all the code on the page.
+func (p *Page) Code() []Snippet {
+	var code []Snippet
+	for node := range descendants(p.root) {
+		switch node := node.(type) {
+		case *ast.CodeSpan:
+			code = append(code, Snippet{strings.Clone(node.Value.Value(p.source)), p.lineAt(node.Pos())})
+		case *ast.CodeBlock:
+			for _, line := range node.Value.Segments() {
+				code = append(code, Snippet{string(bytes.TrimSpace(line.Bytes(p.source))), p.lineAt(line.Start)})
+			}
+		}
+	}
+	return code
+}

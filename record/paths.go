@@ -1,0 +1,89 @@
+package record
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// CleanPath returns a path or glob as the record spells it: with /, and with no
+// ./ before it or / after it. It may still leave the project; see Escapes.
+func CleanPath(typed string) string {
+	return path.Clean(strings.ReplaceAll(strings.TrimSpace(typed), `\`, "/"))
+}
+
+// Escapes reports whether a clean path or glob points outside the root, on any system.
+func Escapes(name string) bool {
+	hasDrive := len(name) >= 2 && name[1] == ':' && (len(name) == 2 || name[2] == '/')
+	return hasDrive || name == ".." || name == "~" ||
+		strings.HasPrefix(name, "/") || strings.HasPrefix(name, "../") || strings.HasPrefix(name, "~/")
+}
+
+const globSyntax = "*?[{"
+
+// IsGlob reports whether a path has wildcards.
+func IsGlob(pattern string) bool { return strings.ContainsAny(pattern, globSyntax) }
+
+// ValidGlob reports whether a pattern is well-formed, and simple enough to match
+// quickly: each ** and each set of alternatives multiplies the work.
+func ValidGlob(pattern string) bool {
+	const mostBranches = 8
+	return !IsGlob(pattern) ||
+		strings.Count(pattern, "{")+strings.Count(pattern, "**") <= mostBranches && doublestar.ValidatePattern(pattern)
+}
+
+// Covers reports whether pattern names the file: exactly (so that app/[id].tsx
+// needs no escapes), as a folder above it, or as a glob.
+func Covers(pattern, name string) bool {
+	if rest, ok := strings.CutPrefix(name, pattern); pattern == "." || ok && (rest == "" || rest[0] == '/') {
+		return true
+	}
+	if !IsGlob(pattern) {
+		return false
+	}
+	if folder, ok := strings.CutSuffix(pattern, "/**"); ok && strings.HasPrefix(name, folder+"/") {
+		return true
+	}
+	return ValidGlob(pattern) && doublestar.MatchUnvalidated(pattern, name)
+}
+
+// AnyCovers reports whether one of the patterns covers the file.
+func AnyCovers(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return Covers(pattern, name) })
+}
+
+// Overlap reports whether two paths or globs may cover the same file. Between
+// two globs it compares their fixed beginnings and ends, so it can err towards yes.
+func Overlap(a, b string) bool {
+	if Covers(a, b) || Covers(b, a) {
+		return true
+	}
+	if !IsGlob(a) {
+		a, b = b, a
+	}
+	headA, headB := fixedHead(a), fixedHead(b)
+	switch {
+	case !IsGlob(a):
+		return false
+	case !IsGlob(b): // b may be a folder, if it has no extension
+		return strings.HasPrefix(headA, b+"/") || path.Ext(b) == "" && strings.HasPrefix(b, headA) && strings.Contains(a, "**")
+	}
+	tailA, tailB := fixedTail(a), fixedTail(b)
+	sameDepth := strings.Contains(a+b, "**") || strings.Count(a, "/") == strings.Count(b, "/")
+	return sameDepth && (strings.HasPrefix(headA, headB) || strings.HasPrefix(headB, headA)) &&
+		(strings.HasSuffix(tailA, tailB) || strings.HasSuffix(tailB, tailA))
+}
+
+// Specificity ranks patterns: the longer the fixed beginning, the fewer files one covers.
+func Specificity(pattern string) int { return len(fixedHead(pattern)) }
+
+func fixedHead(pattern string) string {
+	if i := strings.IndexAny(pattern, globSyntax); i >= 0 {
+		return pattern[:i]
+	}
+	return pattern
+}
+
+func fixedTail(pattern string) string { return pattern[strings.LastIndexAny(pattern, "*?]}")+1:] }

@@ -1,0 +1,89 @@
+package record
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// A Problem is a fault of the tree, not of Coldstart: it means exit 1.
+type Problem struct {
+	Path    string `json:"subject"`
+	Line    int    `json:"line"` // 0 when the fault is the whole file's
+	Message string `json:"message"`
+	Fix     string `json:"fix"` // a remedy that works; commands are spelled `coldstart …`
+}
+
+// Place returns file:line, or the file alone.
+func (p Problem) Place() string {
+	if p.Line == 0 {
+		return p.Path
+	}
+	return p.Path + ":" + strconv.Itoa(p.Line)
+}
+
+func (p Problem) String() string { return p.Place() + ": " + p.Message + "; " + p.Fix }
+
+// Problems is the error of a tree that is at fault.
+type Problems []Problem //nolint:errname // reads as the list that it is
+
+// Refuse returns the error of a single problem.
+func Refuse(path string, line int, message, fix string) error {
+	return Problems{{Path: path, Line: line, Message: message, Fix: fix}}
+}
+
+// AsProblems returns the problems in err, or none if err is of another kind.
+func AsProblems(err error) Problems {
+	problems, _ := errors.AsType[Problems](err)
+	return problems
+}
+
+func (p Problems) Error() string {
+	lines := make([]string, len(p))
+	for i, problem := range p {
+		lines[i] = problem.String()
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Err returns p as an error, or nil when it is empty.
+func (p Problems) Err() error {
+	if len(p) == 0 {
+		return nil
+	}
+	return p
+}
+
+// Source is what every parsed file has: its path and what is wrong with it.
+// While there are problems, the file's other fields may be incomplete.
+type Source struct {
+	Path     string
+	Problems Problems
+}
+
+func (s *Source) complain(line int, message, fix string) {
+	// A hostile file could hold a million faults; the first ones are enough.
+	const most = 50
+	if len(s.Problems) < most {
+		s.Problems = append(s.Problems, Problem{Path: s.Path, Line: line, Message: message, Fix: fix})
+	}
+}
+
+// Quote quotes the start of a user's text for a message.
+func Quote(text string) string {
+	const most = 80
+	if len(text) > most {
+		text = strings.ToValidUTF8(text[:most], "") + "…"
+	}
+	return fmt.Sprintf("%q", text)
+}
+
+// ShellWord quotes text, where it needs it, as one word of a printed remedy.
+func ShellWord(text string) string {
+	plain := func(r rune) bool { return r > 0x7f || isWordRune(r) || strings.ContainsRune("-./", r) }
+	if text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !plain(r) }) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}

@@ -1,0 +1,94 @@
+package record
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// AssetKind is the one kind with a meaning: its files are not read as text.
+const AssetKind = "asset"
+
+// The Registry says what each file of the record is for.
+type Registry struct {
+	Source
+	Rows []Row // the well-formed ones
+}
+
+// A Row classifies the files that its pattern matches.
+type Row struct {
+	Pattern, Kind, Purpose string
+	Line                   int
+
+	head, tail string // what any match begins and ends with
+}
+
+// Classify returns the first row that matches a file, or nil.
+func (r *Registry) Classify(name string) *Row {
+	for i := range r.Rows {
+		row := &r.Rows[i]
+		if strings.HasPrefix(name, row.head) && strings.HasSuffix(name, row.tail) && doublestar.MatchUnvalidated(row.Pattern, name) {
+			return row
+		}
+	}
+	return nil
+}
+
+func (r *Registry) parse(text []byte) {
+	if line := ConflictLine(text); line > 0 {
+		r.Problems = Problems{ConflictProblem(r.Path, line)}
+		return
+	}
+	// A spreadsheet quotes cells as CSV does, even between tabs.
+	rows := csv.NewReader(bytes.NewReader(text))
+	rows.Comma, rows.Comment, rows.FieldsPerRecord, rows.LazyQuotes = '\t', '#', -1, true
+	lines := make(map[string]int)
+	for {
+		cells, err := rows.Read()
+		if errors.Is(err, io.EOF) {
+			return
+		} else if err != nil {
+			r.complain(0, "the rows do not parse: "+err.Error(), "close the quotes, or delete them")
+			return
+		}
+		line, _ := rows.FieldPos(0)
+		r.addRow(cells, line, lines)
+	}
+}
+
+// addRow keeps a well-formed row; lines holds the line of each pattern so far.
+func (r *Registry) addRow(cells []string, line int, lines map[string]int) {
+	for i := range cells {
+		cells[i] = strings.TrimSpace(cells[i])
+	}
+	// Empty cells are tabs typed to line the columns up.
+	cells = slices.DeleteFunc(cells, func(cell string) bool { return cell == "" })
+	if len(cells) == 0 || strings.EqualFold(strings.Join(cells, " "), "pattern kind purpose") {
+		return
+	}
+	if len(cells) != 3 || strings.Contains(strings.Join(cells, ""), "\n") {
+		r.complain(line, "the row is not three cells on one line", "write pattern, kind and purpose with a tab between them, and close any quotes")
+		return
+	}
+	pattern := CleanPath(cells[0])
+	switch first, repeated := lines[pattern]; {
+	case Escapes(pattern) || !ValidGlob(pattern):
+		r.complain(line, Quote(cells[0])+" is not a path or glob inside the project", "write it relative to the root, as in "+Dir+"/notes/*.md")
+	case strings.ContainsFunc(cells[1], func(c rune) bool { return !isWordRune(c) && c != '-' }):
+		r.complain(line, "the kind "+Quote(cells[1])+" is not one word", "keep the columns in the order pattern, kind, purpose")
+	case repeated:
+		r.complain(line, fmt.Sprintf("the pattern %s is already on line %d", Quote(pattern), first), "delete one of the rows")
+	default:
+		lines[pattern] = line
+		r.Rows = append(r.Rows, Row{
+			Pattern: pattern, Kind: strings.ToLower(cells[1]), Purpose: cells[2], Line: line,
+			head: strings.TrimSuffix(fixedHead(pattern), "/"), tail: strings.TrimPrefix(fixedTail(pattern), "/"),
+		})
+	}
+}
