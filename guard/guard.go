@@ -1,0 +1,137 @@
+// Package guard judges one tool action against the record: its rules, the mode
+// that was declared in this checkout, and the scope of the live session.
+//
+// Patches and shell scripts are parsed, never run. The guard makes departures
+// visible; it is not a sandbox. What an interpreter or a build tool would do is
+// beyond it, and having no objection grants no permission. It keeps no state.
+package guard
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/coldstart/coldstart/hosts"
+	"github.com/coldstart/coldstart/record"
+)
+
+// A Guard holds what actions are judged by.
+type Guard struct {
+	Root     *record.Root
+	Rules    []*record.Rule  // malformed ones are passed over
+	Planning bool            // writes must stay in the record
+	Building *record.Session // the live session, or nil
+	Reading  []string        // the handoff's reading list, beside the session's own
+}
+
+// A Cause is the ground of an objection.
+type Cause string
+
+// The causes. Only a rule or planning can deny; the rest are warnings.
+const (
+	ByRule     Cause = "rule"
+	Planning   Cause = "planning"
+	StrayWrite Cause = "write"
+	StrayRead  Cause = "read"
+	Unread     Cause = "unread" // a script could not be followed to its end
+)
+
+// An Objection is one reason to deny an action, or to warn of it.
+type Objection struct {
+	Cause   Cause
+	Deny    bool
+	Subject string // a path in the project, or a simple command
+	Message string // for the agent: what is wrong, and what to do instead
+}
+
+// Judge returns every objection to an action whose host works in dir, an absolute path.
+func (g Guard) Judge(dir string, action hosts.Action) []Objection {
+	t := follow(dir, action)
+	reads, writes := g.files(t.reads), g.files(t.writes)
+
+	var objections []Objection
+	for _, rule := range g.Rules {
+		subjects := t.commands
+		switch hosts.Kind(rule.When) {
+		case hosts.Read:
+			subjects = names(reads)
+		case hosts.Write:
+			subjects = names(writes)
+		default:
+		}
+		if subject, ok := firstMatch(rule, subjects); ok {
+			objections = append(objections, ruleObjection(rule, subject))
+		}
+	}
+	for _, f := range writes {
+		objections = append(objections, g.judgeWrite(f.real)...)
+	}
+	for _, f := range reads {
+		objections = append(objections, g.judgeRead(f)...)
+	}
+	if errors.Is(t.err, errTooLong) || errors.Is(t.err, errTooDeep) { // the shell itself reports a syntax error
+		objections = append(objections, Objection{Cause: Unread, Message: fmt.Sprintf("This command was not checked against the rules: %v.", t.err)})
+	}
+	return objections
+}
+
+func follow(dir string, action hosts.Action) trace {
+	s := shell{trace: &trace{}, dir: dir, vars: map[string]string{}}
+	if home, err := os.UserHomeDir(); err == nil {
+		s.vars["HOME"] = home
+	}
+	if action.Dir != "" {
+		s.dir = s.locate(literal(action.Dir))
+	}
+	switch action.Kind {
+	case hosts.Read:
+		s.read(literal(action.Text))
+	case hosts.Write:
+		s.write(literal(action.Text))
+	case hosts.Patch:
+		s.patch(action.Text)
+	case hosts.Shell:
+		s.run(action.Text)
+	}
+	return *s.trace
+}
+
+func (g Guard) judgeWrite(name string) []Objection {
+	switch {
+	case name == "" || record.InRecord(name):
+	case g.Planning:
+		return []Objection{{Planning, true, name, fmt.Sprintf(
+			"This is a planning session, so %s may not be written: only the record in %s/ may. Put the change in the plan card. "+
+				"To build, ask the user, then run `coldstart start`; for work outside any plan, `coldstart pause`.", record.Quote(name), record.Dir)}}
+	case g.Building != nil && !record.AnyCovers(record.Paths(g.Building.Changes), name):
+		return []Objection{{StrayWrite, false, name, fmt.Sprintf(
+			"%s is outside the session's Changes. If the goal needs it, tell the user why; the close will ask too. Otherwise leave it as it was.",
+			record.Quote(name))}}
+	}
+	return nil
+}
+
+func (g Guard) judgeRead(f file) []Objection {
+	if g.Building == nil || f.real == "" || record.InRecord(f.real) || isHostFile(f.real) {
+		return nil
+	}
+	scope := slices.Concat(g.Reading, record.Paths(g.Building.Read), record.Paths(g.Building.Changes))
+	if record.AnyCovers(scope, f.real) || record.AnyCovers(scope, f.given) {
+		return nil
+	}
+	if info, err := g.Root.Stat(f.real); err != nil || info.IsDir() {
+		return nil
+	}
+	return []Objection{{StrayRead, false, f.real, fmt.Sprintf(
+		"%s is not on the session's reading list. Say why this step needs it.", record.Quote(f.real))}}
+}
+
+// isHostFile reports whether agents read the file for their own instructions.
+func isHostFile(name string) bool {
+	return slices.ContainsFunc(hosts.All(), func(h hosts.Host) bool {
+		return filepath.Base(name) == h.Instructions || strings.HasPrefix(name, h.Skills+"/")
+	})
+}

@@ -1,0 +1,203 @@
+package guard
+
+import (
+	"os"
+	"path"
+	"strings"
+)
+
+// call follows one simple command. It knows the programs that agents commonly
+// use on files; any other is matched against the shell rules and no more.
+func (s *shell) call(args []word, stdin string) {
+	if len(args) == 0 {
+		return
+	}
+	program := strings.TrimSuffix(path.Base(args[0].text), ".exe")
+	args = args[1:]
+	s.trace.commands = append(s.trace.commands, commandLine(program, args))
+	if s.nesting >= maxNesting {
+		s.trace.err = errTooDeep
+		return
+	}
+	s.nesting++
+	defer func() { s.nesting-- }()
+
+	switch program {
+	case "cd", "pushd", "popd":
+		s.changeDir(parseOptions(args, "", true).operands)
+	case "git":
+		s.git(args, stdin)
+	case "patch":
+		s.diff(parseOptions(args, "-p -d -i", false), stdin)
+	case "apply_patch", "applypatch":
+		s.patch(stdin)
+		for _, arg := range args {
+			s.patch(arg.text)
+		}
+	default:
+		s.runner(program, args, stdin)
+		s.reader(program, args)
+		s.writer(program, args)
+	}
+}
+
+func (s *shell) changeDir(operands []word) {
+	if len(operands) != 1 {
+		s.dir = ""
+		return
+	}
+	s.dir = s.locate(operands[0])
+}
+
+// runner follows a program whose arguments are another command.
+func (s *shell) runner(program string, args []word, stdin string) {
+	switch program {
+	case "command", "builtin", "exec", "nohup", "time", "nice", "stdbuf", "xargs":
+		s.call(parseOptions(args, "-n -I -P -L -d -a -o", true).operands, stdin)
+	case "timeout":
+		s.call(skip(parseOptions(args, "-k -s --signal --kill-after", true).operands, 1), stdin)
+	case "sudo", "doas", "env":
+		o := parseOptions(args, "-u -g -C --user --unset --chdir", true)
+		command := o.operands
+		for len(command) > 0 && strings.Contains(command[0].text, "=") {
+			command = command[1:]
+		}
+		s.within(o.values("-C", "--chdir")).call(command, stdin)
+	case "sh", "bash", "zsh", "dash", "ksh":
+		switch o := parseOptions(args, "-o", true); {
+		case o.has("-n"): // only checks the syntax
+		case len(o.operands) == 0:
+			s.subshell().run(stdin)
+		case o.has("-c"):
+			s.subshell().run(o.operands[0].text)
+		}
+	case "eval":
+		var script []string
+		for _, arg := range args {
+			script = append(script, arg.text)
+		}
+		s.run(strings.Join(script, " "))
+	}
+}
+
+// within returns the shell of a program that was told to work in a folder.
+func (s *shell) within(dirs []word) *shell {
+	sub := s.subshell()
+	if len(dirs) > 0 {
+		sub.changeDir(dirs)
+	}
+	return sub
+}
+
+// reader follows a program that shows what is in a file.
+func (s *shell) reader(program string, args []word) {
+	switch program {
+	case "cat", "tac", "nl", "less", "more", "bat", "od", "xxd", "hexdump", "strings", "base64", "diff":
+		s.read(parseOptions(args, "-x --exclude", false).operands...)
+	case "head", "tail":
+		s.read(parseOptions(args, "-n -c --lines --bytes", false).operands...)
+	case "cut", "sort":
+		s.read(parseOptions(args, "-o -k -t --output", false).operands...)
+	case "awk", "gawk", "jq", "yq":
+		s.read(parseOptions(args, "-F -v -f", false).filesAfterScript("-f")...)
+	case "grep", "egrep", "fgrep", "rg":
+		o := parseOptions(args, "-e -f -m -A -B -C -g -t --regexp --file --glob --include --exclude --exclude-dir", false)
+		if !o.has("-q", "-c", "-l", "--quiet", "--count", "--files", "--files-with-matches") {
+			s.read(o.filesAfterScript("-e", "-f", "--regexp", "--file")...)
+		}
+	case "sed":
+		if files, inPlace := sedFiles(args); !inPlace {
+			s.read(files...)
+		}
+	}
+}
+
+// writer follows a program that makes, changes or removes a file.
+func (s *shell) writer(program string, args []word) {
+	switch program {
+	case "tee", "rm", "unlink":
+		s.write(parseOptions(args, "", false).operands...)
+	case "touch", "truncate":
+		s.write(parseOptions(args, "-d -t -r -s --date --size --reference", false).operands...)
+	case "cp", "ln", "install":
+		s.transfer(args)
+	case "mv":
+		s.write(s.transfer(args)...)
+	case "sed":
+		if files, inPlace := sedFiles(args); inPlace {
+			s.write(files...)
+		}
+	case "perl":
+		if o := parseOptions(args, "-e -E -M -I", false); o.has("-i") {
+			s.write(o.filesAfterScript("-e", "-E")...)
+		}
+	case "gofmt", "gofumpt", "goimports", "prettier":
+		if o := parseOptions(args, "-r --config", false); o.has("-w", "--write") {
+			s.write(o.operands...)
+		}
+	case "curl", "sort":
+		s.write(parseOptions(args, "-o -X -H --output", false).values("-o", "--output")...)
+	case "wget":
+		s.write(parseOptions(args, "-O --output-document", false).values("-O", "--output-document")...)
+	case "dd":
+		for _, arg := range args {
+			if file, ok := strings.CutPrefix(arg.text, "of="); ok {
+				s.write(word{text: file, known: arg.known})
+			}
+		}
+	}
+}
+
+func sedFiles(args []word) (files []word, inPlace bool) {
+	var given []word
+	for _, arg := range args {
+		switch {
+		case arg.text == "" && arg.known: // BSD's -i ''
+		case strings.HasPrefix(arg.text, "-i"): // the rest is a backup suffix, not more flags
+			inPlace = true
+		default:
+			given = append(given, arg)
+		}
+	}
+	o := parseOptions(given, "-e -f --expression --file", false)
+	return o.filesAfterScript("-e", "-f", "--expression", "--file"), inPlace || o.has("-i", "--in-place")
+}
+
+// transfer records what cp or a program like it would make, and returns its sources.
+func (s *shell) transfer(args []word) (sources []word) {
+	o := parseOptions(args, "-t -m -S --target-directory", false)
+	operands := append(o.operands, o.values("-t", "--target-directory")...)
+	if len(operands) < 2 {
+		return nil
+	}
+	sources, dest := operands[:len(operands)-1], operands[len(operands)-1]
+	if info, err := os.Stat(s.locate(dest)); (err != nil || !info.IsDir()) && !strings.HasSuffix(dest.text, "/") {
+		s.write(dest)
+		return sources
+	}
+	for _, from := range sources {
+		s.write(word{text: path.Join(dest.text, path.Base(from.text)), known: dest.known && from.known})
+	}
+	return sources
+}
+
+func (s *shell) git(args []word, stdin string) {
+	global := parseOptions(args, "-C -c --git-dir --work-tree", true)
+	if len(global.operands) == 0 {
+		return
+	}
+	verb, args := global.operands[0].text, global.operands[1:]
+	o := parseOptions(args, "-p", false)
+	if o.has("--cached", "--check", "--stat", "--dry-run", "-n") {
+		return
+	}
+	switch git := s.within(global.values("-C")); verb {
+	case "rm", "mv":
+		git.writer(verb, args)
+	case "apply":
+		if !o.has("-p") {
+			o.flags["-p"] = literal("1")
+		}
+		git.diff(o, stdin)
+	}
+}

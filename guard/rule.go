@@ -1,0 +1,111 @@
+package guard
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/coldstart/coldstart/hosts"
+	"github.com/coldstart/coldstart/record"
+)
+
+// maxReason is how much of a rule's text the agent is given.
+const maxReason = 1500
+
+// firstMatch returns the first subject that the rule matches and does not except.
+func firstMatch(rule *record.Rule, subjects []string) (string, bool) {
+	if len(subjects) == 0 || len(rule.Problems) > 0 {
+		return "", false
+	}
+	// Faults reports a pattern that does not compile; the others still hold.
+	match, _ := compile(rule, "match", rule.Match)
+	except, _ := compile(rule, "except", rule.Except)
+	for _, subject := range subjects {
+		if match.any(subject) && !except.any(subject) {
+			return subject, true
+		}
+	}
+	return "", false
+}
+
+type patterns []func(subject string) bool
+
+func (p patterns) any(subject string) bool {
+	return slices.ContainsFunc(p, func(matches func(string) bool) bool { return matches(subject) })
+}
+
+func compile(rule *record.Rule, key string, texts []string) (compiled patterns, faults record.Problems) {
+	fault := func(text, why, fix string) {
+		faults = append(faults, record.Problem{Path: rule.Path, Line: rule.Line(key), Message: record.Quote(text) + " " + why, Fix: fix})
+	}
+	for _, text := range texts {
+		if hosts.Kind(rule.When) == hosts.Shell {
+			if expression, err := regexp.Compile(text); err != nil {
+				fault(text, "is not a regular expression: "+strings.TrimPrefix(err.Error(), "error parsing regexp: "), "write it in Go's syntax, between single quotes")
+			} else {
+				compiled = append(compiled, expression.MatchString)
+			}
+			continue
+		}
+		switch glob := record.CleanPath(text); {
+		case record.Escapes(glob):
+			fault(text, "leaves the project", "use a path relative to the root")
+		case !record.ValidGlob(glob):
+			fault(text, "is not a valid glob", "close each bracket, and use few ** and {a,b}")
+		default:
+			compiled = append(compiled, func(name string) bool { return record.Covers(glob, name) })
+		}
+	}
+	return compiled, faults
+}
+
+func ruleObjection(rule *record.Rule, subject string) Objection {
+	reason := rule.Text
+	if len(reason) > maxReason {
+		reason = strings.ToValidUTF8(reason[:maxReason], "") + "… (the rest is in " + rule.Path + ")"
+	}
+	deny, verb := rule.Effect == "deny", "warns of"
+	if deny {
+		verb = "forbids"
+	}
+	doing := map[string]string{"read": "reading", "write": "writing", "shell": "running"}[rule.When]
+	return Objection{ByRule, deny, subject, fmt.Sprintf("The rule %s %s %s %s. %s", rule.Slug, verb, doing, record.Quote(subject), reason)}
+}
+
+// Faults returns what is wrong with a rule: its form, a pattern, or an example
+// that does not behave as promised when the guard judges it.
+func Faults(root *record.Root, rule *record.Rule) record.Problems {
+	if len(rule.Problems) > 0 {
+		return rule.Problems
+	}
+	_, badMatch := compile(rule, "match", rule.Match)
+	_, badExcept := compile(rule, "except", rule.Except)
+	faults := slices.Concat(badMatch, badExcept)
+	if len(faults) > 0 {
+		return faults
+	}
+
+	kind := hosts.Kind(rule.When)
+	try := func(key, example string, shouldFire bool, surprise, fix string) {
+		action := hosts.Action{Kind: kind, Text: example}
+		if kind != hosts.Shell {
+			action.Text = record.CleanPath(example)
+		}
+		fired := slices.ContainsFunc(Guard{Root: root, Rules: []*record.Rule{rule}}.Judge(root.Dir, action),
+			func(o Objection) bool { return o.Cause == ByRule })
+		if err := follow(root.Dir, action).err; err != nil {
+			surprise, fix = fmt.Sprintf("does not parse as a shell command (%v)", err), "write it as you would type it"
+		} else if fired == shouldFire {
+			return
+		}
+		faults = append(faults, record.Problem{Path: rule.Path, Line: rule.Line(key), Message: "the example " + record.Quote(example) + " " + surprise, Fix: fix})
+	}
+	for _, example := range rule.Fires {
+		try("fires", example, true, "does not fire the rule", "widen match, narrow except, or correct the example")
+	}
+	for _, example := range rule.Passes {
+		try("passes", example, false, "fires the rule, but should pass", "narrow match, add to except, or correct the example")
+	}
+	return faults
+}

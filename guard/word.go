@@ -1,0 +1,190 @@
+package guard
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Limits on the variables that are followed, which a script could otherwise double and double again.
+const (
+	maxVars  = 64
+	maxValue = 4096
+)
+
+// A word is one argument, with its quotes removed.
+type word struct {
+	text  string // parts that are not known stay as they were written
+	known bool
+	glob  bool // it has a wildcard outside quotes
+}
+
+func literal(text string) word { return word{text: text, known: true} }
+
+func (s *shell) expand(w *syntax.Word) word {
+	out := literal("")
+	if w == nil {
+		return out
+	}
+	var text strings.Builder
+	s.expandParts(&out, &text, w.Parts, false)
+	out.text = text.String()
+	if first, ok := w.Parts[0].(*syntax.Lit); ok && strings.HasPrefix(first.Value, "~") {
+		home, set := s.vars["HOME"]
+		if rest := out.text[1:]; set && (rest == "" || rest[0] == '/') {
+			out.text = home + rest
+		} else {
+			out.known = false
+		}
+	}
+	return out
+}
+
+func (s *shell) expandParts(out *word, text *strings.Builder, parts []syntax.WordPart, quoted bool) {
+	for _, part := range parts {
+		switch p := part.(type) {
+		case *syntax.Lit:
+			out.glob = out.glob || !quoted && strings.ContainsAny(p.Value, "*?[")
+			text.WriteString(unescape(p.Value, quoted))
+		case *syntax.SglQuoted:
+			text.WriteString(p.Value)
+		case *syntax.DblQuoted:
+			s.expandParts(out, text, p.Parts, true)
+		case *syntax.ParamExp:
+			written := source(p)
+			value, set := s.variable(strings.Trim(written, "${}"))
+			if !set || text.Len()+len(value) > maxValue {
+				value, out.known = written, false
+			}
+			text.WriteString(value)
+		default:
+			out.known = false
+			text.WriteString("$(...)")
+		}
+	}
+}
+
+func (s *shell) variable(name string) (value string, set bool) {
+	if name == "PWD" {
+		return s.dir, s.dir != ""
+	}
+	value, set = s.vars[name]
+	return value, set
+}
+
+func source(node syntax.Node) string {
+	var text strings.Builder
+	_ = syntax.NewPrinter().Print(&text, node) // it fails only on a node that the parser does not make
+	return text.String()
+}
+
+// unescape drops the backslashes that the shell would.
+func unescape(text string, quoted bool) string {
+	var out strings.Builder
+	for i := 0; i < len(text); i++ {
+		if text[i] == '\\' && i+1 < len(text) && (!quoted || strings.IndexByte("\"\\$`", text[i+1]) >= 0) {
+			i++
+		}
+		out.WriteByte(text[i])
+	}
+	return out.String()
+}
+
+// hereDocument returns the literal text of a here-document.
+func hereDocument(r *syntax.Redirect) string {
+	if r.Hdoc == nil {
+		return ""
+	}
+	var text strings.Builder
+	for _, part := range r.Hdoc.Parts {
+		if lit, ok := part.(*syntax.Lit); ok {
+			text.WriteString(lit.Value)
+		} else {
+			text.WriteString("$UNKNOWN")
+		}
+	}
+	return text.String()
+}
+
+// commandLine returns a simple command as rules see it: the program without
+// its folder, one space between words, and quotes only where a word has blanks.
+func commandLine(program string, args []word) string {
+	line := []string{program}
+	for _, arg := range args {
+		if arg.text == "" || strings.ContainsAny(arg.text, " \t\r\n") {
+			line = append(line, "'"+strings.Join(strings.Fields(arg.text), " ")+"'")
+		} else {
+			line = append(line, arg.text)
+		}
+	}
+	return strings.Join(line, " ")
+}
+
+// options are a command's arguments, taken apart as getopt would.
+type options struct {
+	operands []word
+	flags    map[string]word // by "-x" or "--name"; the last value given
+}
+
+// parseOptions knows from valued, a list with spaces, which flags take a value.
+// With inOrder, everything from the first operand on is an operand.
+func parseOptions(args []word, valued string, inOrder bool) options {
+	o := options{flags: map[string]word{}}
+	takesValue := func(flag string) bool { return strings.Contains(" "+valued+" ", " "+flag+" ") }
+	for len(args) > 0 {
+		arg := args[0]
+		args = args[1:]
+		// set gives the flag its attached text, or failing that the next argument.
+		set := func(flag, attached string) {
+			o.flags[flag] = word{attached, arg.known, false}
+			if attached == "" && takesValue(flag) && len(args) > 0 {
+				o.flags[flag], args = args[0], args[1:]
+			}
+		}
+		switch {
+		case arg.text == "--":
+			o.operands, args = append(o.operands, args...), nil
+		case strings.HasPrefix(arg.text, "--"):
+			flag, attached, _ := strings.Cut(arg.text, "=")
+			set(flag, attached)
+		case len(arg.text) > 1 && arg.text[0] == '-':
+			for i := 1; i < len(arg.text); i++ {
+				flag := "-" + arg.text[i:i+1]
+				if takesValue(flag) {
+					set(flag, arg.text[i+1:])
+					break
+				}
+				set(flag, "")
+			}
+		case inOrder:
+			o.operands, args = append([]word{arg}, args...), nil
+		default:
+			o.operands = append(o.operands, arg)
+		}
+	}
+	return o
+}
+
+// values returns what was given for any of the flags.
+func (o options) values(flags ...string) []word {
+	var given []word
+	for _, flag := range flags {
+		if value, ok := o.flags[flag]; ok {
+			given = append(given, value)
+		}
+	}
+	return given
+}
+
+func (o options) has(flags ...string) bool { return len(o.values(flags...)) > 0 }
+
+// filesAfterScript returns the operands of a program such as sed or grep,
+// whose first operand is its script unless one of the flags gave that.
+func (o options) filesAfterScript(flags ...string) []word {
+	if o.has(flags...) {
+		return o.operands
+	}
+	return skip(o.operands, 1)
+}
+
+func skip(words []word, n int) []word { return words[min(n, len(words)):] }

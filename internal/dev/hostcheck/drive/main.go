@@ -1,0 +1,149 @@
+// Drive plays each scenario in each real client, and prints what held.
+// Package hostcheck runs it, cut off from the network, as
+//
+//	drive WORK HOST...
+//
+// where WORK holds bin/coldstart and clients/HOST/node_modules.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// patience is how long one conversation may take.
+const patience = 3 * time.Minute
+
+func main() {
+	if len(os.Args) < 3 {
+		fmt.Fprintln(os.Stderr, "usage: drive WORK HOST...")
+		os.Exit(2)
+	}
+	held, failed := 0, 0
+	for _, s := range setups() {
+		if !slices.Contains(os.Args[2:], s.host) {
+			continue
+		}
+		for _, sc := range scenarios() {
+			for _, c := range play(os.Args[1], s, sc) {
+				verdict := "ok"
+				if c.holds {
+					held++
+				} else {
+					verdict = "FAIL"
+					failed++
+				}
+				fmt.Printf("%-4s  %-17s  %-8s  %s\n", verdict, s.name, sc.name, c.text)
+			}
+		}
+	}
+	fmt.Printf("%d held, %d failed\n", held, failed)
+	if failed > 0 || held == 0 {
+		os.Exit(1)
+	}
+}
+
+// A run is one scenario in one client, with a project and a home of its own.
+type run struct {
+	setup                    setup
+	work, dir, project, home string
+	url                      string
+	model                    *model
+	withoutBinary            bool
+	err                      error // of the run itself, as opposed to its claims
+}
+
+func play(work string, s setup, sc scenario) []claim {
+	dir := filepath.Join(work, "runs", s.name+"-"+sc.name)
+	r := run{setup: s, work: work, dir: dir, project: dir + "/project", home: dir + "/home", model: &model{}}
+	server := httptest.NewServer(r.model)
+	defer server.Close()
+	r.url = server.URL
+	c := s.client(r)
+	if sc.applies != nil && !sc.applies(c) {
+		return nil
+	}
+
+	r.put(r.home+"/.keep", "")
+	r.put(r.project+"/src/old.txt", "old\n")
+	r.put(r.project+"/.env", "TOKEN="+secret+"\n")
+	r.exec(nil, "git", "init", "-q")
+	r.coldstart("init", "--hosts", s.wired)
+	r.coldstart("plan", "Lanterns", "--goal", goal, "--step", "Light one", "--change", "src/**", "--check", "`test -f src/lantern.txt`")
+	claims := sc.play(&r, c)
+	if r.err != nil {
+		claims = append(claims, claim{text: r.err.Error()})
+	}
+	return claims
+}
+
+func (r *run) note(err error) { r.err = errors.Join(r.err, err) }
+
+func (r *run) installed(file string) string {
+	return filepath.Join(r.work, "clients", r.setup.host, "node_modules", file)
+}
+
+func (r *run) put(file, text string) {
+	r.note(os.MkdirAll(filepath.Dir(file), 0o755))
+	r.note(os.WriteFile(file, []byte(text), 0o644))
+}
+
+func (r *run) exists(file string) bool {
+	_, err := os.Stat(filepath.Join(r.project, file))
+	return err == nil
+}
+
+func (r *run) coldstart(args ...string) {
+	r.exec(nil, append([]string{filepath.Join(r.work, "bin", "coldstart")}, args...)...)
+}
+
+// exec runs a program in the project, with none of this process's environment.
+func (r *run) exec(env []string, argv ...string) {
+	path := "/usr/bin:/bin"
+	if !r.withoutBinary {
+		path = filepath.Join(r.work, "bin") + ":" + path
+	}
+	log, err := os.OpenFile(r.dir+"/output.log", os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
+	if err != nil {
+		r.note(err)
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = r.project, log, log
+	cmd.Env = append([]string{"PATH=" + path, "HOME=" + r.home, "TMPDIR=" + r.dir, "PWD=" + r.project, "SHELL=/bin/bash", "NO_COLOR=1"}, env...)
+	if err := cmd.Run(); err != nil {
+		r.note(fmt.Errorf("%s: %w (see %s)", filepath.Base(argv[0]), err, log.Name()))
+	}
+	r.note(log.Close())
+}
+
+// heard is the first and the last request of a conversation; the last has its history.
+type heard struct{ first, last string }
+
+func (r *run) converse(c client, prompt string, script ...turn) heard {
+	for file, text := range c.files {
+		r.put(file, text)
+	}
+	r.model.script = script
+	r.exec(c.env, c.argv(prompt)...)
+
+	r.model.mu.Lock()
+	defer r.model.mu.Unlock()
+	requests := r.model.requests
+	r.put(r.dir+"/requests.jsonl", strings.Join(requests, "\n"))
+	if len(requests) == 0 || len(r.model.script) > 0 {
+		r.note(errors.New("the client did not play the whole script"))
+		return heard{}
+	}
+	return heard{requests[0], requests[len(requests)-1]}
+}
