@@ -133,21 +133,21 @@ func TestJudge_LetsHarmlessCommandsPassEvenWhilePlanning(t *testing.T) {
 }
 
 var forbidden = map[string]string{
-	`cd x && git push -f`:                             "git push -f",
-	`true | (FOO=1 /usr/bin/git  "push" '--force')`:   "git push --force",
-	`git -C "my repo" -c a=b push origin +main`:       "git -C 'my repo' -c a=b push origin +main",
-	`sudo -u me env A=1 timeout 5 git push -f`:        "git push -f",
-	`bash -lc 'eval "git push -f"'`:                   "git push -f",
-	"sh <<EOF\ngit push \\\n -f\nEOF":                 "git push -f",
-	`if x; then echo "$(git push -f $REMOTE)"; fi`:    "git push -f $REMOTE",
-	"git push -f\nif then (":                          "git push -f",
-	`cd src; head -n 3 ../.env`:                       ".env",
-	`cat .e*`:                                         ".env",
-	`grep -e TOKEN .env`:                              ".env",
-	`while read l; do echo $l; done < .env`:           ".env",
-	`echo x | tee -a .coldstart/MAP.md`:               ".coldstart/MAP.md",
-	`rm -r .coldstart/sections/x/closes`:              ".coldstart/sections/x/closes",
-	`cp /tmp/MAP.md .coldstart`:                       ".coldstart/MAP.md",
+	`cd x && git push -f`:                           "git push -f",
+	`true | (FOO=1 /usr/bin/git  "push" '--force')`: "git push --force",
+	`git -C "my repo" -c a=b push origin +main`:     "git -C 'my repo' -c a=b push origin +main",
+	`sudo -u me env A=1 timeout 5 git push -f`:      "git push -f",
+	`bash -lc 'eval "git push -f"'`:                 "git push -f",
+	"sh <<EOF\ngit push \\\n -f\nEOF":               "git push -f",
+	`if x; then echo "$(git push -f $REMOTE)"; fi`:  "git push -f $REMOTE",
+	"git push -f\nif then (":                        "git push -f",
+	`cd src; head -n 3 ../.env`:                     ".env",
+	`cat .e*`:                                       ".env",
+	`grep -e TOKEN .env`:                            ".env",
+	`while read l; do echo $l; done < .env`:         ".env",
+	`echo x | tee -a .coldstart/MAP.md`:             ".coldstart/MAP.md",
+	`rm -r .coldstart/sections/x/closes`:            ".coldstart/sections/x/closes",
+	`cp /tmp/MAP.md .coldstart`:                     ".coldstart/MAP.md",
 }
 
 func TestJudge_SeesRulesBrokenInsideCompoundCommands(t *testing.T) {
