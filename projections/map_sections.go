@@ -1,0 +1,84 @@
+package projections
+
+import (
+	"strconv"
+
+	"github.com/coldstart/coldstart/record"
+)
+
+func sectionsMap(tree *record.Tree) File {
+	var open, finished []*record.Card
+	var broken []record.Source
+	for _, card := range tree.Cards {
+		switch {
+		case len(card.Problems) > 0:
+			broken = append(broken, card.Source)
+		case card.Finished():
+			finished = append(finished, card)
+		default:
+			open = append(open, card)
+		}
+	}
+	for _, entry := range tree.Closes {
+		if len(entry.Problems) > 0 {
+			broken = append(broken, entry.Source)
+		}
+	}
+
+	p := newPage("Sections", "A section is one piece of work, planned as sessions that each have one goal. "+
+		"`coldstart board` adds what changes within a session: ticked steps and blockers.")
+	if len(tree.Cards) == 0 {
+		p.block("There are none yet. `coldstart plan TITLE` adds one.")
+	}
+	listSections(p, tree, "## Open", open)
+	drawDependencies(p, tree, open)
+	listSections(p, tree, "## Finished", finished)
+	listMalformed(p, tree, record.SectionsDir, broken)
+	return p.file(record.SectionsMap)
+}
+
+// listSections gives each session a row, and names the section in its first.
+func listSections(p *page, tree *record.Tree, heading string, cards []*record.Card) {
+	add := p.table(heading, "Section", "Session", "Goal", "Status", "Needs")
+	for _, card := range cards {
+		path := below(record.SectionsDir, card.Path)
+		section := link(card.Title, path)
+		needs := list(card.Needs, func(slug string) string { return sectionLink(tree, slug) })
+		if len(card.Sessions) == 0 {
+			add(section, "", "", "stub", needs)
+		}
+		next := card.Session(0)
+		for _, session := range card.Sessions {
+			name, status := strconv.Itoa(session.Number), string(session.Status)
+			if session.Name != "" {
+				name += ": " + session.Name
+			}
+			if session == next {
+				status = readiness(tree, card)
+			} else if tree.DoneByImport(card, session) {
+				status = "imported as done"
+			}
+			add(section, headingLink(name, path, session.Heading), cell(session.Goal), status, needs)
+			section, needs = "", ""
+		}
+	}
+}
+
+// readiness says whether an open card's next session can be started.
+func readiness(tree *record.Tree, card *record.Card) string {
+	switch {
+	case len(card.Lacks()) > 0:
+		return "stub"
+	case len(tree.Waits(card)) > 0:
+		return "waiting"
+	}
+	return "ready"
+}
+
+func sectionLink(tree *record.Tree, slug string) string {
+	path := record.CardFile(slug)
+	if tree.File(path) == nil {
+		return cell(slug) + " (unknown)"
+	}
+	return link(slug, below(record.SectionsDir, path))
+}

@@ -1,0 +1,68 @@
+package projections
+
+import (
+	"strings"
+
+	"github.com/coldstart/coldstart/record"
+)
+
+// Maps returns the maps of the record, its sections and its decisions.
+//
+// They show nothing that changes within a session: no tick, pointer or pause.
+// Nor do they give totals. Two branches that each add a decision would both
+// turn 5 into 6, and git would merge that cleanly into a wrong map.
+func Maps(tree *record.Tree) []File {
+	return []File{rootMap(tree), sectionsMap(tree), decisionsMap(tree)}
+}
+
+func rootMap(tree *record.Tree) File {
+	p := newPage("Map of the record", "The plans, decisions and rules of this project, and where work on it stands.")
+	add := p.table("", "File", "What it holds")
+	for _, part := range [][2]string{
+		{record.PointerFile, "The pointer: the active section, the next action and any blockers"},
+		{record.SectionsMap, "Every plan, with its sessions' goals and what it waits for"},
+		{record.DecisionsMap, "Every decision, and whether it still stands"},
+		{record.CoreFile, "What an agent loads at the start of every session"},
+		{record.ConfigFile, "The settings, with the project's own checks and generated files"},
+		{record.RegistryFile, "What each file is for"},
+	} {
+		name := below(record.Dir, part[0])
+		add(link(name, name), part[1])
+	}
+
+	var broken []record.Source
+	add = p.table("## Rules that must fire", "Rule", "Effect", "On", "Matching")
+	for _, rule := range tree.Rules {
+		if len(rule.Problems) > 0 {
+			broken = append(broken, rule.Source)
+			continue
+		}
+		add(link(rule.Slug, below(record.Dir, rule.Path)), cell(rule.Effect), cell(rule.When), list(rule.Match, code))
+	}
+	add = p.table("## Dock", "Capability", "What it does")
+	for _, skill := range tree.Dock {
+		if len(skill.Problems) > 0 {
+			broken = append(broken, skill.Source)
+			continue
+		}
+		add(link(skill.Folder, below(record.Dir, skill.Path)), cell(skill.Summary))
+	}
+	listMalformed(p, tree, record.Dir, broken)
+	return p.file(record.RootMap)
+}
+
+// listMalformed ends the map of a folder with its files that have problems. It
+// leaves out the messages and lines, which may move with every edit.
+func listMalformed(p *page, tree *record.Tree, folder string, sources []record.Source) {
+	add := p.table("## Malformed files\n\n`coldstart verify` says what is wrong with each.", "File", "Status")
+	for _, source := range sources {
+		if name := below(folder, source.Path); tree.File(source.Path) == nil {
+			add(cell(name), "is missing")
+		} else {
+			add(link(name, name), "does not parse")
+		}
+	}
+}
+
+// below returns a path as the map in folder links to it.
+func below(folder, path string) string { return strings.TrimPrefix(path, folder+"/") }

@@ -1,0 +1,73 @@
+package projections
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/coldstart/coldstart/library"
+	"github.com/coldstart/coldstart/record"
+)
+
+const freshConfig = `# Coldstart's settings for this project.
+format: %d
+
+# The agent hosts that get hooks and commands.
+hosts: [%s]
+
+# How a shell in this project calls Coldstart.
+# command: go tool coldstart
+
+# The project's own checks. Each must fail once its plant is in place.
+# classes:
+#   - name: no-todo
+#     summary: No TODO is left in the server
+#     run: '! grep -rn TODO server'
+#     plant: {server/planted.txt: TODO}
+
+# The project's own generated files. Each is what its command prints.
+# projections:
+#   - file: docs/routes.md
+#     run: go run ./cmd/routes
+`
+
+const freshRegistry = `# What each file is for. The first row that matches a file classifies it.
+# Columns are separated by tabs. A file of the kind "asset" is not read as text.
+pattern	kind	purpose
+.coldstart/config.yaml	config	Coldstart's settings for this project
+.coldstart/registry.tsv	registry	What each file is for
+.coldstart/PROGRESS.md	pointer	Where work stands
+.coldstart/CORE.md	core	What an agent always loads
+.coldstart/MAP.md	map	The generated map of the record
+.coldstart/sections/MAP.md	map	The generated map of the sections
+.coldstart/decisions/MAP.md	map	The generated map of the decisions
+.coldstart/sections/*/PLAN.md	card	A section's plan
+.coldstart/sections/*/closes/*.json	close	The record of one close or pause
+.coldstart/sections/*/**/*.{md,markdown}	note	A document beside a plan
+.coldstart/sections/*/**/*	asset	Any other file beside a plan
+.coldstart/decisions/*.md	decision	What was decided, and why
+.coldstart/rules/*.md	rule	A rule that must fire
+.coldstart/dock/*/SKILL.md	capability	A capability in use here
+.coldstart/dock/*/**/*.{md,markdown}	note	A document beside a capability
+.coldstart/dock/*/**/*	asset	Any other file beside a capability
+.coldstart/imported/**/*.{md,markdown}	imported	An imported document that belongs to no plan
+.coldstart/imported/**	asset	Any other file that an import brought or keeps
+`
+
+// Mount returns the authored files of a fresh mount wired to the named hosts.
+// Its maps and host files follow once these are loaded.
+func Mount(hosts []string) []File {
+	files := []File{
+		{Path: record.ConfigFile, Content: fmt.Appendf(nil, freshConfig, record.Format, strings.Join(hosts, ", "))},
+		{Path: record.RegistryFile, Content: []byte(freshRegistry)},
+		{Path: record.PointerFile, Content: []byte(record.FreshPointer)},
+		{Path: record.CoreFile, Content: library.Core()},
+	}
+	for _, rule := range library.Rules() {
+		files = append(files, File{Path: record.RuleFile(rule.Name), Content: rule.Content})
+	}
+	for _, name := range library.DefaultDock() {
+		capability, _ := library.Lookup(name)
+		files = append(files, File{Path: record.SkillFile(name), Content: capability.Content})
+	}
+	return files
+}
