@@ -98,7 +98,7 @@ func Ask(ctx context.Context, class string) (v Verdict, err error) {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, self, sentinel)
 	cmd.Stdin, cmd.WaitDelay = bytes.NewReader(stdin), time.Second
-	cmd.Env = append(os.Environ(), "TMPDIR="+scratch.Dir, "TMP="+scratch.Dir,
+	cmd.Env = append(os.Environ(), "TMPDIR="+scratch.Dir, "TMP="+scratch.Dir, "GIT_CEILING_DIRECTORIES="+scratch.Dir,
 		"PATH=", // a self-test may rely on no other program
 		// A child lives for milliseconds, beside one sibling on each core.
 		"GOMAXPROCS=1", "GOGC=400", "GORACE=atexit_sleep_ms=0")

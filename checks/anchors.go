@@ -1,0 +1,126 @@
+package checks
+
+import (
+	"context"
+	"errors"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/coldstart/coldstart/hermetic"
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/markdown"
+	"github.com/coldstart/coldstart/record/phrase"
+)
+
+func anchors() class {
+	return class{
+		name:    "anchors",
+		summary: "Fragments name a heading that exists",
+		doc: "The part of a link after # must be a fragment that GitHub gives a heading of the target, or an HTML id in it. " +
+			"A link to a folder leads to its README.md. `#top` always resolves, and `#L10` does on a source file, " +
+			"or on Markdown with `?plain=1`.\n\n" +
+			"Fragments of other kinds of file are counted but not checked. A missing file is for `links` to report.",
+		scope: bothShapes,
+		run:   runAnchors,
+		selfTest: selfTest{
+			clean: hermetic.Files{record.CoreFile: "[a](sections/a/PLAN.md#session-1-one)\n"},
+			defects: []defect{
+				{plant: hermetic.Files{testCard: "# A\n## Session 1: Renamed\n"}, subject: record.CoreFile, says: "#session-1-one"},
+			},
+		},
+	}
+}
+
+// An anchorJudge judges the fragments of links.
+type anchorJudge struct {
+	*pass
+	site   *site
+	pages  map[string][]string // sorted fragments by path from the top level
+	opaque int                 // fragments that could not be checked
+}
+
+func runAnchors(_ context.Context, p *pass) error {
+	judge := anchorJudge{pass: p, site: newSite(p.tree), pages: make(map[string][]string)}
+	defer judge.site.close()
+	fragments := 0
+	for _, file := range p.tree.Files {
+		if !record.IsMarkdown(file.Path) || !p.legible(file) {
+			continue
+		}
+		for _, link := range file.Links {
+			if !strings.Contains(link.Target, "#") {
+				continue
+			}
+			if to, ok := judge.site.follow(file.Path, link.Target); ok && !to.leaves() {
+				fragments++
+				if err := judge.link(file, link, to); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	if judge.opaque > 0 {
+		p.notef("%s not checked: the target is missing, or is not Markdown text", phrase.Count(judge.opaque, "fragment"))
+	}
+	p.judged(fragments-judge.opaque, "fragment")
+	return nil
+}
+
+var lineRange = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^L\d+(C\d+)?(-L\d+(C\d+)?)?$`) })
+
+func (j *anchorJudge) link(file *record.File, link markdown.Link, to destination) error {
+	// What follows :~: is for the browser, and GitHub itself adds the prefix to every id.
+	fragment, _, _ := strings.Cut(strings.ToLower(to.fragment), ":~:")
+	fragment = strings.TrimPrefix(fragment, "user-content-")
+	found, err := j.site.find(to.path)
+	if found == isFolder {
+		if fragment == "readme" {
+			fragment = ""
+		}
+		to.path = path.Join(to.path, "README.md")
+		found, err = j.site.find(to.path)
+	}
+	isLine := strings.HasPrefix(to.fragment, "L") && lineRange().MatchString(to.fragment)
+	rendered := record.IsMarkdown(to.path) && !strings.Contains(to.query, "plain=1")
+	switch {
+	case err != nil, fragment == "", fragment == "top", found == isFile && isLine && !rendered:
+		return err
+	case found != isFile || !rendered:
+		j.opaque++
+		return nil
+	}
+
+	known, err := j.page(to.path)
+	if _, illegible := errors.AsType[record.Problems](err); illegible {
+		j.opaque++ // if it is the tree's file, the class has failed on it already
+		return nil
+	}
+	if _, ok := slices.BinarySearch(known, fragment); ok || err != nil {
+		return err
+	}
+	fix := "link to a heading as GitHub spells it: in lower case, without punctuation, and with hyphens for spaces"
+	if isLine {
+		fix = "to link to a line of Markdown, put ?plain=1 before the #"
+	}
+	j.report(record.Problem{
+		Path: file.Path, Line: link.Line, Fix: fix,
+		Message: j.site.shown(to.path) + " has no heading " + record.Quote("#"+to.fragment) + j.guess(fragment, known),
+	})
+	return nil
+}
+
+func (j *anchorJudge) page(name string) ([]string, error) {
+	if known, ok := j.pages[name]; ok {
+		return known, nil
+	}
+	known, err := j.site.anchors(name)
+	if err == nil {
+		known = slices.Clone(known)
+		slices.Sort(known)
+		j.pages[name] = known
+	}
+	return known, err
+}

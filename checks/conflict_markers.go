@@ -1,0 +1,49 @@
+package checks
+
+import (
+	"context"
+
+	"github.com/coldstart/coldstart/hermetic"
+	"github.com/coldstart/coldstart/record"
+)
+
+func conflictMarkers() class {
+	const merge = "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n"
+	return class{
+		name:    "conflict-markers",
+		summary: "No file holds an unfinished merge",
+		doc: "A file with git's conflict markers says two things at once. A marker counts only at the start of a line " +
+			"and with its closing partner, so prose can still mention one.",
+		scope: bothShapes,
+		run:   runConflictMarkers,
+		selfTest: selfTest{defects: []defect{
+			{plant: hermetic.Files{record.CoreFile: merge}, subject: record.CoreFile, says: "unfinished merge"},
+			{plant: hermetic.Files{record.RootMap: merge}, subject: record.RootMap, says: "unfinished merge"},
+		}},
+	}
+}
+
+func runConflictMarkers(_ context.Context, p *pass) error {
+	texts := 0
+	for _, file := range p.tree.Files {
+		line := file.ConflictLine
+		if !p.legible(file) {
+			if !record.IsMap(file.Path) || file.Irregular != nil {
+				continue
+			}
+			// Loading passes the maps by, and they are what merges trip on most.
+			text, err := p.tree.ReadGenerated(file.Path)
+			if problems := record.AsProblems(err); problems != nil {
+				p.unjudged(problems[0])
+			} else if err != nil {
+				return err
+			}
+			line = record.ConflictLine(record.Normalize(text))
+		}
+		if texts++; line > 0 {
+			p.report(record.ConflictProblem(file.Path, line))
+		}
+	}
+	p.judged(texts, "text file")
+	return nil
+}

@@ -1,0 +1,58 @@
+package checks
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/coldstart/coldstart/hermetic"
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/phrase"
+)
+
+func doneEvidence() class {
+	const closeFile = record.SectionsDir + "/a/closes/1.json"
+	return class{
+		name:    "done-evidence",
+		summary: "Each done session has a close on record",
+		doc: "`Status: done` is a claim, and the close record is its evidence. A session marked done by hand is a ratchet. " +
+			"Imported work counts, and is noted as never verified here. A malformed close record is an error.",
+		scope: bothShapes,
+		run:   runDoneEvidence,
+		selfTest: selfTest{defects: []defect{
+			{plant: hermetic.Files{testCard: testSession + "Status: done\n"}, subject: testCard, says: "no successful close", ratchet: true},
+			{plant: hermetic.Files{closeFile: `{"format": 1, "outcome": "done", "session": 1}`}, subject: closeFile, says: "without passing checks"},
+		}},
+	}
+}
+
+func runDoneEvidence(_ context.Context, p *pass) error {
+	for _, entry := range p.tree.Closes {
+		p.report(entry.Problems...)
+	}
+	done, imported := 0, 0
+	for _, card := range p.tree.Cards {
+		if !p.sound(card.Source) {
+			continue
+		}
+		for _, session := range card.Sessions {
+			if session.Status != record.StatusDone {
+				continue
+			}
+			done++
+			if proof := p.tree.Proof(card.Slug, session.Number); proof == nil {
+				p.ratchet(record.Problem{
+					Path: card.Path, Line: session.StatusLine,
+					Message: fmt.Sprintf("session %d is marked done, with no successful close on record", session.Number),
+					Fix:     "write `Status: open`, and let `coldstart close` mark it done",
+				})
+			} else if proof.Outcome == record.Imported {
+				imported++
+			}
+		}
+	}
+	if imported > 0 {
+		p.notef("%s imported as done, and never verified here", phrase.Count(imported, "session"))
+	}
+	p.judged(done, "done session")
+	return nil
+}

@@ -1,0 +1,64 @@
+package checks
+
+import (
+	"context"
+
+	"github.com/coldstart/coldstart/hermetic"
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/git"
+)
+
+func fileClassified() class {
+	const stray = record.Dir + "/stray.txt"
+	return class{
+		name:    "file-classified",
+		summary: "A row of the registry says what each file is for",
+		doc: "A file that no row matches is one that nobody has accounted for. On a mount this covers the record; " +
+			"in a harness root, every file. What git ignores, and what an operating system or editor drops, is left alone.",
+		scope: bothShapes,
+		run:   runFileClassified,
+		selfTest: selfTest{
+			clean:   hermetic.Files{record.RegistryFile: "**/*.{md,tsv,yaml}\trecord\tThe record\n"},
+			defects: []defect{{plant: hermetic.Files{stray: ""}, subject: stray, says: "no row"}},
+		},
+	}
+}
+
+func runFileClassified(ctx context.Context, p *pass) error {
+	if !p.sound(p.tree.Registry.Source) {
+		return nil
+	}
+	var strays []string
+	for _, file := range p.tree.Files {
+		if file.Row == nil {
+			strays = append(strays, file.Path)
+		}
+	}
+	ignored, err := ignoredAmong(ctx, p.tree.Root, strays)
+	if err != nil {
+		return err
+	}
+	for _, name := range strays {
+		if !ignored[name] {
+			p.report(record.Problem{
+				Path: name, Message: "no row of the registry matches this file",
+				Fix: "add a row for it to " + record.RegistryFile + " (pattern, kind and purpose, with tabs between), or delete the file",
+			})
+		}
+	}
+	p.judged(len(p.tree.Files)-len(ignored), "file")
+	return nil
+}
+
+// ignoredAmong asks git only if there is something to ask, which a sound tree spares it.
+func ignoredAmong(ctx context.Context, root *record.Root, names []string) (map[string]bool, error) {
+	ignored := make(map[string]bool)
+	if _, inGit := root.GitTop(); len(names) == 0 || !inGit || !git.Installed() {
+		return ignored, nil
+	}
+	names, err := git.Repo(root.Dir).Ignored(ctx, names)
+	for _, name := range names {
+		ignored[name] = true
+	}
+	return ignored, err
+}

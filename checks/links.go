@@ -1,0 +1,104 @@
+package checks
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/coldstart/coldstart/hermetic"
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/markdown"
+)
+
+func links() class {
+	return class{
+		name:    "links",
+		summary: "Relative links lead to a file or folder",
+		doc: "Links and images, in Markdown or HTML, are resolved as GitHub resolves them: in exact letter case on every " +
+			"system, with percent-encoding decoded, and with a leading / meaning the git top level.\n\n" +
+			"On a mount, a link to a missing application file is a note. Links to other sites are never fetched.",
+		scope: bothShapes,
+		run:   runLinks,
+		selfTest: selfTest{
+			clean: hermetic.Files{record.CoreFile: "[a](sections/a/PLAN.md) [b](../not-yet.go)\n"},
+			defects: []defect{
+				{plant: hermetic.Files{record.CoreFile: "[a](gone.md)\n"}, subject: record.CoreFile, says: "does not exist"},
+				{plant: hermetic.Files{record.CoreFile: "[a](sections/a/plan.md)\n"}, subject: record.CoreFile, says: "letter case"},
+			},
+		},
+	}
+}
+
+// A linkJudge judges the paths of links.
+type linkJudge struct {
+	*pass
+	site      *site
+	spellings map[string]string // the tree's paths by their folded form; made for the first dead link
+}
+
+func runLinks(_ context.Context, p *pass) error {
+	judge := linkJudge{pass: p, site: newSite(p.tree)}
+	defer judge.site.close()
+	relative := 0
+	for _, file := range p.tree.Files {
+		if !record.IsMarkdown(file.Path) || !p.legible(file) {
+			continue
+		}
+		for _, link := range file.Links {
+			if to, ok := judge.site.follow(file.Path, link.Target); ok {
+				relative++
+				if err := judge.link(file, link, to); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	p.judged(relative, "relative link")
+	return nil
+}
+
+func (j *linkJudge) link(file *record.File, link markdown.Link, to destination) error {
+	dead := func(why, fix string) {
+		j.report(record.Problem{Path: file.Path, Line: link.Line, Message: "the link " + record.Quote(link.Target) + why, Fix: fix})
+	}
+	if to.leaves() {
+		if !isProjectPage(to.path) {
+			dead(" leaves the repository", "link to a file inside it, or give a full URL")
+		}
+		return nil
+	}
+	if found, err := j.site.find(to.path); found != isAbsent || err != nil {
+		return err
+	}
+	name := j.site.shown(to.path)
+	if _, judged := j.site.judged(to.path); !judged && j.spelling(name) == "" && j.tree.Config.Shape == record.Mount {
+		j.noteAbsent(name, file.Path, link.Line)
+	} else if right := j.spelling(name); right != "" {
+		dead(" differs from "+right+" in letter case or accents", "spell it exactly as the file is named")
+	} else {
+		dead(" leads to "+name+", which does not exist", "correct the link, which is relative to its own file, or remove it")
+	}
+	return nil
+}
+
+// spelling returns the tree's own spelling of a path that it does not have as typed.
+func (j *linkJudge) spelling(name string) string {
+	if j.spellings == nil {
+		j.spellings = make(map[string]string, len(j.tree.Files))
+		for _, file := range j.tree.Files {
+			j.spellings[folded(file.Path)] = file.Path
+		}
+	}
+	return j.spellings[folded(name)]
+}
+
+// isProjectPage spots a link such as ../../issues, which climbs out of the files
+// on purpose, to another of the repository's pages on GitHub.
+func isProjectPage(name string) bool {
+	rest, ok := strings.CutPrefix(name, "../../")
+	page, _, _ := strings.Cut(rest, "/")
+	return ok && slices.Contains([]string{
+		"actions", "blob", "commit", "commits", "compare", "discussions", "issues", "labels",
+		"milestones", "pull", "pulls", "releases", "security", "tags", "tree", "wiki",
+	}, page)
+}

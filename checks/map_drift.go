@@ -1,0 +1,62 @@
+package checks
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/coldstart/coldstart/hermetic"
+	"github.com/coldstart/coldstart/projections"
+	"github.com/coldstart/coldstart/record"
+)
+
+func mapDrift(config record.Config) class {
+	return class{
+		name:    "map-drift",
+		summary: "Generated files match their sources",
+		doc: "The maps are made again in memory, the project's own generators are run, and the results are compared with " +
+			"the files. A difference is shown as a unified diff. A generated page whose source is gone is an orphan. " +
+			"Line ends are not drift.",
+		scope:    bothShapes,
+		run:      runMapDrift,
+		commands: len(config.Projections) > 0,
+		selfTest: selfTest{
+			generated: projections.Maps,
+			defects:   []defect{{plant: hermetic.Files{testCard: "# Renamed\n"}, subject: record.SectionsMap, says: "differs"}},
+		},
+	}
+}
+
+func runMapDrift(ctx context.Context, p *pass) error {
+	orphans, err := projections.Orphans(p.tree)
+	if err := p.reportOrReturn(err); err != nil {
+		return err
+	}
+	for _, projection := range p.tree.Config.Projections {
+		p.progressf("generating %s", projection.File)
+	}
+	own, err := projections.Project(ctx, p.tree.Root, p.tree.Config)
+	return errors.Join(p.reportOrReturn(err), compareGenerated(p, slices.Concat(projections.Maps(p.tree), own, orphans)))
+}
+
+// compareGenerated reports each file that is not as wanted.
+func compareGenerated(p *pass, wanted []projections.File) error {
+	for _, file := range wanted {
+		comparison, err := projections.Compare(p.tree, file)
+		if err := p.reportOrReturn(err); err != nil {
+			return err
+		}
+		switch comparison.State {
+		case projections.Same:
+		case projections.Missing:
+			p.report(missingProjection(file.Path))
+		case projections.Orphaned:
+			p.report(record.Problem{Path: file.Path, Message: "the file was generated, and its source is gone", Fix: regenerate})
+		case projections.Differs:
+			line, diff := comparison.Diff()
+			p.add(Error, record.Problem{Path: file.Path, Line: line, Message: "the file differs from what its sources generate", Fix: regenerate}, diff)
+		}
+	}
+	p.judged(len(wanted), "generated file")
+	return nil
+}

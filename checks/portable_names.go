@@ -1,0 +1,77 @@
+package checks
+
+import (
+	"context"
+	"path"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/coldstart/coldstart/hermetic"
+	"github.com/coldstart/coldstart/record"
+)
+
+func portableNames() class {
+	// Other bad names cannot be planted on the systems that they are bad for.
+	const bad = record.Dir + "/a\x7f"
+	return class{
+		name:    "portable-names",
+		summary: "Every file can be checked out on Linux, macOS and Windows",
+		doc: "Catches names that differ only in letter case or in how an accent is encoded, names that Windows refuses, " +
+			"and names with control characters. It also catches what is not a plain file: a pipe, " +
+			"or a symbolic link that dangles, loops or leaves the root.",
+		scope:    bothShapes,
+		run:      runPortableNames,
+		selfTest: selfTest{defects: []defect{{plant: hermetic.Files{bad: ""}, subject: bad, says: "control character"}}},
+	}
+}
+
+func runPortableNames(_ context.Context, p *pass) error {
+	spellings := make(map[string]string, len(p.tree.Files))
+	for _, file := range p.tree.Files {
+		if file.Irregular != nil {
+			p.report(*file.Irregular)
+		}
+		// The file, then each folder above it that has not been seen.
+		for name := file.Path; name != ""; {
+			folder, base := path.Split(name)
+			key := folder + folded(base)
+			first, seen := spellings[key]
+			if first == name {
+				break
+			}
+			spellings[key] = name
+			if seen {
+				p.report(record.Problem{Path: name, Message: "on macOS or Windows this is the same name as " + first, Fix: "rename one of them"})
+			}
+			if fault := nameFault(base); fault != "" {
+				p.report(record.Problem{Path: name, Message: fault, Fix: "rename it"})
+			}
+			name = strings.TrimSuffix(folder, "/")
+		}
+	}
+	p.judged(len(spellings), "name")
+	return nil
+}
+
+// folded returns what is left of a name on a file system that ignores letter
+// case and the encoding of accents.
+func folded(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+
+func nameFault(base string) string {
+	switch forbidden := strings.IndexAny(base, `<>:"|?*\`); {
+	case !utf8.ValidString(base):
+		return "the name is not UTF-8"
+	case strings.ContainsFunc(base, unicode.IsControl):
+		return "the name has a control character"
+	case forbidden >= 0:
+		return "Windows does not allow " + base[forbidden:forbidden+1] + " in a name"
+	case strings.HasSuffix(base, ".") || strings.HasSuffix(base, " "):
+		return "Windows drops the dot or space that ends this name"
+	case record.IsReservedName(base):
+		return "Windows keeps this name for a device"
+	}
+	return ""
+}

@@ -1,0 +1,144 @@
+package checks
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/markdown"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/shell"
+)
+
+// projectClasses puts the commands of config.yaml under the class contract.
+func projectClasses(config record.Config) []class {
+	var classes []class
+	for _, own := range config.Classes {
+		planted := slices.Sorted(maps.Keys(own.Plant))
+		classes = append(classes, class{
+			name:    own.Name,
+			summary: own.Summary,
+			doc: fmt.Sprintf("This is one of the project's own classes, from %s. It runs %s.\n\nIts self-test plants %s in a copy of the project.",
+				record.ConfigFile, shown(own.Run), phrase.List(planted, len(planted))),
+			scope:    bothShapes,
+			run:      func(ctx context.Context, p *pass) error { return runProjectClass(ctx, p, &own) },
+			selfTest: selfTest{defects: []defect{{plant: own.Plant, subject: record.ConfigFile}}},
+			commands: true,
+			own:      &own,
+		})
+	}
+	return classes
+}
+
+// shown returns a command line as a code span on one line.
+func shown(line string) string { return markdown.CodeSpan(markdown.OneLine(line)) }
+
+// A commandError is the failure of a project's command to give a verdict.
+type commandError struct {
+	error
+	output string // its end
+}
+
+func (e *commandError) Unwrap() error { return e.error }
+
+// An outcome is the verdict of a project's command.
+type outcome struct {
+	exit   int // 0, or one of the codes that mean findings
+	output string
+}
+
+// runCommand runs a class's command, as cmd says where and how.
+func runCommand(ctx context.Context, own *record.ProjectClass, cmd shell.Command) (outcome, error) {
+	output := &shell.Tail{Limit: 1 << 20}
+	cmd.Line, cmd.Timeout, cmd.Stdout, cmd.Stderr = own.Run, own.Timeout, output, output
+	cmd.Env = []string{"NO_COLOR=1"}
+	cmd.Guards = append(cmd.Guards, shell.Guard{Root: cmd.Dir})
+	exit, err := cmd.Run(ctx)
+
+	const cannotExecute, notFound = 126, 127
+	switch {
+	case err != nil:
+		err = fmt.Errorf("%s %w", shown(own.Run), err)
+	case exit == 0 || slices.Contains(own.Codes, exit):
+		return outcome{exit, output.String()}, nil
+	case exit == cannotExecute || exit == notFound:
+		err = fmt.Errorf("%s exited %d: a program that it needs is missing or cannot be run", shown(own.Run), exit)
+	default:
+		err = fmt.Errorf("%s exited %d; if that means findings, add it to the class's `codes`", shown(own.Run), exit)
+	}
+	return outcome{}, &commandError{err, ending(output.String())}
+}
+
+// ending returns as much of the end of a command's output as a receipt shows.
+func ending(output string) string {
+	tail := shell.Tail{Limit: 2 << 10}
+	fmt.Fprint(&tail, output)
+	return tail.String()
+}
+
+func runProjectClass(ctx context.Context, p *pass, own *record.ProjectClass) error {
+	p.progressf("running %s: %s", own.Name, markdown.OneLine(own.Run))
+	result, err := runCommand(ctx, own, shell.Command{Dir: p.tree.Root.Dir})
+	if err != nil {
+		return err
+	}
+	exited := fmt.Sprintf("%s exited %d", shown(own.Run), result.exit)
+	p.notef("%s", exited)
+	if result.exit == 0 {
+		return nil
+	}
+
+	severity, fix := Error, "make "+shown(own.Run)+" pass"
+	if own.Ratchet {
+		severity = Warning
+	}
+	for line := range strings.Lines(result.output) {
+		if problem, ok := located(p.tree.Root, line); ok {
+			problem.Message, problem.Fix = cmp.Or(problem.Message, exited), fix
+			p.add(severity, problem, "")
+		}
+	}
+	if len(p.findings) == 0 {
+		p.add(severity, record.Problem{Path: record.ConfigFile, Line: own.Line, Message: exited, Fix: fix}, ending(result.output))
+	} else if strings.HasPrefix(result.output, "…\n") {
+		p.notef("its output was too long to keep, so these are only the last of its findings")
+	}
+	return nil
+}
+
+// placeSyntax matches `file:line: text`, with or without a column, and the
+// `file(line,column): text` of TypeScript and MSBuild.
+var placeSyntax = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(.+?)(?::(\d{1,9})(?::\d+:|:|\s|$)|\((\d{1,9})(?:,\d+)?\):)\s*(.*)$`)
+})
+
+// located reads a line of output that points into one of the project's files.
+// The file must exist, which tells a place from a time of day or a port.
+func located(root *record.Root, line string) (record.Problem, bool) {
+	const longest = 500 // a match in minified code is one very long line
+	if len(line) > longest {
+		line = strings.ToValidUTF8(line[:longest], "") + "…"
+	}
+	match := placeSyntax().FindStringSubmatch(strings.TrimSpace(line))
+	if match == nil {
+		return record.Problem{}, false
+	}
+	name := match[1]
+	if relative, err := filepath.Rel(root.Dir, name); err == nil {
+		name = relative
+	}
+	name = filepath.ToSlash(filepath.Clean(name))
+	if info, err := root.Stat(name); err != nil || info.IsDir() {
+		return record.Problem{}, false
+	}
+	number, _ := strconv.Atoi(match[2] + match[3]) // nine digits at most
+	return record.Problem{Path: name, Line: number, Message: match[4]}, true
+}

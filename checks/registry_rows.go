@@ -1,0 +1,33 @@
+package checks
+
+import (
+	"context"
+
+	"github.com/coldstart/coldstart/hermetic"
+	"github.com/coldstart/coldstart/record"
+)
+
+func registryRows() class {
+	return class{
+		name:    "registry-rows",
+		summary: "The registry's rows are well-formed and distinct",
+		doc: "Each row of registry.tsv is a pattern, a kind and a purpose, with tabs between them. " +
+			"The pattern is a path or glob inside the project, and appears once. A row that matches no file is allowed.",
+		scope: bothShapes,
+		run:   runRegistryRows,
+		selfTest: selfTest{defects: []defect{
+			{plant: hermetic.Files{record.RegistryFile: "a\tnote\tOne\na\tnote\tTwo\n"}, subject: record.RegistryFile, says: "already on line 1"},
+			{plant: hermetic.Files{record.RegistryFile: ""}, subject: record.RegistryFile, says: "no rows"},
+		}},
+	}
+}
+
+func runRegistryRows(_ context.Context, p *pass) error {
+	registry := p.tree.Registry
+	p.report(registry.Problems...)
+	if len(registry.Rows)+len(registry.Problems) == 0 {
+		p.report(record.Problem{Path: registry.Path, Message: "the registry has no rows", Fix: "restore it from git, or delete it and run `coldstart init`"})
+	}
+	p.judged(len(registry.Rows), "row")
+	return nil
+}

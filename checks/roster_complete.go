@@ -1,0 +1,111 @@
+package checks
+
+import (
+	"context"
+	"errors"
+	"go/ast"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/coldstart/coldstart/hermetic"
+	"github.com/coldstart/coldstart/record"
+)
+
+// sourceDir is where a harness root keeps this package.
+const sourceDir = "checks"
+
+func rosterComplete() class {
+	declaring := func(name string) string {
+		return "package checks\nfunc f() class { return class{name: " + strconv.Quote(name) + "} }\n"
+	}
+	return class{
+		name:    "roster-complete",
+		summary: "Every class in the source is on the roster",
+		doc: "The roster is written by hand, so a class can be written and never run. This compares the classes declared " +
+			"in " + sourceDir + "/ with the roster of the program that is running, which also shows up a stale binary.",
+		scope: harnessOnly,
+		run:   runRosterComplete,
+		selfTest: selfTest{
+			clean:   hermetic.Files{record.ConfigFile: harnessConfig, "checks/listed.go": declaring("listed")},
+			roster:  []class{canary("listed")},
+			defects: []defect{{plant: hermetic.Files{"checks/lost.go": declaring("lost")}, subject: "checks/lost.go", says: "not on the roster"}},
+		},
+	}
+}
+
+func runRosterComplete(_ context.Context, p *pass) error {
+	registered, declared := names(p.roster), 0
+	for _, file := range p.tree.Files {
+		if path.Dir(file.Path) != sourceDir || path.Ext(file.Path) != ".go" || strings.HasSuffix(file.Path, "_test.go") {
+			continue
+		}
+		classes, err := declaredClasses(p.tree.Root, file.Path)
+		if problems := record.AsProblems(err); problems != nil {
+			p.unjudged(problems[0])
+		} else if err != nil {
+			return err
+		}
+		for _, c := range classes {
+			if declared++; !slices.Contains(registered, c.name) {
+				p.report(record.Problem{
+					Path: file.Path, Line: c.line, Message: "the class " + c.name + " is not on the roster, so it never runs",
+					Fix: "add it to " + sourceDir + "/roster.go, and build Coldstart again",
+				})
+			}
+		}
+	}
+	if declared == 0 {
+		p.report(record.Problem{
+			Path: record.ConfigFile, Message: "the shape is harness, and " + sourceDir + "/ declares no class",
+			Fix: "write `shape: mount`, unless this is Coldstart's own repository",
+		})
+	}
+	p.judged(declared, "declaration")
+	return nil
+}
+
+type declaration struct {
+	name string
+	line int
+}
+
+// declaredClasses finds each literal `class{name: "…"}` in a Go file. This is
+// the one file kind that a class reads for itself: to the record it is only text.
+func declaredClasses(root *record.Root, name string) ([]declaration, error) {
+	source, err := root.Read(name)
+	if err != nil {
+		return nil, err
+	}
+	positions := token.NewFileSet()
+	file, err := parser.ParseFile(positions, name, source, parser.SkipObjectResolution)
+	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
+		return nil, record.Refuse(name, list[0].Pos.Line, "the Go does not parse: "+list[0].Msg, "mend the syntax")
+	} else if err != nil {
+		return nil, err
+	}
+	var found []declaration
+	for node := range ast.Preorder(file) {
+		literal, ok := node.(*ast.CompositeLit)
+		if !ok || !isIdent(literal.Type, "class") {
+			continue
+		}
+		for _, element := range literal.Elts {
+			if field, ok := element.(*ast.KeyValueExpr); ok && isIdent(field.Key, "name") {
+				if text, ok := field.Value.(*ast.BasicLit); ok {
+					found = append(found, declaration{strings.Trim(text.Value, "\"`"), positions.Position(text.Pos()).Line})
+				}
+			}
+		}
+	}
+	return found, nil
+}
+
+func isIdent(expr ast.Expr, name string) bool {
+	ident, ok := expr.(*ast.Ident)
+	return ok && ident.Name == name
+}

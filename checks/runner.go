@@ -1,0 +1,230 @@
+package checks
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/coldstart/coldstart/projections"
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/git"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/shell"
+)
+
+// Options choose what a run judges, and how hard.
+type Options struct {
+	Strict bool     // ratchets are errors, and the falsifiability matrix runs
+	Only   []string // class names, each of which may be a list with commas; none means all
+
+	// The command line, which a harness root's docs are judged against.
+	Verbs []projections.Verb
+	Flags []projections.Flag // those that every verb takes
+
+	Progress io.Writer // told of each of the project's commands as it starts; may be nil
+}
+
+// classTimeout bounds a class that runs none of the project's commands.
+var classTimeout = 2 * time.Minute
+
+// Verify loads the root in rootDir, or for "" the working folder's, and judges
+// it. Whatever goes wrong is in the receipt, with exit 2.
+func Verify(ctx context.Context, rootDir string, opts Options) Receipt {
+	root, err := record.Locate(rootDir)
+	if err != nil {
+		return Refuse(err, opts)
+	}
+	defer root.Close() //nolint:errcheck // read only
+	config, err := root.Config()
+	if err != nil {
+		return Refuse(err, opts)
+	}
+	return verify(ctx, root, config.Shape, roster(config), opts, func() (*record.Tree, error) { return record.Load(ctx, root) })
+}
+
+// Judge is Verify for a tree that is already loaded, and perhaps changed in memory.
+func Judge(ctx context.Context, tree *record.Tree, opts Options) Receipt {
+	return verify(ctx, tree.Root, tree.Config.Shape, roster(tree.Config), opts, func() (*record.Tree, error) { return tree, nil })
+}
+
+// Refuse returns the receipt of a run that err kept from starting.
+func Refuse(err error, opts Options) Receipt {
+	return newReceipt("", roster(record.Config{}), opts).abandoned(err)
+}
+
+func verify(ctx context.Context, root *record.Root, shape record.Shape, roster []class, opts Options, load func() (*record.Tree, error)) (r Receipt) {
+	r = newReceipt(shape, roster, opts)
+	r.Prefix = strings.TrimSuffix(root.GitPrefix(), "/")
+	if err := cmp.Or(shell.Enter(root.Dir, "verify"), validate(roster), r.checkSelection(roster, opts)); err != nil {
+		return r.abandoned(err)
+	}
+
+	commit := make(chan string, 1)
+	go func() { commit <- describeCommit(ctx, root) }()
+	tree, err := load()
+	r.Tree = <-commit // before a project's command can change a file
+	if err != nil {
+		return r.abandoned(cmp.Or(interruption(ctx), err))
+	}
+
+	s := &setting{Options: opts, tree: tree, roster: roster, ask: askChild}
+	s.judgeAll(ctx, r.Classes)
+	switch err := interruption(ctx); {
+	case err != nil:
+		return r.abandoned(err)
+	case len(r.Named(Broken)) > 0:
+		r.Exit = 2
+	case len(r.Named(Failed)) > 0:
+		r.Exit = 1
+	}
+	return r
+}
+
+// pending is the status of a class that is yet to run. No receipt leaves with it.
+const pending Status = ""
+
+// newReceipt lists the roster, and settles which classes are to run.
+func newReceipt(shape record.Shape, roster []class, opts Options) Receipt {
+	r := Receipt{
+		Runner: Revision(), Env: runtime.GOOS + "/" + runtime.GOARCH + " " + runtime.Version(),
+		Shape: string(shape), Strict: opts.Strict,
+	}
+	for name := range strings.SplitSeq(strings.Join(opts.Only, ","), ",") {
+		if name = strings.TrimSpace(name); name != "" && !slices.Contains(r.Only, name) {
+			r.Only = append(r.Only, name)
+		}
+	}
+	for _, c := range roster {
+		result := Result{Name: c.name, Summary: c.summary}
+		switch {
+		case shape == "":
+		case !c.scope.covers(shape):
+			result.Status, result.Reason = Skipped, "applies only to a harness root"
+		case len(opts.Only) > 0 && !slices.Contains(r.Only, c.name):
+			result.Status, result.Reason = Unselected, "not in the selection"
+			fallthrough
+		default:
+			r.Applicable++
+		}
+		r.Classes = append(r.Classes, result)
+	}
+	return r
+}
+
+func (r Receipt) checkSelection(roster []class, opts Options) error {
+	for _, name := range r.Only {
+		if known := names(roster); !slices.Contains(known, name) {
+			return UnknownClass(name, known)
+		}
+	}
+	switch {
+	case len(opts.Only) > 0 && len(r.Only) == 0:
+		return errors.New("the selection is empty; name a class, or leave the selection out")
+	case len(r.Named(pending)) == 0:
+		return fmt.Errorf("nothing in the selection can run: a %s skips %s", r.Shape, phrase.List(r.Only, len(r.Only)))
+	}
+	return nil
+}
+
+// UnknownClass returns the error for a name that is not among the known classes.
+func UnknownClass(name string, known []string) error {
+	return fmt.Errorf("there is no class %s%s", record.Quote(name), cmp.Or(didYouMean(name, known), "; `coldstart classes` lists them"))
+}
+
+// abandoned returns the receipt of a run that gives no verdict, because of err.
+func (r Receipt) abandoned(err error) Receipt {
+	r.Exit, r.Error = 2, err.Error()
+	for i := range r.Classes {
+		if class := &r.Classes[i]; class.Status == pending {
+			class.Status, class.Reason = Skipped, "the run broke before it could judge"
+		}
+	}
+	return r
+}
+
+func interruption(ctx context.Context) error {
+	if ctx.Err() == nil {
+		return nil
+	}
+	return fmt.Errorf("interrupted: %w", context.Cause(ctx))
+}
+
+// describeCommit returns nothing where git has no answer: a tree can be judged without one.
+func describeCommit(ctx context.Context, root *record.Root) string {
+	if _, inGit := root.GitTop(); !inGit {
+		return ""
+	}
+	status, err := git.Repo(root.Dir).Status(ctx, root.GitPrefix())
+	if err != nil || status.Head == "" {
+		return ""
+	}
+	const short = 7
+	if len(status.Dirty) > 0 {
+		return status.Head[:short] + "+dirty"
+	}
+	return status.Head[:short]
+}
+
+// judgeAll fills in the pending results. The classes that only read go first
+// and together, so that none sees what a project's command does to the tree.
+func (s *setting) judgeAll(ctx context.Context, results []Result) {
+	var readers sync.WaitGroup
+	for i, c := range s.roster {
+		if results[i].Status == pending && !c.commands {
+			readers.Go(func() { results[i] = s.judgeInTime(ctx, c) })
+		}
+	}
+	readers.Wait()
+	for i, c := range s.roster {
+		if results[i].Status == pending && ctx.Err() == nil {
+			results[i] = s.judge(ctx, c)
+		}
+	}
+}
+
+// judgeInTime stops waiting for a class that ignores its context.
+func (s *setting) judgeInTime(ctx context.Context, c class) Result {
+	ctx, cancel := context.WithTimeoutCause(ctx, classTimeout, fmt.Errorf("%w after %s", shell.ErrTimeout, classTimeout))
+	defer cancel()
+	done := make(chan Result, 1)
+	go func() { done <- s.judge(ctx, c) }()
+	select {
+	case result := <-done:
+		return result
+	case <-ctx.Done():
+		return Result{Name: c.name, Summary: c.summary, Status: Broken, Reason: context.Cause(ctx).Error()}
+	}
+}
+
+// judge runs one class. One that breaks keeps the findings it had made.
+func (s *setting) judge(ctx context.Context, c class) Result {
+	p := &pass{setting: s}
+	err := func() (err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("panic: %v", cause)
+			}
+		}()
+		return c.run(ctx, p)
+	}()
+	// Errors first, so that a shortened list still shows why the class failed.
+	slices.SortStableFunc(p.findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
+
+	result := Result{Name: c.name, Summary: c.summary, Status: OK, Notes: p.notes, Findings: p.findings}
+	if err != nil {
+		result.Status, result.Reason = Broken, err.Error()
+		if failure, ok := errors.AsType[*commandError](err); ok {
+			result.Detail = failure.output
+		}
+	} else if len(p.findings) > 0 && p.findings[0].Severity == Error {
+		result.Status = Failed
+	}
+	return result
+}

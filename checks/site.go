@@ -1,0 +1,171 @@
+package checks
+
+import (
+	"errors"
+	"io/fs"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/coldstart/coldstart/record"
+)
+
+// A site is the repository as GitHub serves it: names in their exact letter
+// case, starting at the git top level. It is not safe for concurrent use.
+type site struct {
+	tree     *record.Tree
+	prefix   string       // from the top level to the root, ending in /
+	top      *record.Root // opened for the first look at an application file
+	listings map[string]map[string]presence
+}
+
+// A presence is what a path turns out to be.
+type presence int
+
+const (
+	isAbsent presence = iota
+	isFile
+	isFolder
+)
+
+// A destination is where a relative link leads.
+type destination struct {
+	path     string // from the top level; it starts with ".." if it leaves the repository
+	query    string
+	fragment string
+}
+
+func newSite(tree *record.Tree) *site {
+	return &site{tree: tree, prefix: tree.Root.GitPrefix(), listings: make(map[string]map[string]presence)}
+}
+
+func (s *site) close() {
+	if s.top != nil {
+		_ = s.top.Close() // read only
+	}
+}
+
+// follow resolves a link of the page at from, a path from the root. It returns
+// false for a link to another site.
+func (s *site) follow(from, target string) (to destination, relative bool) {
+	if isExternal(target) {
+		return to, false
+	}
+	target, to.fragment, _ = strings.Cut(target, "#")
+	target, to.query, _ = strings.Cut(target, "?")
+	to.fragment, target = unescape(to.fragment), unescape(target)
+	switch folder, _ := path.Split(from); {
+	case target == "":
+		to.path = s.prefix + from
+	case target[0] == '/':
+		to.path = path.Clean("." + target)
+	default:
+		to.path = path.Clean(s.prefix + folder + target)
+	}
+	return to, true
+}
+
+// isExternal reports whether a link starts with a scheme or a host.
+func isExternal(target string) bool {
+	for i := range len(target) {
+		switch c := target[i]; {
+		case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z':
+		case i > 0 && ('0' <= c && c <= '9' || c == '+' || c == '-' || c == '.'):
+		default:
+			return c == ':' && i > 0 || strings.HasPrefix(target, "//")
+		}
+	}
+	return false
+}
+
+// unescape leaves a stray % as it is, as GitHub does.
+func unescape(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
+}
+
+func (d destination) leaves() bool { return d.path == ".." || strings.HasPrefix(d.path, "../") }
+
+// judged returns the tree's name for a path, if the tree answers for it.
+func (s *site) judged(name string) (inRoot string, ok bool) {
+	inRoot, ok = strings.CutPrefix(name, s.prefix)
+	return inRoot, ok && name != "." && s.tree.Judges(inRoot)
+}
+
+// shown returns a path as findings and notes spell it.
+func (s *site) shown(name string) string {
+	if inRoot, ok := strings.CutPrefix(name, s.prefix); ok {
+		return inRoot
+	}
+	return "/" + name
+}
+
+// find looks a path up in the tree or, for an application's file, in folder
+// listings: unlike opening the file, they know its letter case on every system.
+func (s *site) find(name string) (presence, error) {
+	switch inRoot, judged := s.judged(name); {
+	case name == ".", judged && s.tree.File(inRoot) == nil && s.tree.HasFolder(inRoot):
+		return isFolder, nil
+	case judged && s.tree.File(inRoot) != nil:
+		return isFile, nil
+	case judged:
+		return isAbsent, nil
+	}
+	folder := path.Dir(name)
+	if _, listed := s.listings[folder]; !listed {
+		if above, err := s.find(folder); above != isFolder {
+			return isAbsent, err
+		}
+		if err := s.list(folder); err != nil {
+			return isAbsent, err
+		}
+	}
+	return s.listings[folder][path.Base(name)], nil
+}
+
+func (s *site) list(folder string) (err error) {
+	if s.top == nil {
+		dir, inGit := s.tree.Root.GitTop()
+		if !inGit {
+			dir = s.tree.Root.Dir
+		}
+		if s.top, err = record.Open(dir); err != nil {
+			return err
+		}
+	}
+	entries, err := s.top.List(folder)
+	listing := make(map[string]presence, len(entries))
+	for _, entry := range entries {
+		// GitHub shows a symbolic link as a file, and does not lead through it.
+		if listing[entry.Name()] = isFile; entry.IsDir() {
+			listing[entry.Name()] = isFolder
+		}
+	}
+	s.listings[folder] = listing
+	return err
+}
+
+// anchors returns the fragments of a Markdown file that find has found. One
+// that cannot be read as text gives Problems.
+func (s *site) anchors(name string) ([]string, error) {
+	inRoot, judged := s.judged(name)
+	var raw []byte
+	var err error
+	switch {
+	case !judged:
+		raw, err = s.top.Read(name)
+	case s.tree.File(inRoot).IsText:
+		return s.tree.File(inRoot).Anchors, nil
+	default: // loading passes maps and assets by
+		raw, err = s.tree.ReadGenerated(inRoot)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, record.Refuse(name, 0, "the symbolic link leads nowhere", "point it at a file")
+	} else if err != nil {
+		return nil, err
+	}
+	text, err := record.Decode(name, raw)
+	return record.FactsOf(text).Anchors, err
+}

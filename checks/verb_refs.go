@@ -1,0 +1,133 @@
+package checks
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/coldstart/coldstart/hermetic"
+	"github.com/coldstart/coldstart/projections"
+	"github.com/coldstart/coldstart/record"
+)
+
+func verbRefs() class {
+	return class{
+		name:    "verb-refs",
+		summary: "Docs name only verbs and flags that exist",
+		doc: "Each call of the `coldstart` command in a code span or block of any Markdown file must name a verb, subcommand " +
+			"and flags that the program has. A word in capitals is a placeholder. " +
+			"Plans and decisions are left alone, since they speak of the future and the past.",
+		scope: harnessOnly,
+		run:   runVerbRefs,
+		selfTest: selfTest{
+			options: Options{Verbs: []projections.Verb{{Name: "look", Flags: []projections.Flag{{Name: "format"}}}}},
+			clean:   hermetic.Files{record.ConfigFile: harnessConfig, "README.md": "`coldstart look --format json`\n"},
+			defects: []defect{
+				{plant: hermetic.Files{"README.md": "`coldstart leap`\n"}, subject: "README.md", says: `"leap"`},
+				{plant: hermetic.Files{"README.md": "`coldstart look --hard`\n"}, subject: "README.md", says: `"--hard"`},
+			},
+		},
+	}
+}
+
+func runVerbRefs(_ context.Context, p *pass) error {
+	if len(p.Verbs) == 0 {
+		return errNoVerbs
+	}
+	// The command line's library adds these of its own accord.
+	program := projections.Verb{
+		Name:        "coldstart",
+		Subcommands: append(slices.Clone(p.Verbs), projections.Verb{Name: "help"}),
+		Flags:       append(slices.Clone(p.Flags), projections.Flag{Name: "help", Shorthand: "h"}, projections.Flag{Name: "version"}),
+	}
+	count := 0
+	for _, file := range p.tree.Files {
+		isHistory := record.AnyCovers([]string{record.SectionsDir, record.DecisionsDir}, file.Path)
+		if isHistory || !record.IsMarkdown(file.Path) || !p.legible(file) {
+			continue
+		}
+		for _, snippet := range file.Code {
+			for _, args := range calls(program.Name, snippet.Text) {
+				count++
+				if fault := misuse(program, args); fault != "" {
+					p.report(record.Problem{Path: file.Path, Line: snippet.Line, Message: fault, Fix: "spell it as `coldstart help` does"})
+				}
+			}
+		}
+	}
+	p.judged(count, "command")
+	return nil
+}
+
+// Docs hold synopses such as `verify [--only CLASS]…`, which no shell parser takes.
+var (
+	shellWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:"[^"]*"|'[^']*'|[^\s;])+|;`) })
+	verbWord  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z|-]*$`) })
+)
+
+// calls returns the arguments of each call of the program in a line of code.
+func calls(program, line string) [][]string {
+	if !strings.Contains(line, program+" ") {
+		return nil
+	}
+	isSeparator := func(word string) bool { return slices.Contains([]string{"|", "||", "&&", ";"}, word) }
+	words := shellWord().FindAllString(line, -1)
+	if comment := slices.Index(words, "#"); comment >= 0 {
+		words = words[:comment]
+	}
+	var found [][]string
+	for i, word := range words {
+		if word != program {
+			continue
+		}
+		if before := words[max(i-1, 0)]; i == 0 || isSeparator(before) || slices.Contains([]string{"$", "!", "tool", "run:", "entry:"}, before) {
+			args := words[i+1:]
+			if end := slices.IndexFunc(args, isSeparator); end >= 0 {
+				args = args[:end]
+			}
+			found = append(found, args)
+		}
+	}
+	return found
+}
+
+// misuse says what a command would not understand of its arguments, or nothing.
+func misuse(command projections.Verb, args []string) string {
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		arg := strings.Trim(args[i], "[]….")
+		switch spelling, _, hasValue := strings.Cut(arg, "="); {
+		case len(arg) > 1 && arg[0] == '-':
+			flag := slices.IndexFunc(command.Flags, func(f projections.Flag) bool { return spelling == "--"+f.Name || spelling == "-"+f.Shorthand })
+			if flag < 0 {
+				return command.Name + " has no flag " + record.Quote(spelling)
+			}
+			if command.Flags[flag].Value != "" && !hasValue {
+				i++
+			}
+		case len(command.Subcommands) == 0:
+		case !verbWord().MatchString(arg):
+			return "" // a placeholder, after which anything may follow
+		default:
+			return misuseOfVerbs(command, strings.Split(arg, "|"), args[i+1:])
+		}
+	}
+	return ""
+}
+
+// misuseOfVerbs tries each of the alternatives in `dock list|add|remove`.
+func misuseOfVerbs(command projections.Verb, alternatives, args []string) string {
+	for _, name := range alternatives {
+		i := slices.IndexFunc(command.Subcommands, func(v projections.Verb) bool { return v.Name == name || slices.Contains(v.Aliases, name) })
+		if i < 0 {
+			return command.Name + " has no verb " + record.Quote(name)
+		}
+		verb := command.Subcommands[i]
+		verb.Name, verb.Flags = command.Name+" "+name, slices.Concat(verb.Flags, command.Flags)
+		if fault := misuse(verb, args); fault != "" {
+			return fault
+		}
+	}
+	return ""
+}

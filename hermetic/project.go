@@ -1,0 +1,208 @@
+package hermetic
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/git"
+)
+
+// A Project is a throwaway copy of a project as it is now, committed or not.
+type Project struct {
+	*Tree
+	repo *git.Scratch // nil for a project without git
+}
+
+// Copy copies the checkout around a root, leaving out what git ignores. The
+// whole checkout, because a project below the top level may lean on files above.
+// Each of the links, a path from the root, leads back to the real one.
+func Copy(ctx context.Context, root *record.Root, links []string) (_ *Project, err error) {
+	top, inGit := root.GitTop()
+	if !inGit {
+		top = root.Dir
+	}
+	inGit = inGit && git.Installed()
+	prefix := root.GitPrefix()
+	leftOut := []string{prefix + record.LocalDir}
+	for _, name := range links {
+		leftOut = append(leftOut, prefix+name)
+	}
+	names, err := listFiles(ctx, top, inGit, leftOut)
+	if err != nil {
+		return nil, err
+	}
+
+	tree, err := New()
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, tree.Close())
+		}
+	}()
+	// Tools such as Docker Compose take a project's name from its folder.
+	if err := tree.descend(filepath.Join(".", filepath.Base(top))); err != nil {
+		return nil, err
+	}
+	project := &Project{Tree: tree}
+	if inGit {
+		if project.repo, err = git.Repo(top).Borrow(ctx, tree.Dir); err != nil {
+			return nil, err
+		}
+	}
+	if err := tree.copyFiles(ctx, top, names); err != nil {
+		return nil, err
+	}
+	if inGit {
+		if err := project.track(ctx, leftOut); err != nil {
+			return nil, err
+		}
+	}
+	if err := tree.descend(path.Clean(prefix)); err != nil {
+		return nil, err
+	}
+	return project, tree.link(root, links)
+}
+
+// Stage tells the copy's git of every change, so that a command such as
+// `git grep` sees a planted file.
+func (p *Project) Stage(ctx context.Context) error {
+	if p.repo == nil {
+		return nil
+	}
+	return p.repo.Stage(ctx, false)
+}
+
+// track stages all that was copied, and keeps the links out of git's sight: the
+// pattern node_modules/ does not match a symbolic link of that name.
+func (p *Project) track(ctx context.Context, leftOut []string) error {
+	if err := p.Write(Files{".git/info/exclude": "/" + strings.Join(leftOut, "\n/") + "\n"}); err != nil {
+		return err
+	}
+	return p.repo.Stage(ctx, true)
+}
+
+// listFiles returns the files and symbolic links to copy, as paths from top.
+func listFiles(ctx context.Context, top string, inGit bool, leftOut []string) (names []string, err error) {
+	starts := []string{"."}
+	if inGit {
+		// These include the folders of submodules, which are walked whole.
+		if starts, err = git.Repo(top).Files(ctx); err != nil {
+			return nil, err
+		}
+	}
+	visit := func(file string, entry fs.DirEntry, err error) error {
+		name, _ := filepath.Rel(top, file)
+		name = filepath.ToSlash(name)
+		switch {
+		case errors.Is(err, fs.ErrNotExist): // deleted, and not yet committed
+		case err != nil:
+			return err
+		case len(names) > record.MaxFiles:
+			return fmt.Errorf("it has more than the limit of %d files; have git ignore some, or list them under `link`", record.MaxFiles)
+		case entry.Name() == ".git" || record.AnyCovers(leftOut, name):
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case entry.Type().IsRegular() || entry.Type() == fs.ModeSymlink:
+			names = append(names, name)
+		}
+		return ctx.Err()
+	}
+	for _, start := range starts {
+		if err := filepath.WalkDir(filepath.Join(top, start), visit); err != nil {
+			return nil, err
+		}
+	}
+	return names, nil
+}
+
+func (t *Tree) copyFiles(ctx context.Context, top string, names []string) error {
+	source, err := os.OpenRoot(top)
+	if err != nil {
+		return err
+	}
+	defer source.Close() //nolint:errcheck // read only
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, name := range names {
+		if i == 0 || path.Dir(name) != path.Dir(names[i-1]) {
+			if err := errors.Join(ctx.Err(), t.root.MkdirAll(path.Dir(name), 0o755)); err != nil {
+				return cmp.Or(group.Wait(), err)
+			}
+		}
+		group.Go(func() error { return t.copyFile(source, name) })
+	}
+	return group.Wait()
+}
+
+func (t *Tree) copyFile(source *os.Root, name string) error {
+	info, err := source.Lstat(name)
+	if err != nil {
+		return err
+	}
+	if info.Mode().Type() == fs.ModeSymlink {
+		target, err := source.Readlink(name)
+		if err != nil {
+			return err
+		}
+		return t.root.Symlink(target, name)
+	}
+	from, err := source.Open(name)
+	if err != nil {
+		return err
+	}
+	defer from.Close() //nolint:errcheck // read only
+	to, err := t.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o200)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, from)
+	// With new times, make would think that everything is stale.
+	return errors.Join(err, to.Close(), t.root.Chtimes(name, time.Time{}, info.ModTime()))
+}
+
+// descend narrows the tree to one of its folders.
+func (t *Tree) descend(name string) error {
+	if err := t.root.MkdirAll(name, 0o755); err != nil {
+		return err
+	}
+	inner, err := t.root.OpenRoot(name)
+	if err != nil {
+		return err
+	}
+	outer := t.root
+	t.root, t.Dir = inner, filepath.Join(t.Dir, name)
+	return outer.Close()
+}
+
+// link makes absolute links, which no write through the tree will follow.
+func (t *Tree) link(root *record.Root, links []string) error {
+	var made []string
+	for _, name := range slices.Sorted(slices.Values(links)) {
+		// What is not installed here is left for the command to complain of.
+		if _, err := root.Lstat(name); err != nil || record.AnyCovers(made, name) {
+			continue
+		}
+		if err := errors.Join(t.root.MkdirAll(path.Dir(name), 0o755), t.root.Symlink(root.Abs(name), name)); err != nil {
+			return err
+		}
+		made = append(made, name)
+	}
+	return nil
+}

@@ -1,0 +1,29 @@
+package git
+
+import "context"
+
+// HookVariables names what git exports to its hooks. They point at the hook's
+// own repository, whatever folder a command then runs in.
+func HookVariables() []string {
+	return []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"}
+}
+
+// A Scratch is a throwaway repository, and so the only kind that is ever changed.
+type Scratch struct{ repo Repo }
+
+// Borrow makes the empty folder dir a repository with no files, which reads its
+// history from r's without copying it. The Repo must be a top level.
+func (r Repo) Borrow(ctx context.Context, dir string) (*Scratch, error) {
+	_, err := r.run(ctx, "", "clone", "--quiet", "--shared", "--no-checkout", "--template=", "--", ".", dir)
+	return &Scratch{Repo(dir)}, err
+}
+
+// Stage makes the index match the files, with or without those that are ignored.
+func (s *Scratch) Stage(ctx context.Context, evenIgnored bool) error {
+	args := []string{"add", "--all"}
+	if evenIgnored {
+		args = append(args, "--force")
+	}
+	_, err := s.repo.run(ctx, "", args...)
+	return err
+}
