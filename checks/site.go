@@ -80,6 +80,9 @@ func isExternal(target string) bool {
 
 // unescape leaves a stray % as it is, as GitHub does.
 func unescape(text string) string {
+	if !strings.Contains(text, "%") {
+		return text // as nearly all are, and this scan is much the quicker
+	}
 	if plain, err := url.PathUnescape(text); err == nil {
 		return plain
 	}
