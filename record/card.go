@@ -16,6 +16,7 @@ type Card struct {
 	Needs     []string // slugs of the sections that come first
 	NeedsLine int
 	Sessions  []*Session
+	Digest    string // of its text; only ParseCard gives it
 }
 
 // A Status is how far a session is.
@@ -91,6 +92,7 @@ func ParseCard(slug string, raw []byte) (*Card, error) {
 	if err != nil {
 		return nil, err
 	}
+	card.Digest = Digest(text)
 	document := splitAuthored(&card.Source, text)
 	card.parse(document, document.Page())
 	return card, card.Problems.Err()

@@ -254,6 +254,13 @@ func (r *cardReader) check(spans markdown.Spans, line int, isItem bool) {
 	}
 }
 
+// BeginsWithWords reports whether text, written as a check, is a manual one.
+func BeginsWithWords(text string) bool {
+	reader := cardReader{session: &Session{}}
+	reader.check(markdown.Inline(markdown.Escape(text)), 0, true)
+	return len(reader.session.Checks) == 1 && reader.session.Checks[0].Kind == ManualCheck
+}
+
 // paths reads an item of a Read or Changes list: links or code spans, up to the
 // first words about them; otherwise the item as it was typed.
 func (r *cardReader) paths(block markdown.Block) []PathItem {

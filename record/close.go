@@ -18,7 +18,7 @@ const (
 	Done     Outcome = "done"
 	Dropped  Outcome = "dropped"
 	Paused   Outcome = "paused"
-	Planned  Outcome = "planned"  // a planning session ended; nothing was marked done
+	Planned  Outcome = "planned"  // the pointer was set, as after planning; nothing was marked done
 	Imported Outcome = "imported" // finished in another tool, and never verified
 )
 
@@ -35,6 +35,7 @@ type Close struct {
 	Origin   string    `json:"origin,omitempty"`   // where imported work came from
 
 	Handoff Handoff           `json:"handoff,omitzero"` // where the pointer went
+	Parked  bool              `json:"parked,omitempty"` // the handoff's session must be replanned, so the pointer went to no section
 	Ticked  int               `json:"ticked,omitempty"` // the handoff session's steps that were done
 	Seen    map[string]string `json:"seen,omitempty"`   // fingerprints of the handoff's reading list
 

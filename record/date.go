@@ -7,11 +7,17 @@ import (
 	"unicode"
 )
 
-// A Date is a day as YYYY-MM-DD, so that dates sort as text, or UnknownDate.
+// A Date is a day as YYYY-MM-DD, or UnknownDate.
 type Date string
 
-// UnknownDate is for a decision whose source gave no date. It sorts last.
+// UnknownDate is for a decision whose source gave no date.
 const UnknownDate Date = "unknown"
+
+// Compare orders days from the earliest; an unknown one comes before them all.
+func (d Date) Compare(other Date) int {
+	known := func(day Date) string { return strings.TrimPrefix(string(day), string(UnknownDate)) }
+	return strings.Compare(known(d), known(other))
+}
 
 // DateOf returns the day of a moment, in its own time zone.
 func DateOf(moment time.Time) Date { return Date(moment.Format(time.DateOnly)) }

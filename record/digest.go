@@ -1,6 +1,7 @@
 package record
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -49,6 +50,20 @@ func (r *Root) Fingerprint(name string) string {
 		content = text
 	}
 	return Digest(content)
+}
+
+// Fingerprints returns the Fingerprint of each file.
+func (r *Root) Fingerprints(ctx context.Context, names []string) (map[string]string, error) {
+	prints := make([]string, len(names))
+	err := inParallel(ctx, len(names), func(i int, _ *[]byte) error {
+		prints[i] = r.Fingerprint(names[i])
+		return nil
+	})
+	byName := make(map[string]string, len(names))
+	for i, name := range names {
+		byName[name] = prints[i]
+	}
+	return byName, err
 }
 
 func (r *Root) streamDigest(name string) string {

@@ -30,20 +30,38 @@ func LoadVisiting(ctx context.Context, root *Root, visit Visitor) (*Tree, error)
 	if err != nil {
 		return nil, err
 	}
-	tree := &Tree{
-		Root: root, Config: config,
-		Pointer:  &Pointer{Source: missing(PointerFile, "run `coldstart init` to restore it")},
-		folders:  make(map[string]bool),
-		replaced: make(map[string][]byte),
-	}
-	if tree.Registry, err = root.registry(); err != nil {
+	registry, err := root.registry()
+	if err != nil {
 		return nil, err
 	}
-	if tree.Files, err = root.walk(ctx, config.Shape); err != nil {
+	files, err := root.walk(ctx, config.Shape)
+	if err != nil {
 		return nil, err
 	}
+	return grow(ctx, &Tree{Root: root, Config: config, Registry: registry, Files: files}, visit)
+}
+
+// Decisions reads the decisions, as Load would, and nothing else.
+func (r *Root) Decisions(ctx context.Context) ([]*Decision, error) {
+	files, err := r.walkFolder(ctx, DecisionsDir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	tree, err := grow(ctx, &Tree{Root: r, Registry: &Registry{}, Files: files}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return tree.Decisions, nil
+}
+
+// grow reads the files that a tree lists.
+func grow(ctx context.Context, tree *Tree, visit Visitor) (*Tree, error) {
+	tree.Pointer = &Pointer{Source: missing(PointerFile, "run `coldstart init` to restore it")}
+	tree.folders, tree.replaced = make(map[string]bool), make(map[string][]byte)
 	results := make([]parsed, len(tree.Files))
-	err = inParallel(ctx, len(results), func(i int, buffer *[]byte) (err error) {
+	err := inParallel(ctx, len(results), func(i int, buffer *[]byte) (err error) {
 		results[i], err = tree.load(tree.Files[i], buffer, visit)
 		return err
 	})

@@ -81,7 +81,10 @@ func (p *Pointer) parse(document Document) {
 	p.Next = p.fields.Text("next")
 	p.Blockers = p.fields.List("blockers")
 	for _, name := range p.fields.List("reading") {
-		if name = CleanPath(name); Escapes(name) {
+		if !IsURL(name) {
+			name = CleanPath(name)
+		}
+		if Escapes(name) {
 			p.fields.complain("reading", "reading names "+Quote(name)+", which leaves the project", "use a path relative to the root")
 		}
 		p.Reading = append(p.Reading, name)

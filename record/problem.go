@@ -12,7 +12,8 @@ type Problem struct {
 	Path    string `json:"subject"`
 	Line    int    `json:"line"` // 0 when the fault is the whole file's
 	Message string `json:"message"`
-	Fix     string `json:"fix"` // a remedy that works; commands are spelled `coldstart …`
+	Fix     string `json:"fix"`              // a remedy that works; commands are spelled `coldstart …`
+	Detail  string `json:"detail,omitempty"` // a diff, or the end of a command's output
 }
 
 // Place returns file:line, or the file alone.

@@ -102,10 +102,12 @@ func isGitTop(dir string) bool {
 // Close releases the root's handle on its folder.
 func (r *Root) Close() error { return r.confined.Close() }
 
-// GitTop returns the top level of the git checkout that holds the root, if one does.
+// GitTop returns the top level of the git checkout that holds the root, if one
+// does. Like git, it does not go up into a folder of GIT_CEILING_DIRECTORIES.
 func (r *Root) GitTop() (dir string, ok bool) {
+	ceilings := filepath.SplitList(os.Getenv("GIT_CEILING_DIRECTORIES"))
 	for dir = r.Dir; !isGitTop(dir); dir = filepath.Dir(dir) {
-		if dir == filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) || slices.Contains(ceilings, filepath.Dir(dir)) {
 			return "", false
 		}
 	}

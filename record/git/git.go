@@ -43,7 +43,7 @@ func (r Repo) run(ctx context.Context, input string, args ...string) (string, er
 func environment() []string {
 	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE" || name == "GIT_PREFIX"
+		return slices.Contains(HookVariables(), name)
 	})
 }
 
@@ -94,8 +94,9 @@ func (r Repo) Ignored(ctx context.Context, names []string) ([]string, error) {
 
 // A Status is how the folder differs from the commit that is checked out.
 type Status struct {
-	Head  string   // empty before the first commit
-	Dirty []string // changed, staged, deleted, conflicted or untracked files below the folder
+	Head      string   // empty before the first commit
+	Untracked []string // also in Dirty
+	Dirty     []string // changed, staged, deleted, conflicted or untracked files below the folder
 }
 
 // Status asks for the commit and the dirty files at once. Prefix is the folder's
@@ -120,7 +121,10 @@ func (r Repo) Status(ctx context.Context, prefix string) (Status, error) {
 			words = 10
 		}
 		parts := strings.SplitN(entry, " ", words+1)
-		status.Dirty = append(status.Dirty, strings.TrimSuffix(strings.TrimPrefix(parts[len(parts)-1], prefix), "/"))
+		name := strings.TrimSuffix(strings.TrimPrefix(parts[len(parts)-1], prefix), "/")
+		if status.Dirty = append(status.Dirty, name); entry[0] == '?' {
+			status.Untracked = append(status.Untracked, name)
+		}
 	}
 	return status, err
 }

@@ -1,0 +1,80 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/markdown"
+)
+
+// DecideOptions describe a decision.
+type DecideOptions struct {
+	Title, Why        string
+	Paths, Supersedes []string
+}
+
+// Decided is the decision that was filed.
+type Decided struct {
+	Slug       string   `json:"slug"`
+	File       string   `json:"file"`
+	Supersedes []string `json:"supersedes"`
+}
+
+// Decide files a decision, dated today.
+func Decide(ctx context.Context, root *record.Root, options DecideOptions) (Decided, error) {
+	paths, err := cleanPaths("--path", options.Paths)
+	if err != nil {
+		return Decided{}, err
+	}
+	draft := record.DecisionDraft{
+		Title: markdown.OneLine(options.Title), Date: record.DateOf(time.Now()),
+		Paths: paths, Supersedes: union(trimmed(options.Supersedes), nil), Prose: why(options.Why),
+	}
+	if draft.Title == "" {
+		return Decided{}, errors.New("a decision needs a title: `coldstart decide TITLE`")
+	}
+	elsewhere := existsElsewhere(ctx, root, record.DecisionFile(record.Slug(draft.Title)))
+	decided := Decided{Supersedes: orEmpty(draft.Supersedes)}
+	err = root.Update(ctx, func(w record.Writer) error {
+		tree, err := record.Load(ctx, root)
+		if err != nil {
+			return err
+		}
+		slugs := make([]string, len(tree.Decisions))
+		for i, decision := range tree.Decisions {
+			slugs[i] = decision.Slug
+		}
+		for _, slug := range draft.Supersedes {
+			if tree.Decision(slug) == nil {
+				return unknownSlug(record.DecisionsDir, "decision", slug, slugs, "find its name with `coldstart search WORDS`")
+			}
+		}
+		decided.Slug = freeSlug(draft.Title, slugs, elsewhere)
+		decided.File = record.DecisionFile(decided.Slug)
+		change := record.Change{Path: decided.File, Content: draft.Bytes()}
+		var files batch
+		files.add(change, nil)
+		files.addMaps(tree, change)
+		if files.err == nil {
+			files.err = tree.Decision(decided.Slug).Problems.Err()
+		}
+		return files.write(w)
+	})
+	return decided, err
+}
+
+// why keeps the lines and paragraphs of a reason, as text.
+func why(reason string) record.Markdown {
+	if reason = strings.TrimSpace(reason); reason == "" {
+		return ""
+	}
+	var prose strings.Builder
+	prose.WriteString("## Why\n\n")
+	for line := range strings.Lines(reason) {
+		prose.WriteString(markdown.Escape(line) + "\n")
+	}
+	return record.Markdown(prose.String())
+}

@@ -1,0 +1,226 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/coldstart/coldstart/record"
+)
+
+// history yields a section's close records, newest first, reading each only when
+// it is asked for. It passes over malformed ones, which verification reports.
+func history(root *record.Root, slug string) iter.Seq2[*record.Close, error] {
+	return func(yield func(*record.Close, error) bool) {
+		names, err := root.CloseFiles(slug)
+		if err != nil && record.AsProblems(err) == nil {
+			yield(nil, err)
+			return
+		}
+		for _, name := range slices.Backward(names) {
+			if entry, err := root.ReadClose(name); record.AsProblems(err) == nil && !yield(entry, err) {
+				return
+			}
+		}
+	}
+}
+
+// A destination is a handoff to put in the pointer, with what the checkout
+// needs to tell later whether the work has moved past it.
+type destination struct {
+	record.Handoff
+	ticked int
+	parked bool          // its session must be replanned, so the pointer stops short of it
+	from   *record.Close // the record that saved it, if one did
+}
+
+// freshHandoff is where a session begins.
+func freshHandoff(card *record.Card, session *record.Session, decisions []*record.Decision) destination {
+	if session == nil {
+		return destination{Handoff: record.Handoff{Section: card.Slug}}
+	}
+	next, _ := session.FirstOpenStep()
+	reading := slices.DeleteFunc(record.Paths(session.Read), record.Escapes)
+	return destination{ticked: session.Ticked(), Handoff: record.Handoff{
+		Section: card.Slug, Session: session.Number, Next: next,
+		Reading: union(reading, bindingDecisions(session, decisions)),
+	}}
+}
+
+// bindingDecisions returns the files of the most specific standing decisions
+// whose paths overlap what the session changes.
+func bindingDecisions(session *record.Session, decisions []*record.Decision) []string {
+	const most = 5
+	type match struct {
+		*record.Decision
+		specificity int
+	}
+	var matches []match
+	for _, decision := range decisions {
+		best := -1
+		for _, pattern := range decision.Paths {
+			if slices.ContainsFunc(session.Changes, func(change record.PathItem) bool { return record.Overlap(pattern, change.Path) }) {
+				best = max(best, record.Specificity(pattern))
+			}
+		}
+		if best >= 0 && decision.Standing() {
+			matches = append(matches, match{decision, best})
+		}
+	}
+	slices.SortStableFunc(matches, func(a, b match) int {
+		return cmp.Or(cmp.Compare(b.specificity, a.specificity), b.Date.Compare(a.Date))
+	})
+	var files []string
+	for _, match := range matches[:min(len(matches), most)] {
+		files = append(files, match.Path)
+	}
+	return files
+}
+
+// savedHandoff returns the newest record that says where an open session of a
+// card stands: the one with that number or, for 0, any.
+func savedHandoff(root *record.Root, card *record.Card, number int) (*record.Close, error) {
+	for entry, err := range history(root, card.Slug) {
+		if err != nil {
+			return nil, err
+		}
+		session := card.Session(entry.Handoff.Session)
+		if entry.Handoff.Section == card.Slug && session != nil && session.Status == record.StatusOpen && (number == 0 || number == session.Number) {
+			return entry, nil
+		}
+	}
+	return nil, nil
+}
+
+// takeUp returns where to resume a session of a card, or for 0 the card: at its
+// last handoff, with any decisions filed since, or else at its beginning.
+func takeUp(root *record.Root, card *record.Card, number int, decisions []*record.Decision) (destination, error) {
+	saved, err := savedHandoff(root, card, number)
+	if saved == nil {
+		return freshHandoff(card, card.Session(number), decisions), err
+	}
+	session := card.Session(saved.Handoff.Session)
+	fresh := freshHandoff(card, session, nil)
+	to := destination{Handoff: saved.Handoff, ticked: fresh.ticked, from: saved}
+	if len(to.Reading) == 0 {
+		to.Reading = fresh.Reading
+	}
+	if to.Next == "" || fresh.ticked > saved.Ticked {
+		to.Next = fresh.Next
+	}
+	to.Session, to.Reading = session.Number, union(to.Reading, bindingDecisions(session, decisions))
+	return to, nil
+}
+
+// newRecord begins a record in a section's folder, dated after every record
+// that is there, whatever the clocks of other machines said.
+func (p *place) newRecord(outcome record.Outcome, slug string, number int, to destination) (*record.Close, error) {
+	entry := &record.Close{
+		Outcome: outcome, Section: slug, Session: number, At: time.Now(), Previous: p.pointer.LastClose,
+		Handoff: to.Handoff, Parked: to.parked, Ticked: to.ticked, Seen: make(map[string]string),
+	}
+	for latest, err := range history(p.root, slug) {
+		if err != nil {
+			return nil, err
+		}
+		entry.At = later(entry.At, latest.At)
+		break
+	}
+	for _, name := range watchedReading(to.Reading) {
+		entry.Seen[name] = p.root.Fingerprint(name)
+	}
+	return entry, nil
+}
+
+// later returns moment, moved if need be so that its record sorts after the other's.
+func later(moment, other time.Time) time.Time {
+	if least := other.Add(time.Millisecond); moment.Before(least) {
+		return least
+	}
+	return moment
+}
+
+// watchedReading returns the files of a reading list whose changes are noticed.
+// They are hashed at every look, so there is a limit.
+func watchedReading(reading []string) []string {
+	const most = 32
+	watched := slices.DeleteFunc(slices.Clone(reading), func(name string) bool { return record.IsURL(name) || record.Escapes(name) })
+	return watched[:min(len(watched), most)]
+}
+
+// current returns the active handoff as it stands now.
+func (p *place) current() destination {
+	to := destination{Handoff: p.handoff}
+	to.Session, to.Next, to.Reading = p.number(), p.next(p.lastClose()), p.reading()
+	to.Reading = slices.DeleteFunc(slices.Clone(to.Reading), record.Escapes)
+	if p.session != nil {
+		to.ticked = p.session.Ticked()
+	}
+	return to
+}
+
+// pauseRecord returns the record that saves a handoff in a section's folder,
+// with the active session's baseline if it has one.
+func (p *place) pauseRecord(ctx context.Context, folder string, to destination) (*record.Close, error) {
+	if folder != p.pointer.Section {
+		return p.newRecord(record.Paused, folder, 0, to)
+	}
+	entry, err := p.newRecord(record.Paused, folder, p.number(), to)
+	if err != nil {
+		return nil, err
+	}
+	// Trouble with the baseline or with git must not cost the handoff. The
+	// baseline stays where it is, and close will meet the same trouble and say so.
+	if begun, err := p.beginning(); err == nil && begun.Baseline != nil {
+		entry.Baseline, entry.Changed = blinded(begun.Baseline), begun.carried
+		if work, err := survey(ctx, p.root, begun); err == nil && work.unchecked == "" {
+			entry.Changed = work.changed
+		}
+	}
+	return entry, nil
+}
+
+// displace returns the record that saves the pointer's handoff before it moves
+// to another, or nil if there is nothing that the cards and records do not hold.
+// A note that belongs to no card is filed with the section that replaces it.
+func (p *place) displace(ctx context.Context, replacement string, decisions []*record.Decision) (*record.Close, error) {
+	to, folder := p.current(), replacement
+	var known destination
+	if p.hasFolder() {
+		folder = p.pointer.Section
+	}
+	if p.card != nil {
+		var err error
+		if known, err = takeUp(p.root, p.card, 0, decisions); err != nil {
+			return nil, err
+		}
+	}
+	news := to.Next != "" && to.Next != known.Next || !slices.Equal(to.Blockers, known.Blockers) ||
+		len(union(known.Reading, to.Reading)) > len(known.Reading) || p.open() && to.Session != known.Session
+	if !news && !p.startedHere() {
+		return nil, nil
+	}
+	return p.pauseRecord(ctx, folder, to)
+}
+
+// union returns a followed by what only b has.
+func union(a, b []string) []string {
+	var all []string
+	seen := make(map[string]bool, len(a)+len(b))
+	for _, item := range slices.Concat(a, b) {
+		if !seen[item] {
+			all, seen[item] = append(all, item), true
+		}
+	}
+	return all
+}
+
+// orEmpty keeps a list from being null in JSON.
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

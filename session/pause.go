@@ -1,0 +1,96 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/coldstart/coldstart/record"
+)
+
+// PauseOptions are what a pause adds to the handoff.
+type PauseOptions struct {
+	Next     string   // empty keeps the present one
+	Blockers []string // join those that are there
+	Reading  []string // replaces the list, but for its decisions
+	Unblock  bool     // first clears the blockers
+}
+
+// Paused is the handoff that a pause saved.
+type Paused struct {
+	Record   string   `json:"record"` // empty with no active section
+	Section  string   `json:"section"`
+	Session  int      `json:"session"`
+	Next     string   `json:"next"`
+	Blockers []string `json:"blockers"`
+	Reading  []string `json:"reading"`
+}
+
+// Pause saves the handoff and sets the mode to idle. It claims nothing, so it
+// works whatever else is wrong with the record.
+func Pause(ctx context.Context, root *record.Root, options PauseOptions) (Paused, error) {
+	reading, err := cleanPaths("--read", options.Reading)
+	if err != nil {
+		return Paused{}, err
+	}
+	var paused Paused
+	err = root.Update(ctx, func(w record.Writer) error {
+		here, err := locateForChange(root)
+		if err != nil {
+			return err
+		}
+		to := here.current()
+		if next := strings.TrimSpace(options.Next); next != "" {
+			to.Next = next
+		}
+		if options.Unblock {
+			to.Blockers = nil
+		}
+		to.Blockers = union(to.Blockers, trimmed(options.Blockers))
+		if len(reading) > 0 {
+			to.Reading = union(reading, slices.DeleteFunc(to.Reading, func(name string) bool { return !strings.HasPrefix(name, record.DecisionsDir+"/") }))
+		}
+		paused = Paused{"", to.Section, to.Session, to.Next, orEmpty(to.Blockers), orEmpty(to.Reading)}
+		var files batch
+		lastClose := here.pointer.LastClose
+		if here.hasFolder() {
+			entry, err := here.pauseRecord(ctx, to.Section, to)
+			if err != nil {
+				return err
+			}
+			files.add(entry.File())
+			paused.Record, lastClose = entry.Path, entry.Path
+		}
+		files.add(here.pointer.Edit(to.Handoff, record.Idle, lastClose))
+		files.add(record.Checkout{Mode: record.Idle}.File())
+		return files.write(w)
+	})
+	return paused, err
+}
+
+// trimmed returns the texts without surrounding space, and without blank ones.
+func trimmed(texts []string) []string {
+	var kept []string
+	for _, text := range texts {
+		if text = strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD")); text != "" {
+			kept = append(kept, text)
+		}
+	}
+	return kept
+}
+
+// cleanPaths reads the paths or globs given to a flag.
+func cleanPaths(flag string, typed []string) ([]string, error) {
+	var paths []string
+	for _, name := range trimmed(typed) {
+		if !record.IsURL(name) {
+			name = record.CleanPath(name)
+		}
+		if record.Escapes(name) || !record.ValidGlob(name) || strings.ContainsAny(name, "\r\n") {
+			return nil, fmt.Errorf("%s %s is not a path or glob inside the project; give it relative to the root, as in server/**", flag, record.Quote(name))
+		}
+		paths = append(paths, name)
+	}
+	return union(paths, nil), nil
+}

@@ -1,0 +1,96 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/projections"
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/shell"
+)
+
+// Regenerated names what regenerate changed.
+type Regenerated struct {
+	Written []string `json:"written"`
+	Removed []string `json:"removed"`
+	Merged  bool     `json:"merged"` // a conflict in the pointer was resolved
+}
+
+// Regenerate rewrites the projections that differ, removes those whose source is
+// gone, and resolves a merge conflict in the pointer. One that cannot be made
+// does not stop the rest: the result is good even with an error.
+func Regenerate(ctx context.Context, root *record.Root, catalogue projections.Catalogue) (Regenerated, error) {
+	result := Regenerated{Written: []string{}, Removed: []string{}}
+	if err := shell.Enter(root.Dir, "regenerate"); err != nil {
+		return result, err
+	}
+	var failures []error
+	var config record.Config
+	err := root.Update(ctx, func(w record.Writer) error {
+		tree, err := record.Load(ctx, root)
+		if err != nil {
+			return err
+		}
+		config = tree.Config
+		failures = append(failures, result.resolvePointer(w, tree))
+		orphans, orphansErr := projections.Orphans(tree)
+		wanted := slices.Concat(projections.Maps(tree), orphans)
+		if config.Shape == record.Harness {
+			catalogue.Classes = checks.Describe(config)
+			wanted = append(wanted, projections.Reference(catalogue)...)
+		}
+		failures = append(failures, orphansErr, result.refresh(w, tree, wanted))
+		return nil
+	})
+	// The project's generators run unlocked, and last, since they may read the maps.
+	if err == nil && len(config.Projections) > 0 {
+		generated, generatorErr := projections.Project(ctx, root, config)
+		failures = append(failures, generatorErr)
+		err = root.Update(ctx, func(w record.Writer) error { return result.refresh(w, &record.Tree{Root: root}, generated) })
+	}
+	return result, worst(append(failures, err))
+}
+
+// refresh writes each file that is out of date, and names it.
+func (r *Regenerated) refresh(w record.Writer, tree *record.Tree, wanted []projections.File) error {
+	var failures []error
+	for _, file := range wanted {
+		comparison, err := projections.Compare(tree, file)
+		if err == nil && comparison.State == projections.Same {
+			continue
+		} else if err == nil {
+			err = w.WriteAll(comparison.File)
+		}
+		switch {
+		case err != nil:
+			failures = append(failures, err)
+		case file.Content == nil:
+			r.Removed = append(r.Removed, file.Path)
+		default:
+			r.Written = append(r.Written, file.Path)
+		}
+	}
+	return worst(failures)
+}
+
+// worst joins errors. The result is Problems only if each one is, since exit 2 outranks exit 1.
+func worst(failures []error) error {
+	var problems record.Problems
+	var broken []error
+	for _, err := range failures {
+		if found := record.AsProblems(err); found != nil {
+			problems = append(problems, found...)
+		} else if err != nil {
+			broken = append(broken, err)
+		}
+	}
+	if len(broken) == 0 {
+		return problems.Err()
+	}
+	if len(problems) > 0 {
+		broken = append(broken, errors.New(problems.Error()))
+	}
+	return errors.Join(broken...)
+}
