@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/session"
+)
+
+func (a *app) pauseVerb() *cobra.Command {
+	var options session.PauseOptions
+	verb := &cobra.Command{
+		Use: "pause", Args: arguments(0, 0),
+		Short:   "Save the handoff, and claim nothing",
+		Long:    "Saves where the work stands for the next session, in any checkout, and sets the mode to idle. It runs no checks.",
+		Example: "  coldstart pause --next \"Return Retry-After with the 429\" --read server/limit.go\n  coldstart pause --blocker \"Staging is down\"",
+		RunE: a.onRoot(func(ctx context.Context, root *record.Root, _ []string) error {
+			paused, err := session.Pause(ctx, root, options)
+			if err != nil {
+				return err
+			}
+			return show(a, paused, printPaused)
+		}),
+	}
+	textFlag(verb, &options.Next, "next", "the next action, as `TEXT` for someone with no memory of today")
+	verb.Flags().StringArrayVar(&options.Blockers, "blocker", nil, "add the `TEXT` of something that blocks the work (repeatable)")
+	verb.Flags().StringArrayVar(&options.Reading, "read", nil, "a `PATH` to read first; these replace the list, but for its decisions (repeatable)")
+	verb.Flags().BoolVar(&options.Unblock, "unblock", false, "clear the blockers")
+	a.formatFlag(verb)
+	return verb
+}
+
+func printPaused(p page, paused session.Paused) {
+	if paused.Section == "" {
+		p.say("Paused, with no active section.")
+	} else {
+		p.field("Paused", fmt.Sprintf("session %d of %s; nothing was marked done.", max(paused.Session, 1), paused.Section))
+	}
+	for _, line := range [][2]string{
+		{"Next:", paused.Next}, {"Read:", strings.Join(paused.Reading, ", ")}, {"Blocked:", strings.Join(paused.Blockers, "; ")},
+	} {
+		if line[1] != "" {
+			p.field(line[0], line[1])
+		}
+	}
+}

@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/session"
+)
+
+func (a *app) regenerateVerb() *cobra.Command {
+	verb := &cobra.Command{
+		Use: "regenerate", Args: arguments(0, 0),
+		Short: "Bring the generated files up to date",
+		Long: "Rewrites the maps, host files and projections that differ, removes those whose source is gone, and names\n" +
+			"each. After a git merge, it also resolves conflicts in the maps and the pointer.",
+		Example: "  coldstart regenerate",
+		RunE: a.onRoot(func(ctx context.Context, root *record.Root, _ []string) error {
+			regenerated, err := session.Regenerate(ctx, root, a.catalogue())
+			if err == nil {
+				return show(a, regenerated, printRegenerated)
+			}
+			printChanges(a.page(a.out), regenerated)
+			a.exit = failAfter(a, regenerated, err)
+			return nil
+		}),
+	}
+	a.formatFlag(verb)
+	return verb
+}
+
+func printRegenerated(p page, regenerated session.Regenerated) {
+	if printChanges(p, regenerated); len(regenerated.Written)+len(regenerated.Removed) == 0 {
+		p.say("Every generated file is up to date.")
+	}
+}
+
+func printChanges(p page, regenerated session.Regenerated) {
+	for _, name := range regenerated.Written {
+		p.field("wrote  ", name)
+	}
+	for _, name := range regenerated.Removed {
+		p.field("removed", name)
+	}
+	if regenerated.Merged {
+		p.say("The pointer's conflict is resolved: both handoffs are on record, and both sides' text is kept. Stage it with git add.")
+	}
+}

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/coldstart/coldstart/projections"
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/phrase"
+)
+
+func init() { cobra.EnableCommandSorting = false }
+
+// The groups of the help.
+const (
+	daily  = "daily"
+	seeing = "seeing"
+	proof  = "proof"
+	setup  = "setup"
+)
+
+func (a *app) addVerbs(top *cobra.Command) {
+	add := func(group, title string, verbs ...*cobra.Command) {
+		top.AddGroup(&cobra.Group{ID: group, Title: title})
+		for _, verb := range verbs {
+			verb.GroupID = group
+			top.AddCommand(verb)
+		}
+	}
+	add(daily, "Work:", a.planVerb(), a.startVerb(), a.decideVerb(), a.pauseVerb(), a.closeVerb())
+	add(seeing, "See:", slices.Concat([]*cobra.Command{a.lookVerb()}, a.viewVerbs())...)
+	add(proof, "Verify:", slices.Concat(a.verifyVerbs(), []*cobra.Command{a.regenerateVerb()})...)
+	add(setup, "Set up:", slices.Concat(a.hostVerbs(), a.importVerbs())...)
+	top.SetHelpCommandGroupID(setup)
+	top.SetCompletionCommandGroupID(setup)
+}
+
+// mageTargets are the verbs that magefiles/targets wraps, each under its own name.
+var mageTargets = []string{"init", "start", "look", "inventory", "plan", "pause", "close", "verify", "verifystrict", "regenerate"}
+
+// helpOrUnknown is the body of a command that only holds others.
+func helpOrUnknown(parent *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return parent.Help()
+	}
+	var names []string
+	for _, verb := range parent.Commands() {
+		names = append(names, verb.Name())
+	}
+	if closest := phrase.Closest(args[0], names); closest != "" {
+		return fmt.Errorf("there is no verb %s; did you mean `%s %s`?", record.Quote(args[0]), parent.CommandPath(), closest)
+	}
+	return fmt.Errorf("there is no verb %s; see `%s --help`", record.Quote(args[0]), parent.CommandPath())
+}
+
+// arguments accepts from least to most arguments, and otherwise shows the usage.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(verb *cobra.Command, args []string) error {
+		switch {
+		case len(args) < least:
+			return fmt.Errorf("an argument is missing; the usage is `%s`", verb.UseLine())
+		case len(args) > most:
+			return fmt.Errorf("%s is one argument too many (quote text that has spaces); the usage is `%s`", record.Quote(args[most]), verb.UseLine())
+		case slices.ContainsFunc(args, func(arg string) bool { return strings.TrimSpace(arg) == "" }):
+			return fmt.Errorf("an argument is blank; the usage is `%s`", verb.UseLine())
+		}
+		return nil
+	}
+}
+
+// argument returns the optional first argument.
+func argument(args []string) string { return strings.Join(args[:min(len(args), 1)], "") }
+
+// catalogue declares the verbs to the floors below.
+func (a *app) catalogue() projections.Catalogue {
+	a.top.InitDefaultCompletionCmd()
+	return projections.Catalogue{
+		Verbs: describeVerbs(a.top),
+		Flags: describeFlags(a.top.PersistentFlags()),
+	}
+}
+
+func describeVerbs(parent *cobra.Command) []projections.Verb {
+	var verbs []projections.Verb
+	for _, command := range parent.Commands() {
+		if command.Hidden || command.Name() == "help" {
+			continue
+		}
+		verb := projections.Verb{
+			Name: command.Name(), Aliases: command.Aliases, Usage: parent.CommandPath() + " " + command.Use,
+			Summary: command.Short, Description: command.Long, Example: strings.ReplaceAll(strings.TrimSpace(command.Example), "\n  ", "\n"),
+			Flags: describeFlags(command.LocalFlags()), Subcommands: describeVerbs(command),
+		}
+		if parent.Name() == "completion" {
+			verb.Description = "" // cobra's own, which is not Markdown
+		}
+		if !parent.HasParent() && slices.Contains(mageTargets, verb.Name) {
+			verb.Mage = verb.Name
+		}
+		verbs = append(verbs, verb)
+	}
+	return verbs
+}
+
+func describeFlags(flags *pflag.FlagSet) []projections.Flag {
+	var described []projections.Flag
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if value, usage := pflag.UnquoteUsage(flag); flag.Name != "help" && !flag.Hidden {
+			described = append(described, projections.Flag{Name: flag.Name, Shorthand: flag.Shorthand, Value: value, Usage: usage})
+		}
+	})
+	return described
+}

@@ -1,0 +1,64 @@
+// Package targets is Coldstart's verbs as Mage targets. One line in a Magefile adds them:
+//
+//	// mage:import
+//	_ "github.com/coldstart/coldstart/magefiles/targets"
+//
+// Each runs the same code as the binary, and keeps its exit codes. VerifyStrict,
+// Regenerate and Inventory take no flags, so that mg.Deps accepts them.
+package targets
+
+import "context"
+
+// Init makes a record in this project, and wires its agent hosts.
+func Init(ctx context.Context, hosts *string, dryRun *bool, root, format *string) error {
+	return call("init").text("hosts", hosts).toggle("dry-run", dryRun).common(root, format).run(ctx)
+}
+
+// Start takes up the planned work, and says what it is.
+func Start(ctx context.Context, section, root, format *string) error {
+	return call("start").common(root, format).argument("section", section).run(ctx)
+}
+
+// Look says where work stands, and changes nothing.
+func Look(ctx context.Context, root, format *string) error {
+	return call("look").common(root, format).run(ctx)
+}
+
+// Inventory shows the handoff, the always-loaded text, the dock, the rules and the record.
+func Inventory(ctx context.Context) error {
+	return call("inventory").run(ctx)
+}
+
+// Plan begins planning, with a new card if given a title.
+func Plan(ctx context.Context, title, goal, oneJob, read, step, change, check, manual, needs, root, format *string) error {
+	return call("plan").text("goal", goal).text("one-job", oneJob).text("read", read).text("step", step).
+		text("change", change).text("check", check).text("manual", manual).text("needs", needs).
+		common(root, format).argument("title", title).run(ctx)
+}
+
+// Pause saves the handoff, and claims nothing.
+func Pause(ctx context.Context, next, blocker, read *string, unblock *bool, root, format *string) error {
+	return call("pause").text("next", next).text("blocker", blocker).text("read", read).toggle("unblock", unblock).
+		common(root, format).run(ctx)
+}
+
+// Close ends the session, on evidence.
+func Close(ctx context.Context, next *string, confirm *bool, outside, amend, drop *string, dryRun *bool, root, format *string) error {
+	return call("close").text("next", next).toggle("confirm", confirm).text("outside", outside).text("amend", amend).
+		text("drop", drop).toggle("dry-run", dryRun).common(root, format).run(ctx)
+}
+
+// Verify checks the record, and prints a receipt.
+func Verify(ctx context.Context, only *string, strict *bool, root, format *string) error {
+	return call("verify").text("only", only).toggle("strict", strict).common(root, format).run(ctx)
+}
+
+// VerifyStrict is Verify with warnings as errors, and with proof that each check can fail.
+func VerifyStrict(ctx context.Context) error {
+	return call("verifystrict").run(ctx)
+}
+
+// Regenerate brings the generated files up to date.
+func Regenerate(ctx context.Context) error {
+	return call("regenerate").run(ctx)
+}
