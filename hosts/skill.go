@@ -16,12 +16,14 @@ func (h Host) SkillFile(name string) string { return path.Join(h.Skills, name, "
 // bytes. Its last line marks it as ours, and leads the agent to the files that
 // sit beside the source, which are not copied.
 func Skill(present []byte, name string, source []byte) ([]byte, error) {
-	if present != nil && !IsSkill(present) {
+	if present != nil && !IsSkill(present, name) {
 		return nil, ErrNotOurs
 	}
 	source = bytes.TrimRight(bytes.TrimPrefix(source, []byte(bom)), "\r\n")
 	return keepLineEnds(present, fmt.Appendf(nil, "%s\n\n%s%s/: edit it, and find any file of its own, there. -->\n", source, skillMark, name)), nil
 }
 
-// IsSkill reports whether a SKILL.md is a copy that Skill made.
-func IsSkill(present []byte) bool { return bytes.Contains(present, []byte("\n"+skillMark)) }
+// IsSkill reports whether a SKILL.md is the copy that Skill made of the named capability.
+func IsSkill(present []byte, name string) bool {
+	return bytes.Contains(present, []byte("\n"+skillMark+name+"/"))
+}

@@ -305,7 +305,7 @@ func TestSetBlock_RefusesDamagedMarkers(t *testing.T) {
 func TestSkill_NeverReplacesTheUsersOwn(t *testing.T) {
 	source := []byte("\ufeff---\r\nname: x\r\n---\r\nDo it.")
 	ours, err := hosts.Skill(nil, "x", source)
-	if err != nil || !hosts.IsSkill(ours) || !bytes.HasPrefix(ours, []byte("---\nname: x\n---\nDo it.\n")) {
+	if err != nil || !hosts.IsSkill(ours, "x") || !bytes.HasPrefix(ours, []byte("---\nname: x\n---\nDo it.\n")) {
 		t.Errorf("Skill = %q, %v", ours, err)
 	}
 	if _, err := hosts.Skill(source, "x", source); !errors.Is(err, hosts.ErrNotOurs) {
