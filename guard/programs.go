@@ -3,6 +3,7 @@ package guard
 import (
 	"os"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -166,7 +167,7 @@ func sedFiles(args []word) (files []word, inPlace bool) {
 // transfer records what cp or a program like it would make, and returns its sources.
 func (s *shell) transfer(args []word) (sources []word) {
 	o := parseOptions(args, "-t -m -S --target-directory", false)
-	operands := append(o.operands, o.values("-t", "--target-directory")...)
+	operands := slices.Concat(o.operands, o.values("-t", "--target-directory"))
 	if len(operands) < 2 {
 		return nil
 	}

@@ -17,6 +17,9 @@ func (h Host) SkillFile(name string) string { return path.Join(h.Skills, name, "
 // sit beside the source, which are not copied.
 func Skill(present []byte, name string, source []byte) ([]byte, error) {
 	if present != nil && !IsSkill(present, name) {
+		if bytes.Equal(withLineEnd(bytes.TrimPrefix(present, []byte(bom)), "\n"), source) {
+			return present, nil // the user docked it from here, and it stays theirs
+		}
 		return nil, ErrNotOurs
 	}
 	source = bytes.TrimRight(bytes.TrimPrefix(source, []byte(bom)), "\r\n")

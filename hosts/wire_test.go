@@ -308,7 +308,7 @@ func TestSkill_NeverReplacesTheUsersOwn(t *testing.T) {
 	if err != nil || !hosts.IsSkill(ours, "x") || !bytes.HasPrefix(ours, []byte("---\nname: x\n---\nDo it.\n")) {
 		t.Errorf("Skill = %q, %v", ours, err)
 	}
-	if _, err := hosts.Skill(source, "x", source); !errors.Is(err, hosts.ErrNotOurs) {
+	if _, err := hosts.Skill([]byte("mine"), "x", source); !errors.Is(err, hosts.ErrNotOurs) {
 		t.Errorf("Skill over a user's file: %v", err)
 	}
 }

@@ -1,0 +1,256 @@
+package projections
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/coldstart/coldstart/hosts"
+	"github.com/coldstart/coldstart/record"
+)
+
+// Hosts returns the wanted bytes of every file that a wired host loads, and of
+// every file that still holds wiring which is no longer wanted. Paths are where
+// links really lead. A file that cannot be edited safely is left out, and
+// reported in the record.Problems that come beside the other files.
+//
+// Of the tree, it uses only the root, the config, the core and the dock.
+func Hosts(tree *record.Tree) ([]File, error) {
+	w := wiring{tree: tree, files: map[string]*hostFile{}}
+	for _, name := range tree.Config.Hosts {
+		host, err := hosts.Lookup(name)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", record.ConfigFile, err)
+		}
+		w.wired = append(w.wired, host)
+	}
+	w.wireInstructions()
+	for _, host := range w.wired {
+		w.wireSkills(host)
+		if host.HookFile != "" {
+			w.want(host.HookFile, func(present []byte) ([]byte, error) { return host.Wire(present, tree.Config.Command) })
+		}
+	}
+	for _, host := range hosts.All() {
+		w.unwire(host)
+	}
+	if w.err != nil {
+		return nil, w.err
+	}
+
+	var files []File
+	for _, name := range slices.Sorted(maps.Keys(w.files)) {
+		f := w.files[name]
+		changed := !bytes.Equal(f.content, f.present) || (f.content == nil) != (f.present == nil)
+		if changed || f.wanted && !f.leftAlone {
+			files = append(files, File{Path: name, Content: f.content})
+		}
+	}
+	return files, w.problems.Err()
+}
+
+// wiring gathers edits by the real file, since two hosts' names may be links to one.
+type wiring struct {
+	tree     *record.Tree
+	wired    []hosts.Host
+	files    map[string]*hostFile
+	problems record.Problems
+	err      error
+}
+
+type hostFile struct {
+	present, content []byte
+	wanted           bool // a wired host needs it
+	leftAlone        bool // because of a problem
+}
+
+type edit func(present []byte) ([]byte, error)
+
+func (w *wiring) open(name string) (*hostFile, error) {
+	target, err := w.tree.Root.Resolve(name)
+	if err != nil {
+		return nil, err
+	}
+	if record.InRecord(target) {
+		return &hostFile{leftAlone: true}, nil // the user linked the host straight to the source
+	}
+	if f := w.files[target]; f != nil {
+		return f, nil
+	}
+	present, err := w.tree.Root.Read(target)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err = w.checkFolders(target)
+	case err == nil && present == nil:
+		present = []byte{}
+	}
+	if err != nil {
+		return nil, err
+	}
+	w.files[target] = &hostFile{present: present, content: present}
+	return w.files[target], nil
+}
+
+// checkFolders refuses a new file that a file stands in the way of.
+func (w *wiring) checkFolders(name string) error {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if info, err := w.tree.Root.Stat(dir); err == nil && !info.IsDir() {
+			return record.Refuse(dir, 0, "this is a file, where a host looks for a folder", "move it away, then run `coldstart regenerate`")
+		}
+	}
+	return nil
+}
+
+// want edits a file that a wired host needs. A nil edit keeps it as it is.
+func (w *wiring) want(name string, change edit) {
+	f, err := w.open(name)
+	if err != nil {
+		w.fail(err)
+		return
+	}
+	f.wanted, f.leftAlone = true, f.leftAlone || change == nil
+	w.apply(name, f, change)
+}
+
+// retire edits a file that no wired host needs. One that cannot be read is the user's affair.
+func (w *wiring) retire(name string, change edit) {
+	if f, err := w.open(name); err == nil && !f.wanted && f.content != nil {
+		w.apply(name, f, change)
+	}
+}
+
+func (w *wiring) apply(name string, f *hostFile, change edit) {
+	if f.leftAlone {
+		return
+	}
+	content, err := change(f.content)
+	if f.leftAlone = err != nil; !f.leftAlone {
+		f.content = content
+		return
+	}
+	problem := record.Problem{Path: name, Message: err.Error(), Fix: "correct it, then run `coldstart regenerate`"}
+	if at, ok := errors.AsType[*hosts.LineError](err); ok {
+		problem.Line, problem.Message = at.Line, at.Message+", so the file is left alone"
+	} else if errors.Is(err, hosts.ErrNotOurs) {
+		problem.Fix = "move it away and run `coldstart regenerate`"
+		if path.Base(name) == "SKILL.md" {
+			problem.Fix += ", or keep it and run `coldstart dock remove " + record.ShellWord(path.Base(path.Dir(name))) + "`"
+		}
+	}
+	w.fail(record.Problems{problem})
+}
+
+func (w *wiring) fail(err error) {
+	problems := record.AsProblems(err)
+	if problems == nil {
+		w.err = errors.Join(w.err, err)
+	}
+	for _, problem := range problems {
+		if !slices.Contains(w.problems, problem) {
+			w.problems = append(w.problems, problem)
+		}
+	}
+}
+
+func (w *wiring) isWired(name string) bool {
+	return slices.ContainsFunc(w.wired, func(h hosts.Host) bool { return h.Name == name })
+}
+
+func (w *wiring) wireInstructions() {
+	var carriers []string
+	for _, host := range w.wired {
+		// Copilot loads every host's file, so it needs its own only when it is alone.
+		if host.Name != hosts.Copilot || len(w.wired) == 1 {
+			carriers = append(carriers, host.Instructions)
+		}
+	}
+	core, err := coreText(w.tree)
+	// Each text is settled before any file is edited, and holds for all its names.
+	texts := map[*hostFile]string{}
+	for _, host := range w.wired {
+		if f, _ := w.open(host.Instructions); f != nil && w.hides(host, f) {
+			texts[f] = fallbackLine(host)
+			if imported := host.Name == hosts.Claude && slices.Contains(carriers, host.Fallback); !imported {
+				texts[f] += "\n\n" + core
+			}
+		}
+	}
+	for _, name := range carriers {
+		if err != nil {
+			w.fail(err)
+			w.want(name, nil)
+			continue
+		}
+		f, _ := w.open(name) // want reports the error
+		w.want(name, func(present []byte) ([]byte, error) { return hosts.SetBlock(present, cmp.Or(texts[f], core)) })
+	}
+}
+
+// hides reports whether the host's own file exists only because of Coldstart,
+// and so keeps it from the user's instructions in its fallback. Once the block
+// leads to those, it goes on doing so whatever the user adds around it.
+func (w *wiring) hides(host hosts.Host, own *hostFile) bool {
+	if host.Fallback == "" {
+		return false
+	}
+	fallback, err := w.open(host.Fallback)
+	if err != nil || fallback == own {
+		return false
+	}
+	theirs, _ := hosts.RemoveBlock(fallback.present) // damaged markers are reported where the file is edited
+	return theirs != nil && (own.present == nil || strings.Contains(hosts.BlockIn(own.present), "\n"+fallbackLine(host)+"\n"))
+}
+
+func fallbackLine(host hosts.Host) string {
+	if host.Name == hosts.Claude {
+		return "@" + host.Fallback
+	}
+	return "Read " + host.Fallback + " first: it holds this project's instructions."
+}
+
+func (w *wiring) wireSkills(host hosts.Host) {
+	for _, skill := range w.tree.Dock {
+		if len(skill.Problems) > 0 {
+			w.fail(skill.Problems)
+			w.want(host.SkillFile(skill.Folder), nil)
+			continue
+		}
+		source := []byte(Respell(string(skill.Content), w.tree.Config))
+		w.want(host.SkillFile(skill.Folder), func(present []byte) ([]byte, error) { return hosts.Skill(present, skill.Folder, source) })
+	}
+}
+
+func (w *wiring) unwire(host hosts.Host) {
+	w.retire(host.Instructions, hosts.RemoveBlock)
+	if host.HookFile != "" && !w.isWired(host.Name) {
+		w.retire(host.HookFile, host.Unwire)
+	}
+	entries, _ := w.tree.Root.List(host.Skills) // as in retire
+	for _, entry := range entries {
+		w.retire(host.SkillFile(entry.Name()), func(present []byte) ([]byte, error) {
+			// Under another name, it is a copy that the user made their own.
+			if hosts.IsSkill(present, entry.Name()) {
+				return nil, nil
+			}
+			return present, nil
+		})
+	}
+}
+
+func coreText(tree *record.Tree) (string, error) {
+	if tree.Core == nil {
+		return "", record.Refuse(record.CoreFile, 0, "the file is missing, or is not UTF-8 text", "save it as UTF-8, or delete it and run `coldstart init`")
+	}
+	return Respell(string(tree.Core), tree.Config), nil
+}
+
+// Respell returns text for an agent, with its commands as the project calls them.
+func Respell(text string, config record.Config) string {
+	return strings.ReplaceAll(text, "`coldstart ", "`"+config.Command+" ")
+}
