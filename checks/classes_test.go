@@ -168,11 +168,10 @@ func TestLinksAndAnchors_ResolveAsGitHubDoes(t *testing.T) {
 		"#notes-2": "anchors", "#cafe": "anchors", "MAP.md#gone": "anchors", "CORE.md#L1": "anchors", "/lib/README.md#gone": "anchors", "/lib#gone": "anchors",
 	}
 	var targets []string
-	text := page
 	for target := range verdicts {
 		targets = append(targets, target)
-		text += "[x](<" + target + ">)\n"
 	}
+	text := page + "[x](<" + strings.Join(targets, ">)\n[x](<") + ">)\n"
 	top := project(t, hermetic.Files{"lib/README.md": "# Usage\n"})
 	dir := filepath.Join(top, "app")
 	mount := project(t, hermetic.Files{"main.go": "", ".coldstart/my page.md": "", ".coldstart/100%.md": "", ".coldstart/page.md": text})
@@ -262,11 +261,11 @@ func TestVerbRefs_ReadsCommandsAsDocsWriteThem(t *testing.T) {
 		"- run: coldstart start [--check C]":                    `coldstart start has no flag "--check"`,
 		"coldstart dock list|drop":                              `coldstart dock has no verb "drop"`,
 	} {
-		got := ""
+		var faults []string
 		for _, args := range calls(program.Name, line) {
-			got += misuse(program, args)
+			faults = append(faults, misuse(program, args))
 		}
-		if got != want {
+		if got := strings.Join(faults, ""); got != want {
 			t.Errorf("%s: got %q, want %q", line, got, want)
 		}
 	}

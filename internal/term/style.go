@@ -15,8 +15,13 @@ type Style struct{ colour bool }
 // For returns the style for w: coloured if w is a terminal, unless NO_COLOR is
 // set or TERM is dumb. A writer that wraps a file can offer its Fd method.
 func For(w io.Writer) Style {
+	return Style{os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && IsTerminal(w)}
+}
+
+// IsTerminal reports whether a person is watching w.
+func IsTerminal(w io.Writer) bool {
 	file, ok := w.(interface{ Fd() uintptr })
-	return Style{ok && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && term.IsTerminal(int(file.Fd()))}
+	return ok && term.IsTerminal(int(file.Fd()))
 }
 
 // Bold is for headings and subjects.
