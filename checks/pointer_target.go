@@ -33,7 +33,7 @@ func runPointerTarget(_ context.Context, p *pass) error {
 	}
 	const (
 		otherSection = "name another section there, or delete the section and session lines"
-		firstOpen    = "delete the session line, which points at the card's first open session"
+		moveOn       = "run `coldstart close`, which moves the pointer on"
 	)
 	switch card, session := p.tree.Active(); {
 	case pointer.Section == "":
@@ -42,15 +42,18 @@ func runPointerTarget(_ context.Context, p *pass) error {
 		p.report(at("section", "there is no section "+record.Quote(pointer.Section)+p.guess(pointer.Section, sectionSlugs(p.tree)), otherSection))
 	case !p.sound(card.Source):
 	case session == nil && pointer.Session != 0:
-		p.report(at("session", fmt.Sprintf("%s has no session %d", card.Path, pointer.Session), firstOpen))
+		p.report(at("session", fmt.Sprintf("%s has no session %d", card.Path, pointer.Session), "correct the number, or delete the line to take the card's first open session"))
 	case card.Finished():
-		p.ratchet(at("section", "the section "+record.Quote(card.Slug)+" is finished", otherSection))
+		p.ratchet(at("section", "the section "+record.Quote(card.Slug)+" is finished", moveOn))
 	case session == nil:
 		p.notef("at %s, which has no session yet", card.Slug)
 	case session.Status != record.StatusOpen:
-		p.ratchet(at("session", fmt.Sprintf("session %d of %s is already %s", session.Number, card.Path, session.Status), firstOpen))
+		p.ratchet(at("session", fmt.Sprintf("session %d of %s is already %s", session.Number, card.Path, session.Status), moveOn))
 	default:
 		p.notef("at session %d of %s", session.Number, card.Slug)
+	}
+	if pointer.LastClose != "" && p.tree.File(pointer.LastClose) == nil {
+		p.notef("the last close, %s, is not here", pointer.LastClose)
 	}
 	return nil
 }

@@ -1,5 +1,114 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
 
-func (a *app) verifyVerbs() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/internal/receipt"
+	"github.com/coldstart/coldstart/internal/term"
+)
+
+func (a *app) verifyVerbs() []*cobra.Command {
+	var lax checks.Options
+	verify := a.verifying(&lax, &cobra.Command{
+		Use:   "verify",
+		Short: "Judge the record, and print a receipt",
+		Long: "Runs each class that applies to this root, the project's own included, and ends with the one sentence " +
+			"that the run supports. It never writes to the tree.",
+		Example: "  coldstart verify\n  coldstart verify --only links,anchors\n  coldstart verify --strict --format sarif",
+	})
+	verify.Flags().BoolVar(&lax.Strict, "strict", false, "make ratchets errors, and prove that every class can fail")
+	strict := a.verifying(&checks.Options{Strict: true}, &cobra.Command{
+		Use:   "verifystrict",
+		Short: "Verify with ratchets as errors, and prove that every class can fail",
+		Long: "This is `coldstart verify --strict`, which a close must pass. It adds the falsifiability matrix: " +
+			"each class must catch a planted defect.",
+		Example: "  coldstart verifystrict --format github",
+	})
+	return []*cobra.Command{verify, strict, a.classesVerb()}
+}
+
+// verifying gives a verb the flags and the body of verification.
+func (a *app) verifying(opts *checks.Options, verb *cobra.Command) *cobra.Command {
+	verb.Flags().StringArrayVar(&opts.Only, "only", nil, "run only this `CLASS`; repeat it, or list several with commas")
+	completeFlag(verb, "only", a.completeClasses)
+	a.formatFlag(verb, receipt.Formats()...)
+	verb.ValidArgsFunction = cobra.NoFileCompletions
+
+	// A program that asked for a receipt gets one, even for a mistyped command.
+	refuse := func(err error) error {
+		if a.asksForJSON() {
+			a.format = "json"
+		}
+		if a.format == "" || a.format == "text" {
+			return err
+		}
+		return a.printReceipt(checks.Refuse(err, *opts))
+	}
+	verb.SetFlagErrorFunc(func(verb *cobra.Command, err error) error { return refuse(a.top.FlagErrorFunc()(verb, err)) })
+	verb.RunE = func(verb *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			return refuse(errors.New(verb.Name() + " takes no argument; name a class with --only, or a folder with --root"))
+		}
+		ctx, stop := interruptible(verb.Context())
+		defer stop()
+		catalogue := a.catalogue()
+		opts.Verbs, opts.Flags, opts.Progress = catalogue.Verbs, catalogue.Flags, progress{a}
+		return a.printReceipt(checks.Verify(ctx, a.rootDir, *opts))
+	}
+	return verb
+}
+
+// progress passes lines to stderr as inert text.
+type progress struct{ *app }
+
+func (p progress) Write(line []byte) (int, error) {
+	_, err := fmt.Fprintln(p.Stderr, term.For(p.Stderr).Dim(term.Clean(strings.TrimSuffix(string(line), "\n"))))
+	return len(line), err
+}
+
+// printReceipt prints a receipt, and takes its exit code for the invocation's.
+func (a *app) printReceipt(r checks.Receipt) error {
+	r = a.respell(r)
+	format := cmp.Or(a.format, "text")
+	if err := receipt.Write(a.out, format, r); err != nil {
+		return err
+	}
+	if format == "json" || format == "sarif" {
+		escaped := escapeControls(a.out.String())
+		a.out.Reset()
+		a.out.WriteString(escaped)
+	}
+	// Where the receipt goes to a file or a program, a person must still learn why.
+	if !term.IsTerminal(a.out) {
+		for _, line := range term.Lines(r.Error) {
+			fmt.Fprintln(a.Stderr, "coldstart:", line)
+		}
+	}
+	a.exit = r.Exit
+	return nil
+}
+
+// respell gives the receipt's remedies as this user would type them.
+func (a *app) respell(r checks.Receipt) checks.Receipt {
+	if r.Exit == exitOK && r.Count(checks.Warning) == 0 {
+		return r
+	}
+	// For the config's command. Any fault in getting it is in the receipt already.
+	if root, err := a.openRoot(); err == nil {
+		_ = root.Close() // a folder's handle
+	}
+	r.Error = a.spell(r.Error)
+	for i := range r.Classes {
+		class := &r.Classes[i]
+		for j := range class.Findings {
+			class.Findings[j].Fix = a.spell(class.Findings[j].Fix)
+		}
+	}
+	return r
+}
