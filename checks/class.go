@@ -75,7 +75,7 @@ type pass struct {
 // report adds errors.
 func (p *pass) report(problems ...record.Problem) {
 	for _, problem := range problems {
-		p.add(Error, problem, "")
+		p.add(Error, problem)
 	}
 }
 
@@ -90,16 +90,13 @@ func (p *pass) reportOrReturn(err error) error {
 }
 
 // ratchet adds a warning that strict mode makes an error.
-func (p *pass) ratchet(problem record.Problem) { p.add(Warning, problem, "") }
+func (p *pass) ratchet(problem record.Problem) { p.add(Warning, problem) }
 
-func (p *pass) add(severity Severity, problem record.Problem, detail string) {
+func (p *pass) add(severity Severity, problem record.Problem) {
 	if p.Strict {
 		severity = Error
 	}
-	if message, more, ok := strings.Cut(problem.Message, "\n"); ok && detail == "" && problem.Path == record.ConfigFile {
-		problem.Message, detail = message, more // a generator's last words
-	}
-	p.findings = append(p.findings, Finding{severity, problem.Path, problem.Line, problem.Message, problem.Fix, detail})
+	p.findings = append(p.findings, Finding{severity, problem.Path, problem.Line, problem.Message, problem.Fix, problem.Detail})
 }
 
 // notef adds a fact that is no defect.

@@ -54,7 +54,7 @@ func compareGenerated(p *pass, wanted []projections.File) error {
 			p.report(record.Problem{Path: file.Path, Message: "the file was generated, and its source is gone", Fix: regenerate})
 		case projections.Differs:
 			line, diff := comparison.Diff()
-			p.add(Error, record.Problem{Path: file.Path, Line: line, Message: "the file differs from what its sources generate", Fix: regenerate}, diff)
+			p.report(record.Problem{Path: file.Path, Line: line, Message: "the file differs from what its sources generate", Fix: regenerate, Detail: diff})
 		}
 	}
 	p.judged(len(wanted), "generated file")

@@ -103,11 +103,11 @@ func runProjectClass(ctx context.Context, p *pass, own *record.ProjectClass) err
 	for line := range strings.Lines(result.output) {
 		if problem, ok := located(p.tree.Root, line); ok {
 			problem.Message, problem.Fix = cmp.Or(problem.Message, exited), fix
-			p.add(severity, problem, "")
+			p.add(severity, problem)
 		}
 	}
 	if len(p.findings) == 0 {
-		p.add(severity, record.Problem{Path: record.ConfigFile, Line: own.Line, Message: exited, Fix: fix}, ending(result.output))
+		p.add(severity, record.Problem{Path: record.ConfigFile, Line: own.Line, Message: exited, Fix: fix, Detail: ending(result.output)})
 	} else if strings.HasPrefix(result.output, "…\n") {
 		p.notef("its output was too long to keep, so these are only the last of its findings")
 	}

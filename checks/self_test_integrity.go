@@ -134,5 +134,5 @@ func runMatrix(ctx context.Context, p *pass, classes []class) error {
 // blame reports a fault of a class itself, where it is declared.
 func (p *pass) blame(c class, fault, fix, detail string) {
 	path, line := c.source()
-	p.add(Error, record.Problem{Path: path, Line: line, Message: "the class " + c.name + " " + fault, Fix: fix}, detail)
+	p.report(record.Problem{Path: path, Line: line, Message: "the class " + c.name + " " + fault, Fix: fix, Detail: detail})
 }
