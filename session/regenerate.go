@@ -36,12 +36,13 @@ func Regenerate(ctx context.Context, root *record.Root, catalogue projections.Ca
 		config = tree.Config
 		failures = append(failures, result.resolvePointer(w, tree))
 		orphans, orphansErr := projections.Orphans(tree)
-		wanted := slices.Concat(projections.Maps(tree), orphans)
+		hostFiles, hostsErr := projections.Hosts(tree)
+		wanted := slices.Concat(projections.Maps(tree), hostFiles, orphans)
 		if config.Shape == record.Harness {
 			catalogue.Classes = checks.Describe(config)
 			wanted = append(wanted, projections.Reference(catalogue)...)
 		}
-		failures = append(failures, orphansErr, result.refresh(w, tree, wanted))
+		failures = append(failures, hostsErr, orphansErr, result.refresh(w, tree, wanted))
 		return nil
 	})
 	// The project's generators run unlocked, and last, since they may read the maps.

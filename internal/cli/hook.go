@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coldstart/coldstart/hosts"
+	"github.com/coldstart/coldstart/internal/term"
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/session"
+)
+
+func (a *app) hookVerb() *cobra.Command {
+	verb := &cobra.Command{
+		Use: "hook HOST EVENT", Args: cobra.ArbitraryArgs,
+		Short: "Answer an agent host's hook",
+		Long: "The wiring calls this with the host's JSON on standard input. EVENT is open, tool or stop, or for some\n" +
+			"hosts after or compact. It always exits 0, because hosts read any other code as a refusal.",
+		Example:           `  echo '{"tool_name":"Bash","tool_input":{"command":"git push -f"}}' | coldstart hook claude tool`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(verb *cobra.Command, args []string) error {
+			err := arguments(2, 2)(verb, args)
+			if err == nil {
+				err = a.hook(args[0], hosts.Event(args[1]))
+			}
+			return a.excuse(verb, err)
+		},
+	}
+	verb.SetFlagErrorFunc(a.excuse)
+	return verb
+}
+
+// excuse reports a hook's error without failing.
+func (a *app) excuse(_ *cobra.Command, err error) error {
+	a.neverFails = true
+	if err != nil || a.out.Len() > 0 {
+		signal.Ignore(syscall.SIGPIPE) // the host may have stopped listening
+	}
+	if err != nil {
+		fmt.Fprintln(a.Stderr, "coldstart:", term.Clean(err.Error()))
+	}
+	return nil
+}
+
+// hook writes the reply. Whatever goes wrong at open is also told to the model.
+func (a *app) hook(name string, event hosts.Event) (err error) {
+	host, err := hosts.Lookup(name)
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(host.Events(), event) {
+		return fmt.Errorf("%s has no hook %s; it has %v", host.Name, record.Quote(string(event)), host.Events())
+	}
+	call, payloadErr := host.Decode(a.Stdin)
+	call.ViaCopilot = call.ViaCopilot || host.Name == hosts.Claude && os.Getenv("COPILOT_CLI") != "" && os.Getenv("CLAUDECODE") == ""
+
+	var reply hosts.Reply
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+		if err = errors.Join(payloadErr, err); err != nil && event == hosts.Open {
+			reply.Context = strings.TrimSpace(reply.Context + "\nColdstart's hook met a fault: " + term.Clean(err.Error()))
+		}
+		a.out.Write(host.Encode(event, call, reply))
+	}()
+	root, err := a.hookRoot(&call)
+	if err != nil {
+		return err
+	}
+	defer root.Close() //nolint:errcheck // a folder's handle
+	reply = session.Hook(root, host, event, call)
+	return nil
+}
+
+// hookRoot finds the record, and makes call.Dir absolute. An agent that has
+// changed into another folder is still bound by the project that it started in.
+func (a *app) hookRoot(call *hosts.Call) (root *record.Root, err error) {
+	if info, err := os.Stat(call.Dir); err != nil || !info.IsDir() {
+		call.Dir = a.rootDir
+	}
+	if call.Dir, err = filepath.Abs(call.Dir); err != nil {
+		return nil, err
+	}
+	if a.rootDir != "" {
+		return record.Locate(a.rootDir)
+	}
+	// Gemini and Copilot set Claude's variable too.
+	for _, dir := range []string{call.Dir, os.Getenv("CLAUDE_PROJECT_DIR"), "."} {
+		if root, err = record.Find(dir); err == nil {
+			break
+		}
+	}
+	return root, err
+}

@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/session"
+)
+
+func (a *app) uninstallVerb() *cobra.Command {
+	var dryRun bool
+	verb := &cobra.Command{
+		Use: "uninstall", Args: arguments(0, 0),
+		Short: "Unwire every agent host, and keep the record",
+		Long: "Takes Coldstart's block, capabilities and hooks out of the hosts' files, which get their original bytes\n" +
+			"back, and empties the list of hosts in the config. It works from any clone.",
+		Example: "  coldstart uninstall --dry-run\n  coldstart uninstall",
+		RunE: a.onRoot(func(ctx context.Context, root *record.Root, _ []string) error {
+			result, err := session.Uninstall(ctx, root, dryRun)
+			return showRewired(a, result, result, err, printUninstalled)
+		}),
+	}
+	verb.Flags().BoolVar(&dryRun, "dry-run", false, "name the files, and change none")
+	a.formatFlag(verb)
+	return verb
+}
+
+func printUninstalled(p page, result session.Rewired) {
+	switch {
+	case len(result.Written)+len(result.Removed) == 0:
+		p.say("No host is wired, so there is nothing to remove.")
+	case result.DryRun:
+		p.say("Nothing was changed.")
+	default:
+		p.say("No host is wired now. The record in ", record.Dir, "/ is kept.")
+	}
+}

@@ -1,0 +1,22 @@
+package record
+
+import (
+	"path"
+	"strconv"
+)
+
+// Shelve moves a file or folder out of the record into LocalDir, over nothing
+// that is there already, and returns its new path.
+func (w Writer) Shelve(name string) (string, error) {
+	const shelf = LocalDir + "/removed"
+	if err := w.confined.MkdirAll(shelf, 0o777); err != nil {
+		return "", failure("create", shelf, err)
+	}
+	target := path.Join(shelf, path.Base(name))
+	for n := 2; ; n++ {
+		if _, err := w.confined.Lstat(target); err != nil {
+			return target, failure("move", name, w.confined.Rename(name, target))
+		}
+		target = path.Join(shelf, path.Base(name)+"-"+strconv.Itoa(n))
+	}
+}

@@ -1,0 +1,233 @@
+package session
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/hosts"
+	"github.com/coldstart/coldstart/library"
+	"github.com/coldstart/coldstart/projections"
+	"github.com/coldstart/coldstart/record"
+)
+
+// An Origin says where a capability's text comes from.
+type Origin string
+
+// The origins.
+const (
+	FromLibrary Origin = "library"
+	Edited      Origin = "edited" // it has a library entry's name, but other text
+	Own         Origin = "own"
+)
+
+// A Capability is one entry of the dock or of the library.
+type Capability struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Origin      Origin `json:"origin"`
+	Docked      bool   `json:"docked"`
+	Faulty      bool   `json:"faulty"` // hosts would reject it
+}
+
+// Capabilities returns what is docked, and then what else the library has.
+func Capabilities(tree *record.Tree) []Capability {
+	all := []Capability{}
+	for _, skill := range tree.Dock {
+		all = append(all, Capability{skill.Folder, skill.Summary, originOf(skill), true, len(checks.SkillFaults(skill)) > 0})
+	}
+	for _, entry := range library.Capabilities() {
+		if docked(tree, entry.Name) == nil {
+			all = append(all, Capability{Name: entry.Name, Description: record.ParseSkill("", entry.Name, entry.Content).Summary, Origin: FromLibrary})
+		}
+	}
+	return all
+}
+
+func originOf(skill *record.Skill) Origin {
+	switch entry, ok := library.Lookup(skill.Folder); {
+	case !ok:
+		return Own
+	case bytes.Equal(entry.Content, skill.Content):
+		return FromLibrary
+	}
+	return Edited
+}
+
+func docked(tree *record.Tree, name string) *record.Skill {
+	if i := slices.IndexFunc(tree.Dock, func(skill *record.Skill) bool { return skill.Folder == name }); i >= 0 {
+		return tree.Dock[i]
+	}
+	return nil
+}
+
+// Docked says what dock add or dock remove did.
+type Docked struct {
+	Rewired
+	Name string `json:"name"`
+	Kept string `json:"kept,omitempty"` // where the text of a removed capability now is
+}
+
+// DockAdd docks a capability and gives it to the hosts. The source is a name in
+// the dock or the library, or else the path of a skill's folder or its SKILL.md.
+func DockAdd(ctx context.Context, root *record.Root, source string) (Docked, error) {
+	result := Docked{Rewired: newRewired(false)}
+	err := root.Update(ctx, func(w record.Writer) error {
+		tree, err := record.Load(ctx, root)
+		if err != nil {
+			return err
+		}
+		arrival, err := findCapability(tree, source)
+		if err != nil {
+			return err
+		}
+		result.Name, result.Hosts = arrival.skill.Folder, orEmpty(tree.Config.Hosts)
+		if err := arrival.admit(tree); err != nil {
+			return err
+		}
+		if err := result.write(&w, arrival.files...); err != nil {
+			return err
+		}
+		for _, name := range arrival.programs {
+			if err := os.Chmod(root.Abs(name), 0o755); err != nil {
+				return err
+			}
+		}
+		return result.rewire(&w, tree, projections.Maps(tree)...)
+	})
+	return result, err
+}
+
+// An arrival is a capability on its way into the dock.
+type arrival struct {
+	skill    *record.Skill
+	files    []record.Change // none, if it is there already
+	programs []string        // those of the files that are executable
+}
+
+func findCapability(tree *record.Tree, source string) (arrival, error) {
+	if skill := docked(tree, source); skill != nil {
+		return arrival{skill: skill}, nil
+	}
+	if entry, ok := library.Lookup(source); ok {
+		file := record.Change{Path: record.SkillFile(source), Content: entry.Content}
+		return arrival{skill: record.ParseSkill(file.Path, source, file.Content), files: []record.Change{file}}, nil
+	}
+	if filepath.Base(source) == "SKILL.md" {
+		source = filepath.Dir(source)
+	}
+	if _, err := os.Stat(filepath.Join(source, "SKILL.md")); err == nil {
+		return readCapability(source)
+	}
+	var known []string
+	for _, capability := range Capabilities(tree) {
+		known = append(known, capability.Name)
+	}
+	return arrival{}, unknownSlug(record.DockDir, "capability", source, known, "pick one from `coldstart dock list`, or name a folder that holds a SKILL.md")
+}
+
+// readCapability reads a user's folder. Links that leave it are refused, and hidden files stay behind.
+func readCapability(dir string) (arrival, error) {
+	const mostFiles = 1000
+	folder, err := record.Open(dir)
+	if err != nil {
+		return arrival{}, err
+	}
+	defer folder.Close() //nolint:errcheck // a folder's handle
+	text, err := folder.ReadText("SKILL.md")
+	if err != nil {
+		return arrival{}, err
+	}
+	found := arrival{skill: record.ParseSkill(path.Join(filepath.ToSlash(dir), "SKILL.md"), "", text)}
+	found.skill.Folder = found.skill.Name
+	err = fs.WalkDir(folder.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch hidden := name != "." && path.Base(name)[0] == '.'; {
+		case err != nil:
+			return err
+		case hidden && entry.IsDir():
+			return fs.SkipDir
+		case hidden || entry.IsDir():
+			return nil
+		case len(found.files) == mostFiles:
+			return record.Refuse(dir, 0, fmt.Sprintf("the folder holds more than the limit of %d files", mostFiles), "give the capability a folder of its own")
+		}
+		content, err := folder.Read(name)
+		file := record.Change{Path: path.Join(record.DockDir, found.skill.Folder, name), Content: append([]byte{}, content...)}
+		found.files = append(found.files, file)
+		if info, err := folder.Stat(name); err == nil && info.Mode()&0o100 != 0 {
+			found.programs = append(found.programs, file.Path)
+		}
+		return err
+	})
+	return found, err
+}
+
+// admit adds the arrival to the tree in memory, unless that would leave the record at fault.
+func (a *arrival) admit(tree *record.Tree) error {
+	if faults := checks.SkillFaults(a.skill); len(faults) > 0 {
+		return faults
+	}
+	name := a.skill.Folder
+	if present := docked(tree, name); present != nil {
+		if !bytes.Equal(present.Content, a.skill.Content) {
+			return record.Refuse(present.Path, 0, "another capability of this name is docked", "run `coldstart dock remove "+name+"` first")
+		}
+		a.files, a.programs = nil, nil
+		return nil
+	}
+	tree.Apply(a.files...)
+	for _, host := range hosts.All() {
+		if present, err := tree.Root.Read(host.SkillFile(name)); err == nil && slices.Contains(tree.Config.Hosts, host.Name) {
+			if _, err := hosts.Skill(present, name, a.skill.Content); err != nil {
+				return record.Refuse(host.SkillFile(name), 0, "the project has its own skill of this name", "move it away, or rename one of the two")
+			}
+		}
+	}
+	loaded, _ := projections.AlwaysLoaded(tree) // other capabilities' faults are not this one's
+	return loaded.Excess().Err()
+}
+
+// DockRemove undocks a capability and takes it from the hosts. Text that the
+// library could not give back is moved to the local folder, not deleted.
+func DockRemove(ctx context.Context, root *record.Root, name string) (Docked, error) {
+	result := Docked{Rewired: newRewired(false), Name: name}
+	err := root.Update(ctx, func(w record.Writer) error {
+		tree, err := record.Load(ctx, root)
+		if err != nil {
+			return err
+		}
+		skill := docked(tree, name)
+		if skill == nil {
+			var known []string
+			for _, skill := range tree.Dock {
+				known = append(known, skill.Folder)
+			}
+			return unknownSlug(record.DockDir, "docked capability", name, known, "pick one from `coldstart dock list`")
+		}
+		folder := path.Dir(skill.Path)
+		entries, err := root.List(folder)
+		switch {
+		case err != nil:
+		case len(entries) == 1 && originOf(skill) == FromLibrary:
+			err = result.write(&w, record.Change{Path: skill.Path})
+		default:
+			result.Kept, err = w.Shelve(folder)
+			result.Removed = append(result.Removed, folder+"/")
+		}
+		if err == nil {
+			tree, err = record.Load(ctx, root)
+		}
+		if err != nil {
+			return err
+		}
+		result.Hosts = orEmpty(tree.Config.Hosts)
+		return result.rewire(&w, tree, projections.Maps(tree)...)
+	})
+	return result, err
+}

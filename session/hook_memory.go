@@ -1,0 +1,74 @@
+package session
+
+import (
+	"path"
+	"time"
+
+	"github.com/coldstart/coldstart/record"
+)
+
+// Where hooks keep their marks, under record.LocalDir.
+const (
+	firedDir = "hooks/fired"
+	saidDir  = "hooks/said"
+	notesDir = "hooks/notes"
+)
+
+// compacted is the fact that a conversation has lost its orientation.
+const compacted = "compacted"
+
+func firedMark(host string) string { return path.Join(firedDir, host) }
+
+// A memory is what hooks know of one conversation. Where nothing can be
+// written, nothing is ever first: a remark is better lost than made every time.
+type memory struct {
+	root         *record.Root
+	conversation string
+}
+
+// name is a digest, since both parts come from outside.
+func (m memory) name(dir, fact string) string {
+	return path.Join(dir, record.Digest([]byte(m.conversation+"\x00"+fact)))
+}
+
+func (m memory) first(fact string) bool { return m.root.Mark(m.name(saidDir, fact)) }
+func (m memory) take(fact string) bool  { return m.root.Unmark(m.name(saidDir, fact)) }
+func (m memory) has(fact string) bool   { return !m.root.Marked(m.name(saidDir, fact)).IsZero() }
+
+// keepNote saves text for the first event that can carry it to the model.
+func (m memory) keepNote(text string) {
+	if text != "" {
+		_ = m.root.WriteLocal(path.Join(record.LocalDir, m.name(notesDir, "")+"-"+record.Digest([]byte(text))), []byte(text)) // the user has seen it
+	}
+}
+
+func (m memory) takeNotes() []string {
+	var notes []string
+	for _, name := range m.list(notesDir) {
+		if mine, _ := path.Match(m.name(notesDir, "")+"-*", name); mine {
+			if text, err := m.root.Read(path.Join(record.LocalDir, name)); err == nil && m.root.Unmark(name) {
+				notes = append(notes, string(text))
+			}
+		}
+	}
+	return notes
+}
+
+// forgetOld drops the marks of conversations that are surely over.
+func (m memory) forgetOld() {
+	const lifetime = 14 * 24 * time.Hour
+	for _, name := range append(m.list(saidDir), m.list(notesDir)...) {
+		if time.Since(m.root.Marked(name)) > lifetime {
+			m.root.Unmark(name)
+		}
+	}
+}
+
+func (m memory) list(dir string) []string {
+	entries, _ := m.root.List(path.Join(record.LocalDir, dir)) // what cannot be listed is forgotten
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = path.Join(dir, entry.Name())
+	}
+	return names
+}

@@ -1,0 +1,130 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/coldstart/coldstart/hosts"
+	"github.com/coldstart/coldstart/projections"
+	"github.com/coldstart/coldstart/record"
+)
+
+// InitOptions are init's flags.
+type InitOptions struct {
+	Hosts  []string // nil keeps a record's hosts, or detects those of a project without one
+	DryRun bool
+}
+
+// Initialized says what init did, or would do.
+type Initialized struct {
+	Rewired
+	Root     string   `json:"root"`
+	Created  bool     `json:"created"`  // there was no record before
+	Undocked []string `json:"undocked"` // default capabilities whose names the user's own already have
+}
+
+// Init makes a mount, or restores the files that a record cannot do without,
+// and wires the hosts. It overwrites nothing authored. A host's file that
+// cannot be edited does not stop the rest: the result is good even with an error.
+func Init(ctx context.Context, root *record.Root, options InitOptions) (Initialized, error) {
+	result := Initialized{Rewired: newRewired(options.DryRun), Root: root.Dir, Undocked: []string{}}
+	if info, err := root.Stat(record.Dir); err == nil && !info.IsDir() {
+		return result, record.Refuse(record.Dir, 0, "this is a file, where the record's folder belongs", "move it away")
+	}
+	err := change(ctx, root, options.DryRun, func(w *record.Writer) error {
+		config, err := root.Config()
+		hasConfig := err == nil
+		if !hasConfig && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		switch {
+		case options.Hosts != nil:
+			result.Hosts = options.Hosts
+		case hasConfig:
+			result.Hosts = orEmpty(config.Hosts)
+		default:
+			result.Hosts = orEmpty(hosts.Detect(root.FS()))
+		}
+		result.Created = !hasConfig && isAbsent(root, record.RegistryFile)
+		authored := result.missingFiles(root)
+		if err := result.write(w, authored...); err != nil {
+			return err
+		}
+		if hasConfig {
+			if err := result.setHosts(w, config.Hosts); err != nil {
+				return err
+			}
+		}
+
+		if w == nil && !hasConfig {
+			return result.foresee(root, authored)
+		}
+		tree, err := record.Load(ctx, root)
+		if err != nil {
+			return err
+		}
+		if w == nil {
+			tree.Apply(slices.DeleteFunc(authored, func(file record.Change) bool { return file.Path == record.RegistryFile })...)
+		}
+		return result.rewire(w, tree, projections.Maps(tree)...)
+	})
+	return result, err
+}
+
+func isAbsent(root *record.Root, name string) bool {
+	_, err := root.Lstat(name)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// missingFiles returns what to add of a fresh mount. Rules and capabilities come
+// only with a new record, so that one which the user removed stays removed.
+func (r *Initialized) missingFiles(root *record.Root) []record.Change {
+	var files []record.Change
+	// Backwards, the config comes last: an init that is cut short starts afresh.
+	for _, file := range slices.Backward(projections.Mount(r.Hosts)) {
+		folder := path.Dir(file.Path)
+		switch name := path.Base(folder); {
+		case !isAbsent(root, file.Path), folder != record.Dir && !r.Created:
+		case file.Path == record.SkillFile(name) && r.isTaken(root, name):
+			r.Undocked = append(r.Undocked, name)
+		default:
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// isTaken reports whether a host already has a skill or command of the user's by that name.
+func (r *Initialized) isTaken(root *record.Root, name string) bool {
+	for _, host := range hosts.All() {
+		if !slices.Contains(r.Hosts, host.Name) {
+			continue
+		}
+		if present, err := root.Read(host.SkillFile(name)); err == nil && !hosts.IsSkill(present, name) {
+			return true
+		}
+		if commands, _ := fs.Glob(root.FS(), "."+host.Name+"/commands/"+name+".*"); len(commands) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// foresee is the dry run of a record that cannot be loaded yet.
+func (r *Initialized) foresee(root *record.Root, authored []record.Change) error {
+	tree := &record.Tree{Root: root, Config: record.DefaultConfig()}
+	tree.Core, _ = root.ReadText(record.CoreFile) // if it is missing, it is among the authored
+	for _, file := range authored {
+		switch name := path.Base(path.Dir(file.Path)); file.Path {
+		case record.CoreFile:
+			tree.Core = file.Content
+		case record.SkillFile(name):
+			tree.Dock = append(tree.Dock, record.ParseSkill(file.Path, name, file.Content))
+		}
+	}
+	r.Written = append(r.Written, record.RootMap, record.SectionsMap, record.DecisionsMap)
+	return r.rewire(nil, tree)
+}

@@ -1,0 +1,121 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/guard"
+	"github.com/coldstart/coldstart/hosts"
+	"github.com/coldstart/coldstart/projections"
+	"github.com/coldstart/coldstart/record"
+)
+
+// An Inventory is what a record holds and what it puts in an agent's way.
+type Inventory struct {
+	Work   *Announcement      `json:"work"` // nil if the walk to it is broken
+	Core   projections.Loaded `json:"core"`
+	Dock   []Capability       `json:"dock"`
+	Rules  []RuleSummary      `json:"rules"`
+	Hosts  []HostSummary      `json:"hosts"`
+	Record RecordSummary      `json:"record"`
+
+	// Faults say why Work is missing, and what Core could not count.
+	Faults record.Problems `json:"faults"`
+}
+
+// A RuleSummary is one rule, and whether its examples hold.
+type RuleSummary struct {
+	Name     string `json:"name"`
+	When     string `json:"when"`
+	Effect   string `json:"effect"`
+	Examples int    `json:"examples"`
+	Faulty   bool   `json:"faulty"`
+}
+
+// A HostSummary is one wired host. Hosts skip hooks that they do not trust
+// without a word, so the last firing is the only sign that rules are in force.
+type HostSummary struct {
+	Name      string     `json:"name"`
+	Hooks     bool       `json:"hooks"`
+	LastFired *time.Time `json:"last_fired"` // in this checkout
+	Trust     string     `json:"trust"`      // what it needs before it runs hooks
+}
+
+// A RecordSummary counts the record.
+type RecordSummary struct {
+	Shape      record.Shape `json:"shape"`
+	Files      int          `json:"files"`
+	Sections   int          `json:"sections"`
+	Finished   int          `json:"finished"`
+	Stubs      int          `json:"stubs"`
+	Decisions  int          `json:"decisions"`
+	Standing   int          `json:"standing"`
+	Closes     int          `json:"closes"`
+	Malformed  int          `json:"malformed"` // of the cards, decisions and close records
+	Registered int          `json:"registered"`
+	Applicable int          `json:"applicable"`
+}
+
+// TakeInventory decides nothing and writes nothing: faults are part of its result.
+func TakeInventory(ctx context.Context, root *record.Root) (Inventory, error) {
+	tree, err := record.Load(ctx, root)
+	if err != nil {
+		return Inventory{}, err
+	}
+	inventory := Inventory{Rules: []RuleSummary{}, Hosts: []HostSummary{}, Record: summarize(tree)}
+	work, err := Look(root)
+	if inventory.Faults = record.AsProblems(err); err == nil {
+		inventory.Work = &work
+	} else if inventory.Faults == nil {
+		return Inventory{}, err
+	}
+	inventory.Core, err = projections.AlwaysLoaded(tree)
+	inventory.Faults = orEmpty(append(inventory.Faults, record.AsProblems(err)...))
+	inventory.Dock = slices.DeleteFunc(Capabilities(tree), func(c Capability) bool { return !c.Docked })
+	for _, rule := range tree.Rules {
+		faulty := len(guard.Faults(root, rule)) > 0
+		inventory.Rules = append(inventory.Rules, RuleSummary{rule.Slug, rule.When, rule.Effect, len(rule.Fires) + len(rule.Passes), faulty})
+	}
+	for _, host := range hosts.All() {
+		fired := root.Marked(firedMark(host.Name))
+		if !slices.Contains(tree.Config.Hosts, host.Name) {
+			continue
+		}
+		summary := HostSummary{Name: host.Name, Hooks: host.HookFile != "", Trust: host.Trust}
+		if !fired.IsZero() {
+			summary.LastFired = new(fired.UTC().Truncate(time.Second))
+		}
+		inventory.Hosts = append(inventory.Hosts, summary)
+	}
+	return inventory, nil
+}
+
+func summarize(tree *record.Tree) RecordSummary {
+	classes := checks.Describe(tree.Config)
+	return RecordSummary{
+		Shape: tree.Config.Shape, Files: len(tree.Files),
+		Sections:  len(tree.Cards),
+		Finished:  countOf(tree.Cards, (*record.Card).Finished),
+		Stubs:     countOf(tree.Cards, func(c *record.Card) bool { return len(c.Problems) == 0 && len(c.Lacks()) > 0 }),
+		Decisions: len(tree.Decisions),
+		Standing:  countOf(tree.Decisions, (*record.Decision).Standing),
+		Closes:    len(tree.Closes),
+		Malformed: countOf(tree.Cards, func(c *record.Card) bool { return len(c.Problems) > 0 }) +
+			countOf(tree.Decisions, func(d *record.Decision) bool { return len(d.Problems) > 0 }) +
+			countOf(tree.Closes, func(c *record.Close) bool { return len(c.Problems) > 0 }),
+		Registered: len(classes),
+		Applicable: countOf(classes, func(c projections.Class) bool { return !c.HarnessOnly || tree.Config.Shape == record.Harness }),
+	}
+}
+
+func countOf[T any](items []T, counts func(T) bool) int {
+	n := 0
+	for _, item := range items {
+		if counts(item) {
+			n++
+		}
+	}
+	return n
+}

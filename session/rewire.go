@@ -1,0 +1,71 @@
+package session
+
+import (
+	"context"
+	"slices"
+
+	"github.com/coldstart/coldstart/projections"
+	"github.com/coldstart/coldstart/record"
+)
+
+// Rewired names the files that a change to the wiring touched, or would touch.
+type Rewired struct {
+	DryRun  bool     `json:"dry_run"`
+	Hosts   []string `json:"hosts"` // those wired afterwards
+	Written []string `json:"written"`
+	Removed []string `json:"removed"`
+}
+
+func newRewired(dryRun bool) Rewired {
+	return Rewired{DryRun: dryRun, Hosts: []string{}, Written: []string{}, Removed: []string{}}
+}
+
+// change calls do under the lock or, in a dry run, with no writer at all.
+func change(ctx context.Context, root *record.Root, dryRun bool, do func(*record.Writer) error) error {
+	if dryRun {
+		return do(nil)
+	}
+	return root.Update(ctx, func(w record.Writer) error { return do(&w) })
+}
+
+func (r *Rewired) write(w *record.Writer, files ...record.Change) error {
+	if w != nil {
+		if err := w.WriteAll(files...); err != nil {
+			return err
+		}
+	}
+	for _, file := range files {
+		if file.Content == nil {
+			r.Removed = append(r.Removed, file.Path)
+		} else {
+			r.Written = append(r.Written, file.Path)
+		}
+	}
+	return nil
+}
+
+// setHosts puts r.Hosts in the config, unless it lists them already.
+func (r *Rewired) setHosts(w *record.Writer, listed []string) error {
+	if slices.Equal(slices.Sorted(slices.Values(listed)), slices.Sorted(slices.Values(r.Hosts))) {
+		return nil
+	}
+	if w != nil {
+		if err := w.SetHosts(r.Hosts); err != nil {
+			return err
+		}
+	}
+	r.Written = append(r.Written, record.ConfigFile)
+	return nil
+}
+
+// rewire brings the hosts' files in line with r.Hosts, and any others with them.
+func (r *Rewired) rewire(w *record.Writer, tree *record.Tree, others ...projections.File) error {
+	tree.Config.Hosts = r.Hosts
+	wanted, hostsErr := projections.Hosts(tree)
+	stale, err := projections.Stale(tree, append(others, wanted...))
+	failures := []error{hostsErr, err}
+	for _, file := range stale {
+		failures = append(failures, r.write(w, file.File))
+	}
+	return worst(failures)
+}
