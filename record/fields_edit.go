@@ -50,7 +50,12 @@ func replaceField(editor *lineEditor, key, old *yaml.Node, first, end int, value
 		line := editor.line(number)
 		trimmed := strings.TrimSpace(line)
 		isComment := strings.HasPrefix(trimmed, "#") && (!isText || !strings.Contains(old.Value, trimmed))
-		if trimmed != "" && !isComment {
+		remark := slices.IndexFunc(old.Content, func(item *yaml.Node) bool {
+			return item.Line-key.Line == number-first && item.LineComment != ""
+		})
+		if remark >= 0 {
+			editor.set(number, line[:len(line)-len(strings.TrimLeft(line, " \t"))]+old.Content[remark].LineComment)
+		} else if trimmed != "" && !isComment {
 			editor.remove(number)
 		}
 	}
@@ -126,5 +131,7 @@ func isPlainYAML(text, forbidden string) bool {
 	if slices.Contains([]string{"y", "n", "yes", "no", "on", "off"}, strings.ToLower(text)) {
 		return false
 	}
-	return (&yaml.Node{Kind: yaml.ScalarNode, Value: text}).ShortTag() == "!!str"
+	var document yaml.Node
+	return yaml.Unmarshal([]byte(text), &document) == nil && len(document.Content) == 1 &&
+		document.Content[0].ShortTag() == "!!str" && document.Content[0].Value == text
 }

@@ -18,7 +18,8 @@ func (a *Anchors) Next(heading string) string {
 	if a.repeats == nil {
 		a.repeats = make(map[string]int)
 	}
-	base := strings.Map(anchorRune, strings.ToLower(heading))
+	// İ is the one letter whose lower case is two, which strings.ToLower cannot give.
+	base := strings.Map(anchorRune, strings.ToLower(strings.ReplaceAll(heading, "İ", "i\u0307")))
 	anchor := base
 	for {
 		if _, taken := a.repeats[anchor]; !taken {

@@ -1,0 +1,191 @@
+package record_test
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/markdown"
+)
+
+// ticks writes backticks, which a raw string cannot hold, as primes.
+func ticks(text string) string { return strings.ReplaceAll(text, "′", "`") }
+
+var cleanCard = ticks(`# Rate limiting
+
+## Session 1: Token bucket
+
+Goal: Requests over the limit get a 429.
+
+### Read
+
+- ′server/router.go′
+
+### Steps
+
+- [x] Keep a bucket
+- [ ] Reject when empty
+
+### Changes
+
+- ′server/**′
+
+### Checks
+
+- ′go test ./...′
+- The client backs off
+`)
+
+func session(t *testing.T, block string) *record.Session {
+	t.Helper()
+	card, err := record.ParseCard("a", []byte(ticks("# A\n\n## Session 1\n\n"+block)))
+	must(t, err)
+	return card.Sessions[0]
+}
+
+func TestCard_ReadsTheSameHoweverItIsTyped(t *testing.T) {
+	want := record.Terms{
+		Goal: "Requests over the limit get a 429.", Steps: []string{"Keep a bucket", "Reject when empty"}, Changes: []string{"server/**"},
+		Checks: []record.Check{{Kind: record.CommandCheck, Text: "go test ./..."}, {Kind: record.ManualCheck, Text: "The client backs off"}},
+	}
+	for _, swap := range [][2]string{
+		{"", ""}, {"Goal:", "**Goal:**"}, {"Goal:", "**goal**:"}, {"Goal: ", "**GOAL:**"}, {"Goal:", "- Goal :"}, {"Goal: ", "Goal：\n"},
+		{"limit get", "limit\nget"}, {"\n- ", "\n* "}, {"\n- ", "\n1. "}, {"\n\n", "\n"}, {"\n", "  \n"}, {"[x]", "[X]"}, {"[ ]", "[]"},
+		{"Session 1:", "session 1 —"}, {"### Checks", "### checks:"}, {"### Checks", "**Checks:**"}, {"### ", "#### "}, {"### ", "## "},
+		{"`server/**`", "server/**"}, {"`server/**`", "`./server\\**` for the limiter"}, {"- `go", "- [ ] `go"}, {"- `go test ./...`", "`go test ./...`\n"},
+		{"`server/router.go`", "[the router](../../../server/router.go#L4)"}, {"`server/router.go`", "server/router.go - the entry point"},
+	} {
+		for name, save := range savedForms {
+			t.Run(swap[1]+" "+name, func(t *testing.T) {
+				card, err := record.ParseCard("a", []byte(save(strings.ReplaceAll(cleanCard, swap[0], swap[1]))))
+				must(t, err)
+				first := card.Session(0)
+				equal(t, first.Terms(), want)
+				equal(t, fmt.Sprint(first.Name, first.Ticked(), record.Paths(first.Read)), "Token bucket1 [server/router.go]")
+			})
+		}
+	}
+}
+
+func TestCard_StepsAreCheckboxesOnly(t *testing.T) {
+	got := session(t, "### Steps\n\n- [X] a\n  - [ ] b\n+ [ ] c\n\n3) [ ] d\n- [?] e\n- [map](m.md)\n- [x](y.md)\n\n```\n- [ ] code\n```\n")
+	equal(t, got.Terms().Steps, []string{"a", "b", "c", "d", "e"})
+	equal(t, got.Ticked(), 1)
+}
+
+func TestCard_NoCheckIsDroppedOrGuessedAt(t *testing.T) {
+	for typed, want := range map[string]record.CheckKind{
+		"- ′make′": record.CommandCheck, "- **′make′**": record.CommandCheck, "- ′′ echo ′x′ ′′": record.CommandCheck,
+		"- ′make′ <!-- slow -->": record.CommandCheck, "> - ′make′": record.CommandCheck, "#### Unit\n\n- ′make′": record.CommandCheck,
+		"- Run ′make′ by hand": record.ManualCheck, "- 画面を確認する": record.ManualCheck,
+		"- ′make′ passes": record.AmbiguousCheck, "- ′a′ ′b′": record.AmbiguousCheck, "- $ ′make′": record.AmbiguousCheck,
+		"- ′make": record.AmbiguousCheck, "′′′sh\nmake\n′′′": record.AmbiguousCheck, "′make′ must pass": record.AmbiguousCheck,
+	} {
+		if checks := session(t, "### Checks\n\n"+typed+"\n").Checks; len(checks) != 1 || checks[0].Kind != want {
+			t.Errorf("%q reads as %v, want one %s check", typed, checks, want)
+		}
+	}
+}
+
+func TestCard_AndTest(t *testing.T) {
+	for block, want := range map[string]bool{
+		"Goal: Parse and print": true, "Goal: Parse AND print": true, "Goal: Parse and/or print": true, "Goal: Parse\nand print": true,
+		"Goal: Handle Android's commands": false, "Goal: ′a and b′ parses": false, "Goal: Drag-and-drop works": false,
+		"Goal: Parse and print\nOne job: they round-trip": false, "Goal: Parse and print\nOne job:": true,
+	} {
+		if got := session(t, block).TwoJobs(); got != want {
+			t.Errorf("%q: two jobs is %v", block, got)
+		}
+	}
+}
+
+func TestCard_MalformedNamesItsLine(t *testing.T) {
+	for _, c := range []struct {
+		text  string
+		line  int
+		cause string
+	}{
+		{"", 1, "no title"},
+		{"# A\n## Session 1\n## Session 1\n", 3, "repeated"},
+		{"# A\n## Session: x\n", 2, "no number"},
+		{"# A\n### Session 1: x\n", 2, "wrong level"},
+		{"# A\n## Session 1\nGoal: a\n\nGoal: b\n", 5, "second goal"},
+		{"---\nneeds: [b]\n---\n# A\n## Session 1\nStatus: nearly\n", 6, `"nearly"`},
+		{"---\nneeds: [../b]\n---\n# A\n", 2, "is a path"},
+		{"# A\n<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n", 2, "unfinished merge"},
+	} {
+		_, err := record.ParseCard("a", []byte(c.text))
+		wantProblem(t, err, c.line, c.cause)
+	}
+}
+
+func TestSetStatus_ChangesOnlyTheStatus(t *testing.T) {
+	for _, c := range [][2]string{
+		{"Goal: a\n\n### Steps\n", "Goal: a\n\nStatus: done\n\n### Steps\n"},
+		{"Goal: a\nb\n### Steps\n", "Goal: a\nb\n\nStatus: done\n\n### Steps\n"},
+		{"**Status:** _Open_ <!-- x -->\nGoal: open\n", "**Status:** _done_ <!-- x -->\nGoal: open\n"},
+		{"- Goal: a\n", "\nStatus: done\n\n- Goal: a\n"},
+	} {
+		for name, save := range savedForms {
+			t.Run(name, func(t *testing.T) {
+				const before, after = "# A\n## Session 1\nStatus: open\n## Session 2\n", "The end.\n"
+				change, err := record.SetStatus("a", []byte(save(before+c[0]+"\n"+after)), 2, record.StatusDone)
+				must(t, err)
+				equal(t, string(change.Content), save(before+c[1]+"\n"+after))
+			})
+		}
+	}
+}
+
+func TestCardDraft_ReadsBackAsGiven(t *testing.T) {
+	text := rapid.Map(rapid.StringOf(rapid.RuneFrom([]rune("ab \\`*_[]()<>&#!|$-:1.é"))), markdown.OneLine).Filter(func(s string) bool { return s != "" })
+	rapid.Check(t, func(t *rapid.T) {
+		title := text.Draw(t, "title")
+		want := record.Terms{
+			Goal: text.Draw(t, "goal"), Steps: []string{text.Draw(t, "step")},
+			Checks: []record.Check{{Kind: record.CommandCheck, Text: text.Draw(t, "command")}},
+		}
+		raw := record.CardDraft{Title: title, Sessions: []record.SessionDraft{{
+			Name: title, Goal: record.Plain(want.Goal), Steps: []record.StepDraft{{Text: record.Plain(want.Steps[0])}}, Checks: want.Checks, Hints: true,
+		}}}.Bytes()
+		card, err := record.ParseCard("a", raw)
+		if err != nil || card.Title != title || !reflect.DeepEqual(card.Sessions[0].Terms(), want) {
+			t.Fatalf("%s\nreads as %+v, %v", raw, card.Sessions[0], err)
+		}
+	})
+}
+
+func TestCardDraft_HintsAreNotContent(t *testing.T) {
+	card, err := record.ParseCard("a", record.CardDraft{Title: "A", Sessions: []record.SessionDraft{{Hints: true}}}.Bytes())
+	must(t, err)
+	equal(t, card.Sessions[0].Terms(), record.Terms{})
+	equal(t, card.Lacks(), []string{"a goal", "a step", "a check"})
+}
+
+func FuzzSetStatus(f *testing.F) {
+	f.Add([]byte(cleanCard))
+	f.Add([]byte("# A\r\nSession 1\r\n---\r\n> Status:\r\n"))
+	f.Fuzz(func(t *testing.T, raw []byte) {
+		before, err := record.ParseCard("a", raw)
+		if err != nil || before.Session(0) == nil {
+			return
+		}
+		target := before.Session(0)
+		change, err := record.SetStatus("a", raw, target.Number, record.StatusDone)
+		if err != nil {
+			return
+		}
+		after, err := record.ParseCard("a", change.Content)
+		must(t, err)
+		target.Status = record.StatusDone
+		equal(t, len(after.Sessions), len(before.Sessions))
+		for i, want := range before.Sessions {
+			equal(t, after.Sessions[i].Terms(), want.Terms())
+			equal(t, after.Sessions[i].Status, want.Status)
+		}
+	})
+}

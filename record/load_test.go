@@ -1,0 +1,121 @@
+package record_test
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/coldstart/coldstart/record"
+)
+
+func TestFind_StopsAtTheGitTopLevel(t *testing.T) {
+	outer := project(t, files{"a/b/file": "", "inner/.git/HEAD": "", "inner/c/file": ""})
+	found, err := record.Find(filepath.Join(outer.Dir, "a", "b"))
+	must(t, err)
+	equal(t, found.Dir, outer.Dir)
+	must(t, found.Close())
+	if _, err := record.Find(filepath.Join(outer.Dir, "inner", "c")); !errors.Is(err, record.ErrNoRoot) {
+		t.Errorf("got %v, want no root", err)
+	}
+}
+
+func TestLoad_ListsWhatDoesNotParse(t *testing.T) {
+	tree := load(t, files{
+		record.CardFile("good"): cleanCard, record.CardFile("latin"): "# Caf\xe9", record.SectionsDir + "/typo/plan.md": "# A",
+		record.CardFile("huge"): strings.Repeat("x", record.MaxTextBytes+1), record.SectionsDir + "/empty/.DS_Store": "\x00",
+		record.ClosesDir("good") + "/a.json": `{"format": 1, "outcome": "done", "session": 1}`, record.LocalDir + "/notes.md": "",
+	})
+	equal(t, len(tree.Cards), 4)
+	must(t, tree.Card("good").Problems.Err())
+	wantProblem(t, tree.Card("latin").Problems, 1, "not UTF-8")
+	wantProblem(t, tree.Card("huge").Problems, 0, "8 MiB")
+	wantProblem(t, tree.Card("typo").Problems, 0, "missing")
+	wantProblem(t, tree.Pointer.Problems, 0, "missing")
+	wantProblem(t, tree.Closes[0].Problems, 1, "without passing checks")
+	if tree.Proof("good", 1) != nil || tree.File(record.LocalDir+"/notes.md") != nil {
+		t.Error("a forged record counts as proof, or the local folder is part of the tree")
+	}
+}
+
+func TestLoad_OnlyADecisionInEffectSupersedes(t *testing.T) {
+	decision := func(header string) string { return "---\ndate: 2 Jan 2027\n" + header + "\n---\n# T\n" }
+	tree := load(t, files{
+		record.DecisionFile("a"): decision(""), record.DecisionFile("b"): decision("supersedes: a.md"),
+		record.DecisionFile("c"): decision("Status: Proposed\nsupersedes: [b]"), record.DecisionFile("d"): decision("paths: ['../x']"),
+	})
+	var standing []string
+	for _, decision := range tree.Decisions {
+		if decision.Standing() {
+			standing = append(standing, decision.Slug)
+		}
+	}
+	equal(t, standing, []string{"b"})
+	wantProblem(t, tree.Decision("d").Problems, 3, "inside the project")
+}
+
+func TestRegistry_ReadsAsASpreadsheetSavesIt(t *testing.T) {
+	registry := load(t, files{record.RegistryFile: "\uFEFFPattern\tKind\tPurpose\r\n\t\t\r\n# notes\r\n" +
+		"\"a/*.md\"\t\tNote\t\"Say \"\"why\"\"\"\t\r\n**/b\tasset\tThe rest\r\na/*.md\tnote\tAgain\r\nc note Spaces\r\n"}).Registry
+	row := registry.Classify("a/x.md")
+	equal(t, []string{row.Kind, row.Purpose, registry.Classify("b").Kind}, []string{"note", `Say "why"`, "asset"})
+	wantProblem(t, registry.Problems, 6, "already on line 4")
+	wantProblem(t, registry.Problems[1:], 7, "three cells")
+}
+
+func TestConfig_FaultsAreNeverTheTrees(t *testing.T) {
+	for text, cause := range map[string]string{
+		"":                                     "format is missing",
+		"format: 2\nnew: key\n":                "upgrade Coldstart",
+		"format: 1\nbugdet: 5\n":               `config.yaml:2: the key "bugdet" is unknown`,
+		"format: 1\ntimeout: 600\n":            "give it a unit",
+		"format: 1\nclasses: [{name: a}]\n":    "summary is missing",
+		"format: 1\nprojections: [{file: ../a, run: b}]\n":          "not a path inside the project",
+		"format: 1\nprojections: [{file: .git/hooks/a, run: b}]\n":  "not a path inside the project",
+		"format: 1\nprojections: [{file: .coldstart/a, run: b}]\n":  "inside the record",
+		"format: 1\nclasses:\n- {name: a, summary: b, run: ! grep c, plant: {d: e}}\n": "YAML drops",
+	} {
+		_, err := project(t, files{record.ConfigFile: text}).Config()
+		if err == nil || record.AsProblems(err) != nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%q gives %v, want a plain error that says %q", text, err, cause)
+		}
+	}
+}
+
+func TestConfig_SetHostsKeepsTheRest(t *testing.T) {
+	root := project(t, files{record.ConfigFile: "format: 1 # x\r\nhosts: none\r\nTimeout: 90 s"})
+	must(t, root.Update(t.Context(), func(w record.Writer) error { return w.SetHosts([]string{"claude", "codex"}) }))
+	raw, err := root.Read(record.ConfigFile)
+	must(t, err)
+	equal(t, string(raw), "format: 1 # x\r\nhosts: [claude, codex]\r\nTimeout: 90 s")
+	config, err := root.Config()
+	must(t, err)
+	equal(t, config.Timeout, 90*time.Second)
+}
+
+func TestRead_AFileBelowAFileIsMissing(t *testing.T) {
+	if _, err := project(t, files{"a": ""}).Read("a/b"); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("got %v", err)
+	}
+}
+
+// FuzzLoad gives the same bytes to every reader of the record.
+func FuzzLoad(f *testing.F) {
+	for _, seed := range []string{
+		cleanCard, typedPointer, "a/**\tnote\t\"b\n", `{"format":1,"outcome":"paused","handoff":{"section":"a"}}`,
+		"---\nwhen: shell\nmatch: a\neffect: deny\nfires: a\npasses: b\ndate: 1/2/2027\nname: a\n---\n# Why\n",
+		"format: 1\nclasses:\n- {name: a, summary: b, run: c, plant: {d: e}, codes: [1]}\n",
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		_, _ = project(t, files{record.ConfigFile: text}).Config()
+		tree := load(t, files{
+			record.RegistryFile: text, record.PointerFile: text, record.CardFile("a"): text, record.ClosesDir("a") + "/a.json": text,
+			record.DecisionFile("a"): text, record.RuleFile("a"): text, record.SkillFile("a"): text,
+		})
+		equal(t, []int{len(tree.Cards), len(tree.Closes), len(tree.Decisions), len(tree.Rules), len(tree.Dock)}, []int{1, 1, 1, 1, 1})
+	})
+}
