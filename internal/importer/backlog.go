@@ -1,0 +1,126 @@
+package importer
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/markdown"
+)
+
+var (
+	// taskName splits a name such as "task-12.1 - Fix-login" into id and title.
+	taskName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^([A-Za-z]+(?:-[A-Za-z]+)?-\d+(?:\.\d+)*)(?:[ -]+(.*))?$`)
+	})
+	// backlogMarker matches the comments by which Backlog.md finds the parts of a task.
+	backlogMarker = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^<!-- [A-Z_:]+:(?:BEGIN|END) -->$`)
+	})
+)
+
+// readBacklog reads backlog/, which has a file for each task, draft and decision.
+func readBacklog(s *source) model {
+	var found model
+	var rest []string
+	lastColumn := backlogLastColumn(s)
+	for _, name := range s.files {
+		folder, _, _ := strings.Cut(strings.TrimPrefix(name, "archive/"), "/")
+		isTasks := folder == "tasks" || folder == "completed" || folder == "drafts"
+		if !record.IsMarkdown(name) || !isTasks && folder != "decisions" {
+			rest = append(rest, name)
+			continue
+		}
+		text := s.document(name)
+		switch {
+		case text == nil:
+		case strings.TrimSpace(text.head+text.body) == "":
+			s.leaveOut(name, "empty")
+		case isIndex(name), isTasks && text.head == "" && !taskName().MatchString(stem(name)):
+			rest = append(rest, name)
+		case !isTasks:
+			if decision := s.readDecision(text); decision != nil {
+				found.decisions = append(found.decisions, decision)
+			}
+		default:
+			if task := readTask(s, text, lastColumn); task != nil {
+				found.works = append(found.works, task)
+			}
+		}
+	}
+	if len(found.works)+len(found.decisions)+len(s.report.Malformed) > 0 {
+		found.loose = s.copies("", ".", s.withoutSettings(rest))
+	}
+	return found
+}
+
+// backlogLastColumn returns the status that finishes a task on a board whose
+// columns have names of their own, as in another language.
+func backlogLastColumn(s *source) string {
+	raw, _ := s.root.ReadText("config.yml") // without it, the usual names hold
+	columns := record.ParseFields(&record.Source{}, raw, 0).List("statuses")
+	if len(columns) < 2 || slices.ContainsFunc(columns, func(column string) bool { return workStatus(column) == record.StatusDone }) {
+		return ""
+	}
+	return columns[len(columns)-1]
+}
+
+func readTask(s *source, text *document, lastColumn string) *work {
+	values := &record.Source{}
+	fields, err := text.frontMatter(values)
+	if err != nil {
+		s.malformed(text.path, err)
+		return nil
+	}
+	id, title := stem(text.path), stem(text.path)
+	if parts := taskName().FindStringSubmatch(id); parts != nil {
+		id, title = parts[1], cmp.Or(parts[2], title)
+	}
+	task := &work{
+		title:   cmp.Or(markdown.OneLine(fields.Text("title")), text.title, titleFromName(title)),
+		plan:    text,
+		fields:  text.yaml(),
+		needs:   fields.List("dependencies"),
+		parent:  fields.Text("parent-task-id"),
+		read:    slices.Concat(fields.List("documentation"), fields.List("references")),
+		changes: fields.List("modified-files"),
+	}
+	task.id, task.path = cmp.Or(fields.Text("id"), id), text.path
+	task.name = slugWords(task.id, task.title)
+
+	status := fields.Text("status")
+	if status == "" {
+		status = text.labelledText("status")
+	}
+	switch task.status = workStatus(status); {
+	case task.status != record.StatusOpen:
+	case strings.HasPrefix(text.path, "completed/"), lastColumn != "" && strings.EqualFold(status, lastColumn):
+		task.status = record.StatusDone
+	case strings.HasPrefix(text.path, "archive/"): // Backlog.md's way to delete
+		task.status = record.StatusDropped
+	}
+	s.noteValues(text.path, values)
+	text.body = withoutMarkers(text)
+	return task
+}
+
+// noteValues reports the fields that could not be read, which stay in the text.
+func (s *source) noteValues(name string, values *record.Source) {
+	for _, problem := range values.Problems {
+		s.note(name, problem.Line, problem.Message+"; the field is kept as text only")
+	}
+}
+
+// withoutMarkers blanks Backlog.md's markers, and so keeps the numbers of the lines.
+func withoutMarkers(text *document) string {
+	lines := strings.Split(text.body, "\n")
+	for block := range markdown.Parse([]byte(text.body), 0).Blocks() {
+		if block.Kind == markdown.HTMLBlock && backlogMarker().MatchString(strings.TrimSpace(lines[block.Line])) {
+			lines[block.Line] = ""
+		}
+	}
+	return strings.Join(lines, "\n")
+}

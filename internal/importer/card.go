@@ -1,0 +1,236 @@
+package importer
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/markdown"
+)
+
+// phaseNumber matches what counts a group of tasks, as in "Phase 3.1: " or "2. ".
+var phaseNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?i:phase\s+[\d.]+\s*[-:–—.]?|\d[\d.]*[.):]?)\s+`)
+})
+
+// A layout is a work's text, sorted into the parts of a card.
+type layout struct {
+	above    []outline
+	sessions [][]outline // each holds checkboxes
+	below    []outline
+}
+
+// layOut makes a session of each group of tasks or, if the work has no phases, one of them all.
+func layOut(task *work) layout {
+	whole := newOutline(task.plan.body)
+	whole.removeTitle(task.title)
+	level := 2
+	if task.phased {
+		level = whole.phaseLevel()
+	}
+	var l layout
+	for _, part := range whole.split(level) {
+		switch {
+		case !part.hasTasks() && l.sessions == nil:
+			l.above = append(l.above, part)
+		case !part.hasTasks():
+			l.below = append(l.below, part)
+		case l.sessions == nil:
+			// A description that ends in a checklist is not itself a step.
+			isDescription := part.heading() == "" || part.blocks[0].Level == 1 || strings.EqualFold(part.heading(), "description")
+			if description, tasks, ok := part.cutAtTasks(); ok && isDescription {
+				l.above, part = append(l.above, description), tasks
+			}
+			fallthrough
+		case task.phased:
+			l.sessions = append(l.sessions, []outline{part})
+		default:
+			l.sessions[0] = append(l.sessions[0], part)
+		}
+	}
+	return l
+}
+
+// draftCard lays out a work's card, and returns how many of the source's
+// checkboxes are its steps. Its links are still those of the source.
+func (w *writer) draftCard(task *work) (steps int) {
+	l := layOut(task)
+	card := &task.card
+	card.Title, card.Extra = task.title, w.source.stamp(sectionKind, &task.item).fields(w.source.tool)
+	if l.sessions == nil {
+		l.sessions = [][]outline{nil}
+	}
+	for _, parts := range l.sessions {
+		card.Sessions = append(card.Sessions, w.draftSession(task, parts))
+		card.Tasks = append(card.Tasks, join(texts(parts, 4)...))
+		for _, part := range parts {
+			for _, block := range part.blocks {
+				if _, ok := record.StepOf(block); ok {
+					steps++
+				}
+			}
+		}
+	}
+	card.Prose = join(slices.Concat([]string{w.provenance(&task.item), markdown.Escape(task.summary), besideList(task)}, texts(l.above, 2))...)
+
+	below := texts(l.below, 2)
+	if len(below) > 0 && l.below[0].blocks[0].Level > 2 {
+		below = slices.Insert(below, 0, "## Notes") // or they would be part of the last session
+	}
+	card.Epilogue = join(append(below, fieldsBlock(task.fields))...)
+	return steps
+}
+
+func (w *writer) draftSession(task *work, parts []outline) record.SessionDraft {
+	session := record.SessionDraft{Status: task.status}
+	goal := task.title
+	if task.phased && parts != nil {
+		phase := parts[0]
+		if session.Name = phase.heading(); session.Name != "" {
+			phase.removeHeading(func(markdown.Block) bool { return true })
+			goal += ": " + phaseNumber().ReplaceAllLiteralString(session.Name, "")
+		}
+		if stated := phase.take("Goal"); stated != "" {
+			goal = stated
+		} else {
+			goal = cmp.Or(phase.take("Purpose"), goal)
+		}
+		// The label comes first, so that no check can be read as a command.
+		for _, label := range []string{"Independent Test", "Checkpoint"} {
+			if text := phase.take(label); text != "" {
+				session.Checks = append(session.Checks, record.Check{Kind: record.ManualCheck, Text: label + ": " + text})
+			}
+		}
+		if session.Status == "" && phase.allTicked() {
+			session.Status = record.StatusDone
+		}
+	}
+	session.Goal = record.Plain(goal)
+	session.Changes = w.projectPaths(task.changes, func(string) bool { return true })
+	if session.Status == record.StatusDone || session.Status == record.StatusDropped {
+		return session
+	}
+
+	session.Status = ""
+	if (&record.Session{Goal: goal}).TwoJobs() {
+		session.OneJob = "it was one unit of work in " + w.source.tool.name
+	}
+	if parts == nil {
+		session.Steps = []record.StepDraft{{Text: record.Plain(task.title)}}
+	}
+	if session.Checks == nil {
+		session.Checks = []record.Check{{Kind: record.ManualCheck, Text: "Confirm by hand that the steps meet the goal"}}
+	}
+	for _, file := range task.beside {
+		if file.primary {
+			session.Read = append(session.Read, file.home)
+		}
+	}
+	session.Read = append(session.Read, w.projectPaths(task.read, w.exists)...)
+	if session.Changes == nil {
+		session.Changes = w.projectPaths(namedPaths(parts), w.plausible)
+	}
+	return session
+}
+
+// namedPaths returns the words of the checkboxes that may be paths.
+func namedPaths(parts []outline) []string {
+	var paths []string
+	for _, part := range parts {
+		for _, block := range part.blocks {
+			if !isTask(block) {
+				continue
+			}
+			for word := range strings.FieldsSeq(strings.ReplaceAll(block.Spans().Text(), "`", " ")) {
+				word = strings.TrimRight(strings.TrimLeft(word, `("'`), `)"',.:;`)
+				if (path.Ext(word) != "" || strings.HasSuffix(word, "/")) && !strings.ContainsAny(word, `<>:#$*?{}|\`) {
+					paths = append(paths, word)
+				}
+			}
+		}
+	}
+	return paths
+}
+
+// projectPaths returns those of the names that lie in the application and pass keep, each once.
+func (w *writer) projectPaths(names []string, keep func(name string) bool) []string {
+	var paths []string
+	for _, typed := range names {
+		name := record.CleanPath(markdown.OneLine(typed))
+		if record.IsURL(typed) || name == "." || record.Escapes(name) || record.InRecord(name) || !record.ValidGlob(name) || slices.Contains(paths, name) {
+			continue
+		}
+		if _, err := w.root.Resolve(name); err == nil && keep(name) {
+			paths = append(paths, name)
+		}
+	}
+	return paths
+}
+
+func (w *writer) exists(name string) bool {
+	_, err := w.root.Stat(name)
+	return err == nil
+}
+
+// plausible reports whether the project has a file, or the top folder in which it is to be made.
+func (w *writer) plausible(name string) bool {
+	top, _, _ := strings.Cut(name, "/")
+	return w.exists(top)
+}
+
+func (w *writer) provenance(item *item) string {
+	return "Imported from " + w.source.tool.name + " " + markdown.CodeSpan(markdown.OneLine(item.id)) + "."
+}
+
+// besideList links to the documents beside a card, as its source would have.
+func besideList(task *work) string {
+	var links []string
+	for _, file := range task.beside {
+		if file.text != nil {
+			links = append(links, "["+markdown.Escape(file.name)+"]("+markdown.Destination(file.name)+")")
+		}
+	}
+	if links == nil {
+		return ""
+	}
+	return "Documents: " + strings.Join(links, ", ") + "."
+}
+
+// fieldsBlock keeps the source's metadata, most of which the record has no field for.
+func fieldsBlock(yaml string) string {
+	if yaml == "" {
+		return ""
+	}
+	fence := "```"
+	for strings.Contains(yaml, fence) {
+		fence += fence
+	}
+	return "## Imported fields\n\n" + fence + "yaml\n" + yaml + "\n" + fence
+}
+
+func texts(parts []outline, top int) []string {
+	var texts []string
+	for _, part := range parts {
+		texts = append(texts, part.text(top))
+	}
+	return texts
+}
+
+func join(blocks ...string) record.Markdown {
+	return record.Markdown(strings.Join(slices.DeleteFunc(blocks, func(block string) bool { return block == "" }), "\n\n"))
+}
+
+// draftDecision lays out a decision. Its links are still those of the source.
+func (w *writer) draftDecision(d *decision) {
+	text := newOutline(d.text.body)
+	text.removeTitle(d.title)
+	d.draft = record.DecisionDraft{
+		Title: d.title, Date: d.date, Status: d.status,
+		Extra: w.source.stamp(decisionKind, &d.item).fields(w.source.tool),
+		Prose: join(text.text(1), fieldsBlock(d.fields)),
+	}
+}

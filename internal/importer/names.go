@@ -1,0 +1,91 @@
+package importer
+
+import (
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/coldstart/coldstart/record"
+)
+
+// slugWords returns an id and as much of a title as makes a slug that is still easy to type.
+func slugWords(id, title string) string {
+	const mostBytes = 48
+	name := id
+	for _, word := range words(title) {
+		if len(name)+1+len(word) > mostBytes {
+			break
+		}
+		name += " " + word
+	}
+	return name
+}
+
+// A namer gives out paths in the record that are portable and not yet in use.
+// The same source and record always get the same names, so a run that was
+// interrupted can be finished, and two branches that import agree.
+type namer map[string]usedName // by folded path
+
+type usedName struct {
+	path     string
+	isFolder bool
+}
+
+func (n namer) has(name string) bool {
+	_, used := n[record.Folded(name)]
+	return used
+}
+
+// reserve marks a file's path, and the folders above it, as in use.
+func (n namer) reserve(name string) {
+	n[record.Folded(name)] = usedName{path: name}
+	for name = path.Dir(name); name != "." && !n.has(name); name = path.Dir(name) {
+		n[record.Folded(name)] = usedName{name, true}
+	}
+}
+
+// home returns the file of a new section or decision.
+func (n namer) home(mark stamp, name string) string {
+	inUse := func(slug string) bool {
+		if mark.kind == sectionKind {
+			return n.has(path.Dir(record.CardFile(slug)))
+		}
+		return n.has(record.DecisionFile(slug))
+	}
+	base := record.Slug(name)
+	slug := base
+	for seed := mark.from + mark.id; inUse(slug); seed += "+" {
+		slug = base + "-" + digest(seed)[:4]
+	}
+	home := homeOf(mark.kind, slug)
+	n.reserve(home)
+	return home
+}
+
+// file returns where a file goes below folder: at its own path, where that can be.
+// A path that is in use is passed over, unless reusable says otherwise.
+func (n namer) file(folder, name string, reusable func(home string) bool) string {
+	segments := strings.Split(name, "/")
+	for i, segment := range segments {
+		isFolder := i < len(segments)-1
+		extension := path.Ext(segment)
+		if isFolder || record.NameFault("x"+extension) != "" {
+			extension = ""
+		}
+		base := strings.TrimSuffix(segment, extension)
+		if record.NameFault(segment) != "" || len(segment) > 200 {
+			base = record.Slug(base)
+		}
+		next := folder + "/" + base + extension
+		for count := 1; n.has(next) && (isFolder || !reusable(next)); count++ {
+			if used := n[record.Folded(next)]; isFolder && used.isFolder {
+				next = used.path
+				break
+			}
+			next = folder + "/" + base + strings.TrimSuffix("-imported-"+strconv.Itoa(count), "-1") + extension
+		}
+		folder = next
+	}
+	n.reserve(folder)
+	return folder
+}

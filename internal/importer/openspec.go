@@ -1,0 +1,101 @@
+package importer
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/coldstart/coldstart/record"
+)
+
+const openSpecMetadata = ".openspec.yaml"
+
+// readOpenSpec reads openspec/, which has a folder for each change in changes/
+// and, once it is finished, in changes/archive/.
+func readOpenSpec(s *source) model {
+	folders, rest := s.groupFiles(func(name string) string {
+		parts, depth := strings.Split(name, "/"), 2
+		if strings.HasPrefix(name, "changes/archive/") {
+			depth++
+		}
+		if parts[0] != "changes" || len(parts) <= depth {
+			return ""
+		}
+		return path.Join(parts[:depth]...)
+	})
+	if len(folders) == 0 && !slices.ContainsFunc(rest, func(name string) bool { return strings.HasPrefix(name, "specs/") }) {
+		return model{}
+	}
+	found := model{loose: s.copies("", ".", s.withoutSettings(rest))}
+	for _, folder := range folders {
+		if change := readChange(s, folder); change != nil {
+			found.works = append(found.works, change)
+		}
+	}
+	return found
+}
+
+// withoutSettings leaves out the tool's own configuration.
+func (s *source) withoutSettings(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		settings := name == "config.yaml" || name == "config.yml"
+		if settings {
+			s.leaveOut(name, s.tool.name+"'s own settings")
+		}
+		return settings
+	})
+}
+
+func readChange(s *source, folder workFolder) *work {
+	name, archived := path.Base(folder.path), path.Dir(folder.path) == "changes/archive"
+	// Archiving puts a date before the id, and the change is still the same change.
+	id := name
+	if day := len(time.DateOnly); archived && len(name) > day+1 {
+		if _, err := time.Parse(time.DateOnly+"-", name[:day+1]); err == nil {
+			id = name[day+1:]
+		}
+	}
+	metadata := folder.find(openSpecMetadata)
+	folder.files = slices.DeleteFunc(folder.files, func(name string) bool { return name == metadata })
+	change := s.folderWork(folder, id, "proposal.md", "design.md")
+	if change == nil {
+		if metadata != "" {
+			s.leaveOut(metadata, "waits for its change to be repaired")
+		}
+		return nil
+	}
+	if change.name = name; archived {
+		change.status = record.StatusDone
+	}
+	if proposal := s.documents[folder.find("proposal.md")]; proposal != nil {
+		change.summary = proposal.opening("Why")
+		if title := withoutLabel(proposal.title, "change", "proposal", "change proposal"); title != id && !strings.EqualFold(title, "why") {
+			change.title = title
+		}
+	}
+	change.title = cmp.Or(change.title, titleFromName(id))
+	if metadata != "" {
+		text, fields := s.settings(metadata)
+		change.fields = strings.TrimSpace(change.fields + "\n" + text)
+		change.needs, change.parent = fields.List("dependsOn"), fields.Text("parent")
+	}
+	return change
+}
+
+// settings reads a YAML file. A malformed one is reported, and reads as empty.
+func (s *source) settings(name string) (string, record.Fields) {
+	raw, _ := s.bytes(name, record.MaxFrontMatterBytes<<4)
+	text, err := record.Decode(name, raw)
+	faults := &record.Source{}
+	fields := record.ParseFields(faults, text, 0)
+	if err == nil {
+		err = faults.Problems.Err()
+	}
+	if err != nil {
+		s.malformed(name, err)
+		return "", fields
+	}
+	return strings.TrimSpace(string(text)), fields
+}

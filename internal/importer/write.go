@@ -1,0 +1,312 @@
+package importer
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/coldstart/coldstart/projections"
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/phrase"
+)
+
+// A writer works out the changes that bring a model into a record.
+type writer struct {
+	model
+	source *source
+	root   *record.Root
+	report *Report
+	now    time.Time
+
+	tree    *record.Tree
+	ledger  *ledger
+	linker  *linker
+	changes []record.Change
+	rows    []*entry // for the ledger
+}
+
+// plan returns the changes, in the order in which to make them. A card comes
+// before its other files, and the ledger after all of them. A run that stops
+// anywhere in between leaves stamps without rows, from which the next one goes on.
+func (w *writer) plan(ctx context.Context) (_ []record.Change, err error) {
+	if err := w.load(ctx); err != nil {
+		return nil, err
+	}
+	w.place()
+	if w.linker, err = newLinker(w.source, w.root); err != nil {
+		return nil, err
+	}
+	defer w.linker.top.Close() //nolint:errcheck // read only
+	w.land()
+	w.draft()
+	w.relateWorks()
+	w.relateDecisions()
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+
+	for _, task := range w.works {
+		if err := w.addWork(task); err != nil {
+			return nil, err
+		}
+	}
+	for _, d := range w.decisions {
+		if d.page != nil {
+			d.page.text = d.draft.Bytes()
+			w.add(decisionKind, &d.item, slugOf(decisionKind, d.home), w.linker.relink(d.page))
+			w.report.Counts.Decisions++
+		}
+	}
+	w.addFiles(importedDir+"/"+w.source.tool.kind, w.loose)
+	if err := w.addLedger(); err != nil {
+		return nil, err
+	}
+	if len(w.tree.Files)+len(w.changes) > record.MaxFiles {
+		return nil, record.Refuse(w.report.Source, 0, "the record would pass its limit of "+phrase.Count(record.MaxFiles, "file"), "import a part of the source")
+	}
+	err = w.addMaps()
+	return w.changes, err
+}
+
+// land tells the linker where everything goes, and has it bury the dead links of what is new.
+func (w *writer) land() {
+	var pages []*landing
+	landText := func(item *item, text *document) *landing {
+		page := &landing{home: item.home, source: text}
+		if item.fresh() {
+			item.page, pages = page, append(pages, page)
+		}
+		return page
+	}
+	landFiles := func(files []*file) {
+		for _, file := range files {
+			if file.home == "" {
+				continue
+			}
+			if w.linker.landFile(file); file.text != nil {
+				w.linker.landings[file.path] = landText(&file.item, file.text)
+			}
+		}
+	}
+	for _, task := range w.works {
+		if task.home == "" {
+			continue
+		}
+		if page := landText(&task.item, task.plan); task.plan.line == 0 {
+			w.linker.landings[task.plan.path] = page
+		}
+		if task.folder != "" {
+			w.linker.landings[task.folder] = &landing{home: task.home, isFolder: true}
+		}
+		landFiles(task.beside)
+	}
+	for _, d := range w.decisions {
+		if d.home != "" {
+			w.linker.landings[d.path] = landText(&d.item, d.text)
+		}
+	}
+	landFiles(w.loose)
+	for _, page := range pages {
+		w.linker.bury(page)
+		page.text = []byte(page.source.head + page.source.body)
+	}
+}
+
+// draft lays out what is new, and reads each card back. One that does not read
+// as it was laid out is left out, rather than imported wrong.
+func (w *writer) draft() {
+	for _, task := range w.works {
+		if !task.fresh() {
+			continue
+		}
+		steps := w.draftCard(task)
+		task.page.text = task.card.Bytes()
+		if fault := misreading(task, steps); fault != "" {
+			w.withdraw(&task.item, task.plan, fault)
+			for _, file := range task.beside {
+				w.source.leaveOut(file.path, "waits for "+w.source.show(task.plan.path)+" to be repaired")
+			}
+			task.beside = nil
+		}
+	}
+	for _, d := range w.decisions {
+		if !d.fresh() {
+			continue
+		}
+		w.draftDecision(d)
+		if d.page.text = d.draft.Bytes(); len(d.page.text) > mostDraftBytes {
+			w.withdraw(&d.item, d.text, tooLarge)
+		}
+	}
+}
+
+// mostDraftBytes leaves room for needs, and for links that grow.
+const mostDraftBytes = record.MaxTextBytes / 2
+
+const tooLarge = "it would be too large for the record"
+
+func misreading(task *work, steps int) string {
+	if len(task.page.text) > mostDraftBytes {
+		return tooLarge
+	}
+	card, err := record.ParseCard(slugOf(sectionKind, task.home), task.page.text)
+	if err != nil {
+		return "it does not make a card: " + record.AsProblems(err)[0].Message
+	}
+	if len(card.Sessions) != len(task.card.Sessions) || len(card.Lacks()) > 0 {
+		return "its text runs over the card's sessions"
+	}
+	for i, session := range card.Sessions {
+		draft := task.card.Sessions[i]
+		steps -= len(session.Steps) - len(draft.Steps)
+		if len(session.Checks) != len(draft.Checks) || (session.Status == record.StatusDone) != (draft.Status == record.StatusDone) {
+			return "its text would be read as a check or a status"
+		}
+	}
+	if steps != 0 {
+		return "its checkboxes would not all be steps"
+	}
+	return ""
+}
+
+// withdraw leaves an item out after all. Links to it then lead to the source.
+func (w *writer) withdraw(item *item, text *document, fault string) {
+	w.source.malformed(text.path, record.Refuse(text.path, text.line, fault, "shorten it, or simplify its Markdown"))
+	for name, page := range w.linker.landings {
+		if page.home == item.home || path.Base(item.home) == "PLAN.md" && strings.HasPrefix(page.home, path.Dir(item.home)+"/") {
+			delete(w.linker.landings, name)
+		}
+	}
+	item.home, item.page = "", nil
+}
+
+// add writes an item's file, and its row.
+func (w *writer) add(kind string, item *item, name string, content []byte) {
+	mark := w.source.stamp(kind, item)
+	w.changes = append(w.changes, record.Change{Path: item.home, Content: content})
+	w.rows = append(w.rows, &entry{stamp: mark, name: name})
+	w.report.Imported = append(w.report.Imported, Import{kind, mark.id, w.source.show(item.path), item.home})
+}
+
+func (w *writer) addWork(task *work) error {
+	if task.home == "" {
+		return nil
+	}
+	slug := slugOf(sectionKind, task.home)
+	if task.fresh() {
+		task.page.text = task.card.Bytes()
+		content := w.linker.relink(task.page)
+		w.add(sectionKind, &task.item, slug, content)
+		card, err := record.ParseCard(slug, content)
+		if err != nil {
+			return fmt.Errorf("import %s: its card does not read back: %s", task.id, err.Error())
+		}
+		w.count(task, card)
+	} else if task.unfinished() && task.earlier.digest == task.digest {
+		w.draftCard(task)
+	}
+	// The draft decides, not the card: a session marked done by hand has earned no record.
+	for i, session := range task.card.Sessions {
+		if session.Status != record.StatusDone || w.tree.Proof(slug, i+1) != nil {
+			continue
+		}
+		// The name sorts before that of any close made here.
+		entry := record.Close{Outcome: record.Imported, Section: slug, Session: i + 1, At: w.now, Origin: w.source.tool.kind + " " + task.id}
+		entry.Path = fmt.Sprintf("%s/00000000-imported-%03d.json", record.ClosesDir(slug), i+1)
+		change, err := entry.File()
+		if err != nil {
+			return err
+		}
+		if w.tree.File(change.Path) == nil {
+			w.changes = append(w.changes, change)
+		}
+	}
+	w.addFiles(path.Dir(task.home), task.beside)
+	return nil
+}
+
+func (w *writer) count(task *work, card *record.Card) {
+	counts := &w.report.Counts
+	counts.Sections++
+	counts.Sessions += len(card.Sessions)
+	counts.Needs += len(card.Needs)
+	switch {
+	case !card.Finished():
+		counts.Open++
+	case task.status == record.StatusDropped:
+		counts.Dropped++
+	default:
+		counts.Done++
+	}
+	for i, session := range card.Sessions {
+		added := len(task.card.Sessions[i].Steps)
+		counts.AddedSteps += added
+		counts.Steps += len(session.Steps) - added
+		counts.Ticked += session.Ticked()
+		if session.Status == record.StatusDone {
+			counts.Unticked += len(session.Steps) - session.Ticked()
+		}
+	}
+}
+
+func (w *writer) addFiles(folder string, files []*file) {
+	for _, file := range files {
+		if !file.fresh() {
+			continue
+		}
+		content := file.content
+		if file.page != nil {
+			content = w.linker.relink(file.page)
+		}
+		if w.tree.File(file.home) != nil {
+			present, _ := w.root.Read(file.home) // one that cannot be read is another
+			if !bytes.Equal(record.Normalize(present), record.Normalize(content)) {
+				w.source.leaveOut(file.path, "another file is at "+file.home+"; move that one and import again")
+				continue
+			}
+			content = present
+		}
+		w.add(fileKind, &file.item, strings.TrimPrefix(file.home, folder+"/"), content)
+		w.report.Counts.Files++
+	}
+}
+
+func (w *writer) addLedger() error {
+	if len(w.rows) == 0 && !slices.ContainsFunc(w.ledger.entries, func(row *entry) bool { return row.unrecorded }) {
+		return nil
+	}
+	// The files of a section that was imported afresh have new rows.
+	renewed := make(map[[2]string]bool)
+	for _, row := range w.rows {
+		renewed[[2]string{row.id, row.from}] = row.kind == fileKind
+	}
+	w.ledger.entries = append(slices.DeleteFunc(w.ledger.entries, func(row *entry) bool {
+		return row.kind == fileKind && renewed[[2]string{row.id, row.from}]
+	}), w.rows...)
+	change, err := w.ledger.file()
+	w.changes = append(w.changes, change)
+	return err
+}
+
+// addMaps also finds a new section that is ready to start.
+func (w *writer) addMaps() error {
+	w.tree.Apply(w.changes...)
+	for _, imported := range w.report.Imported {
+		if imported.Kind != sectionKind {
+			continue
+		}
+		if card := w.tree.Card(slugOf(sectionKind, imported.Path)); !card.Finished() && len(w.tree.Waits(card)) == 0 && w.report.Ready == "" {
+			w.report.Ready = card.Slug
+		}
+	}
+	stale, err := projections.Stale(w.tree, projections.Maps(w.tree))
+	for _, page := range stale {
+		w.changes = append(w.changes, page.File)
+		w.report.Maps = append(w.report.Maps, page.Path)
+	}
+	return err
+}
