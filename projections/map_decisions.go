@@ -44,14 +44,8 @@ func decisionsMap(tree *record.Tree) File {
 
 // newestFirst sorts decisions in place: by date, the undated last, then by slug.
 func newestFirst(decisions []*record.Decision) []*record.Decision {
-	day := func(decision *record.Decision) record.Date {
-		if decision.Date == record.UnknownDate {
-			return ""
-		}
-		return decision.Date
-	}
 	slices.SortFunc(decisions, func(a, b *record.Decision) int {
-		return cmp.Or(cmp.Compare(day(b), day(a)), cmp.Compare(a.Slug, b.Slug))
+		return cmp.Or(b.Date.Compare(a.Date), cmp.Compare(a.Slug, b.Slug))
 	})
 	return decisions
 }

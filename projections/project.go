@@ -52,12 +52,15 @@ func generate(ctx context.Context, root *record.Root, projection record.ProjectP
 	if err := checkDestination(root, projection.File); err != nil {
 		return nil, err
 	}
-	refuse := func(what, fix string) error {
-		return record.Refuse(record.ConfigFile, projection.Line, "the generator of "+projection.File+" "+what, fix)
-	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	stdout, stderr := &boundedOutput{content: []byte{}, stop: stop}, &shell.Tail{Limit: 1 << 10}
+	refuse := func(what, fix string) error {
+		return record.Problems{{
+			Path: record.ConfigFile, Line: projection.Line,
+			Message: "the generator of " + projection.File + " " + what, Detail: stderr.String(), Fix: fix,
+		}}
+	}
 	before := root.Fingerprint(projection.File)
 	exit, err := shell.Command{
 		Line: projection.Run, Dir: root.Dir, Timeout: projection.Timeout,
@@ -73,7 +76,7 @@ func generate(ctx context.Context, root *record.Root, projection record.ProjectP
 	case exit >= firstShellCode:
 		return nil, fmt.Errorf("could not run (exit %d); check that its command is installed%s", exit, lastWords(stderr))
 	case exit != 0:
-		return nil, refuse(fmt.Sprintf("exited %d%s", exit, lastWords(stderr)), "make "+record.Quote(projection.Run)+" succeed, then run `coldstart regenerate`")
+		return nil, refuse(fmt.Sprintf("exited %d", exit), "make "+record.Quote(projection.Run)+" succeed, then run `coldstart regenerate`")
 	case len(stdout.content) == 0 && root.Fingerprint(projection.File) != before:
 		return nil, refuse("wrote the file itself and printed nothing", "make it print the file's content instead")
 	}

@@ -40,6 +40,3 @@ func workedOn(other *record.Root, here *record.Tree) string {
 	}
 	return pointer.Section
 }
-
-// listed makes a nil list an empty one, which JSON writes as [] rather than null.
-func listed(items []string) []string { return append([]string{}, items...) }

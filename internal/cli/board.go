@@ -1,0 +1,218 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coldstart/coldstart/internal/term"
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/session"
+)
+
+func (a *app) boardVerb() *cobra.Command {
+	var options boardOptions
+	verb := &cobra.Command{
+		Use: "board", Args: arguments(0, 0),
+		Short: "Show where every section stands, on one screen",
+		Long: "Shows the active section, then those that are taken by another worktree, ready, blocked, waiting or stubs, " +
+			"with their steps done. Finished work is counted. It writes nothing.",
+		Example: "  coldstart board\n  coldstart board --ready --format json",
+		RunE: a.onRoot(func(ctx context.Context, root *record.Root, _ []string) error {
+			view, err := session.Board(ctx, root, options.ready)
+			if err != nil {
+				return err
+			}
+			return show(a, view, options.print)
+		}),
+	}
+	verb.Flags().BoolVar(&options.ready, "ready", false, "list only the sections that can be started now")
+	verb.Flags().BoolVar(&options.all, "all", false, "list every unfinished section, however many screens that takes")
+	a.formatFlag(verb)
+	return verb
+}
+
+type boardOptions struct{ ready, all bool }
+
+// The board's measures, in a terminal's columns and lines.
+const (
+	screenWidth   = 80
+	screenHeight  = 24
+	barWidth      = 10
+	mostSlugWidth = 26 // that rows are aligned to; a longer slug pushes its row along
+)
+
+// A boardGroup is the sections of one column, and how many of them are shown.
+type boardGroup struct {
+	sections []session.BoardSection
+	shown    int
+}
+
+func (o boardOptions) print(p page, view session.BoardView) {
+	var groups []boardGroup
+	for rest := view.Sections; len(rest) > 0; {
+		count := 1
+		for count < len(rest) && rest[count].Column == rest[0].Column {
+			count++
+		}
+		groups, rest = append(groups, boardGroup{sections: rest[:count]}), rest[count:]
+	}
+	footer := o.footer(view)
+	room := len(view.Sections)
+	if free := screenHeight - len(groups) - len(footer); !o.all && room > free {
+		room = free - 1
+		footer = append(footer, phrase.Count(len(view.Sections)-room, "section")+" did not fit; add --all to list them.")
+	}
+	shareRows(groups, room)
+
+	layout := measureRows(groups)
+	for _, group := range groups {
+		fmt.Fprintln(p, group.heading(p))
+		for _, section := range group.sections[:group.shown] {
+			fmt.Fprintln(p, layout.row(p, section))
+		}
+	}
+	for _, line := range footer {
+		fmt.Fprintln(p, term.Truncate(term.Clean(p.spell(line)), screenWidth))
+	}
+}
+
+// shareRows deals out the rows one at a time, so that no column crowds out another.
+func shareRows(groups []boardGroup, rows int) {
+	for i := 0; rows > 0; i = (i + 1) % len(groups) {
+		if group := &groups[i]; group.shown < len(group.sections) {
+			group.shown++
+			rows--
+		}
+	}
+}
+
+func (g boardGroup) heading(p page) string {
+	column := g.sections[0].Column
+	name := p.Bold(strings.ToUpper(string(column[:1])) + string(column[1:]))
+	switch {
+	case column == session.ActiveColumn:
+		return name
+	case g.shown < len(g.sections):
+		return name + p.Dim(" ("+phrase.Number(g.shown)+" of "+phrase.Number(len(g.sections))+")")
+	}
+	return name + p.Dim(" ("+phrase.Number(g.shown)+")")
+}
+
+func (o boardOptions) footer(view session.BoardView) []string {
+	var lines []string
+	finished := describeFinished(view.Finished)
+	switch {
+	case len(view.Sections) > 0:
+	case o.ready:
+		lines = append(lines, "No section is ready. `coldstart board` shows why.")
+	case len(view.Malformed) == 0:
+		lines = append(lines, "No section is open. `coldstart plan TITLE` adds one.")
+	}
+	if finished != "" && !o.ready {
+		lines = append(lines, "Finished: "+finished)
+	}
+	if len(view.Malformed) > 0 {
+		const most = 3
+		lines = append(lines, "Left out: "+phrase.Count(len(view.Malformed), "malformed file")+"; run `coldstart verify`")
+		for _, problem := range view.Malformed[:min(len(view.Malformed), most)] {
+			lines = append(lines, "  "+problem.Place()+": "+problem.Message)
+		}
+	}
+	for _, note := range view.Notes {
+		lines = append(lines, "Note: "+note)
+	}
+	return lines
+}
+
+func describeFinished(count session.FinishedCount) string {
+	var parts []string
+	add := func(n int, what string) {
+		if n > 0 {
+			parts = append(parts, phrase.Number(n)+" "+what)
+		}
+	}
+	add(count.Done, "done")
+	add(count.Imported, "imported (never verified)")
+	add(count.Dropped, "dropped")
+	return strings.Join(parts, ", ")
+}
+
+// A rowLayout holds the widths that align the rows shown.
+type rowLayout struct{ steps, slug int }
+
+func measureRows(groups []boardGroup) rowLayout {
+	var layout rowLayout
+	for _, group := range groups {
+		for _, section := range group.sections[:group.shown] {
+			layout.steps = max(layout.steps, len(stepsDone(section)))
+			layout.slug = max(layout.slug, min(term.Width(term.Clean(section.Slug)), mostSlugWidth))
+		}
+	}
+	return layout
+}
+
+// row gives its room to what the reader needs next: the slug, which `start`
+// takes, or else why the section cannot go ahead. The title gets the rest.
+func (l rowLayout) row(p page, section session.BoardSection) string {
+	filled := barFill(section)
+	row := fmt.Sprintf("  [%s%s] %*s", p.Green(strings.Repeat("#", filled)), p.Dim(strings.Repeat("-", barWidth-filled)), l.steps, stepsDone(section))
+	room := screenWidth - len("  [] ") - barWidth - l.steps
+	add := func(text string, paint func(string) string) {
+		if text != "" && room > len("  …") {
+			text = term.Truncate(text, room-len("  "))
+			row, room = row+"  "+paint(text), room-len("  ")-term.Width(text)
+		}
+	}
+	slug, why := term.Clean(section.Slug), term.Clean(obstacles(section))
+	if why != "" {
+		slug = term.Truncate(slug, max(l.slug, room-len("    ")-term.Width(why)))
+	}
+	add(term.Pad(slug, l.slug), p.Cyan)
+	add(why, p.Yellow)
+	add(term.Clean(section.Title), func(title string) string { return title })
+	if section.Sessions > 1 {
+		if place := fmt.Sprintf("session %d of %d", section.Session, section.Sessions); len("  "+place) <= room {
+			add(place, p.Dim)
+		}
+	}
+	return row
+}
+
+func stepsDone(section session.BoardSection) string {
+	return fmt.Sprintf("%d/%d", section.Ticked, section.Steps)
+}
+
+// barFill is empty only when no step is done, and full only when all are.
+func barFill(section session.BoardSection) int {
+	if section.Ticked == 0 {
+		return 0
+	}
+	return max(barWidth*section.Ticked/section.Steps, 1)
+}
+
+func obstacles(section session.BoardSection) string {
+	var parts []string
+	if len(section.TakenBy) > 0 {
+		names := slices.Clone(section.TakenBy)
+		for i, dir := range names {
+			names[i] = filepath.Base(dir)
+		}
+		parts = append(parts, "taken by "+phrase.List(names, 2))
+	}
+	if len(section.Blockers) > 0 {
+		parts = append(parts, "blocked: "+strings.Join(section.Blockers, "; "))
+	}
+	if len(section.Lacks) > 0 {
+		parts = append(parts, "lacks "+phrase.List(section.Lacks, len(section.Lacks)))
+	}
+	if len(section.Waits) > 0 {
+		parts = append(parts, "needs "+phrase.List(section.Waits, 2))
+	}
+	return strings.Join(parts, "; ")
+}

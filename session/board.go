@@ -1,0 +1,212 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/coldstart/coldstart/record"
+)
+
+// A Column is where an unfinished section stands on the board.
+type Column string
+
+// The columns. A section is in the first that applies.
+const (
+	ActiveColumn  Column = "active"  // the pointer names it
+	TakenColumn   Column = "taken"   // another worktree is at work on it
+	BlockedColumn Column = "blocked" // its last handoff has blockers
+	StubColumn    Column = "stub"    // it is not planned far enough to build
+	WaitingColumn Column = "waiting" // it needs unfinished sections
+	ReadyColumn   Column = "ready"
+)
+
+// A BoardView is the record at a glance.
+type BoardView struct {
+	Sections  []BoardSection   `json:"sections"` // the unfinished ones: by column, the most pressing first
+	Finished  FinishedCount    `json:"finished"`
+	Malformed []record.Problem `json:"malformed"` // the first problem of each file that the board could not go by
+	Notes     []string         `json:"notes"`
+}
+
+// A BoardSection is one unfinished section. Its lists are filled in whatever its column.
+type BoardSection struct {
+	Slug     string   `json:"slug"`
+	Title    string   `json:"title"`
+	Path     string   `json:"path"`
+	Column   Column   `json:"state"`
+	Session  int      `json:"session"` // the one to take up; 0 if the card has none
+	Sessions int      `json:"sessions"`
+	Goal     string   `json:"goal"`
+	Ticked   int      `json:"ticked"` // of the steps of all sessions but dropped ones
+	Steps    int      `json:"steps"`
+	Unblocks int      `json:"unblocks"` // how many sections wait for this one
+	Waits    []string `json:"waits"`
+	Blockers []string `json:"blockers"`
+	Lacks    []string `json:"lacks"`
+	TakenBy  []string `json:"taken_by"` // the root's folder in other worktrees
+}
+
+// A FinishedCount counts finished sections, each once.
+type FinishedCount struct {
+	Done     int `json:"done"`
+	Imported int `json:"imported"` // some session is done on another tool's word, unverified
+	Dropped  int `json:"dropped"`  // every session was dropped
+}
+
+// Board reads the whole record, and the state of its other worktrees. It writes
+// nothing. With readyOnly it lists only the sections that can be started now.
+func Board(ctx context.Context, root *record.Root, readyOnly bool) (BoardView, error) {
+	tree, err := record.Load(ctx, root)
+	if err != nil {
+		return BoardView{}, err
+	}
+	view := BoardView{Sections: []BoardSection{}, Malformed: boardProblems(tree), Notes: []string{}}
+	taken, err := takenElsewhere(ctx, tree)
+	if ctx.Err() != nil {
+		return BoardView{}, ctx.Err()
+	} else if err != nil {
+		view.Notes = append(view.Notes, "other worktrees were not checked: "+err.Error())
+	}
+	waitedFor := make(map[string]int)
+	for _, card := range tree.Cards {
+		switch {
+		case len(card.Problems) > 0:
+		case card.Finished():
+			view.Finished.add(tree, card)
+		default:
+			section := boardSection(tree, card, taken[card.Slug])
+			for _, slug := range section.Waits {
+				waitedFor[slug]++
+			}
+			if !readyOnly || section.obstacle() == ReadyColumn {
+				view.Sections = append(view.Sections, section)
+			}
+		}
+	}
+	for i := range view.Sections {
+		view.Sections[i].Unblocks = waitedFor[view.Sections[i].Slug]
+	}
+	slices.SortStableFunc(view.Sections, morePressing)
+	return view, nil
+}
+
+func boardSection(tree *record.Tree, card *record.Card, takenBy []string) BoardSection {
+	handoff := handoffOf(tree, card)
+	next := cmp.Or(openSessionOf(card, handoff), card.Session(0))
+	section := BoardSection{
+		Slug: card.Slug, Title: card.Title, Path: card.Path, Sessions: len(card.Sessions),
+		Waits: orEmpty(tree.Waits(card)), Blockers: orEmpty(handoff.Blockers), Lacks: orEmpty(card.Lacks()), TakenBy: orEmpty(takenBy),
+	}
+	if next != nil {
+		section.Session, section.Goal, section.Lacks = next.Number, next.Goal, orEmpty(next.Lacks())
+	}
+	for _, session := range card.Sessions {
+		switch session.Status {
+		case record.StatusOpen:
+			section.Ticked, section.Steps = section.Ticked+session.Ticked(), section.Steps+len(session.Steps)
+		case record.StatusDone:
+			section.Ticked, section.Steps = section.Ticked+len(session.Steps), section.Steps+len(session.Steps)
+		case record.StatusDropped:
+		}
+	}
+	if section.Column = section.obstacle(); card.Slug == tree.Pointer.Section {
+		section.Column = ActiveColumn
+	}
+	return section
+}
+
+// obstacle returns the column that the section would have if it were not active.
+func (s *BoardSection) obstacle() Column {
+	switch {
+	case len(s.TakenBy) > 0:
+		return TakenColumn
+	case len(s.Blockers) > 0:
+		return BlockedColumn
+	case len(s.Lacks) > 0:
+		return StubColumn
+	case len(s.Waits) > 0:
+		return WaitingColumn
+	}
+	return ReadyColumn
+}
+
+// morePressing orders the columns for reading and, within one, puts first the
+// work that is begun, then the work that most sections wait for.
+func morePressing(a, b BoardSection) int {
+	columns := []Column{ActiveColumn, TakenColumn, ReadyColumn, BlockedColumn, WaitingColumn, StubColumn}
+	return cmp.Or(
+		slices.Index(columns, a.Column)-slices.Index(columns, b.Column),
+		min(b.Ticked, 1)-min(a.Ticked, 1),
+		b.Unblocks-a.Unblocks,
+	)
+}
+
+// handoffOf returns where a card's work stands, as start would take it up: at the
+// pointer if it is active, and otherwise at its last handoff to an open session.
+func handoffOf(tree *record.Tree, card *record.Card) record.Handoff {
+	if card.Slug == tree.Pointer.Section {
+		return tree.Pointer.Handoff
+	}
+	for _, entry := range slices.Backward(tree.ClosesOf(card.Slug)) {
+		if len(entry.Problems) == 0 && openSessionOf(card, entry.Handoff) != nil {
+			return entry.Handoff
+		}
+	}
+	return record.Handoff{}
+}
+
+// openSessionOf returns the session of a card that a handoff leads to, if it is still open.
+func openSessionOf(card *record.Card, handoff record.Handoff) *record.Session {
+	if session := card.Session(handoff.Session); handoff.Section == card.Slug && session != nil && session.Status == record.StatusOpen {
+		return session
+	}
+	return nil
+}
+
+func (c *FinishedCount) add(tree *record.Tree, card *record.Card) {
+	switch finishedAs(tree, card) {
+	case record.Imported:
+		c.Imported++
+	case record.Dropped:
+		c.Dropped++
+	default:
+		c.Done++
+	}
+}
+
+// finishedAs sums up a finished card as Done, Imported or Dropped.
+func finishedAs(tree *record.Tree, card *record.Card) record.Outcome {
+	outcome := record.Dropped
+	for _, session := range card.Sessions {
+		if tree.DoneByImport(card, session) {
+			return record.Imported
+		} else if session.Status == record.StatusDone {
+			outcome = record.Done
+		}
+	}
+	return outcome
+}
+
+func boardProblems(tree *record.Tree) []record.Problem {
+	problems := []record.Problem{}
+	note := func(source record.Source) {
+		if len(source.Problems) > 0 {
+			problems = append(problems, source.Problems[0])
+		}
+	}
+	note(tree.Pointer.Source)
+	if slug := tree.Pointer.Section; slug != "" && tree.Card(slug) == nil {
+		problems = append(problems, record.Problem{
+			Path: record.PointerFile, Line: tree.Pointer.Line("section"),
+			Message: "there is no section " + record.Quote(slug), Fix: "name one that exists, or delete the line",
+		})
+	}
+	for _, card := range tree.Cards {
+		note(card.Source)
+	}
+	for _, entry := range tree.Closes {
+		note(entry.Source)
+	}
+	return problems
+}

@@ -1,0 +1,201 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/session/words"
+)
+
+// A Query is what Search looks for. It needs words, a path, or both.
+type Query struct {
+	Words string // every one must be in a document
+	Path  string // a file, folder or glob, relative to the root, that a document must be about
+	Limit int    // the most hits to return
+}
+
+// A HitKind says what sort of document was found.
+type HitKind string
+
+// The kinds of hit.
+const (
+	CardHit     HitKind = "card"
+	DecisionHit HitKind = "decision"
+	HandoffHit  HitKind = "handoff" // the pointer, or a close record
+	NoteHit     HitKind = "note"    // other Markdown in the record, such as a spec beside a card
+)
+
+// A Hit is the best line of one document.
+type Hit struct {
+	Kind         HitKind  `json:"kind"`
+	Path         string   `json:"path"`
+	Line         int      `json:"line"`
+	Slug         string   `json:"slug"` // of the decision, or of the section that the document belongs to
+	Title        string   `json:"title"`
+	Text         string   `json:"text"` // the part that matched; empty when that is the title
+	Status       string   `json:"status"`
+	SupersededBy []string `json:"superseded_by"`
+
+	score float64
+	key   string // of a handoff: the field that matched
+}
+
+// Matches are the result of a search.
+type Matches struct {
+	Total      int              `json:"total"`      // before the limit
+	Hits       []Hit            `json:"hits"`       // best first
+	Unsearched []record.Problem `json:"unsearched"` // why each such document could not be read
+}
+
+const mostQueryWords = 32
+
+// Search ranks the record's documents against a query. It keeps no index: each
+// document is matched while the record is loaded. It writes nothing.
+func Search(ctx context.Context, root *record.Root, query Query) (Matches, error) {
+	s := &searcher{terms: words.Terms(query.Words), pages: make(map[string]pageMatch)}
+	switch {
+	case len(s.terms) == 0 && strings.TrimSpace(query.Path) == "":
+		return Matches{}, errors.New("nothing to search for; give some words, or --path")
+	case len(s.terms) > mostQueryWords:
+		return Matches{}, fmt.Errorf("the query is past the limit of %d words; keep the telling ones", mostQueryWords)
+	case query.Limit < 1:
+		return Matches{}, errors.New("the limit must be 1 or more")
+	}
+	var err error
+	if s.subject, err = newSubject(root, query.Path); err != nil {
+		return Matches{}, err
+	}
+	tree, err := record.LoadVisiting(ctx, root, s.visit)
+	if err != nil {
+		return Matches{}, err
+	}
+	hits := append(s.pageHits(tree), s.handoffHits(tree)...)
+	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.score, a.score) })
+	matches := Matches{Total: len(hits), Hits: orEmpty(hits[:min(len(hits), query.Limit)]), Unsearched: unsearched(tree)}
+	for i := range matches.Hits {
+		hit := &matches.Hits[i]
+		hit.SupersededBy = orEmpty(hit.SupersededBy)
+		if hit.Kind == HandoffHit {
+			hit.Line = handoffLine(tree, hit)
+		}
+	}
+	return matches, nil
+}
+
+// A searcher gathers what each file has to say to one query.
+type searcher struct {
+	terms   []words.Term
+	subject *subject // nil without a path
+
+	mu    sync.Mutex
+	pages map[string]pageMatch // by path: the Markdown that holds every word
+}
+
+// pageHits returns the Markdown documents that match, in order of path.
+func (s *searcher) pageHits(tree *record.Tree) []Hit {
+	var hits []Hit
+	for _, file := range tree.Files {
+		match, ok := s.pages[file.Path]
+		if !ok {
+			continue
+		}
+		hit := Hit{Kind: NoteHit, Path: file.Path, Slug: ownerOf(file.Path), Title: file.Title}
+		about, standing := match.mention, noteStanding
+		if card := tree.Card(hit.Slug); card != nil && card.Path == file.Path {
+			hit.Kind = CardHit
+			hit.Status, standing = cardStanding(tree, card)
+			about = about.or(s.subject.inCard(card))
+		} else if decision := tree.Decision(hit.Slug); decision != nil && decision.Path == file.Path {
+			hit.Kind, hit.SupersededBy = DecisionHit, decision.SupersededBy
+			hit.Status, standing = decisionStanding(decision)
+			about = about.or(s.subject.inDecision(decision, file.TitleLine))
+		}
+		if s.settle(&hit, match.words, about, standing) {
+			hits = append(hits, hit)
+		}
+	}
+	return hits
+}
+
+// settle gives a hit its line and score from the evidence for the words and for
+// the path, and reports whether it answers the query.
+func (s *searcher) settle(hit *Hit, forWords, forPath evidence, standing float64) bool {
+	shown := forWords
+	if len(s.terms) == 0 {
+		shown = forPath
+	}
+	hit.Line, hit.key, hit.Text = max(shown.line, 1), shown.key, shown.text
+	hit.score = (forWords.score + forPath.score) * standing
+	return (len(s.terms) == 0 || forWords.score > 0) && (s.subject == nil || forPath.score > 0)
+}
+
+// ownerOf returns the slug of the decision at a path, or of the section that holds it.
+func ownerOf(path string) string {
+	if rest, ok := strings.CutPrefix(path, record.SectionsDir+"/"); ok {
+		slug, _, _ := strings.Cut(rest, "/")
+		return slug
+	}
+	if rest, ok := strings.CutPrefix(path, record.DecisionsDir+"/"); ok {
+		return strings.TrimSuffix(rest, ".md")
+	}
+	return ""
+}
+
+// What a match is worth, by how much its document still counts.
+const (
+	liveStanding     = 1.0
+	finishedStanding = 0.9
+	noteStanding     = 0.8
+	lapsedStanding   = 0.5
+)
+
+const malformedStatus = "malformed"
+
+func cardStanding(tree *record.Tree, card *record.Card) (status string, standing float64) {
+	switch {
+	case len(card.Problems) > 0:
+		return malformedStatus, liveStanding
+	case card.Finished():
+		return string(finishedAs(tree, card)), finishedStanding
+	case len(card.Lacks()) > 0:
+		return string(StubColumn), liveStanding
+	}
+	return string(record.StatusOpen), liveStanding
+}
+
+func decisionStanding(decision *record.Decision) (status string, standing float64) {
+	switch {
+	case len(decision.Problems) > 0:
+		return malformedStatus, liveStanding
+	case decision.Standing():
+		return string(record.Accepted), liveStanding
+	case len(decision.SupersededBy) > 0:
+		return string(record.Superseded), lapsedStanding
+	}
+	return string(decision.Status), lapsedStanding
+}
+
+// unsearched names the documents that could hold a match, but were not read.
+func unsearched(tree *record.Tree) []record.Problem {
+	problems := []record.Problem{}
+	for _, file := range tree.Files {
+		if problem := cmp.Or(file.Irregular, file.Undecodable); problem != nil && !file.IsText && isSearchedPage(file.Path) {
+			problems = append(problems, *problem)
+		}
+	}
+	if file := tree.File(record.PointerFile); file != nil && file.IsText && len(tree.Pointer.Problems) > 0 {
+		problems = append(problems, tree.Pointer.Problems[0])
+	}
+	for _, entry := range tree.Closes {
+		if len(entry.Problems) > 0 {
+			problems = append(problems, entry.Problems[0])
+		}
+	}
+	return problems
+}
