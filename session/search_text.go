@@ -18,7 +18,7 @@ const (
 	proseWeight    = 10
 
 	togetherBonus = 4 // for each further word on the best line
-	briefBonus = 8 // at most, for a title that says little besides the words
+	briefBonus    = 8 // at most, for a title that says little besides the words
 	repeatBonus   = 3 // at most, for words on many lines
 )
 
@@ -104,7 +104,7 @@ func (s *searcher) matchPage(file *record.File, text []byte) evidence {
 		}
 	}
 	best := tally.result()
-	if best.line == file.TitleLine {
+	if best.score > 0 && best.line == file.TitleLine {
 		best.text = ""
 		best.score += briefBonus * 32 / float64(32+len(file.Title))
 	}
@@ -118,10 +118,10 @@ func weighField(folded []byte) (weight float64, label int) {
 	switch name := string(bytes.TrimSpace(key)); {
 	case !isField:
 		return proseWeight, 0
-	case name == "id":
+	case name == "imported id":
 		return sourceIDWeight, len(key)
-	case name == "imported", name == "source":
-		return slugWeight, len(key)
+	case name == "imported digest":
+		return 0, 0
 	}
 	return proseWeight, len(key)
 }
