@@ -37,19 +37,22 @@ func anchors() class {
 // An anchorJudge judges the fragments of links.
 type anchorJudge struct {
 	*pass
-	site   *site
-	pages  map[string][]string // sorted fragments by path from the top level
-	opaque int                 // fragments that could not be checked
+	site    *site
+	targets map[string]linkTarget // by path from the top level
+	opaque  int                   // fragments that could not be checked
+}
+
+// A linkTarget is a page's sorted fragments, or why they are unknown.
+type linkTarget struct {
+	fragments []string
+	err       error
 }
 
 func runAnchors(_ context.Context, p *pass) error {
-	judge := anchorJudge{pass: p, site: newSite(p.tree), pages: make(map[string][]string)}
+	judge := anchorJudge{pass: p, site: newSite(p.tree), targets: make(map[string]linkTarget)}
 	defer judge.site.close()
 	fragments := 0
-	for _, file := range p.tree.Files {
-		if !record.IsMarkdown(file.Path) || !p.legible(file) {
-			continue
-		}
+	for file := range p.pages {
 		for _, link := range file.Links {
 			if !strings.Contains(link.Target, "#") {
 				continue
@@ -93,7 +96,7 @@ func (j *anchorJudge) link(file *record.File, link markdown.Link, to destination
 		return nil
 	}
 
-	known, err := j.page(to.path)
+	known, err := j.fragments(to.path)
 	if _, illegible := errors.AsType[record.Problems](err); illegible {
 		j.opaque++ // if it is the tree's file, the class has failed on it already
 		return nil
@@ -112,15 +115,13 @@ func (j *anchorJudge) link(file *record.File, link markdown.Link, to destination
 	return nil
 }
 
-func (j *anchorJudge) page(name string) ([]string, error) {
-	if known, ok := j.pages[name]; ok {
-		return known, nil
+func (j *anchorJudge) fragments(name string) ([]string, error) {
+	target, known := j.targets[name]
+	if !known {
+		anchors, err := j.site.anchors(name)
+		target = linkTarget{slices.Clone(anchors), err}
+		slices.Sort(target.fragments)
+		j.targets[name] = target
 	}
-	known, err := j.site.anchors(name)
-	if err == nil {
-		known = slices.Clone(known)
-		slices.Sort(known)
-		j.pages[name] = known
-	}
-	return known, err
+	return target.fragments, target.err
 }

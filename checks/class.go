@@ -143,6 +143,15 @@ func (p *pass) legible(file *record.File) bool {
 	return false
 }
 
+// pages yields the Markdown files, and fails on those that are not legible.
+func (p *pass) pages(yield func(*record.File) bool) {
+	for _, file := range p.tree.Files {
+		if record.IsMarkdown(file.Path) && p.legible(file) && !yield(file) {
+			return
+		}
+	}
+}
+
 func (p *pass) unjudged(cause record.Problem) {
 	cause.Message = "not judged, because " + cause.Message
 	p.report(cause)

@@ -210,6 +210,13 @@ func TestLinks_AHarnessRootAnswersForEveryFile(t *testing.T) {
 	}
 }
 
+func TestLinks_TakeAnyDepthOfPath(t *testing.T) {
+	dir := project(t, hermetic.Files{".coldstart/deep.md": "[a](../" + strings.Repeat("a/", 200_000) + "#b)\n"})
+	if got := judgeOnly(t, dir, "links"); got.Status != OK || len(got.Notes) != 2 {
+		t.Errorf("got %s with %d notes, want a note of the missing file", got.Status, len(got.Notes))
+	}
+}
+
 func FuzzFollow(f *testing.F) {
 	for _, seed := range []string{"a.md#b", "/../x", "%2e%2e/%2e%2e/%2e%2e/x?y#%zz", "//h", "%2Fetc", "a:b"} {
 		f.Add(seed)

@@ -40,10 +40,7 @@ func runLinks(_ context.Context, p *pass) error {
 	judge := linkJudge{pass: p, site: newSite(p.tree)}
 	defer judge.site.close()
 	relative := 0
-	for _, file := range p.tree.Files {
-		if !record.IsMarkdown(file.Path) || !p.legible(file) {
-			continue
-		}
+	for file := range p.pages {
 		for _, link := range file.Links {
 			if to, ok := judge.site.follow(file.Path, link.Target); ok {
 				relative++
@@ -71,11 +68,13 @@ func (j *linkJudge) link(file *record.File, link markdown.Link, to destination) 
 		return err
 	}
 	name := j.site.shown(to.path)
-	if _, judged := j.site.judged(to.path); !judged && j.spelling(name) == "" && j.tree.Config.Shape == record.Mount {
-		j.noteAbsent(name, file.Path, link.Line)
-	} else if right := j.spelling(name); right != "" {
+	_, judged := j.site.judged(to.path)
+	switch right := j.spelling(name); {
+	case right != "":
 		dead(" differs from "+right+" in letter case or accents", "spell it exactly as the file is named")
-	} else {
+	case !judged && j.tree.Config.Shape == record.Mount:
+		j.noteAbsent(name, file.Path, link.Line)
+	default:
 		dead(" leads to "+name+", which does not exist", "correct the link, which is relative to its own file, or remove it")
 	}
 	return nil

@@ -116,16 +116,20 @@ func (s *site) find(name string) (presence, error) {
 	case judged:
 		return isAbsent, nil
 	}
-	folder := path.Dir(name)
-	if _, listed := s.listings[folder]; !listed {
-		if above, err := s.find(folder); above != isFolder {
-			return isAbsent, err
+	found, folder, end := isFolder, ".", 0
+	for base := range strings.SplitSeq(name, "/") {
+		if found != isFolder {
+			return isAbsent, nil
 		}
-		if err := s.list(folder); err != nil {
-			return isAbsent, err
+		if _, listed := s.listings[folder]; !listed {
+			if err := s.list(folder); err != nil {
+				return isAbsent, err
+			}
 		}
+		found = s.listings[folder][base]
+		folder, end = name[:end+len(base)], end+len(base)+1
 	}
-	return s.listings[folder][path.Base(name)], nil
+	return found, nil
 }
 
 func (s *site) list(folder string) (err error) {

@@ -43,9 +43,8 @@ func runVerbRefs(_ context.Context, p *pass) error {
 		Flags:       append(slices.Clone(p.Flags), projections.Flag{Name: "help", Shorthand: "h"}, projections.Flag{Name: "version"}),
 	}
 	count := 0
-	for _, file := range p.tree.Files {
-		isHistory := record.AnyCovers([]string{record.SectionsDir, record.DecisionsDir}, file.Path)
-		if isHistory || !record.IsMarkdown(file.Path) || !p.legible(file) {
+	for file := range p.pages {
+		if record.AnyCovers([]string{record.SectionsDir, record.DecisionsDir}, file.Path) {
 			continue
 		}
 		for _, snippet := range file.Code {

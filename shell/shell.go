@@ -77,9 +77,11 @@ func wait(ctx context.Context, cmd *exec.Cmd) (exit int, err error) {
 	}
 	_, exited := errors.AsType[*exec.ExitError](err)
 	switch {
-	case ctx.Err() != nil:
-		// Even after exit 0: a command may trap the request to stop.
+	// These two hold even after exit 0: a command may trap the request to stop.
+	case errors.Is(context.Cause(ctx), ErrTimeout):
 		return -1, context.Cause(ctx)
+	case ctx.Err() != nil:
+		return -1, fmt.Errorf("was stopped: %w", context.Cause(ctx))
 	case cmd.ProcessState == nil:
 		return -1, fmt.Errorf("could not start: %w", err)
 	case !cmd.ProcessState.Exited():

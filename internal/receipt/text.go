@@ -13,6 +13,7 @@ import (
 // Text is read by people and agents, so one class cannot flood it.
 const (
 	maxFindings = 20
+	maxWidth    = 600 // of a message or note
 	maxNotes    = 6
 	statusWidth = len(checks.Skipped)
 )
@@ -71,7 +72,10 @@ func writeClass(w io.Writer, style term.Style, class checks.Result, nameWidth in
 
 	findings := class.Findings[:min(len(class.Findings), maxFindings)]
 	for i, f := range findings {
-		shown := term.Finding{Path: f.Subject, Line: f.Line, Warning: f.Severity == checks.Warning, Message: f.Message, Detail: f.Detail, Fix: f.Fix}
+		shown := term.Finding{
+			Path: f.Subject, Line: f.Line, Warning: f.Severity == checks.Warning,
+			Message: term.Truncate(f.Message, maxWidth), Detail: f.Detail, Fix: f.Fix,
+		}
 		if i+1 < len(findings) && findings[i+1].Fix == f.Fix {
 			shown.Fix = "" // said once, after the last finding that it mends
 		}
@@ -87,7 +91,7 @@ func remarks(style term.Style, class checks.Result) []string {
 	lines := term.Lines(class.Reason)
 	notes := class.Notes[:min(len(class.Notes), maxNotes)]
 	for _, note := range notes {
-		lines = append(lines, style.Dim(term.Clean(note)))
+		lines = append(lines, style.Dim(term.Clean(term.Truncate(note, maxWidth))))
 	}
 	if rest := len(class.Notes) - len(notes); rest > 0 {
 		lines = append(lines, style.Dim("… and "+phrase.Count(rest, "more note")))
