@@ -67,14 +67,14 @@ func TestRegistry_ReadsAsASpreadsheetSavesIt(t *testing.T) {
 
 func TestConfig_FaultsAreNeverTheTrees(t *testing.T) {
 	for text, cause := range map[string]string{
-		"":                                     "format is missing",
-		"format: 2\nnew: key\n":                "upgrade Coldstart",
-		"format: 1\nbugdet: 5\n":               `config.yaml:2: the key "bugdet" is unknown`,
-		"format: 1\ntimeout: 600\n":            "give it a unit",
-		"format: 1\nclasses: [{name: a}]\n":    "summary is missing",
-		"format: 1\nprojections: [{file: ../a, run: b}]\n":          "not a path inside the project",
-		"format: 1\nprojections: [{file: .git/hooks/a, run: b}]\n":  "not a path inside the project",
-		"format: 1\nprojections: [{file: .coldstart/a, run: b}]\n":  "inside the record",
+		"":                                  "format is missing",
+		"format: 2\nnew: key\n":             "upgrade Coldstart",
+		"format: 1\nbugdet: 5\n":            `config.yaml:2: the key "bugdet" is unknown`,
+		"format: 1\ntimeout: 600\n":         "give it a unit",
+		"format: 1\nclasses: [{name: a}]\n": "summary is missing",
+		"format: 1\nprojections: [{file: ../a, run: b}]\n":                             "not a path inside the project",
+		"format: 1\nprojections: [{file: .git/hooks/a, run: b}]\n":                     "not a path inside the project",
+		"format: 1\nprojections: [{file: .coldstart/a, run: b}]\n":                     "inside the record",
 		"format: 1\nclasses:\n- {name: a, summary: b, run: ! grep c, plant: {d: e}}\n": "YAML drops",
 	} {
 		_, err := project(t, files{record.ConfigFile: text}).Config()

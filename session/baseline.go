@@ -13,6 +13,7 @@ import (
 type beginning struct {
 	*record.Baseline                   // nil if the session was never started
 	carried          map[string]string // the files that it had changed by its last pause
+	closes           string            // the folder of its records: a commit that adds one is its work, wherever it was made
 }
 
 // beginning prefers the earlier of the local baseline and a pause record's, so
@@ -22,7 +23,7 @@ func (p *place) beginning() (beginning, error) {
 	if err != nil {
 		return beginning{}, err
 	}
-	begun := beginning{Baseline: local}
+	begun := beginning{Baseline: local, closes: record.ClosesDir(p.pointer.Section)}
 	for entry, err := range history(p.root, p.pointer.Section) {
 		switch {
 		case err != nil:

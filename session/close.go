@@ -73,8 +73,9 @@ func Close(ctx context.Context, root *record.Root, options CloseOptions) (Closed
 // A closing is one close under way, from the place where it began.
 type closing struct {
 	*place
-	options CloseOptions
-	result  Closed
+	options  CloseOptions
+	result   Closed
+	answered map[string]string // the changed files that this close vouches for
 }
 
 func (c *closing) run(ctx context.Context) error {
@@ -96,7 +97,7 @@ func (c *closing) run(ctx context.Context) error {
 		return c.commit(ctx, func(w record.Writer, tree *record.Tree) error { return c.moveOn(ctx, w, tree) })
 	case c.options.Drop != "":
 		c.result.Outcome, c.result.Reasons.Drop = record.Dropped, c.options.Drop
-		return c.commit(ctx, func(w record.Writer, tree *record.Tree) error { return c.finish(ctx, w, tree, nil) })
+		return c.commit(ctx, func(w record.Writer, tree *record.Tree) error { return c.finish(ctx, w, tree) })
 	}
 	return c.closeBuild(ctx)
 }
@@ -127,8 +128,8 @@ func (c *closing) commit(ctx context.Context, write func(record.Writer, *record.
 	})
 }
 
-// finish records the outcome of the active session, with the files it changed.
-func (c *closing) finish(ctx context.Context, w record.Writer, tree *record.Tree, changed map[string]string) error {
+// finish records the outcome of the active session.
+func (c *closing) finish(ctx context.Context, w record.Writer, tree *record.Tree) error {
 	marked, err := c.mark(c.session.Number, c.result.Outcome)
 	if err != nil {
 		return err
@@ -142,7 +143,7 @@ func (c *closing) finish(ctx context.Context, w record.Writer, tree *record.Tree
 	if err != nil {
 		return err
 	}
-	entry.Evidence, entry.Changed = c.result.Evidence, changed
+	entry.Evidence, entry.Changed = c.result.Evidence, c.answered
 	entry.Terms = c.session.Terms().Digest()
 	return c.settle(w, tree, entry)
 }

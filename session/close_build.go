@@ -65,7 +65,7 @@ func (c *closing) closeBuild(ctx context.Context) error {
 		} else if before.head != after.head {
 			return record.Refuse(c.card.Path, c.session.Line, "git's HEAD moved while the checks ran", fix)
 		}
-		return c.finish(ctx, w, tree, before.changed)
+		return c.finish(ctx, w, tree)
 	})
 }
 
@@ -156,9 +156,11 @@ func (c *closing) outOfScope(tree *record.Tree, begun beginning, done work) reco
 	c.result.Reasons.Outside = c.options.Outside
 	if done.unchecked != "" {
 		c.result.Scope = scopeNotChecked + done.unchecked
+		c.answered = done.within(record.Paths(c.session.Changes))
 		return nil
 	}
-	c.result.Scope, c.result.Outside = scopeChecked, done.outside(tree, c.card.Slug, c.session, begun)
+	c.result.Scope = scopeChecked
+	c.answered, c.result.Outside = done.judge(tree, c.card.Slug, c.session, begun)
 	if c.options.Outside != "" {
 		return nil
 	}

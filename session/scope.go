@@ -93,7 +93,7 @@ func candidates(ctx context.Context, repo git.Repo, begun beginning, status git.
 	if err != nil {
 		return nil, err
 	}
-	pulled, err := repo.OnlyPulled(ctx, begun.Head)
+	pulled, err := repo.OnlyPulled(ctx, begun.Head, begun.closes)
 	if err != nil {
 		return nil, err
 	}
@@ -141,23 +141,30 @@ func (w work) moved(later work) []string {
 	return names
 }
 
-// outside returns the changed files that a session's Changes do not cover,
-// sorted. A file that another session answered for in the meantime, and that is
-// still as that session left it, is not this one's.
-func (w work) outside(tree *record.Tree, slug string, session *record.Session, begun beginning) []string {
-	unowned := maps.Clone(w.changed)
+// within returns the changed files that the patterns cover.
+func (w work) within(patterns []string) map[string]string {
+	covered := maps.Clone(w.changed)
+	maps.DeleteFunc(covered, func(name, _ string) bool { return !record.AnyCovers(patterns, name) })
+	return covered
+}
+
+// judge splits the changed files. Those that a session's Changes do not cover are
+// outside, sorted, unless another session answers for them and they are still as
+// it left them. The session answers for all the rest.
+func (w work) judge(tree *record.Tree, slug string, session *record.Session, begun beginning) (answered map[string]string, outside []string) {
+	changes := record.Paths(session.Changes)
+	answered = maps.Clone(w.changed)
 	for _, entry := range tree.Closes {
 		if entry.Section == slug && entry.Session == session.Number || !entry.At.After(begun.At) || !answersFor(tree, entry) {
 			continue
 		}
 		for name, fingerprint := range entry.Changed {
-			if unowned[name] == fingerprint {
-				delete(unowned, name)
+			if answered[name] == fingerprint && !record.AnyCovers(changes, name) {
+				delete(answered, name)
 			}
 		}
 	}
-	changes := record.Paths(session.Changes)
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(unowned)), func(name string) bool { return record.AnyCovers(changes, name) })
+	return answered, slices.DeleteFunc(slices.Sorted(maps.Keys(answered)), func(name string) bool { return record.AnyCovers(changes, name) })
 }
 
 // answersFor reports whether a record's changed files were judged by its close,

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -20,8 +21,8 @@ func (r Repo) DiffersFrom(ctx context.Context, commit string) ([]string, error) 
 // OnlyPulled returns the files that, between a commit and HEAD, were touched
 // only by commits made in other checkouts. The reflog tells which those are: an
 // author's name cannot, since one person has many checkouts. Without a reflog,
-// no commit counts as pulled.
-func (r Repo) OnlyPulled(ctx context.Context, commit string) (map[string]bool, error) {
+// no commit counts as pulled; nor does one that touches ownFolder.
+func (r Repo) OnlyPulled(ctx context.Context, commit, ownFolder string) (map[string]bool, error) {
 	if head, err := r.Head(ctx); head == "" {
 		return nil, err
 	}
@@ -36,23 +37,25 @@ func (r Repo) OnlyPulled(ctx context.Context, commit string) (map[string]bool, e
 	// -c shows of a merge only what differs from every parent: its own work.
 	output, err := r.run(ctx, "", "log", "-z", "-c", "--root", "--name-only", "--relative", "--no-renames", "--no-show-signature",
 		"--format=/%H", "--end-of-options", span, "--")
-	pulled := make(map[string]bool)
-	var touchedHere []string
-	isOwn := false
+	touched := make(map[string][]string)
+	var id string
 	for _, field := range fields(output) {
 		// No path begins with a slash. Git puts a line end before a commit's first.
-		switch name := strings.TrimPrefix(field, "\n"); {
-		case strings.HasPrefix(name, "/"):
-			isOwn = own[name[1:]]
-		case isOwn:
-			touchedHere = append(touchedHere, name)
-		default:
-			pulled[name] = true
+		name := strings.TrimPrefix(field, "\n")
+		if next, isCommit := strings.CutPrefix(name, "/"); isCommit {
+			id = next
+		} else {
+			touched[id], own[id] = append(touched[id], name), own[id] || strings.HasPrefix(name, ownFolder+"/")
 		}
 	}
-	for _, name := range touchedHere {
-		delete(pulled, name)
+	pulled := make(map[string]bool)
+	for id, names := range touched {
+		for _, name := range names {
+			soFar, seen := pulled[name]
+			pulled[name] = !own[id] && (soFar || !seen)
+		}
 	}
+	maps.DeleteFunc(pulled, func(_ string, onlyPulled bool) bool { return !onlyPulled })
 	return pulled, err
 }
 

@@ -1,0 +1,182 @@
+package session_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/coldstart/coldstart/projections"
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/session"
+)
+
+// A model plays a user who calls verbs and edits files at random, on a disk
+// that sometimes fails, and remembers what Coldstart has promised.
+type model struct {
+	*project
+	ctx    context.Context
+	root   *record.Root
+	random *rand.Rand
+
+	handoffs map[string]string // by section: the next action that a pause accepted, while it is still due
+	earned   map[string]bool   // by section and session: a close was tried with the work really done
+	log      []string
+}
+
+var modelSections = []string{"a", "b", "c"}
+
+func TestRing_NoHandoffIsLostAndNothingIsDoneWithoutARecord(t *testing.T) {
+	for seed := range uint64(6) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
+			m := &model{
+				project: newProject(t), ctx: t.Context(), random: rand.New(rand.NewPCG(seed, seed)),
+				handoffs: make(map[string]string), earned: make(map[string]bool),
+			}
+			m.root = m.open()
+			m.writeCards()
+			moves := []func(){m.start, m.start, m.pause, m.pause, m.work, m.work, m.close, m.close, m.plan, m.decide, m.forgetLocal}
+			for range 60 {
+				if m.root.BeforeWrite = nil; m.random.IntN(4) == 0 {
+					failAt(m.root, m.random.IntN(5))
+				}
+				moves[m.random.IntN(len(moves))]()
+				m.checkEvidence()
+			}
+			m.root.BeforeWrite = nil
+			m.checkHandoffs()
+			_, err := session.Regenerate(m.ctx, m.root, projections.Catalogue{})
+			m.check(err)
+			m.succeed("verifystrict")
+		})
+	}
+}
+
+func (m *model) writeCards() {
+	for _, slug := range modelSections {
+		draft := record.CardDraft{Title: slug}
+		for number := 1; number <= 3; number++ {
+			draft.Sessions = append(draft.Sessions, record.SessionDraft{
+				Goal: "It works", Steps: []record.StepDraft{{Text: record.Plain(fmt.Sprint("Step ", number))}},
+				Checks: []record.Check{{Kind: record.CommandCheck, Text: "test -e " + workFile(slug, number)}},
+			})
+		}
+		m.check(m.root.Update(m.ctx, func(w record.Writer) error { return w.Write(record.CardFile(slug), draft.Bytes()) }))
+	}
+}
+
+func workFile(slug string, number int) string { return fmt.Sprintf("%s%d.txt", slug, number) }
+
+// did logs a move, whose only excuses are a refusal and the failure that was injected.
+func (m *model) did(move string, err error) bool {
+	m.log = append(m.log, fmt.Sprint(move, ": ", err))
+	if err != nil && record.AsProblems(err) == nil && !errors.Is(err, errInjected) {
+		m.fail("%s broke", move)
+	}
+	return err == nil
+}
+
+func (m *model) fail(format string, subject string) {
+	m.t.Fatalf(format+" after:\n%s", subject, strings.Join(m.log, "\n"))
+}
+
+func (m *model) look() session.Announcement {
+	announcement, err := session.Look(m.root)
+	m.check(err)
+	return announcement
+}
+
+func (m *model) start() {
+	slug := append([]string{""}, modelSections...)[m.random.IntN(4)]
+	_, err := session.Start(m.ctx, m.root, slug)
+	m.did("start "+slug, err)
+}
+
+func (m *model) pause() {
+	here, next := m.look(), fmt.Sprint("handoff ", len(m.log))
+	_, err := session.Pause(m.ctx, m.root, session.PauseOptions{Next: next})
+	// A pause that failed late may have saved its words all the same.
+	if saved := m.did("pause "+next, err); here.State == session.Resumable && (saved || m.look().Next == next) {
+		m.handoffs[here.Section] = next
+	}
+}
+
+// work ticks the step or makes the check pass, which are not the same thing.
+func (m *model) work() {
+	here := m.look()
+	if here.State != session.Resumable {
+		return
+	}
+	if m.random.IntN(4) > 0 {
+		m.write(workFile(here.Section, here.Session), "")
+	}
+	if step := fmt.Sprint("] Step ", here.Session); m.random.IntN(4) > 0 && strings.Contains(m.read(here.Card), "[ "+step) {
+		m.write(here.Card, strings.Replace(m.read(here.Card), "[ "+step, "[x"+step, 1))
+		delete(m.handoffs, here.Section)
+	}
+	m.did("work", nil)
+}
+
+func (m *model) close() {
+	here := m.look()
+	var options session.CloseOptions
+	if m.random.IntN(8) == 0 {
+		options.Drop = "given up"
+	}
+	if here.State == session.Resumable && here.Mode != record.Plan && options.Drop == "" {
+		_, err := m.root.Stat(workFile(here.Section, here.Session))
+		ticked := strings.Contains(m.read(here.Card), fmt.Sprint("[x] Step ", here.Session))
+		m.earned[workFile(here.Section, here.Session)] = err == nil && ticked
+	}
+	_, err := session.Close(m.ctx, m.root, options)
+	m.did("close "+options.Drop, err)
+	if slices.ContainsFunc(m.load().ClosesOf(here.Section), func(entry *record.Close) bool {
+		return entry.Session == here.Session && (entry.Outcome == record.Done || entry.Outcome == record.Dropped)
+	}) {
+		delete(m.handoffs, here.Section)
+	}
+}
+
+func (m *model) plan() {
+	title := []string{"", "An idea"}[m.random.IntN(2)]
+	_, err := session.Plan(m.ctx, m.root, session.PlanOptions{Title: title})
+	m.did("plan "+title, err)
+}
+
+func (m *model) decide() {
+	_, err := session.Decide(m.ctx, m.root, session.DecideOptions{Title: "A choice"})
+	m.did("decide", err)
+}
+
+func (m *model) forgetLocal() { m.did("forget", os.RemoveAll(m.root.Abs(record.LocalDir))) }
+
+func (m *model) checkEvidence() {
+	tree := m.load()
+	for _, slug := range modelSections {
+		for _, block := range tree.Card(slug).Sessions {
+			name := workFile(slug, block.Number)
+			if block.Status == record.StatusDone && (tree.Proof(slug, block.Number) == nil || !m.earned[name]) {
+				m.fail("%s is done without evidence", name)
+			}
+		}
+	}
+	if here := m.look(); here.State == session.Resumable && m.handoffs[here.Section] != "" && here.Next != m.handoffs[here.Section] {
+		m.fail("the handoff of %s was lost", here.Section)
+	}
+}
+
+func (m *model) checkHandoffs() {
+	if m.look().State == session.CloseCut {
+		m.succeed("close")
+	}
+	for _, slug := range modelSections {
+		if next := m.handoffs[slug]; next != "" && !strings.Contains(m.succeed("start", slug), "Next: "+next+"\n") {
+			m.fail("the handoff of %s was lost", slug)
+		}
+	}
+}

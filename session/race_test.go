@@ -1,0 +1,59 @@
+package session_test
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/coldstart/coldstart/record"
+)
+
+// together runs the command lines as processes at once, and returns their exit codes.
+func (p *project) together(lines [][]string) []int {
+	exits := make([]int, len(lines))
+	var processes sync.WaitGroup
+	for i, args := range lines {
+		processes.Go(func() {
+			var output string
+			if output, exits[i] = p.run(args...); exits[i] != 0 {
+				p.t.Logf("%q exited %d:\n%s", args, exits[i], output)
+			}
+		})
+	}
+	processes.Wait()
+	return exits
+}
+
+func TestFiftyWritersLoseNothing(t *testing.T) {
+	t.Parallel()
+	p := readyToClose(t, "true")
+	var lines [][]string
+	for i := range 10 {
+		lines = append(lines, []string{"decide", "One title"}, []string{"decide", fmt.Sprint("Title ", i)}, []string{"plan", "One title"},
+			[]string{"pause", "--blocker", fmt.Sprint("blocker ", i)}, []string{"start"})
+	}
+	if exits := p.together(lines); slices.Max(exits) != 0 || slices.Min(exits) != 0 {
+		t.Errorf("exit codes %v", exits)
+	}
+	tree := p.load()
+	got := []int{len(tree.Decisions), len(tree.Cards), len(tree.Pointer.Blockers), outcomes(tree, record.Paused)}
+	if want := []int{20, 11, 10, 10}; !slices.Equal(got, want) {
+		t.Errorf("decisions, cards, blockers and pauses are %v, want %v", got, want)
+	}
+	p.succeed("verify")
+}
+
+func TestRacingClosesCloseOnce(t *testing.T) {
+	t.Parallel()
+	// No close passes its check until all four have begun.
+	p := readyToClose(t, `touch "$HOME/$$"; until [ "$(ls "$HOME" | wc -l)" -ge 4 ]; do sleep 0.01; done`)
+	exits := p.together(slices.Repeat([][]string{{"close"}}, 4))
+	if slices.Sort(exits); !slices.Equal(exits, []int{0, 1, 1, 1}) {
+		t.Errorf("exit codes %v, want one success and three refusals", exits)
+	}
+	if done := outcomes(p.load(), record.Done); done != 1 {
+		t.Errorf("%d records of done", done)
+	}
+	p.succeed("verify")
+}
