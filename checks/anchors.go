@@ -75,28 +75,26 @@ func runAnchors(_ context.Context, p *pass) error {
 var lineRange = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^L\d+(C\d+)?(-L\d+(C\d+)?)?$`) })
 
 func (j *anchorJudge) link(file *record.File, link markdown.Link, to destination) error {
-	// What follows :~: is for the browser, and GitHub itself adds the prefix to every id.
-	fragment, _, _ := strings.Cut(strings.ToLower(to.fragment), ":~:")
-	fragment = strings.TrimPrefix(fragment, "user-content-")
-	found, err := j.site.find(to.path)
+	fragment := to.Anchor()
+	found, err := j.site.find(to.file)
 	if found == isFolder {
 		if fragment == "readme" {
 			fragment = ""
 		}
-		to.path = path.Join(to.path, "README.md")
-		found, err = j.site.find(to.path)
+		to.file = path.Join(to.file, "README.md")
+		found, err = j.site.find(to.file)
 	}
-	isLine := strings.HasPrefix(to.fragment, "L") && lineRange().MatchString(to.fragment)
-	rendered := record.IsMarkdown(to.path) && !strings.Contains(to.query, "plain=1")
+	isLine := strings.HasPrefix(to.Fragment, "L") && lineRange().MatchString(to.Fragment)
+	rendered := record.IsMarkdown(to.file)
 	switch {
-	case err != nil, fragment == "", fragment == "top", found == isFile && isLine && !rendered:
+	case err != nil, fragment == "", found == isFile && isLine && !rendered:
 		return err
 	case found != isFile || !rendered:
 		j.opaque++
 		return nil
 	}
 
-	known, err := j.fragments(to.path)
+	known, err := j.fragments(to.file)
 	if _, illegible := errors.AsType[record.Problems](err); illegible {
 		j.opaque++ // if it is the tree's file, the class has failed on it already
 		return nil
@@ -110,7 +108,7 @@ func (j *anchorJudge) link(file *record.File, link markdown.Link, to destination
 	}
 	j.report(record.Problem{
 		Path: file.Path, Line: link.Line, Fix: fix,
-		Message: j.site.shown(to.path) + " has no heading " + record.Quote("#"+to.fragment) + j.guess(fragment, known),
+		Message: j.site.shown(to.file) + " has no heading " + record.Quote("#"+to.Fragment) + j.guess(fragment, known),
 	})
 	return nil
 }

@@ -223,8 +223,8 @@ func FuzzFollow(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, target string) {
 		to, relative := (&site{prefix: "app/"}).follow(record.CoreFile, target)
-		if relative && !to.leaves() && (strings.HasPrefix(to.path, "/") || slices.Contains(strings.Split(to.path, "/"), "..")) {
-			t.Errorf("%q leads out unnoticed, to %q", target, to.path)
+		if relative && !to.leaves() && (strings.HasPrefix(to.file, "/") || slices.Contains(strings.Split(to.file, "/"), "..")) {
+			t.Errorf("%q leads out unnoticed, to %q", target, to.file)
 		}
 	})
 }

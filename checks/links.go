@@ -59,16 +59,16 @@ func (j *linkJudge) link(file *record.File, link markdown.Link, to destination) 
 		j.report(record.Problem{Path: file.Path, Line: link.Line, Message: "the link " + record.Quote(link.Target) + why, Fix: fix})
 	}
 	if to.leaves() {
-		if !isProjectPage(to.path) {
+		if !isProjectPage(to.file) {
 			dead(" leaves the repository", "link to a file inside it, or give a full URL")
 		}
 		return nil
 	}
-	if found, err := j.site.find(to.path); found != isAbsent || err != nil {
+	if found, err := j.site.find(to.file); found != isAbsent || err != nil {
 		return err
 	}
-	name := j.site.shown(to.path)
-	_, judged := j.site.judged(to.path)
+	name := j.site.shown(to.file)
+	_, judged := j.site.judged(to.file)
 	switch right := j.spelling(name); {
 	case right != "":
 		dead(" differs from "+right+" in letter case or accents", "spell it exactly as the file is named")
@@ -85,10 +85,10 @@ func (j *linkJudge) spelling(name string) string {
 	if j.spellings == nil {
 		j.spellings = make(map[string]string, len(j.tree.Files))
 		for _, file := range j.tree.Files {
-			j.spellings[folded(file.Path)] = file.Path
+			j.spellings[record.Folded(file.Path)] = file.Path
 		}
 	}
-	return j.spellings[folded(name)]
+	return j.spellings[record.Folded(name)]
 }
 
 // isProjectPage spots a link such as ../../issues, which climbs out of the files

@@ -4,10 +4,6 @@ import (
 	"context"
 	"path"
 	"strings"
-	"unicode"
-	"unicode/utf8"
-
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/record"
@@ -37,7 +33,7 @@ func runPortableNames(_ context.Context, p *pass) error {
 		// The file, then each folder above it that has not been seen.
 		for name := file.Path; name != ""; {
 			folder, base := path.Split(name)
-			key := folder + folded(base)
+			key := folder + record.Folded(base)
 			first, seen := spellings[key]
 			if first == name {
 				break
@@ -46,7 +42,7 @@ func runPortableNames(_ context.Context, p *pass) error {
 			if seen {
 				p.report(record.Problem{Path: name, Message: "on macOS or Windows this is the same name as " + first, Fix: "rename one of them"})
 			}
-			if fault := nameFault(base); fault != "" {
+			if fault := record.NameFault(base); fault != "" {
 				p.report(record.Problem{Path: name, Message: fault, Fix: "rename it"})
 			}
 			name = strings.TrimSuffix(folder, "/")
@@ -54,24 +50,4 @@ func runPortableNames(_ context.Context, p *pass) error {
 	}
 	p.judged(len(spellings), "name")
 	return nil
-}
-
-// folded returns what is left of a name on a file system that ignores letter
-// case and the encoding of accents.
-func folded(name string) string { return strings.ToLower(norm.NFC.String(name)) }
-
-func nameFault(base string) string {
-	switch forbidden := strings.IndexAny(base, `<>:"|?*\`); {
-	case !utf8.ValidString(base):
-		return "the name is not UTF-8"
-	case strings.ContainsFunc(base, unicode.IsControl):
-		return "the name has a control character"
-	case forbidden >= 0:
-		return "Windows does not allow " + base[forbidden:forbidden+1] + " in a name"
-	case strings.HasSuffix(base, ".") || strings.HasSuffix(base, " "):
-		return "Windows drops the dot or space that ends this name"
-	case record.IsReservedName(base):
-		return "Windows keeps this name for a device"
-	}
-	return ""
 }

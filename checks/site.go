@@ -3,11 +3,11 @@ package checks
 import (
 	"errors"
 	"io/fs"
-	"net/url"
 	"path"
 	"strings"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/markdown"
 )
 
 // A site is the repository as GitHub serves it: names in their exact letter
@@ -30,9 +30,8 @@ const (
 
 // A destination is where a relative link leads.
 type destination struct {
-	path     string // from the top level; it starts with ".." if it leaves the repository
-	query    string
-	fragment string
+	markdown.Address        // as typed
+	file             string // from the top level; it starts with ".." if it leaves the repository
 }
 
 func newSite(tree *record.Tree) *site {
@@ -48,48 +47,22 @@ func (s *site) close() {
 // follow resolves a link of the page at from, a path from the root. It returns
 // false for a link to another site.
 func (s *site) follow(from, target string) (to destination, relative bool) {
-	if isExternal(target) {
+	if to.Address, relative = markdown.ParseAddress(target); !relative {
 		return to, false
 	}
-	target, to.fragment, _ = strings.Cut(target, "#")
-	target, to.query, _ = strings.Cut(target, "?")
-	to.fragment, target = unescape(to.fragment), unescape(target)
+	target = to.Path
 	switch folder, _ := path.Split(from); {
 	case target == "":
-		to.path = s.prefix + from
+		to.file = s.prefix + from
 	case target[0] == '/':
-		to.path = path.Clean("." + target)
+		to.file = path.Clean("." + target)
 	default:
-		to.path = path.Clean(s.prefix + folder + target)
+		to.file = path.Clean(s.prefix + folder + target)
 	}
 	return to, true
 }
 
-// isExternal reports whether a link starts with a scheme or a host.
-func isExternal(target string) bool {
-	for i := range len(target) {
-		switch c := target[i]; {
-		case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z':
-		case i > 0 && ('0' <= c && c <= '9' || c == '+' || c == '-' || c == '.'):
-		default:
-			return c == ':' && i > 0 || strings.HasPrefix(target, "//")
-		}
-	}
-	return false
-}
-
-// unescape leaves a stray % as it is, as GitHub does.
-func unescape(text string) string {
-	if !strings.Contains(text, "%") {
-		return text // as nearly all are, and this scan is much the quicker
-	}
-	if plain, err := url.PathUnescape(text); err == nil {
-		return plain
-	}
-	return text
-}
-
-func (d destination) leaves() bool { return d.path == ".." || strings.HasPrefix(d.path, "../") }
+func (d destination) leaves() bool { return d.file == ".." || strings.HasPrefix(d.file, "../") }
 
 // judged returns the tree's name for a path, if the tree answers for it.
 func (s *site) judged(name string) (inRoot string, ok bool) {
