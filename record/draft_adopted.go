@@ -13,7 +13,11 @@ import (
 type AdoptedCard struct {
 	CardDraft
 	Tasks    []Markdown // the body of each session's Steps; its headings are of level 4 or deeper
-	Epilogue Markdown   // below the last session; it begins with a heading of level 2
+	Epilogue Markdown   // below the last session
+
+	// Beside holds list items that open the Read of each session with no Status.
+	// As links, they stay true when the section is renamed.
+	Beside []string
 }
 
 // Bytes returns the card's file.
@@ -22,19 +26,38 @@ func (d AdoptedCard) Bytes() []byte {
 	card.add("# " + markdown.Escape(d.Title))
 	card.add(quoteBlocks(d.Prose, opensSession))
 	for i, session := range d.Sessions {
-		start := len(card.blocks)
-		session.addTo(&card, i+1)
-		if d.Tasks[i] == "" {
-			continue
+		var lists page
+		if read := codeItems(session.Read); session.Status == "" && len(d.Beside)+len(read) > 0 {
+			lists.add("### Read")
+			lists.add(strings.Join(slices.Concat(d.Beside, read), "\n"))
+		}
+		if d.Tasks[i] != "" {
+			lists.add("### Steps")
+			lists.add(quoteBlocks(d.Tasks[i], steersSession))
 		}
 		at := len(card.blocks)
-		if next := slices.IndexFunc(card.blocks[start:], func(block string) bool { return block == "### Changes" || block == "### Checks" }); next >= 0 {
-			at = start + next
+		session.Read = nil
+		session.addTo(&card, i+1)
+		for at < len(card.blocks) && !strings.HasPrefix(card.blocks[at], "### ") {
+			at++
 		}
-		card.blocks = slices.Insert(card.blocks, at, "### Steps", quoteBlocks(d.Tasks[i], steersSession))
+		card.blocks = slices.Insert(card.blocks, at, lists.blocks...)
 	}
-	card.add(quoteBlocks(d.Epilogue, opensSession))
+	epilogue := quoteBlocks(d.Epilogue, opensSession)
+	if !endsSession(epilogue) {
+		card.add("## Notes")
+	}
+	card.add(epilogue)
 	return card.bytes([]Field{{"needs", yamlList(d.Needs)}}, d.Extra)
+}
+
+// endsSession reports whether none of text would be read as part of a session above it.
+func endsSession(text string) bool {
+	for block := range markdown.Parse([]byte(text), 1).Blocks() {
+		_, isPart := partNamed(block.Spans().Text())
+		return block.Kind == markdown.Heading && !block.Nested && block.Level <= 2 && !isPart
+	}
+	return true
 }
 
 // StepOf returns the step that a block would be in a card's Steps, if it would be one.

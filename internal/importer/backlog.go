@@ -82,6 +82,7 @@ func readTask(s *source, text *document, lastColumn string) *work {
 	task := &work{
 		title:   cmp.Or(markdown.OneLine(fields.Text("title")), text.title, titleFromName(title)),
 		plan:    text,
+		marker:  backlogMarker(),
 		fields:  text.yaml(),
 		needs:   fields.List("dependencies"),
 		parent:  fields.Text("parent-task-id"),
@@ -89,7 +90,7 @@ func readTask(s *source, text *document, lastColumn string) *work {
 		changes: fields.List("modified-files"),
 	}
 	task.id, task.path = cmp.Or(fields.Text("id"), id), text.path
-	task.name = slugWords(task.id, task.title)
+	task.name = slugWords(task.id, withoutLabel(task.title, "task", strings.ToLower(task.id), strings.Replace(strings.ToLower(task.id), "-", " ", 1)))
 
 	status := fields.Text("status")
 	if status == "" {
@@ -103,7 +104,6 @@ func readTask(s *source, text *document, lastColumn string) *work {
 		task.status = record.StatusDropped
 	}
 	s.noteValues(text.path, values)
-	text.body = withoutMarkers(text)
 	return task
 }
 
@@ -112,15 +112,4 @@ func (s *source) noteValues(name string, values *record.Source) {
 	for _, problem := range values.Problems {
 		s.note(name, problem.Line, problem.Message+"; the field is kept as text only")
 	}
-}
-
-// withoutMarkers blanks Backlog.md's markers, and so keeps the numbers of the lines.
-func withoutMarkers(text *document) string {
-	lines := strings.Split(text.body, "\n")
-	for block := range markdown.Parse([]byte(text.body), 0).Blocks() {
-		if block.Kind == markdown.HTMLBlock && backlogMarker().MatchString(strings.TrimSpace(lines[block.Line])) {
-			lines[block.Line] = ""
-		}
-	}
-	return strings.Join(lines, "\n")
 }

@@ -28,6 +28,9 @@ type layout struct {
 func layOut(task *work) layout {
 	whole := newOutline(task.plan.body)
 	whole.removeTitle(task.title)
+	if task.marker != nil {
+		whole.removeMarkers(task.marker)
+	}
 	level := 2
 	if task.phased {
 		level = whole.phaseLevel()
@@ -76,12 +79,12 @@ func (w *writer) draftCard(task *work) (steps int) {
 		}
 	}
 	card.Prose = join(slices.Concat([]string{w.provenance(&task.item), markdown.Escape(task.summary), besideList(task)}, texts(l.above, 2))...)
-
-	below := texts(l.below, 2)
-	if len(below) > 0 && l.below[0].blocks[0].Level > 2 {
-		below = slices.Insert(below, 0, "## Notes") // or they would be part of the last session
+	card.Epilogue = join(append(texts(l.below, 2), fieldsBlock(task.fields))...)
+	for _, file := range task.beside {
+		if file.primary {
+			card.Beside = append(card.Beside, "- "+file.link())
+		}
 	}
-	card.Epilogue = join(append(below, fieldsBlock(task.fields))...)
 	return steps
 }
 
@@ -94,17 +97,14 @@ func (w *writer) draftSession(task *work, parts []outline) record.SessionDraft {
 			phase.removeHeading(func(markdown.Block) bool { return true })
 			goal += ": " + phaseNumber().ReplaceAllLiteralString(session.Name, "")
 		}
-		if stated := phase.take("Goal"); stated != "" {
+		phase.removeClosingRule()
+		opening, closing := phase.ends()
+		if stated := opening.take("Goal"); stated != "" {
 			goal = stated
 		} else {
-			goal = cmp.Or(phase.take("Purpose"), goal)
+			goal = cmp.Or(opening.take("Purpose"), goal)
 		}
-		// The label comes first, so that no check can be read as a command.
-		for _, label := range []string{"Independent Test", "Checkpoint"} {
-			if text := phase.take(label); text != "" {
-				session.Checks = append(session.Checks, record.Check{Kind: record.ManualCheck, Text: label + ": " + text})
-			}
-		}
+		session.Checks = slices.Concat(takeCheck(opening, "Independent Test"), takeCheck(closing, "Checkpoint"))
 		if session.Status == "" && phase.allTicked() {
 			session.Status = record.StatusDone
 		}
@@ -122,19 +122,26 @@ func (w *writer) draftSession(task *work, parts []outline) record.SessionDraft {
 	if parts == nil {
 		session.Steps = []record.StepDraft{{Text: record.Plain(task.title)}}
 	}
-	if session.Checks == nil {
-		session.Checks = []record.Check{{Kind: record.ManualCheck, Text: "Confirm by hand that the steps meet the goal"}}
-	}
-	for _, file := range task.beside {
-		if file.primary {
-			session.Read = append(session.Read, file.home)
+	if len(session.Checks) == 0 {
+		check := record.Check{Kind: record.ManualCheck, Text: "Confirm by hand that the steps meet the goal"}
+		if !task.phased && slices.ContainsFunc(task.plan.targets, func(heading markdown.Target) bool { return strings.EqualFold(heading.Text, "acceptance criteria") }) {
+			check.Text = "Confirm by hand that the acceptance criteria are met"
 		}
+		session.Checks = []record.Check{check}
 	}
-	session.Read = append(session.Read, w.projectPaths(task.read, w.exists)...)
+	session.Read = w.projectPaths(task.read, w.exists)
 	if session.Changes == nil {
 		session.Changes = w.projectPaths(namedPaths(parts), w.plausible)
 	}
 	return session
+}
+
+// takeCheck keeps the label in front, so that no check can be read as a command.
+func takeCheck(part outline, label string) []record.Check {
+	if text := part.take(label); text != "" {
+		return []record.Check{{Kind: record.ManualCheck, Text: label + ": " + text}}
+	}
+	return nil
 }
 
 // namedPaths returns the words of the checkboxes that may be paths.
@@ -186,12 +193,16 @@ func (w *writer) provenance(item *item) string {
 	return "Imported from " + w.source.tool.name + " " + markdown.CodeSpan(markdown.OneLine(item.id)) + "."
 }
 
-// besideList links to the documents beside a card, as its source would have.
+// link leads to a file from its card, as the source would have written it.
+func (f *file) link() string {
+	return "[" + markdown.Escape(f.name) + "](" + markdown.Destination(f.name) + ")"
+}
+
 func besideList(task *work) string {
 	var links []string
 	for _, file := range task.beside {
 		if file.text != nil {
-			links = append(links, "["+markdown.Escape(file.name)+"]("+markdown.Destination(file.name)+")")
+			links = append(links, file.link())
 		}
 	}
 	if links == nil {

@@ -111,7 +111,7 @@ func (d *document) labelled(label string) []markdown.Spans {
 				return []markdown.Spans{rest}
 			}
 			inValue = ok || strings.EqualFold(block.Spans().Text(), label)
-			inPreamble = inPreamble && (block.Level == 1 || hasWord(block.Spans().Text(), "metadata", "meta"))
+			inPreamble = inPreamble && (block.Level == 1 || hasWord(block.Spans().Text(), "metadata", "meta", "status"))
 		case inValue:
 			value = slices.AppendSeq(value, block.Spans().Lines())
 		case inPreamble:
@@ -127,10 +127,17 @@ func (d *document) labelled(label string) []markdown.Spans {
 
 // labelledText returns the first line of what labelled returns.
 func (d *document) labelledText(label string) string {
-	if lines := d.labelled(label); len(lines) > 0 {
-		return strings.Trim(lines[0].Text(), "|*` ")
+	lines := d.labelled(label)
+	if len(lines) == 0 {
+		return ""
 	}
-	return ""
+	value := lines[0]
+	for _, line := range slices.Backward(lines) { // `## Status` may head a list of fields
+		if rest, ok := cutLabel(line, label); ok {
+			value = rest
+		}
+	}
+	return strings.Trim(value.Text(), "|*` ")
 }
 
 // cutLabel returns what follows `Label:` or, in a table, `| Label |`.

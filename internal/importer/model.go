@@ -1,6 +1,10 @@
 package importer
 
-import "github.com/coldstart/coldstart/record"
+import (
+	"regexp"
+
+	"github.com/coldstart/coldstart/record"
+)
 
 // A model is what a reader found. Its paths are relative to the source folder.
 type model struct {
@@ -34,10 +38,11 @@ type work struct {
 	// status is the source's verdict on the whole. Where it gives none, a
 	// session is done once all its boxes are ticked.
 	status  record.Status
-	summary string    // plain text, repeated from a file beside the card
-	plan    *document // becomes the card's text
-	phased  bool      // each group of tasks in plan is a session of its own
-	fields  string    // the source's metadata, as YAML
+	summary string         // plain text, repeated from a file beside the card
+	plan    *document      // becomes the card's text
+	phased  bool           // each group of tasks in plan is a session of its own
+	marker  *regexp.Regexp // matches the HTML comments in plan that only its tool reads; may be nil
+	fields  string         // the source's metadata, as YAML
 
 	needs   []string // ids
 	parent  string   // the id of the work that this is a part of

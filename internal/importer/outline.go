@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -123,6 +124,43 @@ func (o outline) removeHeading(matches func(markdown.Block) bool) {
 
 func (o outline) removeTitle(title string) {
 	o.removeHeading(func(block markdown.Block) bool { return block.Level == 1 && block.Spans().Text() == title })
+}
+
+// removeMarkers leaves a blank line where a marker was all that parted two blocks.
+func (o outline) removeMarkers(marker *regexp.Regexp) {
+	for _, block := range o.blocks {
+		if i := block.Line; block.Kind == markdown.HTMLBlock && marker.MatchString(strings.TrimSpace(o.lines[i])) {
+			if o.lines[i] = ""; i == 0 || o.lines[i-1] == "" {
+				o.lines[i] = gone
+			}
+		}
+	}
+}
+
+// removeClosingRule removes the rule that parted a group of tasks from the next.
+func (o outline) removeClosingRule() {
+	last := o.end - 1
+	for last > o.start && o.lines[last] == "" {
+		last--
+	}
+	if last > o.start && o.lines[last] == "---" && o.lines[last-1] == "" {
+		o.remove(last, last)
+	}
+}
+
+// ends returns what is said of a group of tasks as a whole: the blocks above its
+// first task or subheading, and those below its last task.
+func (o outline) ends() (opening, closing outline) {
+	first := slices.IndexFunc(o.blocks, func(block markdown.Block) bool {
+		return isTask(block) || isHeading(block) && block.Line > o.blocks[0].Line
+	})
+	last := len(o.blocks) - 1
+	for !isTask(o.blocks[last]) {
+		last--
+	}
+	opening, _ = o.cut(first)
+	_, closing = o.cut(last)
+	return opening, closing
 }
 
 // take returns the first line such as `**Goal**: text` that has the label, with

@@ -3,6 +3,7 @@ package importer
 import (
 	"context"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -41,11 +42,13 @@ func (w *writer) place() {
 		names.reserve(file.Path)
 	}
 	names.reserve(record.DecisionsMap)
+	known, readersNotes := make(map[string]bool), w.report.Notes
+	w.report.Notes = []Remark{}
 	settle := func(kind string, item *item, name string) {
 		if item.fresh() {
 			item.home = names.home(w.source.stamp(kind, item), name)
 		} else {
-			item.home = item.earlier.present
+			item.home, known[w.source.show(item.path)] = item.earlier.present, true
 			w.noteEarlier(kind, item)
 		}
 	}
@@ -71,6 +74,9 @@ func (w *writer) place() {
 	for _, decision := range w.decisions {
 		settle(decisionKind, &decision.item, slugWords("", stem(decision.path)))
 	}
+
+	// What the reader had to say of an item was said when it was imported.
+	w.report.Notes = append(w.report.Notes, slices.DeleteFunc(readersNotes, func(note Remark) bool { return known[note.Path] })...)
 
 	for _, file := range w.loose {
 		files = append(files, &file.item)

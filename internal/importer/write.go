@@ -138,7 +138,8 @@ func (w *writer) draft() {
 			continue
 		}
 		w.draftDecision(d)
-		if d.page.text = d.draft.Bytes(); len(d.page.text) > mostDraftBytes {
+		d.page.text = d.draft.Bytes()
+		if head, _ := cutHead(d.page.text); head == "" || len(d.page.text) > mostDraftBytes {
 			w.withdraw(&d.item, d.text, tooLarge)
 		}
 	}

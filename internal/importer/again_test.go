@@ -1,0 +1,120 @@
+package importer_test
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/coldstart/coldstart/hermetic"
+	"github.com/coldstart/coldstart/internal/importer"
+	"github.com/coldstart/coldstart/record"
+)
+
+func TestRun_FinishesARunThatStoppedAtAnyWrite(t *testing.T) {
+	for _, kind := range []string{"openspec", "adr"} {
+		whole := newProject(t, fixture(t, kind))
+		whole.run(kind)
+		for allowed := 0; ; allowed++ {
+			p, left := newProject(t, fixture(t, kind)), allowed
+			p.root.BeforeWrite = func(string) error {
+				if left--; left < 0 {
+					return errors.New("stopped")
+				}
+				return nil
+			}
+			if _, err := p.try(importer.Options{Kind: kind}); err == nil {
+				equal(t, "that some write failed", allowed > 5, true)
+				break
+			}
+			p.root.BeforeWrite = nil
+			p.run(kind)
+			equal(t, "the tree", p.snapshot(), whole.snapshot())
+		}
+	}
+}
+
+func TestRun_RespectsWhatTheUserDidSince(t *testing.T) {
+	p := newProject(t, files{
+		"specs/edited/tasks.md": "- [ ] a\n", "specs/deleted/tasks.md": "- [x] a\n", "specs/deleted/spec.md": "a\n",
+		"specs/renamed/tasks.md": "## One\n- [x] a\n## Two\n- [ ] b\n", "specs/renamed/spec.md": "## Scope\n", "specs/renamed/notes.md": "a\n",
+	})
+	p.run("speckit")
+	sections := p.root.Abs(record.SectionsDir)
+	must(t, 0, errors.Join(os.RemoveAll(sections+"/deleted"), os.Rename(sections+"/renamed", sections+"/better")))
+	p.write(files{record.CardFile("edited"): "# All mine now\n", record.SectionsDir + "/better/notes.md": hermetic.Gone})
+	p.write(files{record.CardFile("better"): strings.Replace(p.snapshot()[record.CardFile("better")], ", [notes.md](notes.md)", "", 1)})
+	p.write(files{
+		"specs/edited/tasks.md": "- [x] a\n", "specs/renamed/design.md": "late\n",
+		"specs/new/spec.md": "[a](../renamed/spec.md#scope) [b](../deleted/spec.md)\n",
+	})
+
+	report := p.run("speckit")
+	var written []string
+	for _, imported := range report.Imported {
+		written = append(written, strings.TrimPrefix(imported.Path, record.SectionsDir))
+	}
+	equal(t, "what was written", written, []string{"/new/PLAN.md", "/new/spec.md", "/better/design.md"})
+	p.holds(record.SectionsDir+"/new/spec.md", "[a](../better/spec.md#scope) [b](../../../specs/deleted/spec.md)")
+	equal(t, "the notes", remarks(report.Notes), []string{"specs/edited: the section edited has changed since it was imported; " +
+		"to take the new version, delete edited from the record and its row from .coldstart/imported/speckit.tsv"})
+}
+
+func TestRun_TakesAnItemAfreshOnceItAndItsRowAreGone(t *testing.T) {
+	p := newProject(t, files{"specs/a/tasks.md": "- [ ] old\n", "specs/a/spec.md": "old\n"})
+	p.run("speckit")
+	must(t, 0, os.RemoveAll(p.root.Abs(record.SectionsDir+"/a")))
+	const ledger = ".coldstart/imported/speckit.tsv"
+	p.write(files{ledger: strings.Replace(p.snapshot()[ledger], "\nsection", "\n#", 1), "specs/a/tasks.md": "- [ ] new\n", "specs/a/spec.md": "new\n"})
+	equal(t, "the notes", remarks(p.run("speckit").Notes), nil)
+	p.holds(record.CardFile("a"), "- [ ] new")
+	p.holds(record.SectionsDir+"/a/spec.md", "new")
+	equal(t, "the rows of spec.md", strings.Count(p.snapshot()[ledger], "\nfile"), 1)
+}
+
+func TestRun_KnowsWorkThatMovedInTheSource(t *testing.T) {
+	p := newProject(t, files{"backlog/tasks/task-1 - A.md": task("task-1", "status: To Do", "")})
+	p.run("backlog")
+	p.write(files{
+		"backlog/tasks/task-1 - A.md": hermetic.Gone, "backlog/completed/task-1 - B.md": task("task-1", "status: Done", ""),
+		"backlog/tasks/task-2.md": task("task-2", "dependencies: [task-1]", ""),
+	})
+	equal(t, "the new sections", p.run("backlog").Counts.Sections, 1)
+	equal(t, "the needs", p.card("task-2-t").Needs, []string{"task-1-t"})
+	equal(t, "the close records", len(p.load().Closes), 0)
+}
+
+func TestRun_KeepsTwoSourcesOfOneKindApart(t *testing.T) {
+	p := newProject(t, files{
+		"web/adr/0001-stack.md": "# React\n![](a.png)\n", "web/adr/a.png": "web",
+		"api/adr/0001-stack.md": "# Go\n![](a.png)\n", "api/adr/a.png": "api",
+	})
+	p.run("adr", p.root.Abs("web"))
+	report := p.run("adr", p.root.Abs("api/adr"))
+	p.holds(report.Imported[0].Path, "# Go", "![](../imported/adr/a-imported.png)")
+	p.holds(".coldstart/imported/adr/a-imported.png", "api")
+	equal(t, "what the first brings now", len(p.run("adr", p.root.Abs("web")).Imported), 0)
+}
+
+func TestRun_LeavesAUsersFileInPlace(t *testing.T) {
+	p := newProject(t, files{"specs/a/spec.md": "a\n"})
+	p.run("speckit")
+	p.write(files{"specs/a/notes.md": "theirs\n", record.SectionsDir + "/a/notes.md": "mine\n"})
+	equal(t, "what is left out", remarks(p.run("speckit").LeftOut),
+		[]string{"specs/a/notes.md: another file is at .coldstart/sections/a/notes.md; move that one and import again"})
+}
+
+func TestRun_ImportsOnceWhenRunsRace(t *testing.T) {
+	p := newProject(t, fixture(t, "beads"))
+	var group sync.WaitGroup
+	for range 4 {
+		group.Go(func() {
+			if _, err := p.try(importer.Options{Kind: "beads"}); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	group.Wait()
+	equal(t, "the sections", len(p.load().Cards), 3)
+}
