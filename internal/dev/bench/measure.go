@@ -1,0 +1,99 @@
+package bench
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/coldstart/coldstart/record"
+)
+
+// Each work is run as often as fits the budget, within these bounds.
+const (
+	budget           = 2 * time.Second
+	minRuns, maxRuns = 5, 500
+)
+
+// A result is what hyperfine found of one work.
+type result struct {
+	Seconds float64 `json:"median"`
+	// Memory is each run's peak, in bytes. It counts the resets of a work that writes.
+	Memory []float64 `json:"memory_usage_byte"`
+}
+
+// results are by the work's name.
+type results map[string]result
+
+func (b *bench) timeAll(ctx context.Context, p project, works []work) (results, error) {
+	if works = selected(works, b.Only); len(works) == 0 {
+		return nil, nil
+	}
+	dir, err := b.prepare(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	all := results{}
+	for _, w := range works {
+		if all[w.name], err = b.time(ctx, dir, w); err != nil {
+			return nil, fmt.Errorf("time %s: %w", w.name, err)
+		}
+		fmt.Fprintf(b.Progress, "%s: %s: %s\n", p, w.name, millis(all[w.name].Seconds))
+	}
+	_, err = b.shell(ctx, dir, reset)
+	return all, err
+}
+
+func (b *bench) time(ctx context.Context, dir string, w work) (result, error) {
+	w.command = strings.ReplaceAll(w.command, "{project}", record.ShellWord(dir))
+	stdin, export := filepath.Join(b.dir, "stdin.json"), filepath.Join(b.dir, "hyperfine.json")
+	if err := os.WriteFile(stdin, []byte(w.stdin), 0o666); err != nil {
+		return result{}, err
+	}
+	took, err := b.rehearse(ctx, dir, w, stdin)
+	if err != nil {
+		return result{}, err
+	}
+	// A full path keeps the search of PATH out of the time.
+	if program, rest, _ := strings.Cut(w.command, " "); slices.Contains([]string{"coldstart", "empty"}, program) {
+		w.command = record.ShellWord(b.bin(program)) + " " + rest
+	}
+	runs := min(max(int(budget/took), minRuns), maxRuns)
+	args := []string{"--shell=none", "--runs", strconv.Itoa(runs), "--warmup", strconv.Itoa(runs / 10), "--input", stdin, "--export-json", export}
+	if w.writes {
+		args = append(args, "--prepare", "sh -ec "+record.ShellWord(reset+w.before))
+	}
+	if _, err := b.shell(ctx, dir, `hyperfine "$@"`, append(args, w.command)...); err != nil {
+		return result{}, err
+	}
+	exported, err := os.ReadFile(export)
+	if err != nil {
+		return result{}, err
+	}
+	var parsed struct{ Results [1]result }
+	err = json.Unmarshal(exported, &parsed)
+	return parsed.Results[0], err
+}
+
+// rehearse runs a work once, to warm the caches and to see that it does its job.
+// It returns how long one round of the timing will take.
+func (b *bench) rehearse(ctx context.Context, dir string, w work, stdin string) (time.Duration, error) {
+	began := time.Now()
+	if _, err := b.shell(ctx, dir, reset+w.before); err != nil {
+		return 0, err
+	}
+	if !w.writes {
+		began = time.Now()
+	}
+	output, err := b.shell(ctx, dir, w.command+` <"$1"`, stdin)
+	// A hook exits 0 even when it reports an error.
+	if err == nil && (!strings.Contains(output, w.says) || strings.HasPrefix(output, "coldstart:")) {
+		err = fmt.Errorf("`%s` did not do its work; it said:\n%s", w.command, output)
+	}
+	return time.Since(began), err
+}

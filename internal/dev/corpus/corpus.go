@@ -1,0 +1,165 @@
+// Package corpus generates records to measure Coldstart on: cards both open and
+// closed, their close records, notes beside them, and decisions. Each document
+// has about 2 KB of varied Markdown and five links, and the whole passes strict
+// verification with a session ready to resume.
+//
+// The same size and seed give the same bytes. It plants no defects.
+package corpus
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/coldstart/coldstart/hosts"
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/session"
+)
+
+// What every generated record has, whatever its size and seed.
+const (
+	ActiveSection = "active"           // its first session is open, with steps left
+	ActiveFile    = "server/router.go" // which that session reads, and may change
+)
+
+// A kind is what a document is to the record.
+type kind int
+
+const (
+	card kind = iota
+	note
+	decision
+)
+
+// mix is the order in which kinds repeat. A note lies beside the card before it.
+var mix = [...]kind{card, note, decision, note, note, card, decision, note, note, decision}
+
+// An outline is what other documents must know of one in order to link to it.
+type outline struct {
+	kind              kind
+	slug, path, title string
+	headings          []string
+}
+
+// Write fills dir with a mount of so many documents, besides those that init makes.
+func Write(ctx context.Context, dir string, documents int, seed uint64) error {
+	if documents < 1 {
+		return fmt.Errorf("a record needs a document, and %d were asked for", documents)
+	}
+	g := generator{author: author{rand.New(rand.NewPCG(seed, 0))}, dir: dir}
+	g.outline(documents)
+	pointer := fmt.Sprintf("---\nsection: %s\nsession: 1\nmode: idle\nblockers: []\nreading: [%s]\n---\n# Progress\n", ActiveSection, ActiveFile)
+	g.write(record.PointerFile, pointer)
+	g.write(ActiveFile, "package server\n")
+	for i, o := range g.outlines {
+		switch o.kind {
+		case card:
+			g.card(i)
+		case decision:
+			g.decision(i)
+		case note:
+			g.write(o.path, g.document(i, "", ""))
+		}
+	}
+	if g.err != nil {
+		return g.err
+	}
+	root, err := record.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close() //nolint:errcheck // a folder's handle
+	_, err = session.Init(ctx, root, session.InitOptions{Hosts: []string{hosts.Claude}})
+	return err
+}
+
+type generator struct {
+	author
+	dir      string
+	outlines []outline
+	err      error // the first failure; nothing is written after it
+}
+
+func (g *generator) outline(documents int) {
+	var section string
+	for i := range documents {
+		o := outline{kind: mix[i%len(mix)], title: g.title(), headings: g.headings()}
+		o.slug = fmt.Sprintf("%s-%d", record.Slug(o.title), i)
+		switch o.kind {
+		case card:
+			if i == 0 {
+				o.slug = ActiveSection
+			}
+			o.path, section = record.CardFile(o.slug), o.slug
+			o.headings = o.headings[:1] // its sessions fill most of it
+		case note:
+			o.path = path.Join(record.SectionsDir, section, o.slug+".md")
+		case decision:
+			o.path = record.DecisionFile(o.slug)
+		}
+		g.outlines = append(g.outlines, o)
+	}
+}
+
+func (g *generator) write(name, content string) {
+	name = filepath.Join(g.dir, name)
+	if g.err == nil {
+		g.err = os.MkdirAll(filepath.Dir(name), 0o777)
+	}
+	if g.err == nil {
+		g.err = os.WriteFile(name, []byte(content), 0o666)
+	}
+}
+
+// earlier returns the slug of a document of the same kind before the i'th, if there is room for one.
+func (g *generator) earlier(i int) (slug string, ok bool) {
+	rounds := i / len(mix)
+	if rounds == 0 {
+		return "", false
+	}
+	return g.outlines[i-len(mix)*(1+g.IntN(min(rounds, 20)))].slug, true
+}
+
+func (g *generator) decision(i int) {
+	front := fmt.Sprintf("date: %s\npaths: [%s/**]\n", record.DateOf(moment(i)), g.folder())
+	if slug, ok := g.earlier(i); ok && g.IntN(10) == 0 {
+		front += "supersedes: [" + slug + "]\n"
+	}
+	g.write(g.outlines[i].path, g.document(i, front, ""))
+}
+
+// document writes the prose of the i'th document, as much as brings it to size with its front matter and ending.
+func (g *generator) document(i int, front, ending string) string {
+	o := g.outlines[i]
+	var text strings.Builder
+	if front != "" {
+		text.WriteString("---\n" + front + "---\n")
+	}
+	fmt.Fprintf(&text, "# %s\n\n%s See %s, then %s.\n", o.title, g.sentence(), g.link(i), g.link(i))
+	ending = fmt.Sprintf("\nRelated:\n\n- %s\n- %s\n- %s\n", g.link(i), g.link(i), g.link(i)) + ending
+	const size = 1850 // the last block runs over
+	share := (size - len(ending) - text.Len()) / len(o.headings)
+	end := text.Len()
+	for _, heading := range o.headings {
+		text.WriteString("\n## " + heading + "\n\n" + g.paragraph())
+		for end += share; text.Len() < end; {
+			text.WriteString("\n" + g.block())
+		}
+	}
+	return text.String() + ending
+}
+
+// link leads from the i'th document to any, and two times in five to a heading in it.
+func (g *generator) link(i int) string {
+	target := pick(g.author, g.outlines)
+	relative, _ := filepath.Rel(path.Dir(g.outlines[i].path), target.path) // both are relative, so it cannot fail
+	destination := filepath.ToSlash(relative)
+	if g.IntN(5) < 2 {
+		destination += "#" + anchor(pick(g.author, target.headings))
+	}
+	return "[" + target.title + "](" + destination + ")"
+}

@@ -1,0 +1,123 @@
+package corpus_test
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/internal/dev/corpus"
+	"github.com/coldstart/coldstart/internal/testbin"
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/session"
+)
+
+func TestMain(m *testing.M) { os.Exit(testbin.Main(m)) }
+
+func generate(tb testing.TB, documents int, seed uint64) *record.Root {
+	tb.Helper()
+	dir := tb.TempDir()
+	if err := corpus.Write(tb.Context(), dir, documents, seed); err != nil {
+		tb.Fatal(err)
+	}
+	root, err := record.Open(dir)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(func() { _ = root.Close() })
+	return root
+}
+
+// generated returns the sections' and decisions' files, without their maps.
+func generated(t *testing.T, root *record.Root) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	for _, dir := range []string{record.SectionsDir, record.DecisionsDir} {
+		err := fs.WalkDir(root.FS(), dir, func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() || record.IsMap(name) {
+				return err
+			}
+			content, err := root.Read(name)
+			files[name] = string(content)
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	return files
+}
+
+func TestWrite_PassesStrictVerificationAndResumes(t *testing.T) {
+	for seed, documents := range []int{1, 10, 300} {
+		root := generate(t, documents, uint64(seed))
+		if receipt := checks.Verify(t.Context(), root.Dir, checks.Options{Strict: true}); receipt.Exit != 0 {
+			t.Errorf("%d documents: %+v", documents, receipt)
+		}
+		if announcement, err := session.Look(root); err != nil || announcement.State != session.Resumable {
+			t.Errorf("%d documents: look says %+v, %v", documents, announcement, err)
+		}
+	}
+}
+
+func TestWrite_HasTheStatedShape(t *testing.T) {
+	const want = 200
+	var documents, size, fragments, closes int
+	for name, text := range generated(t, generate(t, want, 1)) {
+		if !record.IsMarkdown(name) {
+			closes++
+			continue
+		}
+		documents, size, fragments = documents+1, size+len(text), fragments+strings.Count(text, ".md#")
+		if links := strings.Count(text, "]("); links != 5 {
+			t.Errorf("%s has %d links", name, links)
+		}
+	}
+	if mean := size / documents; documents != want || mean < 1950 || mean > 2150 || fragments < want || closes < want/10 {
+		t.Errorf("%d documents of %d bytes, with %d fragments and %d close records", documents, mean, fragments, closes)
+	}
+}
+
+func TestWrite_DependsOnlyOnItsSeed(t *testing.T) {
+	first := generated(t, generate(t, 30, 1))
+	if !maps.Equal(first, generated(t, generate(t, 30, 1))) {
+		t.Error("one seed gave two records")
+	}
+	if maps.Equal(first, generated(t, generate(t, 30, 2))) {
+		t.Error("two seeds gave one record")
+	}
+}
+
+func benchmark(b *testing.B, work func(*testing.B, *record.Root)) {
+	b.Helper()
+	for _, documents := range []int{10, 1000, 10_000} {
+		b.Run(fmt.Sprint(documents), func(b *testing.B) {
+			root := generate(b, documents, 1)
+			b.ReportAllocs()
+			for b.Loop() {
+				work(b, root)
+			}
+		})
+	}
+}
+
+func BenchmarkLoad(b *testing.B) {
+	benchmark(b, func(b *testing.B, root *record.Root) {
+		b.Helper()
+		if _, err := record.Load(b.Context(), root); err != nil {
+			b.Fatal(err)
+		}
+	})
+}
+
+func BenchmarkVerify(b *testing.B) {
+	benchmark(b, func(b *testing.B, root *record.Root) {
+		b.Helper()
+		if receipt := checks.Verify(b.Context(), root.Dir, checks.Options{}); receipt.Exit != 0 {
+			b.Fatalf("%+v", receipt)
+		}
+	})
+}
