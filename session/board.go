@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/coldstart/coldstart/record"
 )
@@ -54,10 +55,12 @@ type FinishedCount struct {
 	Dropped  int `json:"dropped"`  // every session was dropped
 }
 
-// Board reads the whole record, and the state of its other worktrees. It writes
+// Board reads every section, and the state of the other worktrees. It writes
 // nothing. With readyOnly it lists only the sections that can be started now.
 func Board(ctx context.Context, root *record.Root, readyOnly bool) (BoardView, error) {
-	tree, err := record.Load(ctx, root)
+	tree, err := record.Sift(ctx, root, func(name string, _ func() ([]byte, error)) bool {
+		return name == record.PointerFile || strings.HasPrefix(name, record.SectionsDir+"/")
+	})
 	if err != nil {
 		return BoardView{}, err
 	}

@@ -55,8 +55,8 @@ type Matches struct {
 
 const mostQueryWords = 32
 
-// Search ranks the record's documents against a query. It keeps no index: each
-// document is matched while the record is loaded. It writes nothing.
+// Search ranks the record's documents against a query. It keeps no index: it
+// reads every document, and parses those that match. It writes nothing.
 func Search(ctx context.Context, root *record.Root, query Query) (Matches, error) {
 	s := &searcher{terms: words.Terms(query.Words), pages: make(map[string]pageMatch)}
 	switch {
@@ -71,7 +71,7 @@ func Search(ctx context.Context, root *record.Root, query Query) (Matches, error
 	if s.subject, err = newSubject(root, query.Path); err != nil {
 		return Matches{}, err
 	}
-	tree, err := record.LoadVisiting(ctx, root, s.visit)
+	tree, err := record.Sift(ctx, root, s.sieve)
 	if err != nil {
 		return Matches{}, err
 	}
@@ -82,7 +82,7 @@ func Search(ctx context.Context, root *record.Root, query Query) (Matches, error
 		hit := &matches.Hits[i]
 		hit.SupersededBy = orEmpty(hit.SupersededBy)
 		if hit.Kind == HandoffHit {
-			hit.Line = handoffLine(tree, hit)
+			completeHandoff(tree, hit)
 		}
 	}
 	return matches, nil
@@ -116,7 +116,7 @@ func (s *searcher) pageHits(tree *record.Tree) []Hit {
 			hit.Status, standing = decisionStanding(decision)
 			about = about.or(s.subject.inDecision(decision, file.TitleLine))
 		}
-		if s.settle(&hit, match.words, about, standing) {
+		if s.settle(&hit, match.words.underTitle(file), about, standing) {
 			hits = append(hits, hit)
 		}
 	}

@@ -2,7 +2,6 @@ package session
 
 import (
 	"bytes"
-	"cmp"
 	"slices"
 	"time"
 
@@ -19,9 +18,6 @@ func (s *searcher) handoffHits(tree *record.Tree) []Hit {
 		hit := Hit{Kind: HandoffHit, Path: entry.Path, Slug: entry.Section, Title: entry.Section, Status: status}
 		if len(entry.Problems) > 0 || !s.settle(&hit, s.matchHandoff(entry), s.subject.inHandoff(entry.Handoff), standing) {
 			return
-		}
-		if card := tree.Card(hit.Slug); card != nil {
-			hit.Title = cmp.Or(card.Title, hit.Title)
 		}
 		if words := [2]string{hit.Slug, hit.Text}; !given[words] {
 			given[words], hits = true, append(hits, hit)
@@ -53,16 +49,18 @@ func (s *searcher) matchHandoff(entry *record.Close) evidence {
 	return tally.result()
 }
 
-// handoffLine finds the field that matched. A parsed close record has no lines,
-// so the few that are shown are read again.
-func handoffLine(tree *record.Tree, hit *Hit) int {
+// completeHandoff gives a hit its section's title, and the line of the field that
+// matched. The tree has neither, so they are read for the few hits that are shown.
+func completeHandoff(tree *record.Tree, hit *Hit) {
+	if card, err := tree.Root.Card(hit.Slug); err == nil {
+		hit.Title = card.Title
+	}
 	if hit.Path == record.PointerFile {
-		return max(tree.Pointer.Line(hit.key), 1)
+		hit.Line = max(tree.Pointer.Line(hit.key), 1)
+		return
 	}
 	text, _ := tree.Root.ReadText(hit.Path) // if it has gone since, line 1 is as good as any
-	above, _, found := bytes.Cut(text, []byte(`"`+hit.key+`":`))
-	if !found {
-		return 1
+	if above, _, found := bytes.Cut(text, []byte(`"`+hit.key+`":`)); found {
+		hit.Line = 1 + bytes.Count(above, []byte{'\n'})
 	}
-	return 1 + bytes.Count(above, []byte{'\n'})
 }

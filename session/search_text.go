@@ -39,49 +39,56 @@ func (e evidence) or(other evidence) evidence {
 }
 
 // A pageMatch is what is kept of a Markdown file's text.
-type pageMatch struct{ words, mention evidence }
+type pageMatch struct {
+	words   *tally // nil for a query without words
+	mention evidence
+}
 
 // isSearchedPage leaves out what instructs an agent: the core, rules and dock.
 func isSearchedPage(path string) bool {
-	return record.InRecord(path) && record.IsMarkdown(path) && !record.IsMap(path) && path != record.CoreFile &&
+	return record.IsMarkdown(path) && !record.IsMap(path) && path != record.CoreFile &&
 		!strings.HasPrefix(path, record.RulesDir+"/") && !strings.HasPrefix(path, record.DockDir+"/")
 }
 
-func (s *searcher) visit(file *record.File, text []byte) {
-	if !isSearchedPage(file.Path) {
-		return
+// sieve matches the text of a page. It passes the pages that match, and the
+// files that say how a match stands.
+func (s *searcher) sieve(path string, read func() ([]byte, error)) bool {
+	slug := ownerOf(path)
+	if !isSearchedPage(path) {
+		return strings.HasPrefix(path, record.ClosesDir(slug)+"/")
+	}
+	text, err := read()
+	if err != nil {
+		return true // the tree will say why
 	}
 	var match pageMatch
+	isPointer, isCard, isDecision := path == record.PointerFile, path == record.CardFile(slug), path == record.DecisionFile(slug)
 	if len(s.terms) > 0 {
-		if match.words = s.matchPage(file, text); match.words.score == 0 {
-			return
+		var room [4 << 10]byte // most documents fold on the stack
+		folded := words.Fold(room[:0], text)
+		match.words = newTally(s.terms)
+		if isCard || isDecision {
+			match.words.addText(slug, slugWeight, evidence{})
+		}
+		if !match.words.addPage(text, folded, !isPointer) {
+			return isPointer || isDecision && bytes.Contains(folded, []byte("supersedes"))
 		}
 	}
-	if file.Path != record.PointerFile {
+	if !isPointer { // whose header is read as a handoff
 		match.mention = s.subject.mentionIn(text)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.pages[file.Path] = match
+	s.pages[path] = match
+	return len(s.terms) > 0 || match.mention.score > 0 || isPointer || isCard || isDecision
 }
 
-func (s *searcher) matchPage(file *record.File, text []byte) evidence {
-	var room [4 << 10]byte // most documents fold on the stack
-	slug := ownerOf(file.Path)
-	folded := words.Fold(room[:0], text)
-	names := words.Fold(nil, []byte(file.Title+" "+slug))
-	for _, term := range s.terms {
-		if !term.MayMatch(folded) && !term.MayMatch(names) {
-			return evidence{}
+// addPage reads a page line by line, and reports whether every word is found.
+func (t *tally) addPage(text, folded []byte, withHeader bool) bool {
+	for i, term := range t.terms {
+		if t.weights[i] == 0 && !term.MayMatch(folded) {
+			return false
 		}
-	}
-
-	tally := newTally(s.terms)
-	if file.Path != record.PointerFile {
-		tally.addText(file.Title, titleWeight, evidence{line: file.TitleLine})
-	}
-	if file.Path == record.CardFile(slug) || file.Path == record.DecisionFile(slug) {
-		tally.addText(slug, slugWeight, evidence{line: file.TitleLine})
 	}
 	inHeader := false
 	for number := 1; len(text) > 0; number++ {
@@ -93,19 +100,27 @@ func (s *searcher) matchPage(file *record.File, text []byte) evidence {
 		switch {
 		case string(bytes.TrimSpace(line)) == "---":
 			inHeader = number == 1
-		case number == file.TitleLine, inHeader && file.Path == record.PointerFile: // read as a title, or as a handoff
-		case inHeader:
-			weight, label = weighField(foldedLine)
-		default:
+		case !inHeader:
 			weight, label = weighLine(foldedLine)
+		case withHeader:
+			weight, label = weighField(foldedLine)
 		}
 		if weight > 0 {
-			tally.add(line, foldedLine, label, weight, evidence{line: number})
+			t.add(line, foldedLine, label, weight, evidence{line: number})
 		}
 	}
-	best := tally.result()
-	if best.score > 0 && best.line == file.TitleLine {
-		best.text = ""
+	return t.result().score > 0
+}
+
+// underTitle finishes the tally of a page, now that the parser has found its title.
+func (t *tally) underTitle(file *record.File) evidence {
+	if t == nil {
+		return evidence{}
+	}
+	t.addText(file.Title, titleWeight, evidence{})
+	best := t.result()
+	if best.line == 0 { // the title, or the slug
+		best.line, best.text = file.TitleLine, ""
 		best.score += briefBonus * 32 / float64(32+len(file.Title))
 	}
 	return best
