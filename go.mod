@@ -32,4 +32,7 @@ require (
 	pgregory.net/rapid v1.3.0 // indirect
 )
 
-tool github.com/magefile/mage
+tool (
+	github.com/magefile/mage
+	github.com/coldstart/coldstart/cmd/coldstart
+)

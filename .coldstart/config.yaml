@@ -1,0 +1,4 @@
+format: 1
+shape: harness
+hosts: []
+command: go tool coldstart
