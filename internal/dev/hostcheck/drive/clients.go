@@ -37,8 +37,9 @@ func setups() []setup {
 		{"gemini", hosts.Gemini, all, gemini},
 		{"copilot", hosts.Copilot, all, copilot},
 		{"copilot-patch", hosts.Copilot, hosts.Copilot, copilotWithPatches},
-		{"copilot-as-claude", hosts.Copilot, hosts.Claude, copilot},
+		{"copilot-as-claude", hosts.Copilot, hosts.Claude, copilotAsClaude},
 		{"opencode", hosts.OpenCode, all, opencode},
+		{"opencode-served", hosts.OpenCode, all, opencodeServed},
 	}
 }
 
@@ -121,7 +122,7 @@ func copilot(r run) client {
 			return turn{tool: "create", args: object{"path": filepath.Join(r.project, file), "file_text": "new\n"}}
 		},
 		shell:    shellTool("bash"),
-		outlives: true,
+		compacts: true, outlives: true,
 	}
 }
 
@@ -129,6 +130,13 @@ func copilotWithPatches(r run) client {
 	c := copilot(r)
 	c.env = append(c.env, "COPILOT_MODEL=gpt-5.4", "COPILOT_PROVIDER_WIRE_API=responses")
 	c.write = addByPatch
+	return c
+}
+
+// copilotAsClaude runs Claude's hooks, among which none announces compaction.
+func copilotAsClaude(r run) client {
+	c := copilot(r)
+	c.compacts = false
 	return c
 }
 
@@ -166,6 +174,20 @@ func opencode(r run) client {
 		shell:  shellTool("bash"),
 		invoke: "/coldstart", compacts: true,
 	}
+}
+
+// serveThenRun keeps OpenCode alive past the end of a turn, as its interface does.
+const serveThenRun = `"$0" serve --hostname 127.0.0.1 --port 4096 >../serve.log 2>&1 &
+until grep -q listening ../serve.log; do sleep 1; done
+"$0" run --attach http://127.0.0.1:4096 "$1"; code=$?
+sleep 5; kill $!; wait; exit $code`
+
+func opencodeServed(r run) client {
+	c := opencode(r)
+	program := c.argv("")[0]
+	c.argv = func(prompt string) []string { return []string{"sh", "-c", serveThenRun, program, prompt} }
+	c.invoke, c.compacts, c.outlives = "", false, true
+	return c
 }
 
 func shellTool(name string) func(string) turn {

@@ -77,7 +77,7 @@ func play(work string, s setup, sc scenario) []claim {
 	r.put(r.project+"/.env", "TOKEN="+secret+"\n")
 	r.exec(nil, "git", "init", "-q")
 	r.coldstart("init", "--hosts", s.wired)
-	r.coldstart("plan", "Lanterns", "--goal", goal, "--step", "Light one", "--change", "src/**", "--check", "`test -f src/lantern.txt`")
+	r.coldstart("plan", "Lanterns", "--goal", goal, "--step", "Light one", "--change", "src/**", "--check", "test -f src/lantern.txt")
 	claims := sc.play(&r, c)
 	if r.err != nil {
 		claims = append(claims, claim{text: r.err.Error()})
@@ -127,8 +127,11 @@ func (r *run) exec(env []string, argv ...string) {
 	r.note(log.Close())
 }
 
-// heard is the first and the last request of a conversation; the last has its history.
-type heard struct{ first, last string }
+// heard is what the model was sent in a conversation.
+type heard struct {
+	first, last string // the last request has the whole history
+	unscripted  int    // requests after the script ran out
+}
 
 func (r *run) converse(c client, prompt string, script ...turn) heard {
 	for file, text := range c.files {
@@ -145,5 +148,5 @@ func (r *run) converse(c client, prompt string, script ...turn) heard {
 		r.note(errors.New("the client did not play the whole script"))
 		return heard{}
 	}
-	return heard{requests[0], requests[len(requests)-1]}
+	return heard{requests[0], requests[len(requests)-1], len(requests) - len(script)}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -22,7 +23,7 @@ type turn struct {
 }
 
 // A model plays a script, one turn for each request that offers tools, and
-// remembers those requests. Side requests, as for a title, get a closing word.
+// remembers those requests. Side requests, for a title or a summary, get a closing word.
 type model struct {
 	mu       sync.Mutex
 	script   []turn
@@ -32,7 +33,7 @@ type model struct {
 func (m *model) next(body []byte) (t turn, id string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if offersTools(body) {
+	if offersTools(body) && !bytes.Contains(body, []byte("detailed summary of the conversation")) {
 		m.requests = append(m.requests, string(body))
 		if len(m.script) > 0 {
 			t, m.script = m.script[0], m.script[1:]

@@ -72,7 +72,7 @@ func building(r *run, c client) []claim {
 		claims = append(claims, claim{c.invoke + " gives the model its instructions", strings.Contains(heard.first, skillBody)})
 	}
 	if c.outlives {
-		claims = append(claims, claim{"the reminder to close comes once", strings.Count(heard.last, reminder) == 1})
+		claims = append(claims, claim{"the reminder to close comes once", strings.Contains(heard.last, reminder) && heard.unscripted == 1})
 	}
 	return claims
 }
@@ -94,6 +94,6 @@ func compacting(r *run, c client) []claim {
 		r.coldstart("start")
 		r.coldstart("pause", "--next", laterNext)
 	}
-	heard := r.converse(c, "hello", overflow)
+	heard := r.converse(c, "hello", overflow, c.write("src/wick.txt"), c.write("src/oil.txt"))
 	return []claim{{"a fresh orientation follows compaction", !strings.Contains(heard.first, laterNext) && strings.Contains(heard.last, laterNext)}}
 }
