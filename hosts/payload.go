@@ -98,7 +98,7 @@ func (h Host) Decode(r io.Reader) (Call, error) {
 // things by one name, and each puts a prefix on the tools of MCP servers.
 func kindOf(tool string) Kind {
 	switch strings.ToLower(tool) {
-	case "read", "read_file", "view":
+	case "read", "read_file", "view", "grep":
 		return Read
 	case "write", "write_file", "create", "edit", "multiedit", "notebookedit", "replace":
 		return Write
@@ -142,7 +142,10 @@ func decodeAction(tool string, raw json.RawMessage) (Action, error) {
 	if path := cmp.Or(args.FilePath, args.FilePathJS, args.NotebookPath, args.Path); path != "" && (kind == Read || kind == Write) {
 		return Action{Kind: kind, Text: path}, nil
 	}
-	if kind != Shell {
+	if kind == Read {
+		return Action{}, nil // a search of the whole project
+	}
+	if kind == Write {
 		// Copilot also reports a patch to Claude's hooks as an Edit without a path.
 		kind = Patch
 	}

@@ -21,6 +21,8 @@ var payloads = []struct {
 	{hosts.Claude, `"tool_name":"Edit","tool_input":{"file_path":"/p/a","replace_all":false}`, action{Kind: hosts.Write, Text: "/p/a"}},
 	{hosts.Claude, `"tool_name":"NotebookEdit","tool_input":{"notebook_path":"/p/a"}`, action{Kind: hosts.Write, Text: "/p/a"}},
 	{hosts.Claude, `"tool_name":"Bash","tool_input":{"command":"ls","description":"List"}`, action{Kind: hosts.Shell, Text: "ls"}},
+	{hosts.Claude, `"tool_name":"Grep","tool_input":{"pattern":"x","path":"/p/a"}`, action{Kind: hosts.Read, Text: "/p/a"}},
+	{hosts.Claude, `"tool_name":"Grep","tool_input":{"pattern":"x"}`, action{}},
 	{hosts.Claude, `"tool_name":"mcp__db__write","tool_input":{"path":[1]}`, action{}},
 	{hosts.Claude, `"hook_event_name":"SessionStart","source":"compact"`, action{}},
 	{hosts.Codex, `"tool_name":"apply_patch","tool_input":{"command":PATCH}`, action{Kind: hosts.Patch, Text: patch}},

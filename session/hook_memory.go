@@ -64,8 +64,13 @@ func (m memory) forgetOld() {
 	}
 }
 
+// list follows no link, since what it returns may be deleted.
 func (m memory) list(dir string) []string {
-	entries, _ := m.root.List(path.Join(record.LocalDir, dir)) // what cannot be listed is forgotten
+	folder := path.Join(record.LocalDir, dir)
+	if target, _ := m.root.Resolve(folder); target != folder {
+		return nil
+	}
+	entries, _ := m.root.List(folder) // what cannot be listed is forgotten
 	names := make([]string, len(entries))
 	for i, entry := range entries {
 		names[i] = path.Join(dir, entry.Name())

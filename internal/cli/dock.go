@@ -107,10 +107,10 @@ func printColumns(p page, indent string, rows [][]string) {
 		}
 	}
 	for _, row := range rows {
-		line := indent
+		fmt.Fprint(p, indent)
 		for i, cell := range row[:len(row)-1] {
-			line += term.Pad(term.Clean(cell), widths[i]+2)
+			fmt.Fprint(p, term.Pad(term.Clean(cell), widths[i]+2))
 		}
-		fmt.Fprintln(p, line+term.Clean(row[len(row)-1]))
+		fmt.Fprintln(p, term.Clean(row[len(row)-1]))
 	}
 }

@@ -59,9 +59,8 @@ func (a *app) hook(name string, event hosts.Event) (err error) {
 	if !slices.Contains(host.Events(), event) {
 		return fmt.Errorf("%s has no hook %s; it has %v", host.Name, record.Quote(string(event)), host.Events())
 	}
-	call, payloadErr := host.Decode(a.Stdin)
-	call.ViaCopilot = call.ViaCopilot || host.Name == hosts.Claude && os.Getenv("COPILOT_CLI") != "" && os.Getenv("CLAUDECODE") == ""
-
+	var call hosts.Call
+	var payloadErr error
 	var reply hosts.Reply
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -72,6 +71,9 @@ func (a *app) hook(name string, event hosts.Event) (err error) {
 		}
 		a.out.Write(host.Encode(event, call, reply))
 	}()
+	call, payloadErr = host.Decode(a.Stdin)
+	// Claude sets its variable too, when it was started from Copilot's shell.
+	call.ViaCopilot = call.ViaCopilot || host.Name == hosts.Claude && os.Getenv("COPILOT_CLI") != "" && os.Getenv("CLAUDECODE") == ""
 	root, err := a.hookRoot(&call)
 	if err != nil {
 		return err
