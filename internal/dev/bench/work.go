@@ -35,7 +35,12 @@ const (
 	verify = "verify"
 )
 
-const started = "coldstart start; "
+// Scenes.
+const (
+	started = "coldstart start; "
+	adrs    = `mkdir adr; for n in $(seq 10 29); do
+		printf '# %s. Use queue %s\n\nDate: 2020-01-%s\n\n## Status\n\nAccepted\n' $n $n $n >adr/00$n-use-queue.md; done`
+)
 
 // recordWork is what is timed at every size. Peers come before the work that needs them.
 func recordWork() []work {
@@ -77,6 +82,7 @@ func recordWork() []work {
 		{name: "dock remove", command: "coldstart dock remove go", writes: true},
 		{name: "init, fresh", command: "coldstart init --root fresh --hosts claude", before: "mkdir fresh", writes: true},
 		{name: "init, repeated", command: "coldstart init"},
+		{name: "import, 20 ADRs", command: "coldstart import adr adr", before: adrs, writes: true, says: "20 decisions"},
 		{name: "uninstall", command: "coldstart uninstall", writes: true},
 	}
 }

@@ -16,7 +16,7 @@ import (
 	"time"
 )
 
-// archive builds one platform's binary in the folder work, and packs it with the README and the licence.
+// archive builds one platform's binary in the folder work, and packs it.
 // The name holds no revision, so that each release replaces the last one's files.
 func (s Source) archive(ctx context.Context, platform Platform, work string) (name string, content []byte, err error) {
 	binary, extension, pack := "coldstart", "tar.gz", packTar
@@ -27,15 +27,12 @@ func (s Source) archive(ctx context.Context, platform Platform, work string) (na
 	if err := s.Build(ctx, Program, platform, built); err != nil {
 		return "", nil, err
 	}
-	// In memory, the files have no owner, and no time or mode but the one given here.
-	files, epoch := fstest.MapFS{}, time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
-	for file, mode := range map[string]fs.FileMode{built: 0o755, filepath.Join(s.Dir, "README.md"): 0o644, filepath.Join(s.Dir, "LICENSE"): 0o644} {
-		data, err := os.ReadFile(file)
-		if err != nil {
-			return "", nil, err
-		}
-		files[filepath.Base(file)] = &fstest.MapFile{Data: data, Mode: mode, ModTime: epoch}
+	code, err := os.ReadFile(built)
+	if err != nil {
+		return "", nil, err
 	}
+	// In memory, the file has no owner, and no time or mode but the one given here.
+	files := fstest.MapFS{binary: {Data: code, Mode: 0o755, ModTime: time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)}}
 	var packed bytes.Buffer
 	err = pack(&packed, files)
 	return fmt.Sprintf("coldstart_%s_%s.%s", platform.OS, platform.Arch, extension), packed.Bytes(), err
