@@ -43,17 +43,36 @@ func (a *app) mageCommand(line string) (command string, ok bool) {
 	if len(words) == 0 || !slices.Contains(mageTargets, words[0]) || slices.Contains(words, "--help") {
 		return "", false
 	}
-	command = a.Mage + words[0]
-	for i, word := range words[1:] {
+	target, args := words[0], words[1:]
+	// These targets take no flags, so that mg.Deps accepts them.
+	switch {
+	case len(args) == 0:
+	case target == "verifystrict":
+		target = "verify -strict"
+	case target == "regenerate", target == "inventory":
+		return "", false
+	}
+	verb, _, _ := a.top.Find(words[:1]) // every target is a verb
+	command = a.Mage + target
+	awaitsValue := false
+	for _, word := range args {
+		name, _, hasValue := strings.Cut(strings.TrimPrefix(word, "--"), "=")
 		switch {
+		case awaitsValue:
+			command, awaitsValue = command+"="+word, false
 		case strings.HasPrefix(word, "--"):
-			command += " -" + strings.ReplaceAll(word, "-", "")
-		case strings.HasPrefix(words[i], "--"):
-			command += "=" + word
-		case words[0] == "start":
+			flag := verb.Flag(name)
+			if flag == nil {
+				return "", false
+			}
+			command += " -" + strings.ReplaceAll(name, "-", "") + word[len("--"+name):]
+			awaitsValue = !hasValue && flag.NoOptDefVal == ""
+		case target == "start":
 			command += " -section=" + word
-		default:
+		case target == "plan":
 			command += " -title=" + word
+		default:
+			return "", false
 		}
 	}
 	return command, true

@@ -4,8 +4,6 @@ import (
 	"context"
 	"os"
 	"os/exec"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/magefile/mage/mg"
@@ -21,67 +19,31 @@ func init() {
 	_, _ = os.Unsetenv("MAGEFILE_LIST"), os.Unsetenv("MAGEFILE_HELP")
 }
 
-// A command is the binary's command line for one call of a target.
+// A command is one call of a target, on its way to becoming the binary's command line.
 type command struct {
-	args      []string
-	typed     []string // the target's flags as they were typed
-	namespace string   // such as "cs:", if it was typed
+	verb    string
+	toggles []string
+	texts   []text
 }
 
-var (
-	claiming sync.Mutex
-	claimed  = 1 // os.Args up to here belong to earlier targets
-)
-
-// call begins a verb's command line, and claims the flags that were typed after
-// its target. Mage passes only the last of a repeated flag; these have them all.
-func call(verb string) *command {
-	claiming.Lock()
-	defer claiming.Unlock()
-	c := &command{args: []string{verb}}
-	for i := claimed; i < len(os.Args); i++ {
-		word := strings.ToLower(os.Args[i])
-		namespace := word[:strings.LastIndexByte(word, ':')+1]
-		if name := word[len(namespace):]; strings.HasPrefix(word, "-") || name != verb && (name != "go" || verb != "start") {
-			continue
-		}
-		for claimed = i + 1; claimed < len(os.Args) && strings.HasPrefix(os.Args[claimed], "-"); claimed++ {
-			c.typed = append(c.typed, os.Args[claimed])
-		}
-		c.namespace = namespace
-		break
-	}
-	return c
+// A text is a flag with the value that Mage passed, which is only the last one typed.
+type text struct {
+	flag, passed string
+	positional   bool // the verb takes it as its argument
 }
 
-// values returns every value given to a flag. If they do not end with the one
-// that was passed, the call came from Go code and not from the command line.
-func (c *command) values(flag string, passed *string) []string {
-	if passed == nil {
-		return nil
-	}
-	var values []string
-	for _, word := range c.typed {
-		if name, value, _ := strings.Cut(word, "="); strings.EqualFold(name, "-"+strings.ReplaceAll(flag, "-", "")) {
-			values = append(values, value)
-		}
-	}
-	if len(values) == 0 || values[len(values)-1] != *passed {
-		return []string{*passed}
-	}
-	return values
-}
+func call(verb string) *command { return &command{verb: verb} }
 
 func (c *command) text(flag string, passed *string) *command {
-	for _, value := range c.values(flag, passed) {
-		c.args = append(c.args, "--"+flag+"="+value)
+	if passed != nil {
+		c.texts = append(c.texts, text{flag: flag, passed: *passed})
 	}
 	return c
 }
 
 func (c *command) toggle(flag string, on *bool) *command {
 	if on != nil && *on {
-		c.args = append(c.args, "--"+flag)
+		c.toggles = append(c.toggles, "--"+flag)
 	}
 	return c
 }
@@ -90,10 +52,31 @@ func (c *command) common(root, format *string) *command {
 	return c.text("root", root).text("format", format)
 }
 
-// argument passes a flag as the verb's argument, so it must come last.
+// argument passes a flag as the verb's argument.
 func (c *command) argument(flag string, passed *string) *command {
-	c.args = append(append(c.args, "--"), c.values(flag, passed)...)
+	if passed != nil {
+		c.texts = append(c.texts, text{flag: flag, passed: *passed, positional: true})
+	}
 	return c
+}
+
+// args returns the binary's command line, with every value that was typed for a repeated flag.
+func (c *command) args(typed typedTarget) []string {
+	flags, positional := append([]string{c.verb}, c.toggles...), []string{"--"}
+	for _, t := range c.texts {
+		values := typed.values(t.flag)
+		if values == nil {
+			values = []string{t.passed}
+		}
+		for _, value := range values {
+			if t.positional {
+				positional = append(positional, value)
+			} else {
+				flags = append(flags, "--"+t.flag+"="+value)
+			}
+		}
+	}
+	return append(flags, positional...)
 }
 
 // run returns the one kind of error whose exit code Mage keeps.
@@ -104,13 +87,22 @@ func (c *command) run(ctx context.Context) error {
 		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-min(time.Until(deadline)/4, 2*time.Second)))
 		defer cancel()
 	}
-	mage := "mage "
-	if _, err := exec.LookPath("mage"); err != nil {
-		mage = "go tool mage "
+	typed := claim(c)
+	invocation := cli.Invocation{Args: c.args(typed), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	// A dependency cannot tell under what names the targets were imported, if any.
+	// Its remedies are left to the config's command.
+	if namespace, ok := typed.names(c.verb); ok {
+		invocation.Mage = mageProgram() + " " + namespace
 	}
-	exit := cli.Run(ctx, cli.Invocation{Args: c.args, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Mage: mage + c.namespace})
-	if exit != 0 {
-		return mg.Fatalf(exit, "%s exited %d", c.args[0], exit)
+	if exit := cli.Run(ctx, invocation); exit != 0 {
+		return mg.Fatalf(exit, "%s exited %d", c.verb, exit)
 	}
 	return nil
+}
+
+func mageProgram() string {
+	if _, err := exec.LookPath("mage"); err != nil {
+		return "go tool mage"
+	}
+	return "mage"
 }
