@@ -51,11 +51,7 @@ func (b *bench) timeAll(ctx context.Context, p project, works []work) (results, 
 
 func (b *bench) time(ctx context.Context, dir string, w work) (result, error) {
 	w.command = strings.ReplaceAll(w.command, "{project}", record.ShellWord(dir))
-	stdin, export := filepath.Join(b.dir, "stdin.json"), filepath.Join(b.dir, "hyperfine.json")
-	if err := os.WriteFile(stdin, []byte(w.stdin), 0o666); err != nil {
-		return result{}, err
-	}
-	took, err := b.rehearse(ctx, dir, w, stdin)
+	took, err := b.rehearse(ctx, dir, w)
 	if err != nil {
 		return result{}, err
 	}
@@ -63,8 +59,9 @@ func (b *bench) time(ctx context.Context, dir string, w work) (result, error) {
 	if program, rest, _ := strings.Cut(w.command, " "); slices.Contains([]string{"coldstart", "empty"}, program) {
 		w.command = record.ShellWord(b.bin(program)) + " " + rest
 	}
+	export := filepath.Join(b.dir, "hyperfine.json")
 	runs := min(max(int(budget/took), minRuns), maxRuns)
-	args := []string{"--shell=none", "--runs", strconv.Itoa(runs), "--warmup", strconv.Itoa(runs / 10), "--input", stdin, "--export-json", export}
+	args := []string{"--shell=none", "--runs", strconv.Itoa(runs), "--warmup", strconv.Itoa(runs / 10), "--input", b.stdin(), "--export-json", export}
 	if w.writes {
 		args = append(args, "--prepare", "sh -ec "+record.ShellWord(reset+w.before))
 	}
@@ -82,7 +79,10 @@ func (b *bench) time(ctx context.Context, dir string, w work) (result, error) {
 
 // rehearse runs a work once, to warm the caches and to see that it does its job.
 // It returns how long one round of the timing will take.
-func (b *bench) rehearse(ctx context.Context, dir string, w work, stdin string) (time.Duration, error) {
+func (b *bench) rehearse(ctx context.Context, dir string, w work) (time.Duration, error) {
+	if err := os.WriteFile(b.stdin(), []byte(w.stdin), 0o666); err != nil {
+		return 0, err
+	}
 	began := time.Now()
 	if _, err := b.shell(ctx, dir, reset+w.before); err != nil {
 		return 0, err
@@ -90,10 +90,13 @@ func (b *bench) rehearse(ctx context.Context, dir string, w work, stdin string) 
 	if !w.writes {
 		began = time.Now()
 	}
-	output, err := b.shell(ctx, dir, w.command+` <"$1"`, stdin)
+	output, err := b.shell(ctx, dir, w.command+` <"$1"`, b.stdin())
 	// A hook exits 0 even when it reports an error.
 	if err == nil && (!strings.Contains(output, w.says) || strings.HasPrefix(output, "coldstart:")) {
 		err = fmt.Errorf("`%s` did not do its work; it said:\n%s", w.command, output)
 	}
 	return time.Since(began), err
 }
+
+// stdin is the file that holds the input of the work that was last rehearsed.
+func (b *bench) stdin() string { return filepath.Join(b.dir, "stdin.json") }
