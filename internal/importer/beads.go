@@ -148,7 +148,7 @@ func (b *bead) work(export string) (*work, error) {
 	task := &work{title: cmp.Or(markdown.OneLine(b.Title), b.ID), status: workStatus(b.Status), plan: plan, fields: b.otherFields()}
 	task.id, task.path, task.name = b.ID, export, slugWords(b.ID, b.Title)
 	for _, dependency := range b.Dependencies {
-		switch dependency.Type {
+		switch strings.Join(words(dependency.Type), "-") {
 		case "blocks", "waits-for", "":
 			task.needs = append(task.needs, dependency.On)
 		case "parent-child":

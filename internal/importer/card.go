@@ -166,11 +166,13 @@ func namedPaths(parts []outline) []string {
 // projectPaths returns those of the names that lie in the application and pass keep, each once.
 func (w *writer) projectPaths(names []string, keep func(name string) bool) []string {
 	var paths []string
+	seen := make(map[string]bool)
 	for _, typed := range names {
 		name := record.CleanPath(markdown.OneLine(typed))
-		if record.IsURL(typed) || name == "." || record.Escapes(name) || record.InRecord(name) || !record.ValidGlob(name) || slices.Contains(paths, name) {
+		if record.IsURL(typed) || name == "." || record.Escapes(name) || record.InRecord(name) || !record.ValidGlob(name) || seen[name] {
 			continue
 		}
+		seen[name] = true
 		if _, err := w.root.Resolve(name); err == nil && keep(name) {
 			paths = append(paths, name)
 		}

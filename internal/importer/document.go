@@ -23,7 +23,7 @@ type document struct {
 
 	// Of the body as it was read, since links into the document were written for that.
 	title   string
-	anchors []string
+	anchors []string // sorted
 	targets []markdown.Target
 }
 
@@ -52,7 +52,7 @@ func newDocument(name, head, body string) (*document, error) {
 	if facts.TooDeep > 0 {
 		return nil, record.Refuse(name, facts.TooDeep, fmt.Sprintf("quotes or lists nest past the limit of %d levels", markdown.MaxDepth), "flatten them")
 	}
-	d.title, d.anchors, d.targets = facts.Title, facts.Anchors, page.Targets()
+	d.title, d.anchors, d.targets = facts.Title, slices.Sorted(slices.Values(facts.Anchors)), page.Targets()
 	return d, nil
 }
 
@@ -181,7 +181,9 @@ func (d *document) opening(heading string) string {
 // words returns the lower-case words of text; an apostrophe does not end one.
 func words(text string) []string {
 	text = strings.NewReplacer("'", "", "’", "").Replace(strings.ToLower(text))
-	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.FieldsFunc(text, func(r rune) bool {
+		return !unicode.In(r, unicode.L, unicode.Nd, unicode.M) || unicode.Is(unicode.Variation_Selector, r)
+	})
 }
 
 // hasWord reports whether text holds one of the lower-case words.

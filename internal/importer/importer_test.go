@@ -42,6 +42,18 @@ func TestRun_NeverTakesAUsersName(t *testing.T) {
 	equal(t, "the counts", report.Counts, importer.Counts{Sections: 2, Open: 2, Sessions: 2, AddedSteps: 2, Files: 2})
 }
 
+func TestRun_KeepsLettersOfAnyScriptInSlugs(t *testing.T) {
+	p := newProject(t, files{".beads/issues.jsonl": `{"id":"a","title":"Cafe\u0301"}
+{"id":"b","title":"⚠️ खोज सुधार"}
+{"id":"../c","title":"???"}`})
+	p.run("beads")
+	var slugs []string
+	for _, card := range p.load().Cards {
+		slugs = append(slugs, card.Slug)
+	}
+	equal(t, "the slugs", slugs, []string{"a-café", "b-खोज-सुधार", "c"})
+}
+
 func TestRun_MakesNamesPortable(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("the source cannot be made here")

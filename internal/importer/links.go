@@ -20,9 +20,8 @@ type landing struct {
 
 	// The headings of source once its dead links are text, in the order of source.targets.
 	headings []markdown.Target
-	// Those of home, and all its anchors; read for the first link that needs them.
-	targets []markdown.Target
-	anchors []string
+	// The anchors of home by those of source; traced for the first link that needs one.
+	moved map[string]string
 }
 
 // A linker rewrites links. A link to something imported follows it into the
@@ -36,7 +35,7 @@ type linker struct {
 
 	landings map[string]*landing // by path in the source
 	listings map[string][]fs.DirEntry
-	pages    map[string][]string // the anchors of the repository's pages
+	pages    map[string][]string // the sorted anchors of the repository's pages
 }
 
 func newLinker(s *source, project *record.Root) (*linker, error) {
@@ -82,7 +81,7 @@ func (l *linker) follow(self *landing, address markdown.Address) (to lead, fault
 	}
 	if text, anchor := to.landing.source, address.Anchor(); to.landing.isFolder {
 		to.Fragment = ""
-	} else if text != nil && anchor != "" && !slices.Contains(text.anchors, anchor) {
+	} else if text != nil && anchor != "" && !hasAnchor(text.anchors, anchor) {
 		return to, "names no heading"
 	}
 	return to, ""
@@ -128,13 +127,18 @@ func (l *linker) followInRepository(to lead) (lead, string) {
 	case anchor != "" && record.IsMarkdown(to.Path):
 		if _, read := l.pages[to.Path]; !read {
 			text, _ := l.top.ReadText(to.Path) // a page that cannot be read has no headings
-			l.pages[to.Path] = record.FactsOf(text).Anchors
+			l.pages[to.Path] = slices.Sorted(slices.Values(record.FactsOf(text).Anchors))
 		}
-		if !slices.Contains(l.pages[to.Path], anchor) {
+		if !hasAnchor(l.pages[to.Path], anchor) {
 			return to, "names no heading"
 		}
 	}
 	return to, ""
+}
+
+func hasAnchor(sorted []string, anchor string) bool {
+	_, found := slices.BinarySearch(sorted, anchor)
+	return found
 }
 
 // find looks a path up in listings, which know its letter case on every system.
@@ -214,42 +218,48 @@ func (l *linker) relink(self *landing) []byte {
 	}))
 }
 
-// fragment returns what a link's fragment is called in the record, where the
-// heading may name a session or have new namesakes. If the heading is gone, as
-// when it became the title, the link leads to the top of the page.
+// fragment returns what a link's fragment is called in the record. If its
+// heading is gone, the link leads to the top of the page.
 func (l *linker) fragment(to lead) string {
 	page, anchor := to.landing, to.Anchor()
 	if page.source == nil || anchor == "" {
 		return to.Fragment
 	}
-	if page.anchors == nil {
+	if page.moved == nil {
 		text := page.text
 		if text == nil {
 			text, _ = l.top.ReadText(l.prefix + page.home) // as above
 		}
 		_, body := cutHead(text)
-		parsed := markdown.Parse([]byte(body), 1)
-		page.targets, page.anchors = parsed.Targets(), append(parsed.Facts().Anchors, "")
+		page.moved = page.traceAnchors(markdown.Parse([]byte(body), 1))
 	}
-	headings := page.source.targets
-	if len(page.headings) == len(headings) {
-		headings = page.headings
-	}
-	if i := slices.IndexFunc(page.source.targets, func(heading markdown.Target) bool { return heading.Anchor == anchor }); i >= 0 {
-		namesakes := func(targets []markdown.Target) []markdown.Target {
-			return slices.DeleteFunc(slices.Clone(targets), func(target markdown.Target) bool {
-				number, name, _ := strings.Cut(target.Text, ": ")
-				return target.Text != headings[i].Text && (name != headings[i].Text || !strings.HasPrefix(number, "Session "))
-			})
-		}
-		if now := namesakes(page.targets); len(now) > 0 {
-			if moved := now[min(len(namesakes(headings[:i])), len(now)-1)].Anchor; moved != anchor {
-				return moved
-			}
-		}
-	}
-	if slices.Contains(page.anchors, anchor) {
+	if page.moved[anchor] == anchor {
 		return to.Fragment
 	}
-	return ""
+	return page.moved[anchor]
+}
+
+// traceAnchors pairs the source's headings with those of its page in the record,
+// where one may name a session, or have new namesakes that shift its anchor.
+func (l *landing) traceAnchors(now *markdown.Page) map[string]string {
+	moved := make(map[string]string)
+	for _, anchor := range now.Facts().Anchors {
+		moved[anchor] = anchor
+	}
+	namesakes := make(map[string][]string)
+	for _, heading := range now.Targets() {
+		namesakes[heading.Text] = append(namesakes[heading.Text], heading.Anchor)
+		if number, name, _ := strings.Cut(heading.Text, ": "); strings.HasPrefix(number, "Session ") {
+			namesakes[name] = append(namesakes[name], heading.Anchor)
+		}
+	}
+	for i, heading := range l.source.targets {
+		if len(l.headings) == len(l.source.targets) {
+			heading.Text = l.headings[i].Text
+		}
+		if anchors := namesakes[heading.Text]; len(anchors) > 0 {
+			moved[heading.Anchor], namesakes[heading.Text] = anchors[0], anchors[1:]
+		}
+	}
+	return moved
 }

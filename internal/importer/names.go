@@ -13,7 +13,7 @@ func slugWords(id, title string) string {
 	const mostBytes = 48
 	name := id
 	for _, word := range words(title) {
-		if len(name)+1+len(word) > mostBytes {
+		if name != id && len(name)+1+len(word) > mostBytes {
 			break
 		}
 		name += " " + word

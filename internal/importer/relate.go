@@ -98,7 +98,7 @@ func (w *writer) relateWorks() {
 	}
 	// Archiving frees an id for a later task.
 	find := func(id string) (*work, string) {
-		return choose(byID[key(id)], func(task *work) bool { return !slices.Contains(strings.Split(task.path, "/"), "archive") })
+		return choose(byID[key(strings.TrimSpace(id))], func(task *work) bool { return !slices.Contains(strings.Split(task.path, "/"), "archive") })
 	}
 	skip := func(task *work, relation, id, fault string) {
 		if task.fresh() {

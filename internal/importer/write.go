@@ -65,11 +65,23 @@ func (w *writer) plan(ctx context.Context) (_ []record.Change, err error) {
 	if err := w.addLedger(); err != nil {
 		return nil, err
 	}
-	if len(w.tree.Files)+len(w.changes) > record.MaxFiles {
-		return nil, record.Refuse(w.report.Source, 0, "the record would pass its limit of "+phrase.Count(record.MaxFiles, "file"), "import a part of the source")
+	if err := w.withinLimits(); err != nil {
+		return nil, err
 	}
 	err = w.addMaps()
 	return w.changes, err
+}
+
+func (w *writer) withinLimits() error {
+	if len(w.tree.Files)+len(w.changes) > record.MaxFiles {
+		return record.Refuse(w.report.Source, 0, "the record would pass its limit of "+phrase.Count(record.MaxFiles, "file"), "import a part of the source")
+	}
+	for _, change := range w.changes {
+		if len(change.Content) > record.MaxTextBytes && record.IsMarkdown(change.Path) {
+			return record.Refuse(change.Path, 0, "with its links rewritten "+tooLarge, "split its source")
+		}
+	}
+	return nil
 }
 
 // land tells the linker where everything goes, and has it bury the dead links of what is new.
