@@ -133,6 +133,7 @@ func TestJudge_LetsHarmlessCommandsPassEvenWhilePlanning(t *testing.T) {
 }
 
 var forbidden = map[string]string{
+	`git push -o "it's late" -f`:                    `git push -o 'it"s late' -f`,
 	`cd x && git push -f`:                           "git push -f",
 	`true | (FOO=1 /usr/bin/git  "push" '--force')`: "git push --force",
 	`git -C "my repo" -c a=b push origin +main`:     "git -C 'my repo' -c a=b push origin +main",

@@ -112,7 +112,7 @@ func commandLine(program string, args []word) string {
 	line := []string{program}
 	for _, arg := range args {
 		if arg.text == "" || strings.ContainsAny(arg.text, " \t\r\n") {
-			line = append(line, "'"+strings.Join(strings.Fields(arg.text), " ")+"'")
+			line = append(line, "'"+strings.Join(strings.Fields(strings.ReplaceAll(arg.text, "'", `"`)), " ")+"'")
 		} else {
 			line = append(line, arg.text)
 		}

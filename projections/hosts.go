@@ -118,9 +118,14 @@ func (w *wiring) want(name string, change edit) {
 	w.apply(name, f, change)
 }
 
-// retire edits a file that no wired host needs. One that cannot be read is the user's affair.
+// retire edits a file that no wired host needs. One that could never
+// have been wired, such as a link out of the project, is the user's affair.
 func (w *wiring) retire(name string, change edit) {
-	if f, err := w.open(name); err == nil && !f.wanted && f.content != nil {
+	switch f, err := w.open(name); {
+	case record.AsProblems(err) != nil:
+	case err != nil:
+		w.fail(err)
+	case !f.wanted && f.content != nil:
 		w.apply(name, f, change)
 	}
 }
@@ -231,7 +236,10 @@ func (w *wiring) unwire(host hosts.Host) {
 	if host.HookFile != "" && !w.isWired(host.Name) {
 		w.retire(host.HookFile, host.Unwire)
 	}
-	entries, _ := w.tree.Root.List(host.Skills) // as in retire
+	entries, err := w.tree.Root.List(host.Skills)
+	if errors.Is(err, fs.ErrPermission) {
+		w.fail(err)
+	}
 	for _, entry := range entries {
 		w.retire(host.SkillFile(entry.Name()), func(present []byte) ([]byte, error) {
 			// Under another name, it is a copy that the user made their own.

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/coldstart/coldstart/hosts"
@@ -45,7 +47,7 @@ func Init(ctx context.Context, root *record.Root, options InitOptions) (Initiali
 			result.Hosts = options.Hosts
 		case hasConfig:
 			result.Hosts = orEmpty(config.Hosts)
-		default:
+		case !isHome(root):
 			result.Hosts = orEmpty(hosts.Detect(root.FS()))
 		}
 		result.Created = !hasConfig && isAbsent(root, record.RegistryFile)
@@ -72,6 +74,15 @@ func Init(ctx context.Context, root *record.Root, options InitOptions) (Initiali
 		return result.rewire(w, tree, projections.Maps(tree)...)
 	})
 	return result, err
+}
+
+// isHome reports whether the hosts' folders here hold the user's settings for every project.
+func isHome(root *record.Root) bool {
+	home, err := os.UserHomeDir()
+	if err == nil {
+		home, err = filepath.EvalSymlinks(home)
+	}
+	return err == nil && home == root.Dir
 }
 
 func isAbsent(root *record.Root, name string) bool {

@@ -21,7 +21,7 @@ func (a *app) initVerb() *cobra.Command {
 	verb := &cobra.Command{
 		Use: "init", Args: arguments(0, 0),
 		Short: "Give this project a record, and wire its agent hosts",
-		Long: "Makes .coldstart/ in this folder, and gives each host the core, the docked capabilities and the hooks.\n" +
+		Long: "Makes .coldstart/ here, unless a folder above has one, and gives each host the core, capabilities and hooks.\n" +
 			"Without --hosts it wires the hosts whose folders or instruction files the project has. Run again, it\n" +
 			"restores what is missing and overwrites nothing authored; --hosts then replaces the list of hosts.",
 		Example: "  coldstart init\n  coldstart init --hosts claude,codex\n  coldstart init --hosts none --dry-run",

@@ -1,0 +1,75 @@
+package projections_test
+
+import (
+	"errors"
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/coldstart/coldstart/hermetic"
+	"github.com/coldstart/coldstart/hosts"
+	"github.com/coldstart/coldstart/projections"
+	"github.com/coldstart/coldstart/record"
+)
+
+// rewired returns the files as they are once the named hosts, and no others, are wired.
+func rewired(t *testing.T, files hermetic.Files, wired ...string) hermetic.Files {
+	t.Helper()
+	dir, err := hermetic.New(files)
+	if err != nil {
+		t.Fatal(err)
+	}
+	root, err := record.Open(dir.Dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tree := &record.Tree{Root: root, Config: record.DefaultConfig(), Core: []byte("The core.\n")}
+	tree.Config.Hosts = wired
+	changes, err := projections.Hosts(tree)
+	if err := errors.Join(err, root.Close(), dir.Close()); err != nil {
+		t.Fatal(err)
+	}
+	after := maps.Clone(files)
+	for _, change := range changes {
+		if after[change.Path] = string(change.Content); change.Content == nil {
+			delete(after, change.Path)
+		}
+	}
+	return after
+}
+
+func TestHosts_GiveEachHostTheCoreOnceAndHideNoInstructions(t *testing.T) {
+	for _, c := range []struct {
+		wired, theirs string
+		blocks        map[string]string
+	}{
+		{"claude", "CLAUDE.md", map[string]string{"CLAUDE.md": "The core."}},
+		{"claude", "AGENTS.md", map[string]string{"CLAUDE.md": "@AGENTS.md\n\nThe core."}},
+		{"claude codex", "AGENTS.md", map[string]string{"CLAUDE.md": "@AGENTS.md", "AGENTS.md": "The core."}},
+		{"claude copilot", "README.md", map[string]string{"CLAUDE.md": "The core."}},
+		{"copilot", "CLAUDE.md", map[string]string{"AGENTS.md": "The core."}},
+		{"cursor opencode", "CLAUDE.md", map[string]string{"AGENTS.md": "Read CLAUDE.md first: it holds this project's instructions.\n\nThe core."}},
+	} {
+		t.Run(c.wired+" with "+c.theirs, func(t *testing.T) {
+			original, wired := hermetic.Files{c.theirs: "Mine."}, strings.Fields(c.wired)
+			after := rewired(t, original, wired...)
+			for _, name := range []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"} {
+				want := ""
+				if text, ok := c.blocks[name]; ok {
+					want = hosts.Block(text)
+				}
+				if got := hosts.BlockIn([]byte(after[name])); got != want {
+					t.Errorf("%s has %q, want %q", name, got, want)
+				}
+			}
+			if diff := cmp.Diff(after, rewired(t, after, wired...)); diff != "" {
+				t.Errorf("wiring twice:\n%s", diff)
+			}
+			if diff := cmp.Diff(original, rewired(t, after)); diff != "" {
+				t.Errorf("unwiring:\n%s", diff)
+			}
+		})
+	}
+}
