@@ -1,6 +1,7 @@
 package record
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/pmezard/go-difflib/difflib"
@@ -77,7 +78,7 @@ func keepTheirAdditions(ours, theirs []string) []string {
 	if len(ours) < 2 {
 		return ours
 	}
-	have := map[string]bool{"section": true, "session": true, "mode": true, "next": true, "blockers": true, "reading": true, "last-close": true}
+	have := make(map[string]bool)
 	for _, line := range ours {
 		have[line] = true
 		if key, ok := topLevelKey(line); ok {
@@ -87,7 +88,7 @@ func keepTheirAdditions(ours, theirs []string) []string {
 	merged, wanted := append([]string{}, ours[:len(ours)-1]...), false
 	for _, line := range theirs[:max(len(theirs)-1, 0)] {
 		if key, ok := topLevelKey(line); ok {
-			wanted = !have[key]
+			wanted = !have[key] && !slices.Contains(pointerKeys, key)
 		}
 		if isComment := strings.HasPrefix(line, "#"); isComment && !have[line] || !isComment && wanted {
 			merged = append(merged, line)

@@ -37,13 +37,14 @@ func ParseDate(text string) (Date, error) {
 		"2006 1 2", "20060102", "2 1 2006", "1 2 2006", "2006 Jan 2", "2006 January 2",
 		"2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2 Jan 06",
 	} {
-		if day, err := time.Parse(layout, words); err != nil {
+		day, err := time.Parse(layout, words)
+		if err != nil {
 			continue
-		} else if found != "" && found != DateOf(day) {
-			return "", errors.New("could be " + string(found) + " or " + string(DateOf(day)))
-		} else {
-			found = DateOf(day)
 		}
+		if found != "" && found != DateOf(day) {
+			return "", errors.New("could be " + string(found) + " or " + string(DateOf(day)))
+		}
+		found = DateOf(day)
 	}
 	if found == "" {
 		return "", errors.New("is not a day with a four-digit year")

@@ -43,6 +43,8 @@ func SplitDocument(source *Source, text []byte) Document {
 // Page parses the document's body.
 func (d Document) Page() *markdown.Page { return markdown.Parse(d.Body, d.HeaderEnd+1) }
 
+func (d Document) facts() markdown.Facts { return markdown.Skim(d.Body, d.HeaderEnd+1) }
+
 // requireHeader reports whether there is well-formed front matter to read fields from.
 func (d Document) requireHeader(fix string) bool {
 	if d.HeaderEnd == 0 && len(d.source.Problems) == 0 {

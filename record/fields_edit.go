@@ -15,7 +15,8 @@ type yamlReader func(text []byte) (fields Fields, end int, err error)
 // setField returns raw with key set to value, which is one line of YAML, or
 // removed if value is empty. No encoder keeps a file's bytes, so it splices by
 // position, and then reads the result to prove that nothing else changed.
-func setField(raw []byte, key, value string, read yamlReader) ([]byte, error) {
+// A new key goes above the first of the later keys that is there, or else last.
+func setField(raw []byte, key, value string, read yamlReader, later ...string) ([]byte, error) {
 	before, end, err := read(Normalize(raw))
 	if err != nil {
 		return nil, err
@@ -30,6 +31,9 @@ func setField(raw []byte, key, value string, read yamlReader) ([]byte, error) {
 		indent := ""
 		if len(before.pairs) > 0 {
 			indent = strings.Repeat(" ", before.pairs[0].Column-1)
+		}
+		if i := slices.IndexFunc(later, func(key string) bool { return before.index(key) >= 0 }); i >= 0 {
+			end = before.Line(later[i])
 		}
 		editor.insertAfter(end-1, indent+key+": "+value)
 	}

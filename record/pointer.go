@@ -37,6 +37,9 @@ type Pointer struct {
 	raw    []byte
 }
 
+// pointerKeys are the keys that Coldstart keeps, in the order in which it writes them.
+var pointerKeys = []string{"section", "session", "mode", "next", "blockers", "reading", "last-close"}
+
 // FreshPointer is the PROGRESS.md of a record with no work yet.
 const FreshPointer = "---\nmode: idle\nblockers: []\nreading: []\n---\n# Progress\n\nColdstart keeps the header above. The text from here on is yours.\n"
 
@@ -140,7 +143,7 @@ func (p *Pointer) Edit(handoff Handoff, mode Mode, lastClose string) (Change, er
 			continue
 		}
 		var err error
-		if raw, err = setField(raw, edit.key, edit.value, readPointerHeader); err != nil {
+		if raw, err = setField(raw, edit.key, edit.value, readPointerHeader, pointerKeys[slices.Index(pointerKeys, edit.key)+1:]...); err != nil {
 			return Change{}, err
 		}
 	}

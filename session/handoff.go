@@ -86,8 +86,7 @@ func savedHandoff(root *record.Root, card *record.Card, number int) (*record.Clo
 		if err != nil {
 			return nil, err
 		}
-		session := card.Session(entry.Handoff.Session)
-		if entry.Handoff.Section == card.Slug && session != nil && session.Status == record.StatusOpen && (number == 0 || number == session.Number) {
+		if session := openSessionOf(card, entry.Handoff); session != nil && (number == 0 || number == session.Number) {
 			return entry, nil
 		}
 	}

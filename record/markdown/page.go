@@ -9,11 +9,8 @@ package markdown
 import (
 	"bytes"
 	"iter"
-	"sync"
 
 	"github.com/yuin/goldmark/v2/ast"
-	"github.com/yuin/goldmark/v2/parser"
-	"github.com/yuin/goldmark/v2/util"
 )
 
 // A Page is one parsed Markdown text. It is not safe for concurrent use.
@@ -26,13 +23,14 @@ type Page struct {
 	offset, line int
 }
 
-var commonMark = sync.OnceValue(func() parser.Parser {
-	return parser.New(parser.WithBlockParsers(util.Prioritized[parser.BlockParser](depthLimit{}, 0)))
-})
-
 // Parse reads text, which has LF line ends and begins on firstLine of its file.
 func Parse(text []byte, firstLine int) *Page {
-	return &Page{source: text, root: commonMark().Parse(text), line: firstLine}
+	return &Page{source: text, root: wholeParser().Parse(text), line: firstLine}
+}
+
+// Skim returns the same facts as Parse would, sooner, for text of which nothing else is wanted.
+func Skim(text []byte, firstLine int) Facts {
+	return (&Page{source: text, root: skimParser().Parse(text), line: firstLine}).Facts()
 }
 
 func (p *Page) lineAt(offset int) int {
