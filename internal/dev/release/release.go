@@ -36,9 +36,12 @@ func Host() Platform { return Platform{runtime.GOOS, runtime.GOARCH} }
 // Platforms returns those that a release has.
 func Platforms() []Platform {
 	return []Platform{
-		{"darwin", "amd64"}, {"darwin", "arm64"},
-		{"linux", "amd64"}, {"linux", "arm64"},
-		{"windows", "amd64"}, {"windows", "arm64"},
+		{"darwin", "amd64"},
+		{"darwin", "arm64"},
+		{"linux", "amd64"},
+		{"linux", "arm64"},
+		{"windows", "amd64"},
+		{"windows", "arm64"},
 	}
 }
 
