@@ -91,7 +91,8 @@ func (s *source) readDecision(text *document) *decision {
 			s.note(d.path, 0, "the date "+record.Quote(date)+" "+err.Error()+"; imported as unknown")
 		}
 	}
-	status, known := cmp.Or(fields.Text("status"), text.labelledText("status")), false
+	status := cmp.Or(fields.Text("status"), text.labelledText("status"))
+	var known bool
 	if d.status, known = decisionStatus(status); !known {
 		s.note(d.path, 0, "the status "+record.Quote(status)+" is imported as "+string(d.status))
 	}
@@ -126,7 +127,7 @@ func decisionStatus(status string) (_ record.DecisionStatus, known bool) {
 		return record.Rejected, true
 	case beginsWith(status, "deprecated", "obsolete", "retired"):
 		return record.Deprecated, true
-	case beginsWith(status, "superseded", "superceded", "superseeded", "replaced"): //nolint:misspell // as people type it
+	case beginsWith(status, "superseded", "superceded", "superseeded", "replaced"):
 		return record.Superseded, true
 	case beginsWith(status, "partly", "partially"), beginsWith(status, "supersedes"): // some or all of it stands
 		return record.Accepted, false

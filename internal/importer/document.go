@@ -142,7 +142,7 @@ func (d *document) labelledText(label string) string {
 
 // cutLabel returns what follows `Label:` or, in a table, `| Label |`.
 func cutLabel(line markdown.Spans, label string) (markdown.Spans, bool) {
-	var name string
+	var name strings.Builder
 	for i, span := range line {
 		end := strings.IndexAny(span.Text, ":：")
 		if strings.HasPrefix(line[0].Text, "|") {
@@ -152,12 +152,12 @@ func cutLabel(line markdown.Spans, label string) (markdown.Spans, bool) {
 			end = strings.IndexByte(span.Text, '|')
 		}
 		if end < 0 {
-			name += span.Text
+			name.WriteString(span.Text)
 			continue
 		}
-		name += span.Text[:end]
+		name.WriteString(span.Text[:end])
 		span.Text = strings.TrimLeft(span.Text[end:], ":：|* ")
-		return slices.Concat(markdown.Spans{span}, line[i+1:]), strings.EqualFold(strings.Trim(name, "*_ "), label)
+		return slices.Concat(markdown.Spans{span}, line[i+1:]), strings.EqualFold(strings.Trim(name.String(), "*_ "), label)
 	}
 	return nil, false
 }
@@ -215,7 +215,7 @@ func workStatus(status string) record.Status {
 	switch {
 	case beginsWith(status, "done", "complete", "completed", "closed", "finished", "resolved", "shipped", "released", "merged", "implemented"):
 		return record.StatusDone
-	case beginsWith(status, "wont", "wontdo", "wontfix", "cancelled", "canceled", "dropped", "abandoned", "rejected", //nolint:misspell // both spellings are typed
+	case beginsWith(status, "wont", "wontdo", "wontfix", "cancelled", "canceled", "dropped", "abandoned", "rejected",
 		"duplicate", "obsolete", "skipped", "superseded", "withdrawn"):
 		return record.StatusDropped
 	}

@@ -46,15 +46,13 @@ func (f workFolder) find(base string) string {
 // goes beside that. It returns nil if the tasks are malformed, so that a later run
 // can import the work whole.
 func (s *source) folderWork(folder workFolder, id string, primary ...string) *work {
-	tasks := folder.find("tasks.md")
-	others := slices.DeleteFunc(slices.Clone(folder.files), func(name string) bool { return name == tasks })
+	tasks, metadata := folder.find("tasks.md"), folder.find(openSpecMetadata)
+	others := slices.DeleteFunc(slices.Clone(folder.files), func(name string) bool { return name == tasks || name == metadata })
 	w := &work{name: id, phased: true, folder: folder.path, plan: &document{path: folder.path, dir: folder.path}}
 	w.id, w.path = id, folder.path
 	if tasks != "" {
 		if w.plan = s.document(tasks); w.plan == nil {
-			for _, name := range others {
-				s.leaveOut(name, "waits for "+s.show(tasks)+" to be repaired")
-			}
+			s.holdBack(folder, tasks)
 			return nil
 		}
 		w.fields = w.plan.yaml()
@@ -69,6 +67,15 @@ func (s *source) folderWork(folder workFolder, id string, primary ...string) *wo
 		}
 	}
 	return w
+}
+
+// holdBack leaves out the rest of a folder, one of whose files is malformed.
+func (s *source) holdBack(folder workFolder, malformed string) {
+	for _, name := range folder.files {
+		if name != malformed {
+			s.leaveOut(name, "waits for "+s.show(malformed)+" to be repaired")
+		}
+	}
 }
 
 // withoutLabel drops a lead such as "Feature Specification:" from a title.

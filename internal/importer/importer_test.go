@@ -149,6 +149,11 @@ func TestRun_NamesMalformedFilesAndImportsTheRest(t *testing.T) {
 			[]string{"specs/a/tasks.md:2", "specs/b/spec.md:1"},
 			1,
 		},
+		"openspec": {
+			files{"openspec/changes/a/.openspec.yaml": "dependsOn: [b\n", "openspec/changes/a/tasks.md": "", "openspec/changes/b/tasks.md": ""},
+			[]string{"openspec/changes/a/.openspec.yaml:1"},
+			1,
+		},
 		"beads": {
 			files{".beads/issues.jsonl": `{"id":"a"}` + "\n{\"id\":\n[]\n{}\n" + `{"id":"b","title":7}` + "\n" + `{"id":"` + "\xe9\"}\n<<<<<<< ours\n" + `{"id":"c"}` + "\n>>>>>>> theirs\n\n" + `{"id":"d"}`},
 			[]string{".beads/issues.jsonl:2", ".beads/issues.jsonl:3", ".beads/issues.jsonl:4", ".beads/issues.jsonl:5", ".beads/issues.jsonl:6", ".beads/issues.jsonl:7"},

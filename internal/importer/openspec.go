@@ -58,14 +58,17 @@ func readChange(s *source, folder workFolder) *work {
 		}
 	}
 	metadata := folder.find(openSpecMetadata)
-	folder.files = slices.DeleteFunc(folder.files, func(name string) bool { return name == metadata })
-	change := s.folderWork(folder, id, "proposal.md", "design.md")
-	if change == nil {
-		if metadata != "" {
-			s.leaveOut(metadata, "waits for its change to be repaired")
-		}
+	text, fields, ok := s.settings(metadata)
+	if !ok {
+		s.holdBack(folder, metadata)
 		return nil
 	}
+	change := s.folderWork(folder, id, "proposal.md", "design.md")
+	if change == nil {
+		return nil
+	}
+	change.fields = strings.TrimSpace(change.fields + "\n" + text)
+	change.needs, change.parent = fields.List("dependsOn"), fields.Text("parent")
 	if change.name = name; archived {
 		change.status = record.StatusDone
 	}
@@ -76,26 +79,20 @@ func readChange(s *source, folder workFolder) *work {
 		}
 	}
 	change.title = cmp.Or(change.title, titleFromName(id))
-	if metadata != "" {
-		text, fields := s.settings(metadata)
-		change.fields = strings.TrimSpace(change.fields + "\n" + text)
-		change.needs, change.parent = fields.List("dependsOn"), fields.Text("parent")
-	}
 	return change
 }
 
-// settings reads a YAML file. A malformed one is reported, and reads as empty.
-func (s *source) settings(name string) (string, record.Fields) {
-	raw, _ := s.bytes(name, record.MaxFrontMatterBytes<<4)
+// settings reads a YAML file, if name is not empty. A malformed one is reported.
+func (s *source) settings(name string) (_ string, fields record.Fields, ok bool) {
+	if name == "" {
+		return "", fields, true
+	}
+	raw, ok := s.bytes(name, record.MaxTextBytes)
 	text, err := record.Decode(name, raw)
 	faults := &record.Source{}
-	fields := record.ParseFields(faults, text, 0)
-	if err == nil {
-		err = faults.Problems.Err()
-	}
-	if err != nil {
+	fields = record.ParseFields(faults, text, 0)
+	if err = cmp.Or(err, faults.Problems.Err()); err != nil {
 		s.malformed(name, err)
-		return "", fields
 	}
-	return strings.TrimSpace(string(text)), fields
+	return strings.TrimSpace(string(text)), fields, ok && err == nil
 }

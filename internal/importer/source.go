@@ -123,7 +123,7 @@ func (s *source) list(ctx context.Context, dir string) error {
 	}
 	for _, entry := range entries {
 		switch name := path.Join(dir, entry.Name()); {
-		case strings.HasPrefix(entry.Name(), ".") && entry.Name() != openSpecMetadata:
+		case strings.HasPrefix(entry.Name(), ".") && (entry.Name() != openSpecMetadata || s.tool.kind != "openspec"):
 			s.leaveOut(name, "hidden")
 		case entry.IsDir():
 			if err := s.list(ctx, name); err != nil {
