@@ -12,8 +12,6 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-
-	"github.com/bitfield/script"
 )
 
 // A Repo is a folder inside a git checkout.
@@ -30,9 +28,9 @@ func (r Repo) run(ctx context.Context, input string, args ...string) (string, er
 	// Without these, status would rewrite the index and start a configured file monitor.
 	full := append([]string{"-C", string(r), "--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)
 	var stdout, stderr bytes.Buffer
-	_, err := script.Echo(input).WithContext(ctx).WithEnv(environment()).WithStderr(&stderr).
-		ExecCommand("git", full...).WithStdout(&stdout).Stdout()
-	if err != nil {
+	command := exec.CommandContext(ctx, "git", full...)
+	command.Env, command.Stdin, command.Stdout, command.Stderr = environment(), strings.NewReader(input), &stdout, &stderr
+	if err := command.Run(); err != nil {
 		return "", fmt.Errorf("git %s: %w: %s", args[0], errors.Join(ctx.Err(), err), bytes.TrimSpace(stderr.Bytes()))
 	}
 	return stdout.String(), nil
