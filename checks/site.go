@@ -82,10 +82,10 @@ func (s *site) shown(name string) string {
 // listings: unlike opening the file, they know its letter case on every system.
 func (s *site) find(name string) (presence, error) {
 	switch inRoot, judged := s.judged(name); {
-	case name == ".", judged && s.tree.File(inRoot) == nil && s.tree.HasFolder(inRoot):
-		return isFolder, nil
 	case judged && s.tree.File(inRoot) != nil:
 		return isFile, nil
+	case name == ".", judged && s.tree.HasFolder(inRoot):
+		return isFolder, nil
 	case judged:
 		return isAbsent, nil
 	}

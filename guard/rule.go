@@ -73,15 +73,20 @@ func ruleObjection(rule *record.Rule, subject string) Objection {
 	return Objection{ByRule, deny, subject, fmt.Sprintf("The rule %s %s %s %s. %s", rule.Slug, verb, doing, record.Quote(subject), reason)}
 }
 
-// Faults returns what is wrong with a rule: its form, a pattern, or an example
-// that does not behave as promised when the guard judges it.
-func Faults(root *record.Root, rule *record.Rule) record.Problems {
+// Malformed returns what keeps a rule from being applied: its form, or a pattern.
+func Malformed(rule *record.Rule) record.Problems {
 	if len(rule.Problems) > 0 {
 		return rule.Problems
 	}
 	_, badMatch := compile(rule, "match", rule.Match)
 	_, badExcept := compile(rule, "except", rule.Except)
-	faults := slices.Concat(badMatch, badExcept)
+	return slices.Concat(badMatch, badExcept)
+}
+
+// Faults is Malformed or else each example that does not behave as promised
+// when the guard judges it.
+func Faults(root *record.Root, rule *record.Rule) record.Problems {
+	faults := Malformed(rule)
 	if len(faults) > 0 {
 		return faults
 	}

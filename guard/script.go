@@ -2,7 +2,6 @@ package guard
 
 import (
 	"errors"
-	"io"
 	"maps"
 	"path/filepath"
 	"runtime"
@@ -68,10 +67,11 @@ func (s *shell) run(script string) {
 }
 
 // A shallowReader stops a recursive parser that has gone too deep.
-type shallowReader struct{ io.Reader }
+type shallowReader struct{ *strings.Reader }
 
 func (r shallowReader) Read(p []byte) (int, error) {
-	if runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+	// Counting frames is slow, and most scripts are over in one read.
+	if midway := r.Len() > 0 && int64(r.Len()) < r.Size(); midway && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
 		return 0, errTooDeep
 	}
 	return r.Reader.Read(p)

@@ -182,4 +182,3 @@ func splitLoosely(text []byte) Document {
 // FactsOf returns the facts of Markdown that Load does not parse, such as a map
 // or one of the application's pages that a link leads into.
 func FactsOf(text []byte) markdown.Facts { return splitLoosely(text).facts() }
-

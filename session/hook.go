@@ -96,7 +96,7 @@ func (h hook) orientation() string {
 	rules, err := h.root.Rules()
 	failures = append(failures, err)
 	for _, rule := range rules {
-		if faults := guard.Faults(h.root, rule); len(faults) > 0 {
+		if faults := guard.Malformed(rule); len(faults) > 0 {
 			failures = append(failures, faults[:1])
 		}
 	}

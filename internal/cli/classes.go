@@ -110,7 +110,11 @@ func (a *app) completeClasses(_ *cobra.Command, args []string, typed string) ([]
 	for _, class := range classes {
 		// Some shells expand what they are offered, so a name that needs quoting is not.
 		if len(args) == 0 && strings.HasPrefix(listed+class.Name, typed) && record.ShellWord(class.Name) == term.Clean(class.Name) {
-			names = append(names, cobra.CompletionWithDesc(listed+class.Name, term.Clean(class.Summary)))
+			name := listed + class.Name
+			if listed == "" { // bash cannot complete a list that comes with descriptions
+				name = cobra.CompletionWithDesc(name, term.Clean(class.Summary))
+			}
+			names = append(names, name)
 		}
 	}
 	return names, cobra.ShellCompDirectiveNoFileComp

@@ -121,8 +121,7 @@ func (a *app) openRoot() (*record.Root, error) {
 // An action is the body of a verb that works on a root.
 type action func(ctx context.Context, root *record.Root, args []string) error
 
-// onRoot runs an action on the root. Ctrl-C cancels its context, so that it can
-// stop the commands that it runs and leave nothing half done.
+// onRoot runs an action on the root.
 func (a *app) onRoot(do action) func(*cobra.Command, []string) error {
 	return func(verb *cobra.Command, args []string) error {
 		root, err := a.openRoot()
@@ -130,12 +129,15 @@ func (a *app) onRoot(do action) func(*cobra.Command, []string) error {
 			return err
 		}
 		defer root.Close() //nolint:errcheck // a folder's handle
-		ctx, stop := interruptible(verb.Context())
+		ctx, stop := a.prepare(verb.Context())
 		defer stop()
 		return do(ctx, root, args)
 	}
 }
 
-func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+// prepare readies the process for a verb that may take a while. Ctrl-C cancels
+// the context, so that it can stop the commands that it runs and leave nothing half done.
+func (a *app) prepare(ctx context.Context) (context.Context, context.CancelFunc) {
+	a.makeRoomToLoad()
 	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 }

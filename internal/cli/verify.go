@@ -55,7 +55,7 @@ func (a *app) verifying(opts *checks.Options, verb *cobra.Command) *cobra.Comman
 		if len(args) > 0 {
 			return refuse(errors.New(verb.Name() + " takes no argument; name a class with --only, or a folder with --root"))
 		}
-		ctx, stop := interruptible(verb.Context())
+		ctx, stop := a.prepare(verb.Context())
 		defer stop()
 		catalogue := a.catalogue()
 		opts.Verbs, opts.Flags, opts.Progress = catalogue.Verbs, catalogue.Flags, progress{a}
