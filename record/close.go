@@ -156,3 +156,25 @@ func (c *Close) parse(text []byte) {
 		c.complain(1, "the close record says done without passing checks and a passing receipt", fix)
 	}
 }
+
+// Unproved names what a session that this record marked done asks for now, and
+// the close did not see: a merge or an edit can add to a block after its close.
+func (c *Close) Unproved(session *Session) []string {
+	if c.Outcome != Done {
+		return nil
+	}
+	var unproved []string
+	for _, step := range session.Steps {
+		if !step.Done {
+			unproved = append(unproved, "the step "+Quote(step.Text))
+		}
+	}
+	for _, check := range session.Checks {
+		ran := slices.ContainsFunc(c.Commands, func(command CommandResult) bool { return command.Run == check.Text })
+		// Words may be mended afterwards; a command is what was proved.
+		if check.Kind == CommandCheck && !ran {
+			unproved = append(unproved, "the check "+Quote(check.Text))
+		}
+	}
+	return unproved
+}

@@ -1,0 +1,15 @@
+package record_test
+
+import (
+	"testing"
+
+	"github.com/coldstart/coldstart/record"
+)
+
+func TestClose_ProvesOnlyWhatItSaw(t *testing.T) {
+	block := session(t, "### Steps\n- [x] a\n- [ ] b\n### Checks\n- ′ran′\n- ′added′\n- By hand\n")
+	entry := record.Close{Outcome: record.Done, Evidence: record.Evidence{Commands: []record.CommandResult{{Run: "ran"}}}}
+	equal(t, entry.Unproved(block), []string{`the step "b"`, `the check "added"`})
+	entry.Outcome = record.Imported
+	equal(t, len(entry.Unproved(block)), 0)
+}
