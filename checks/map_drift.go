@@ -3,7 +3,6 @@ package checks
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/projections"
@@ -32,11 +31,20 @@ func runMapDrift(ctx context.Context, p *pass) error {
 	if err := p.reportOrReturn(err); err != nil {
 		return err
 	}
+	wanted := append(projections.Maps(p.tree), orphans...)
+	var broken []error
 	for _, projection := range p.tree.Config.Projections {
 		p.progressf("generating %s", projection.File)
+		switch file, err := projections.Generate(ctx, p.tree.Root, projection); {
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case err != nil:
+			broken = append(broken, p.reportOrReturn(err))
+		default:
+			wanted = append(wanted, file)
+		}
 	}
-	own, err := projections.Project(ctx, p.tree.Root, p.tree.Config)
-	return errors.Join(p.reportOrReturn(err), compareGenerated(p, slices.Concat(projections.Maps(p.tree), own, orphans)))
+	return errors.Join(append(broken, compareGenerated(p, wanted))...)
 }
 
 // compareGenerated reports each file that is not as wanted.

@@ -10,29 +10,23 @@ import (
 	"github.com/coldstart/coldstart/shell"
 )
 
-// Project runs the generators of config.yaml, in order, and returns the files of
-// those that succeeded, whatever became of the others. It needs neither the
-// lock nor a loaded tree, and must not be called with the lock held.
-//
-// A generator that says it failed, or whose file may not be written, is the
-// tree's fault. One that gives no answer to trust is not: it was not found,
-// timed out, was killed or called Coldstart back. The error is Problems only if
-// every failure is of the first kind.
+// Project runs every generator of config.yaml, and returns the files of those
+// that succeeded. The error is Problems only if every failure is.
 func Project(ctx context.Context, root *record.Root, config record.Config) ([]File, error) {
 	var files []File
 	var problems record.Problems
 	var broken []error
 	for _, projection := range config.Projections {
-		content, err := generate(ctx, root, projection)
+		file, err := Generate(ctx, root, projection)
 		switch faults := record.AsProblems(err); {
 		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)
 		case faults != nil:
 			problems = append(problems, faults...)
 		case err != nil:
-			broken = append(broken, fmt.Errorf("%s:%d: the generator of %s %w", record.ConfigFile, projection.Line, projection.File, err))
+			broken = append(broken, err)
 		default:
-			files = append(files, File{Path: projection.File, Content: content})
+			files = append(files, file)
 		}
 	}
 	if broken == nil {
@@ -48,39 +42,69 @@ func Project(ctx context.Context, root *record.Root, config record.Config) ([]Fi
 // it could not run the command, or a signal ended it.
 const firstShellCode = 126
 
-func generate(ctx context.Context, root *record.Root, projection record.ProjectProjection) ([]byte, error) {
+// Generate runs one of the generators of config.yaml, and returns what it
+// printed. It must not be called with the lock held.
+//
+// A generator that says it failed, or whose output may not be written, is the
+// tree's fault, and gives Problems. One that gives no answer to trust is not: it
+// was not found, timed out, was killed or called Coldstart back.
+func Generate(ctx context.Context, root *record.Root, projection record.ProjectProjection) (File, error) {
 	if err := checkDestination(root, projection.File); err != nil {
-		return nil, err
+		return File{}, err
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	stdout, stderr := &boundedOutput{content: []byte{}, stop: stop}, &shell.Tail{Limit: 1 << 10}
-	refuse := func(what, fix string) error {
-		return record.Problems{{
-			Path: record.ConfigFile, Line: projection.Line,
-			Message: "the generator of " + projection.File + " " + what, Detail: stderr.String(), Fix: fix,
-		}}
+	generator := record.Problem{Path: record.ConfigFile, Line: projection.Line, Message: "the generator of " + projection.File}
+	refuse := func(what, fix string) (File, error) {
+		generator.Message, generator.Fix, generator.Detail = generator.Message+" "+what, fix, stderr.String()
+		return File{}, record.Problems{generator}
 	}
-	before := root.Fingerprint(projection.File)
+	broke := func(err error) (File, error) {
+		return File{}, fmt.Errorf("%s: %s %w", generator.Place(), generator.Message, err)
+	}
+
+	before := stampOf(root, projection.File)
 	exit, err := shell.Command{
 		Line: projection.Run, Dir: root.Dir, Timeout: projection.Timeout,
 		Stdout: stdout, Stderr: stderr, Guards: []shell.Guard{{Root: root.Dir}},
 	}.Run(ctx)
 	switch {
 	case stdout.overflowed:
-		return nil, refuse(fmt.Sprintf("printed more than the limit of %d MiB", record.MaxGeneratedBytes>>20), "make it print less")
+		return refuse(fmt.Sprintf("printed more than the limit of %d MiB", record.MaxGeneratedBytes>>20), "make it print less")
 	case errors.Is(err, shell.ErrTimeout):
-		return nil, fmt.Errorf("%w; make it faster, or give it a longer `timeout`", err)
+		return broke(fmt.Errorf("%w; make it faster, or give it a longer `timeout`", err))
 	case err != nil:
-		return nil, err
+		return broke(err)
 	case exit >= firstShellCode:
-		return nil, fmt.Errorf("could not run (exit %d); check that its command is installed%s", exit, lastWords(stderr))
+		return broke(fmt.Errorf("could not run (exit %d); check that its command is installed%s", exit, lastWords(stderr)))
 	case exit != 0:
-		return nil, refuse(fmt.Sprintf("exited %d", exit), "make "+record.Quote(projection.Run)+" succeed, then run `coldstart regenerate`")
-	case len(stdout.content) == 0 && root.Fingerprint(projection.File) != before:
-		return nil, refuse("wrote the file itself and printed nothing", "make it print the file's content instead")
+		return refuse(fmt.Sprintf("exited %d", exit), "make "+record.Quote(projection.Run)+" succeed, then run `coldstart regenerate`")
+	case stampOf(root, projection.File) != before && !holds(root, projection.File, stdout.content):
+		return refuse("wrote the file itself, and printed nothing or something else", "make it print the file's content instead")
+	case len(stdout.content) == 0 && before.size > 0:
+		// A pipeline exits 0 even when its first command fails.
+		return refuse("printed nothing, which would empty the file",
+			"make it print the file's content; or, if that is now nothing, delete the file and run `coldstart regenerate`")
 	}
-	return stdout.content, nil
+	return File{Path: projection.File, Content: stdout.content}, nil
+}
+
+// A stamp changes when a file is written, even with the bytes that it had.
+// A missing file has the zero stamp.
+type stamp struct{ size, modified int64 }
+
+func stampOf(root *record.Root, name string) stamp {
+	info, err := root.Stat(name)
+	if err != nil {
+		return stamp{}
+	}
+	return stamp{info.Size(), info.ModTime().UnixNano()}
+}
+
+func holds(root *record.Root, name string, content []byte) bool {
+	present, err := root.ReadUpTo(name, record.MaxGeneratedBytes)
+	return err == nil && sameContent(present, content)
 }
 
 // checkDestination follows the links that reading the config could not.

@@ -86,3 +86,21 @@ func TestProject_RefusesALinkedFileBeforeRunning(t *testing.T) {
 		}
 	}
 }
+
+func TestGenerate_NeverReplacesAFileWithWhatIsNotItsContent(t *testing.T) {
+	for run, says := range map[string]string{
+		"echo real >out.md; echo npm banner": "wrote the file itself",
+		"echo real >out.md":                  "wrote the file itself",
+		"no-such-generator | sort":           "would empty the file",
+		"echo new | tee out.md":              "",
+	} {
+		root := openRoot(t, hermetic.Files{"out.md": "real\n"})
+		if err := os.Chtimes(root.Abs("out.md"), time.Time{}, time.Unix(1e9, 0)); err != nil {
+			t.Fatal(err)
+		}
+		file, err := projections.Generate(t.Context(), root, record.ProjectProjection{File: "out.md", Run: run})
+		if problems := record.AsProblems(err); says == "" && string(file.Content) != "new\n" || says != "" && !strings.Contains(problems.Error(), says) {
+			t.Errorf("%s: content %q, error %v", run, file.Content, err)
+		}
+	}
+}
