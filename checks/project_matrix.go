@@ -23,33 +23,29 @@ func plantFault(own *record.ProjectClass) string {
 	return ""
 }
 
-// runProjectMatrix tries each of the project's classes in one copy of the
-// project. They can share it, since each must first pass in what the last left.
+// runProjectMatrix tries each of the project's classes, however many break.
 func runProjectMatrix(ctx context.Context, p *pass, classes []class) error {
-	if len(classes) == 0 {
-		return nil
-	}
-	var links []string
-	for _, c := range classes {
-		links = append(links, c.own.Link...)
-	}
-	copied, err := hermetic.Copy(ctx, p.tree.Root, links)
-	if err != nil {
-		return fmt.Errorf("copy the project: %w", err)
-	}
 	var errs []error
 	for _, c := range classes {
-		if err := tryInCopy(ctx, p, c, copied); err != nil {
+		if err := tryInCopy(ctx, p, c); err != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", c.name, err))
 		}
-	}
-	if err := copied.Close(); err != nil {
-		p.notef("the copy of the project is still in %s: %v", copied.Dir, err)
 	}
 	return errors.Join(errs...)
 }
 
-func tryInCopy(ctx context.Context, p *pass, c class, copied *hermetic.Project) (err error) {
+// tryInCopy gives a class a copy of its own, because what a command makes of a
+// planted defect, such as generated code, would outlast the defect.
+func tryInCopy(ctx context.Context, p *pass, c class) error {
+	copied, err := hermetic.Copy(ctx, p.tree.Root, c.own.Link)
+	if err != nil {
+		return fmt.Errorf("copy the project: %w", err)
+	}
+	defer func() {
+		if err := copied.Close(); err != nil {
+			p.notef("a copy of the project is still in %s: %v", copied.Dir, err)
+		}
+	}()
 	const linkFix = "if it needs ignored files, such as node_modules, list them under the class's `link`"
 	cmd := shell.Command{Dir: copied.Dir, Unset: git.HookVariables(), Guards: []shell.Guard{{Root: p.tree.Root.Dir}}}
 
@@ -65,11 +61,9 @@ func tryInCopy(ctx context.Context, p *pass, c class, copied *hermetic.Project) 
 		return nil
 	}
 
-	undo, err := copied.Plant(c.own.Plant)
-	if err != nil {
-		return err
+	if err := copied.Write(c.own.Plant); err != nil {
+		return fmt.Errorf("%w; under `plant`, name files that are inside the project", err)
 	}
-	defer func() { err = errors.Join(err, copied.Write(undo), copied.Stage(ctx)) }()
 	if err := copied.Stage(ctx); err != nil {
 		return err
 	}

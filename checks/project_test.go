@@ -103,6 +103,18 @@ func TestProjectMatrix_Verdicts(t *testing.T) {
 	}
 }
 
+func TestProjectMatrix_LeavesNothingOfOneClassForTheNext(t *testing.T) {
+	dir := project(t, hermetic.Files{"schema": "good", "generated": "good", record.ConfigFile: `format: 1
+classes:
+- {name: fresh, summary: S, run: 'cp schema generated; git diff --exit-code', plant: {schema: bad}}
+- {name: sound, summary: S, run: '! grep bad generated', plant: {generated: bad}}
+`})
+	commitAll(t, dir)
+	if r := verifyWith(t.Context(), t, dir, Options{Strict: true}, append(ownClasses(t, dir), selfTestIntegrity())...); r.Exit != 0 {
+		t.Error(summary(r))
+	}
+}
+
 func ownClasses(t *testing.T, dir string) []class {
 	t.Helper()
 	root, err := record.Open(dir)

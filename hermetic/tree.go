@@ -13,6 +13,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 )
 
@@ -33,7 +34,11 @@ type Tree struct {
 
 // New returns a tree holding the layers, each laid over the one before.
 func New(layers ...Files) (*Tree, error) {
-	temp, err := os.MkdirTemp("", "coldstart-")
+	parent, err := filepath.Abs(os.TempDir()) // the tree is used from other working folders
+	if err != nil {
+		return nil, err
+	}
+	temp, err := os.MkdirTemp(parent, "coldstart-")
 	if err != nil {
 		return nil, err
 	}

@@ -73,3 +73,13 @@ func TestPlant_NeverLeavesTheTree(t *testing.T) {
 		}
 	}
 }
+
+func TestNew_GivesAnAbsoluteFolder(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("TMPDIR", ".")
+	tree, err := hermetic.New()
+	must(t, err)
+	if must(t, tree.Close()); !filepath.IsAbs(tree.Dir) {
+		t.Errorf("the tree is in %s", tree.Dir)
+	}
+}
