@@ -5,34 +5,35 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/coldstart/coldstart/projections"
 )
 
 // spell rewrites each `coldstart …` in a message as this user would type it:
 // for Mage when Mage made the call, and otherwise with the config's command.
 // The floors below can so give remedies that work without knowing who asked.
 func (a *app) spell(message string) string {
-	const opening = "`coldstart "
-	var spelled strings.Builder
-	for {
-		before, rest, opened := strings.Cut(message, opening)
-		line, after, closed := strings.Cut(rest, "`")
-		if !opened || !closed {
-			return spelled.String() + message
-		}
-		command, isTarget := a.mageCommand(line)
-		if !isTarget {
-			command = a.config.Command + " " + line
-		}
-		spelled.WriteString(before + "`" + command + "`")
-		message = after
+	return projections.Respell(a.spellTargets(message), a.config)
+}
+
+// spellTargets respells the commands that Mage can run, if Mage made the call.
+func (a *app) spellTargets(message string) string {
+	if a.Mage == "" {
+		return message
 	}
+	parts := strings.Split(message, "`")
+	for i := 1; i < len(parts)-1; i++ {
+		if line, isCall := strings.CutPrefix(parts[i], "coldstart "); isCall {
+			if command, isTarget := a.mageCommand(line); isTarget {
+				parts[i] = command
+			}
+		}
+	}
+	return strings.Join(parts, "`")
 }
 
 // mageCommand turns `close --outside WHY` into `mage close -outside=WHY`.
 func (a *app) mageCommand(line string) (command string, ok bool) {
-	if a.Mage == "" {
-		return "", false
-	}
 	var words []string
 	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(line)) {
 		if err != nil {

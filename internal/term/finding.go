@@ -18,14 +18,11 @@ type Finding struct {
 	Fix     string
 }
 
-// Print writes f, cleaned, with each line indented:
+// PrintFinding writes f, cleaned, with each line indented:
 //
 //	path:line: message
 //	  detail
 //	  fix: what to do
-func (f Finding) Print(w io.Writer, indent string) { For(w).PrintFinding(w, indent, f) }
-
-// PrintFinding is [Finding.Print] for a writer that buffers the one s was made for.
 func (s Style) PrintFinding(w io.Writer, indent string, f Finding) {
 	head := Clean(f.Message)
 	if f.Warning {

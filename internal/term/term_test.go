@@ -56,11 +56,11 @@ func TestStyle_ColoursOnlyATerminal(t *testing.T) {
 	}
 }
 
-func ExampleFinding_Print() {
-	Finding{
+func ExampleStyle_PrintFinding() {
+	Style{}.PrintFinding(os.Stdout, "", Finding{
 		Path: ".coldstart/MAP.md", Line: 4, Message: "differs from\nregeneration",
 		Detail: "--- on disk\n+++ regenerated\n@@ -4 +4 @@\n-old\n+new\n", Fix: "run `coldstart regenerate`",
-	}.Print(os.Stdout, "")
+	})
 	// Output:
 	// .coldstart/MAP.md:4: differs from\nregeneration
 	//   --- on disk
