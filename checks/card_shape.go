@@ -2,6 +2,7 @@ package checks
 
 import (
 	"context"
+	"sync"
 
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/record"
@@ -26,6 +27,8 @@ func cardShape() class {
 
 func runCardShape(_ context.Context, p *pass) error {
 	_, active := p.tree.Active()
+	// Only an ambiguous check makes the verdict depend on the pointer.
+	activeIsKnown := sync.OnceValue(func() bool { return p.sound(p.tree.Pointer.Source) })
 	var stubs []string
 	for _, card := range p.tree.Cards {
 		if p.report(card.Problems...); len(card.Problems) > 0 {
@@ -37,7 +40,7 @@ func runCardShape(_ context.Context, p *pass) error {
 		for _, session := range card.Sessions {
 			for _, check := range session.Checks {
 				switch {
-				case check.Kind != record.AmbiguousCheck || session.Status != record.StatusOpen:
+				case check.Kind != record.AmbiguousCheck || session.Status != record.StatusOpen || !activeIsKnown():
 				case session != active:
 					p.notef("%s:%d has an ambiguous check, to be rewritten before its session", card.Path, check.Line)
 				default:

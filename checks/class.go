@@ -145,10 +145,28 @@ func (p *pass) legible(file *record.File) bool {
 
 // pages yields the Markdown files, and fails on those that are not legible.
 func (p *pass) pages(yield func(*record.File) bool) {
+	assets := 0
 	for _, file := range p.tree.Files {
-		if record.IsMarkdown(file.Path) && p.legible(file) && !yield(file) {
-			return
+		switch {
+		case !record.IsMarkdown(file.Path):
+		case p.legible(file):
+			if !yield(file) {
+				return
+			}
+		case file.Row != nil && file.Row.Kind == record.AssetKind && !record.IsMap(file.Path):
+			assets++
 		}
+	}
+	if assets > 0 {
+		p.notef("%s of the kind %s not read", phrase.Count(assets, "Markdown file"), record.AssetKind)
+	}
+}
+
+// needsEveryText fails the class where text may have gone unread: in a harness
+// root, only the registry says which files besides Markdown are text.
+func (p *pass) needsEveryText() {
+	if p.tree.Config.Shape == record.Harness {
+		p.sound(p.tree.Registry.Source)
 	}
 }
 

@@ -74,6 +74,12 @@ func TestClasses(t *testing.T) {
 		{"card-paths", hermetic.Files{testCard: done + "### Read\n- `/etc/hosts`\n"}, "ok: 0 paths"},
 		{"one-goal", hermetic.Files{testCard: "# A\n## Session 1: One\nGoal: Read and write.\nOne job: one format\n"}, "ok: "},
 		{"one-goal", hermetic.Files{otherCard: "# B\n## Session 1: One\nGoal: Read and write.\n"}, "ok: "},
+		{"one-goal", hermetic.Files{testCard: hermetic.Gone}, `error PROGRESS.md:2: not judged, because there is no section "a"`},
+		{"one-goal", hermetic.Files{record.PointerFile: pointer("section: a\nsession: 7")}, "error PROGRESS.md:3: not judged, because " + testCard + " has no session 7"},
+		{"card-shape", hermetic.Files{record.PointerFile: "", testCard: testSession + "### Checks\n- `make` passes\n"}, "error PROGRESS.md:1: not judged"},
+		{"conflict-markers", hermetic.Files{record.ConfigFile: harnessConfig, record.RegistryFile: hermetic.Gone}, "error registry.tsv:0: not judged"},
+		{"text-encoding", hermetic.Files{record.ConfigFile: harnessConfig, record.RegistryFile: hermetic.Gone}, "error registry.tsv:0: not judged"},
+		{"links", hermetic.Files{record.RegistryFile: "**\tasset\tAll\n", ".coldstart/n.md": "[a](gone)"}, "ok: 0 relative links checked; 1 Markdown file of the kind asset not read"},
 		{"done-evidence", hermetic.Files{testCard: done, closeFile: closed("done", 1)}, "ok: 1 done session checked"},
 		{"done-evidence", hermetic.Files{testCard: done, closeFile: closed("imported", 1)}, "ok: 1 done session checked; 1 session imported"},
 		{"done-evidence", hermetic.Files{testCard: done, closeFile: closed("done", 2)}, "warning sections/a/PLAN.md:4: session 1 is marked done"},
@@ -273,6 +279,21 @@ func TestVerbRefs_ReadsCommandsAsDocsWriteThem(t *testing.T) {
 			faults = append(faults, misuse(program, args))
 		}
 		if got := strings.Join(faults, ""); got != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestVerbRefs_ReadsMageTargets(t *testing.T) {
+	for line, want := range map[string]string{
+		`go tool mage verify -only=a dev:bench # and more`: "",
+		`mage cs:verify -title="Fix login"`:                "",
+		`mage -w DIR anything`:                             "",
+		`mage verify board`:                                "board",
+		`$ go tool mage dev:gone`:                          "dev:gone",
+		`mage bench`:                                       "bench",
+	} {
+		if got := unknownTarget([]string{"verify", "dev:bench"}, calls("mage", line)[0]); got != want {
 			t.Errorf("%s: got %q, want %q", line, got, want)
 		}
 	}

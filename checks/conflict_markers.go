@@ -11,9 +11,9 @@ func conflictMarkers() class {
 	const merge = "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n"
 	return class{
 		name:    "conflict-markers",
-		summary: "No file holds an unfinished merge",
+		summary: "No text file holds an unfinished merge",
 		doc: "A file with git's conflict markers says two things at once. A marker counts only at the start of a line " +
-			"and with its closing partner, so prose can still mention one.",
+			"and with its closing partner, so prose can still mention one. It reads the maps, and the files that `text-encoding` does.",
 		scope: bothShapes,
 		run:   runConflictMarkers,
 		selfTest: selfTest{defects: []defect{
@@ -24,6 +24,7 @@ func conflictMarkers() class {
 }
 
 func runConflictMarkers(_ context.Context, p *pass) error {
+	p.needsEveryText()
 	texts := 0
 	for _, file := range p.tree.Files {
 		line := file.ConflictLine

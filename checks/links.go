@@ -16,7 +16,8 @@ func links() class {
 		summary: "Relative links lead to a file or folder",
 		doc: "Links and images, in Markdown or HTML, are resolved as GitHub resolves them: in exact letter case on every " +
 			"system, with percent-encoding decoded, and with a leading / meaning the git top level.\n\n" +
-			"On a mount, a link to a missing application file is a note. Links to other sites are never fetched.",
+			"On a mount, a link to a missing application file is a note. Links to other sites are never fetched. " +
+			"A file counts once it is on disk, before it is committed.",
 		scope: bothShapes,
 		run:   runLinks,
 		selfTest: selfTest{

@@ -28,26 +28,29 @@ func mapPresent() class {
 }
 
 func runMapPresent(_ context.Context, p *pass) error {
-	maps := []string{record.RootMap, record.SectionsMap, record.DecisionsMap}
-	for _, name := range maps {
-		if file := p.tree.File(name); file == nil {
-			p.report(missingProjection(name))
-		} else if file.Irregular != nil {
-			p.report(*file.Irregular)
-		}
-	}
+	names := []string{record.RootMap, record.SectionsMap, record.DecisionsMap}
 	for _, projection := range p.tree.Config.Projections {
-		info, err := p.tree.Root.Stat(projection.File)
+		names = append(names, projection.File)
+	}
+	for _, name := range names {
+		// The tree goes first, since a close has its maps only in memory.
+		if file := p.tree.File(name); file != nil {
+			if file.Irregular != nil {
+				p.report(*file.Irregular)
+			}
+			continue
+		}
+		info, err := p.tree.Root.Stat(name)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
-			p.report(missingProjection(projection.File))
+			p.report(missingProjection(name))
 		case err == nil && !info.Mode().IsRegular():
-			p.report(record.Problem{Path: projection.File, Message: "something that is not a file is in its place", Fix: "move that away, and " + regenerate})
+			p.report(record.Problem{Path: name, Message: "something that is not a file is in its place", Fix: "move that away, and " + regenerate})
 		case p.reportOrReturn(err) != nil:
 			return err
 		}
 	}
-	p.judged(len(maps)+len(p.tree.Config.Projections), "generated file")
+	p.judged(len(names), "generated file")
 	return nil
 }
 

@@ -22,8 +22,8 @@ func oneGoal() class {
 }
 
 func runOneGoal(_ context.Context, p *pass) error {
-	switch card, session := p.tree.Active(); {
-	case !p.sound(p.tree.Pointer.Source), card != nil && !p.sound(card.Source):
+	switch card, session, known := p.active(p.unjudged); {
+	case !known:
 	case session == nil || session.Status != record.StatusOpen:
 		p.notef("no session is active, so no goal is owed")
 	case session.TwoJobs():

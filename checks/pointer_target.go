@@ -25,30 +25,20 @@ func pointerTarget() class {
 
 func runPointerTarget(_ context.Context, p *pass) error {
 	pointer := p.tree.Pointer
-	if !p.sound(pointer.Source) {
+	card, session, known := p.active(func(problem record.Problem) { p.report(problem) })
+	if !known {
 		return nil
 	}
-	at := func(key, message, fix string) record.Problem {
-		return record.Problem{Path: pointer.Path, Line: pointer.Line(key), Message: message, Fix: fix}
-	}
-	const (
-		otherSection = "name another section there, or delete the section and session lines"
-		moveOn       = "run `coldstart close`, which moves the pointer on"
-	)
-	switch card, session := p.tree.Active(); {
-	case pointer.Section == "":
-		p.notef("no section is active")
+	const moveOn = "run `coldstart close`, which moves the pointer on"
+	switch {
 	case card == nil:
-		p.report(at("section", "there is no section "+record.Quote(pointer.Section)+p.guess(pointer.Section, sectionSlugs(p.tree)), otherSection))
-	case !p.sound(card.Source):
-	case session == nil && pointer.Session != 0:
-		p.report(at("session", fmt.Sprintf("%s has no session %d", card.Path, pointer.Session), "correct the number, or delete the line to take the card's first open session"))
+		p.notef("no section is active")
 	case card.Finished():
-		p.ratchet(at("section", "the section "+record.Quote(card.Slug)+" is finished", moveOn))
+		p.ratchet(p.atPointer("section", "the section "+record.Quote(card.Slug)+" is finished", moveOn))
 	case session == nil:
 		p.notef("at %s, which has no session yet", card.Slug)
 	case session.Status != record.StatusOpen:
-		p.ratchet(at("session", fmt.Sprintf("session %d of %s is already %s", session.Number, card.Path, session.Status), moveOn))
+		p.ratchet(p.atPointer("session", fmt.Sprintf("session %d of %s is already %s", session.Number, card.Path, session.Status), moveOn))
 	default:
 		p.notef("at session %d of %s", session.Number, card.Slug)
 	}
@@ -56,6 +46,29 @@ func runPointerTarget(_ context.Context, p *pass) error {
 		p.notef("the last close, %s, is not here", pointer.LastClose)
 	}
 	return nil
+}
+
+// active returns what the pointer names, either of which may be nil. If that
+// cannot be known the class fails: through dangling, when it does not exist.
+func (p *pass) active(dangling func(record.Problem)) (_ *record.Card, _ *record.Session, known bool) {
+	pointer := p.tree.Pointer
+	card, session := p.tree.Active()
+	switch {
+	case !p.sound(pointer.Source), card != nil && !p.sound(card.Source):
+	case card == nil && pointer.Section != "":
+		dangling(p.atPointer("section", "there is no section "+record.Quote(pointer.Section)+p.guess(pointer.Section, sectionSlugs(p.tree)),
+			"name another section there, or delete the section and session lines"))
+	case card != nil && session == nil && pointer.Session != 0:
+		dangling(p.atPointer("session", fmt.Sprintf("%s has no session %d", card.Path, pointer.Session),
+			"correct the number, or delete the line to take the card's first open session"))
+	default:
+		known = true
+	}
+	return card, session, known
+}
+
+func (p *pass) atPointer(key, message, fix string) record.Problem {
+	return record.Problem{Path: p.tree.Pointer.Path, Line: p.tree.Pointer.Line(key), Message: message, Fix: fix}
 }
 
 func sectionSlugs(tree *record.Tree) []string {

@@ -2,12 +2,8 @@ package checks
 
 import (
 	"context"
-	"errors"
 	"go/ast"
-	"go/parser"
-	"go/scanner"
 	"go/token"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,20 +36,15 @@ func rosterComplete() class {
 
 func runRosterComplete(_ context.Context, p *pass) error {
 	registered, declared := names(p.roster), 0
-	for _, file := range p.tree.Files {
-		if path.Dir(file.Path) != sourceDir || path.Ext(file.Path) != ".go" || strings.HasSuffix(file.Path, "_test.go") {
-			continue
-		}
-		classes, err := declaredClasses(p.tree.Root, file.Path)
-		if problems := record.AsProblems(err); problems != nil {
-			p.unjudged(problems[0])
-		} else if err != nil {
-			return err
-		}
-		for _, c := range classes {
+	positions, files, err := p.parseGo(sourceDir)
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		for _, c := range declaredClasses(positions, file) {
 			if declared++; !slices.Contains(registered, c.name) {
 				p.report(record.Problem{
-					Path: file.Path, Line: c.line, Message: "the class " + c.name + " is not on the roster, so it never runs",
+					Path: c.Filename, Line: c.Line, Message: "the class " + c.name + " is not on the roster, so it never runs",
 					Fix: "add it to " + sourceDir + "/roster.go, and build Coldstart again",
 				})
 			}
@@ -71,23 +62,11 @@ func runRosterComplete(_ context.Context, p *pass) error {
 
 type declaration struct {
 	name string
-	line int
+	token.Position
 }
 
-// declaredClasses finds each literal `class{name: "…"}` in a Go file. This is
-// the one file kind that a class reads for itself: to the record it is only text.
-func declaredClasses(root *record.Root, name string) ([]declaration, error) {
-	source, err := root.Read(name)
-	if err != nil {
-		return nil, err
-	}
-	positions := token.NewFileSet()
-	file, err := parser.ParseFile(positions, name, source, parser.SkipObjectResolution)
-	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
-		return nil, record.Refuse(name, list[0].Pos.Line, "the Go does not parse: "+list[0].Msg, "mend the syntax")
-	} else if err != nil {
-		return nil, err
-	}
+// declaredClasses finds each literal `class{name: "…"}` in a Go file.
+func declaredClasses(positions *token.FileSet, file *ast.File) []declaration {
 	var found []declaration
 	for node := range ast.Preorder(file) {
 		literal, ok := node.(*ast.CompositeLit)
@@ -97,12 +76,12 @@ func declaredClasses(root *record.Root, name string) ([]declaration, error) {
 		for _, element := range literal.Elts {
 			if field, ok := element.(*ast.KeyValueExpr); ok && isIdent(field.Key, "name") {
 				if text, ok := field.Value.(*ast.BasicLit); ok {
-					found = append(found, declaration{strings.Trim(text.Value, "\"`"), positions.Position(text.Pos()).Line})
+					found = append(found, declaration{strings.Trim(text.Value, "\"`"), positions.PositionFor(text.Pos(), false)})
 				}
 			}
 		}
 	}
-	return found, nil
+	return found
 }
 
 func isIdent(expr ast.Expr, name string) bool {

@@ -2,6 +2,8 @@ package checks
 
 import (
 	"context"
+	"fmt"
+	"go/ast"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,21 +14,30 @@ import (
 	"github.com/coldstart/coldstart/record"
 )
 
+// mageDir is where a harness root keeps its Magefiles.
+const mageDir = "magefiles"
+
 func verbRefs() class {
+	const mageFile = mageDir + "/dev.go"
 	return class{
 		name:    "verb-refs",
-		summary: "Docs name only verbs and flags that exist",
+		summary: "Docs name only verbs, flags and Mage targets that exist",
 		doc: "Each call of the `coldstart` command in a code span or block of any Markdown file must name a verb, subcommand " +
-			"and flags that the program has. A word in capitals is a placeholder. " +
+			"and flags that the program has. Each call of `mage` must name targets that exist: a verb's, under any namespace, " +
+			"or a function in " + mageDir + "/. A word in capitals is a placeholder. " +
 			"Plans and decisions are left alone, since they speak of the future and the past.",
 		scope: harnessOnly,
 		run:   runVerbRefs,
 		selfTest: selfTest{
-			options: Options{Verbs: []projections.Verb{{Name: "look", Flags: []projections.Flag{{Name: "format"}}}}},
-			clean:   hermetic.Files{record.ConfigFile: harnessConfig, "README.md": "`coldstart look --format json`\n"},
+			options: Options{Verbs: []projections.Verb{{Name: "look", Mage: "look", Flags: []projections.Flag{{Name: "format"}}}}},
+			clean: hermetic.Files{
+				record.ConfigFile: harnessConfig, "README.md": "`coldstart look --format json`, `mage look dev:bench`\n",
+				mageFile: "package main\nfunc (Dev) Bench() {}\n",
+			},
 			defects: []defect{
 				{plant: hermetic.Files{"README.md": "`coldstart leap`\n"}, subject: "README.md", says: `"leap"`},
 				{plant: hermetic.Files{"README.md": "`coldstart look --hard`\n"}, subject: "README.md", says: `"--hard"`},
+				{plant: hermetic.Files{mageFile: hermetic.Gone}, subject: "README.md", says: `"dev:bench"`},
 			},
 		},
 	}
@@ -42,6 +53,10 @@ func runVerbRefs(_ context.Context, p *pass) error {
 		Subcommands: append(slices.Clone(p.Verbs), projections.Verb{Name: "help"}),
 		Flags:       append(slices.Clone(p.Flags), projections.Flag{Name: "help", Shorthand: "h"}, projections.Flag{Name: "version"}),
 	}
+	targets, err := mageTargets(p)
+	if err != nil {
+		return err
+	}
 	count := 0
 	for file := range p.pages {
 		if record.AnyCovers([]string{record.SectionsDir, record.DecisionsDir}, file.Path) {
@@ -52,6 +67,12 @@ func runVerbRefs(_ context.Context, p *pass) error {
 				count++
 				if fault := misuse(program, args); fault != "" {
 					p.report(record.Problem{Path: file.Path, Line: snippet.Line, Message: fault, Fix: "spell it as `coldstart help` does"})
+				}
+			}
+			for _, args := range calls("mage", snippet.Text) {
+				count++
+				if unknown := unknownTarget(targets, args); unknown != "" {
+					p.report(record.Problem{Path: file.Path, Line: snippet.Line, Message: "mage has no target " + record.Quote(unknown), Fix: "spell it as `mage -l` does"})
 				}
 			}
 		}
@@ -126,6 +147,45 @@ func misuseOfVerbs(command projections.Verb, alternatives, args []string) string
 		verb.Name, verb.Flags = command.Name+" "+name, slices.Concat(verb.Flags, command.Flags)
 		if fault := misuse(verb, args); fault != "" {
 			return fault
+		}
+	}
+	return ""
+}
+
+// mageTargets returns, in lower case, the verbs' targets and the Magefiles' own.
+func mageTargets(p *pass) ([]string, error) {
+	var targets []string
+	for _, verb := range p.Verbs {
+		if verb.Mage != "" {
+			targets = append(append(targets, verb.Mage), verb.Aliases...)
+		}
+	}
+	_, files, err := p.parseGo(mageDir)
+	for _, file := range files {
+		for _, declared := range file.Decls {
+			if function, ok := declared.(*ast.FuncDecl); ok && function.Name.IsExported() {
+				name := function.Name.Name
+				if function.Recv.NumFields() > 0 {
+					name = fmt.Sprint(function.Recv.List[0].Type) + ":" + name // a namespace is an identifier
+				}
+				targets = append(targets, strings.ToLower(name))
+			}
+		}
+	}
+	return targets, err
+}
+
+// unknownTarget returns the first of Mage's arguments that should be a target and is not.
+func unknownTarget(targets, args []string) string {
+	for _, arg := range args {
+		// A user's Magefile may import the verbs under any namespace.
+		bare := arg[strings.LastIndexByte(arg, ':')+1:]
+		switch {
+		case strings.HasPrefix(arg, "-"):
+		case !verbWord().MatchString(bare):
+			return "" // a placeholder, after which anything may follow
+		case !slices.Contains(targets, arg) && !slices.Contains(targets, bare):
+			return arg
 		}
 	}
 	return ""
