@@ -76,6 +76,11 @@ var lineRange = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 
 func (j *anchorJudge) link(file *record.File, link markdown.Link, to destination) error {
 	fragment := to.Anchor()
+	// Most pages have too few headings to be worth sorting.
+	const few = 50
+	if page := j.site.file(to.file); page != nil && len(page.Anchors) <= few && slices.Contains(page.Anchors, fragment) {
+		return nil
+	}
 	found, err := j.site.find(to.file)
 	if found == isFolder {
 		if fragment == "readme" {

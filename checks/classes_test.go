@@ -3,6 +3,7 @@ package checks
 import (
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -231,6 +232,16 @@ func FuzzFollow(f *testing.F) {
 		to, relative := (&site{prefix: "app/"}).follow(record.CoreFile, target)
 		if relative && !to.leaves() && (strings.HasPrefix(to.file, "/") || slices.Contains(strings.Split(to.file, "/"), "..")) {
 			t.Errorf("%q leads out unnoticed, to %q", target, to.file)
+		}
+	})
+}
+
+func TestBeside_AgreesWithJoin(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		file := rapid.SampledFrom([]string{"a.md", "a/b.md", "a/b/c.md"}).Draw(t, "file")
+		target := rapid.StringMatching(`(\.\.|\.|x)(/(\.\.|\.|x|)){0,5}`).Draw(t, "target")
+		if got, want := beside(file, target), path.Join(path.Dir(file), target); got != want {
+			t.Fatalf("got %q, want %q", got, want)
 		}
 	})
 }

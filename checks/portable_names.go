@@ -25,7 +25,8 @@ func portableNames() class {
 }
 
 func runPortableNames(_ context.Context, p *pass) error {
-	spellings := make(map[string]string, len(p.tree.Files))
+	type foldedName struct{ folder, base string }
+	spellings := make(map[foldedName]string, 2*len(p.tree.Files)) // with their folders
 	for _, file := range p.tree.Files {
 		if file.Irregular != nil {
 			p.report(*file.Irregular)
@@ -33,7 +34,7 @@ func runPortableNames(_ context.Context, p *pass) error {
 		// The file, then each folder above it that has not been seen.
 		for name := file.Path; name != ""; {
 			folder, base := path.Split(name)
-			key := folder + record.Folded(base)
+			key := foldedName{folder, record.Folded(base)}
 			first, seen := spellings[key]
 			if first == name {
 				break

@@ -51,15 +51,26 @@ func (s *site) follow(from, target string) (to destination, relative bool) {
 		return to, false
 	}
 	target = to.Path
-	switch folder, _ := path.Split(from); {
+	switch {
 	case target == "":
 		to.file = s.prefix + from
 	case target[0] == '/':
 		to.file = path.Clean("." + target)
 	default:
-		to.file = path.Clean(s.prefix + folder + target)
+		to.file = beside(s.prefix+from, target)
 	}
 	return to, true
+}
+
+// beside joins a relative path to a file's folder. It climbs first, because
+// Clean is several times quicker when it finds nothing to change.
+func beside(file, target string) string {
+	folder, _ := path.Split(file)
+	for folder != "" && strings.HasPrefix(target, "../") {
+		folder, _ = path.Split(folder[:len(folder)-1])
+		target = strings.TrimLeft(target[len("../"):], "/")
+	}
+	return path.Clean(folder + target)
 }
 
 func (d destination) leaves() bool { return d.file == ".." || strings.HasPrefix(d.file, "../") }
@@ -68,6 +79,14 @@ func (d destination) leaves() bool { return d.file == ".." || strings.HasPrefix(
 func (s *site) judged(name string) (inRoot string, ok bool) {
 	inRoot, ok = strings.CutPrefix(name, s.prefix)
 	return inRoot, ok && name != "." && s.tree.Judges(inRoot)
+}
+
+// file returns the tree's file at a path, or nil.
+func (s *site) file(name string) *record.File {
+	if inRoot, ok := strings.CutPrefix(name, s.prefix); ok {
+		return s.tree.File(inRoot)
+	}
+	return nil
 }
 
 // shown returns a path as findings and notes spell it.
@@ -81,9 +100,10 @@ func (s *site) shown(name string) string {
 // find looks a path up in the tree or, for an application's file, in folder
 // listings: unlike opening the file, they know its letter case on every system.
 func (s *site) find(name string) (presence, error) {
-	switch inRoot, judged := s.judged(name); {
-	case judged && s.tree.File(inRoot) != nil:
+	if s.file(name) != nil {
 		return isFile, nil
+	}
+	switch inRoot, judged := s.judged(name); {
 	case name == ".", judged && s.tree.HasFolder(inRoot):
 		return isFolder, nil
 	case judged:
