@@ -49,6 +49,7 @@ pattern	kind	purpose
 .coldstart/dock/*/SKILL.md	capability	A capability in use here
 .coldstart/dock/*/**/*.{md,markdown}	note	A document beside a capability
 .coldstart/dock/*/**/*	asset	Any other file beside a capability
+.coldstart/undocked/**	asset	A capability of yours that was taken out of the dock
 .coldstart/imported/**/*.{md,markdown}	imported	An imported document that belongs to no plan
 .coldstart/imported/**	asset	Any other file that an import brought or keeps
 `
