@@ -79,9 +79,9 @@ func (g Guard) Judge(dir string, action hosts.Action) []Objection {
 }
 
 func follow(dir string, action hosts.Action) trace {
-	s := shell{trace: &trace{}, dir: dir, vars: map[string]string{}}
+	s := shell{trace: &trace{}, dir: dir, vars: map[string]word{}}
 	if home, err := os.UserHomeDir(); err == nil {
-		s.vars["HOME"] = home
+		s.vars["HOME"] = literal(home)
 	}
 	if action.Dir != "" {
 		s.dir = s.locate(literal(action.Dir))

@@ -118,6 +118,23 @@ var harmless = []string{
 	`cd .coldstart && sed -i '' 's/a/b/' PROGRESS.md`,
 	`cp README.md .coldstart/`,
 	`coldstart plan "Fix src/a.go > now" --change 'src/**'`,
+	`ls /tmp/x* | xargs -I{} rm {}`,
+	`ls /tmp/x* | xargs -I % sh -c 'mv % %.bak'`,
+	`jq --arg k v .env package.json`,
+	`yq eval -o json .env.GO ci.yml`,
+	`grep --context 2 .env README.md`,
+	`grep -L TOKEN .env`,
+	`rg --type ts --color never .env src`,
+	`cat .env.example.local .env.defaults src/.env.d.ts`,
+	`sed -i .bak s/a/b/ .coldstart/PROGRESS.md`,
+	`perl -i.save -pe s/a/b/ .coldstart/PROGRESS.md`,
+	`perl -mstrict tools/report.pl -i src/a.go`,
+	`touch {/tmp/a,/tmp/b} {/tmp,/var}/{a,b}`,
+	`f=src/a.go; read f; touch $f`,
+	`prettier --parser markdown --write .coldstart/PROGRESS.md`,
+	`curl -uroot:pw -dfoo=bar "$URL"`,
+	`command -v cat .env`,
+	`echo "git push -f" | wc -c; sh`,
 	`if then (`,
 	``,
 }
@@ -143,6 +160,11 @@ var forbidden = map[string]string{
 	`if x; then echo "$(git push -f $REMOTE)"; fi`:  "git push -f $REMOTE",
 	"git push -f\nif then (":                        "git push -f",
 	`cd src; head -n 3 ../.env`:                     ".env",
+	`git --git-dir .git push --mirror`:              "git --git-dir .git push --mirror",
+	`echo "git push -f" | sh`:                       "git push -f",
+	`for f in .env .env.local; do cat "$f"; done`:   ".env",
+	`cat .env{,.example}`:                           ".env",
+	`grep --color TOKEN .env`:                       ".env",
 	`cat .e*`:                                       ".env",
 	`grep -e TOKEN .env`:                            ".env",
 	`while read l; do echo $l; done < .env`:         ".env",
@@ -164,18 +186,23 @@ func TestJudge_DeniesWritesOutsideTheRecordWhilePlanning(t *testing.T) {
 	g := project(t)
 	g.Planning = true
 	for command, files := range map[string]string{
-		"cat > src/a.go <<EOF\nx\nEOF":               "src/a.go",
-		`cd src && echo x >> "größe.go"`:             "src/größe.go",
-		`(cd /tmp); cd /tmp | cat; { make; } &> log`: "log",
-		`echo x > .coldstart/../src/a.go`:            "src/a.go",
-		`echo x > .coldstart-notes`:                  ".coldstart-notes",
-		`export F=src; touch "${F}/c.go" $PWD/d.go`:  "src/c.go d.go",
-		`sed -i.bak -e s/a/b/ src/*.go`:              "src/a.go src/b.go",
-		`sed -Ei s/a/b/ src/a.go`:                    "src/a.go",
-		`perl -pi -e s/a/b/ src/a.go`:                "src/a.go",
-		`mv src/a.go docs`:                           "docs/a.go src/a.go",
-		`git -C src rm a.go`:                         "src/a.go",
-		`dd if=/dev/zero of=blob`:                    "blob",
+		"cat > src/a.go <<EOF\nx\nEOF":                           "src/a.go",
+		`cd src && echo x >> "größe.go"`:                         "src/größe.go",
+		`(cd /tmp); cd /tmp | cat; { make; } &> log`:             "log",
+		`echo x > .coldstart/../src/a.go`:                        "src/a.go",
+		`echo x > .coldstart-notes`:                              ".coldstart-notes",
+		`export F=src; touch "${F}/c.go" $PWD/d.go`:              "src/c.go d.go",
+		`sed -i.bak -e s/a/b/ src/*.go`:                          "src/a.go src/b.go",
+		`sed -Ei s/a/b/ src/a.go`:                                "src/a.go",
+		`perl -pi -e s/a/b/ src/a.go`:                            "src/a.go",
+		`mv src/a.go docs`:                                       "docs/a.go src/a.go",
+		`for f in src/*.go; do sed -i s/a/b/ "$f"; done`:         "src/a.go src/b.go",
+		`mv src/a.go{,.bak}`:                                     "src/a.go.bak src/a.go",
+		`npx prettier --write docs`:                              "docs",
+		`sed -i s/a/b/ .npmrc; yq -i .a=1 ci.yml`:                ".npmrc ci.yml",
+		"cat <<E | git apply\n--- a/src/a.go\n+++ b/src/a.go\nE": "src/a.go",
+		`git -C src rm a.go`:                                     "src/a.go",
+		`dd if=/dev/zero of=blob`:                                "blob",
 		"cd src && apply_patch <<'E'\n*** Begin Patch\n*** Add File: c.go\n+x\n*** End Patch\nE": "src/c.go",
 		"git apply <<E\n--- a/src/a.go\n+++ /dev/null\nE":                                        "src/a.go",
 	} {
@@ -221,7 +248,8 @@ func TestJudge_ShowsDeparturesFromALiveSession(t *testing.T) {
 
 func TestJudge_SaysWhenAScriptIsPastALimit(t *testing.T) {
 	g := project(t)
-	for _, script := range []string{strings.Repeat("$(", 400_000), strings.Repeat("x", 2<<20), strings.Repeat("eval ", 100) + "x"} {
+	const multiplying = `x='eval $x; eval $x; eval $x; eval $x'; eval $x`
+	for _, script := range []string{multiplying, strings.Repeat("$(", 400_000), strings.Repeat("x", 2<<20), strings.Repeat("eval ", 100) + "x"} {
 		if got := judge(g, hosts.Shell, script); got != "unread " {
 			t.Errorf("%.20s… gave %q", script, got)
 		}

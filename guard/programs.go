@@ -26,6 +26,12 @@ func (s *shell) call(args []word, stdin string) {
 	switch program {
 	case "cd", "pushd", "popd":
 		s.changeDir(parseOptions(args, "", true).operands)
+	case "read", "unset":
+		for _, name := range args {
+			delete(s.vars, name.text)
+		}
+	case "echo":
+		s.output = joined(args)
 	case "git":
 		s.git(args, stdin)
 	case "patch":
@@ -36,6 +42,9 @@ func (s *shell) call(args []word, stdin string) {
 			s.patch(arg.text)
 		}
 	default:
+		if program == "cat" && len(args) == 0 {
+			s.output = stdin
+		}
 		s.runner(program, args, stdin)
 		s.reader(program, args)
 		s.writer(program, args)
@@ -53,8 +62,18 @@ func (s *shell) changeDir(operands []word) {
 // runner follows a program whose arguments are another command.
 func (s *shell) runner(program string, args []word, stdin string) {
 	switch program {
-	case "command", "builtin", "exec", "nohup", "time", "nice", "stdbuf", "xargs":
-		s.call(parseOptions(args, "-n -I -P -L -d -a -o", true).operands, stdin)
+	case "command", "builtin", "exec", "nohup", "time", "nice", "stdbuf", "npx":
+		if o := parseOptions(args, "-n -a -o", true); program != "command" || !o.has("-v", "-V") {
+			s.call(o.operands, stdin)
+		}
+	case "xargs":
+		o := parseOptions(args, "-n -I -P -L -d -a", true)
+		for i, arg := range o.operands {
+			if slot := o.flags["-I"].text; slot != "" && strings.Contains(arg.text, slot) {
+				o.operands[i] = word{text: strings.ReplaceAll(arg.text, slot, "${UNKNOWN}")}
+			}
+		}
+		s.call(o.operands, "")
 	case "timeout":
 		s.call(skip(parseOptions(args, "-k -s --signal --kill-after", true).operands, 1), stdin)
 	case "sudo", "doas", "env":
@@ -73,11 +92,7 @@ func (s *shell) runner(program string, args []word, stdin string) {
 			s.subshell().run(o.operands[0].text)
 		}
 	case "eval":
-		var script []string
-		for _, arg := range args {
-			script = append(script, arg.text)
-		}
-		s.run(strings.Join(script, " "))
+		s.run(joined(args))
 	}
 }
 
@@ -99,13 +114,12 @@ func (s *shell) reader(program string, args []word) {
 		s.read(parseOptions(args, "-n -c --lines --bytes", false).operands...)
 	case "cut", "sort":
 		s.read(parseOptions(args, "-o -k -t --output", false).operands...)
-	case "awk", "gawk", "jq", "yq":
+	case "awk", "gawk":
 		s.read(parseOptions(args, "-F -v -f", false).filesAfterScript("-f")...)
+	case "jq", "yq":
+		s.read(queriedFiles(args)...)
 	case "grep", "egrep", "fgrep", "rg":
-		o := parseOptions(args, "-e -f -m -A -B -C -g -t --regexp --file --glob --include --exclude --exclude-dir", false)
-		if !o.has("-q", "-c", "-l", "--quiet", "--count", "--files", "--files-with-matches") {
-			s.read(o.filesAfterScript("-e", "-f", "--regexp", "--file")...)
-		}
+		s.read(searchedFiles(program, args)...)
 	case "sed":
 		if files, inPlace := sedFiles(args); !inPlace {
 			s.read(files...)
@@ -129,15 +143,21 @@ func (s *shell) writer(program string, args []word) {
 			s.write(files...)
 		}
 	case "perl":
-		if o := parseOptions(args, "-e -E -M -I", false); o.has("-i") {
+		if o := parseOptions(args, "-e -E -M -m -I", true); o.has("-i") {
 			s.write(o.filesAfterScript("-e", "-E")...)
 		}
 	case "gofmt", "gofumpt", "goimports", "prettier":
-		if o := parseOptions(args, "-r --config", false); o.has("-w", "--write") {
+		if o := parseOptions(args, "-r --config --parser --plugin --log-level --ignore-path", false); o.has("-w", "--write") {
 			s.write(o.operands...)
 		}
-	case "curl", "sort":
-		s.write(parseOptions(args, "-o -X -H --output", false).values("-o", "--output")...)
+	case "yq":
+		if o := parseOptions(args, "", false); o.has("-i", "--inplace") {
+			s.write(queriedFiles(args)...)
+		}
+	case "sort":
+		s.write(parseOptions(args, "-o -k -t --output", false).values("-o", "--output")...)
+	case "curl":
+		s.write(parseOptions(args, "-o -A -b -d -e -F -H -u -w -x -X --output", false).values("-o", "--output")...)
 	case "wget":
 		s.write(parseOptions(args, "-O --output-document", false).values("-O", "--output-document")...)
 	case "dd":
@@ -149,11 +169,41 @@ func (s *shell) writer(program string, args []word) {
 	}
 }
 
+// searchedFiles returns the files whose lines grep or rg would show.
+func searchedFiles(program string, args []word) []word {
+	valued := "-e -f -m -d -A -B -C --regexp --file --max-count --context --after-context --before-context --include --exclude --exclude-dir"
+	silent := []string{"-q", "-c", "-l", "--quiet", "--count", "--files", "--files-with-matches", "--files-without-match"}
+	if program == "rg" {
+		valued += " -g -t -T -j -M -r --glob --iglob --type --type-not --color --sort --max-depth --max-columns --replace"
+	} else {
+		silent = append(silent, "-L")
+	}
+	if o := parseOptions(args, valued, false); !o.has(silent...) {
+		return o.filesAfterScript("-e", "-f", "--regexp", "--file")
+	}
+	return nil
+}
+
+// queriedFiles returns the files of jq or yq, whose filter, such as .env, can look like one.
+func queriedFiles(args []word) []word {
+	var given []word
+	for i := 0; i < len(args); i++ {
+		switch args[i].text {
+		case "--arg", "--argjson", "--slurpfile", "--rawfile":
+			i += 2
+		case "e", "eval", "ea", "eval-all":
+		default:
+			given = append(given, args[i])
+		}
+	}
+	return parseOptions(given, "-f -o -p -I --indent", false).filesAfterScript("-f")
+}
+
 func sedFiles(args []word) (files []word, inPlace bool) {
 	var given []word
-	for _, arg := range args {
+	for i, arg := range args {
 		switch {
-		case arg.text == "" && arg.known: // BSD's -i ''
+		case i > 0 && args[i-1].text == "-i" && arg.text == path.Ext(arg.text) && i < len(args)-1: // BSD's -i '' or -i .bak
 		case strings.HasPrefix(arg.text, "-i"): // the rest is a backup suffix, not more flags
 			inPlace = true
 		default:

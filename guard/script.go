@@ -12,7 +12,7 @@ import (
 
 // Limits on what is parsed. Go cannot recover from a stack overflow.
 const (
-	maxScript  = 1 << 20
+	maxScript  = 1 << 20 // with all the scripts that it runs
 	maxFrames  = 5000
 	maxNesting = 16 // of commands that run commands, such as sudo and sh -c
 )
@@ -27,6 +27,7 @@ type trace struct {
 	commands []string // each simple command, in the form that rules match
 	reads    []target
 	writes   []target
+	parsed   int   // bytes of script
 	err      error // why the rest could not be followed
 }
 
@@ -39,10 +40,11 @@ type target struct {
 // A shell follows a script without running it. Both branches of a condition
 // count, and whatever depends on a command's output is unknown and passed over.
 type shell struct {
-	trace   *trace
-	dir     string            // empty when unknown
-	vars    map[string]string // those with known values
-	nesting int
+	trace         *trace
+	dir           string          // empty when unknown
+	vars          map[string]word // those with known values
+	input, output string          // the known text of the pipes before and after a statement
+	nesting       int
 }
 
 func (s *shell) subshell() *shell {
@@ -53,7 +55,7 @@ func (s *shell) subshell() *shell {
 
 // run follows the statements before any syntax error, since a shell runs those too.
 func (s *shell) run(script string) {
-	if len(script) > maxScript {
+	if s.trace.parsed += len(script); s.trace.parsed > maxScript {
 		s.trace.err = errTooLong
 		return
 	}
@@ -96,12 +98,18 @@ func (s *shell) visit(node syntax.Node) bool {
 		return false
 	case *syntax.BinaryCmd:
 		if n.Op == syntax.Pipe || n.Op == syntax.PipeAll {
-			s.subshell().statement(n.X)
-			s.subshell().statement(n.Y)
+			from, to := s.subshell(), s.subshell()
+			from.statement(n.X)
+			to.input = from.output
+			to.statement(n.Y)
 			return false
 		}
 	case *syntax.WordIter:
-		delete(s.vars, n.Name.Value)
+		var first word // it stands for the rest, so that a loop's body is followed once
+		if len(n.Items) > 0 {
+			first = s.fields(n.Items[0])[0]
+		}
+		s.set(n.Name.Value, first)
 	case *syntax.DeclClause:
 		s.assign(n.Args)
 	}
@@ -115,7 +123,8 @@ func (s *shell) statements(list []*syntax.Stmt) {
 }
 
 func (s *shell) statement(stmt *syntax.Stmt) {
-	var stdin string
+	stdin := s.input
+	s.input, s.output = "", ""
 	for _, r := range stmt.Redirs {
 		syntax.Walk(r, s.visit)
 		switch r.Op {
@@ -145,9 +154,9 @@ func (s *shell) statement(stmt *syntax.Stmt) {
 	if len(call.Args) == 0 {
 		s.assign(call.Assigns)
 	}
-	args := make([]word, len(call.Args))
-	for i, arg := range call.Args {
-		args[i] = s.expand(arg)
+	var args []word
+	for _, arg := range call.Args {
+		args = append(args, s.fields(arg)...)
 	}
 	s.call(args, stdin)
 }
@@ -157,11 +166,15 @@ func (s *shell) assign(list []*syntax.Assign) {
 		if a.Name == nil || a.Naked {
 			continue
 		}
-		if value := s.expand(a.Value); value.known && !a.Append && a.Array == nil && len(s.vars) < maxVars {
-			s.vars[a.Name.Value] = value.text
-		} else {
-			delete(s.vars, a.Name.Value)
-		}
+		value := s.expand(a.Value)
+		value.known = value.known && !a.Append && a.Array == nil
+		s.set(a.Name.Value, value)
+	}
+}
+
+func (s *shell) set(name string, value word) {
+	if delete(s.vars, name); value.known && len(s.vars) < maxVars {
+		s.vars[name] = value
 	}
 }
 

@@ -8,8 +8,9 @@ import (
 
 // Limits on the variables that are followed, which a script could otherwise double and double again.
 const (
-	maxVars  = 64
-	maxValue = 4096
+	maxVars    = 64
+	maxValue   = 4096
+	maxChoices = 32 // in a word with braces
 )
 
 // A word is one argument, with its quotes removed.
@@ -17,6 +18,7 @@ type word struct {
 	text  string // parts that are not known stay as they were written
 	known bool
 	glob  bool // it has a wildcard outside quotes
+	brace bool // it has a { outside quotes
 }
 
 func literal(text string) word { return word{text: text, known: true} }
@@ -32,7 +34,7 @@ func (s *shell) expand(w *syntax.Word) word {
 	if first, ok := w.Parts[0].(*syntax.Lit); ok && strings.HasPrefix(first.Value, "~") {
 		home, set := s.vars["HOME"]
 		if rest := out.text[1:]; set && (rest == "" || rest[0] == '/') {
-			out.text = home + rest
+			out.text = home.text + rest
 		} else {
 			out.known = false
 		}
@@ -40,11 +42,30 @@ func (s *shell) expand(w *syntax.Word) word {
 	return out
 }
 
+// fields returns the one or more arguments that a word becomes. Of several {a,b} it knows none.
+func (s *shell) fields(w *syntax.Word) []word {
+	whole := s.expand(w)
+	before, rest, _ := strings.Cut(whole.text, "{")
+	list, after, closed := strings.Cut(rest, "}")
+	if !whole.brace || !whole.known || !closed || !strings.Contains(list, ",") {
+		return []word{whole}
+	}
+	if strings.Contains(rest, "{") || strings.Count(list, ",") >= maxChoices {
+		return []word{{text: whole.text}}
+	}
+	var all []word
+	for choice := range strings.SplitSeq(list, ",") {
+		all = append(all, word{text: before + choice + after, known: true, glob: whole.glob})
+	}
+	return all
+}
+
 func (s *shell) expandParts(out *word, text *strings.Builder, parts []syntax.WordPart, quoted bool) {
 	for _, part := range parts {
 		switch p := part.(type) {
 		case *syntax.Lit:
 			out.glob = out.glob || !quoted && strings.ContainsAny(p.Value, "*?[")
+			out.brace = out.brace || !quoted && strings.Contains(p.Value, "{")
 			text.WriteString(unescape(p.Value, quoted))
 		case *syntax.SglQuoted:
 			text.WriteString(p.Value)
@@ -52,11 +73,12 @@ func (s *shell) expandParts(out *word, text *strings.Builder, parts []syntax.Wor
 			s.expandParts(out, text, p.Parts, true)
 		case *syntax.ParamExp:
 			written := source(p)
-			value, set := s.variable(strings.Trim(written, "${}"))
-			if !set || text.Len()+len(value) > maxValue {
-				value, out.known = written, false
+			value := s.variable(strings.Trim(written, "${}"))
+			if !value.known || text.Len()+len(value.text) > maxValue {
+				value, out.known = word{text: written}, false
 			}
-			text.WriteString(value)
+			out.glob = out.glob || value.glob
+			text.WriteString(value.text)
 		default:
 			out.known = false
 			text.WriteString("$(...)")
@@ -64,12 +86,11 @@ func (s *shell) expandParts(out *word, text *strings.Builder, parts []syntax.Wor
 	}
 }
 
-func (s *shell) variable(name string) (value string, set bool) {
+func (s *shell) variable(name string) word {
 	if name == "PWD" {
-		return s.dir, s.dir != ""
+		return word{text: s.dir, known: s.dir != ""}
 	}
-	value, set = s.vars[name]
-	return value, set
+	return s.vars[name]
 }
 
 func source(node syntax.Node) string {
@@ -136,7 +157,7 @@ func parseOptions(args []word, valued string, inOrder bool) options {
 		args = args[1:]
 		// set gives the flag its attached text, or failing that the next argument.
 		set := func(flag, attached string) {
-			o.flags[flag] = word{attached, arg.known, false}
+			o.flags[flag] = word{text: attached, known: arg.known}
 			if attached == "" && takesValue(flag) && len(args) > 0 {
 				o.flags[flag], args = args[0], args[1:]
 			}
@@ -148,7 +169,7 @@ func parseOptions(args []word, valued string, inOrder bool) options {
 			flag, attached, _ := strings.Cut(arg.text, "=")
 			set(flag, attached)
 		case len(arg.text) > 1 && arg.text[0] == '-':
-			for i := 1; i < len(arg.text); i++ {
+			for i := 1; i < len(arg.text) && arg.text[i] != '.'; i++ { // a dot begins a suffix, as in -pi.bak
 				flag := "-" + arg.text[i:i+1]
 				if takesValue(flag) {
 					set(flag, arg.text[i+1:])
@@ -185,6 +206,14 @@ func (o options) filesAfterScript(flags ...string) []word {
 		return o.operands
 	}
 	return skip(o.operands, 1)
+}
+
+func joined(words []word) string {
+	texts := make([]string, len(words))
+	for i, w := range words {
+		texts[i] = w.text
+	}
+	return strings.Join(texts, " ")
 }
 
 func skip(words []word, n int) []word { return words[min(n, len(words)):] }
