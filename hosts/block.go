@@ -63,7 +63,10 @@ func RemoveBlock(present []byte) ([]byte, error) {
 	}
 	eol := []byte(lineEnd(present[start:]))
 	before, after := present[:start], present[end:]
-	_, rest, endsLine := bytes.Cut(after, []byte("\n"))
+	tail, rest, endsLine := bytes.Cut(after, []byte("\n"))
+	if len(bytes.TrimSpace(tail)) > 0 {
+		rest, endsLine = after, true // appended to a file that had no final line end
+	}
 	if start == 0 && len(rest) == 0 {
 		return nil, nil
 	}
@@ -112,11 +115,11 @@ func findBlock(text []byte) (start, end int, err error) {
 				return -1, -1, errorAtOffset(text, at, "a second coldstart:begin marker")
 			}
 			start = at
-		case string(line) == blockEnd:
+		case bytes.HasPrefix(line, []byte(blockEnd)):
 			if start < 0 || end >= 0 {
 				return -1, -1, errorAtOffset(text, at, "a coldstart:end marker with no coldstart:begin before it")
 			}
-			end = at + len(line)
+			end = at + len(blockEnd)
 		}
 	}
 	if start >= 0 && end < 0 {

@@ -131,13 +131,6 @@ func (h Host) installed(doc document) []installed {
 	return found
 }
 
-// ownsCommand tells our command, even a shortened one, from a user's script
-// that calls Coldstart among other things.
-func (h Host) ownsCommand(command string) bool {
-	before, _, _ := strings.Cut(command, " hook "+h.Name+" ")
-	return h.WiredIn([]byte(command)) && (!strings.ContainsAny(before, ";&|\n") || strings.Contains(command, " 2>/dev/null || "))
-}
-
 // current reports whether the file has exactly our handlers, however it has
 // been formatted and whatever stands around them.
 func (h Host) current(doc document, command string) bool {

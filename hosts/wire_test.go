@@ -78,6 +78,9 @@ var settingsSeeds = []string{
 	`{"a":1}`, `{"a":1,}`, `{"a":1 /* x */ }`, `{"hooks":{}}`, `{"hooks":{"Stop":[]}}`, `{"hooks":{"Stop":[],"SessionStart":[ ]}}`,
 	`{"hooks":{"Stop":[{"hooks":[]}]}}`, `{"hooks":1,"hooks":{}}`, `{"hooks":{"Stop":[null,3]}}`,
 	`{"hooks":{"Stop":[{"hooks":[{"command":"lint && coldstart hook claude stop"}]}]}}`,
+	`{"hooks":{"Stop":[{"hooks":[{"command":"coldstart hook claude stop && say done"}]}]}}`,
+	`{"hooks":{"Stop":[{"hooks":[{"command":"lint 2>/dev/null || true; coldstart hook claude stop"}]}]}}`,
+	`{"hooks":{"Stop":[{"hooks":[{"command":"coldstart hook claude stop 2>/dev/null || true; say done"}]}]}}`,
 	userSettings, strings.ReplaceAll(userSettings, "\n", "\r\n"),
 }
 
@@ -204,6 +207,30 @@ func TestWire_RefusesWhatItCannotEdit(t *testing.T) {
 	}
 }
 
+func TestWire_LeavesAUsersHookInCopilotsFile(t *testing.T) {
+	h := host(t, hosts.Copilot)
+	edited := bytes.Replace(wire(t, h, nil, "coldstart"), []byte(`"hooks": {`), []byte(`"hooks": {"sessionEnd": [{"bash": "mine"}],`), 1)
+	_, wireErr := h.Wire(edited, "coldstart")
+	_, unwireErr := h.Unwire(edited)
+	for _, err := range []error{wireErr, unwireErr} {
+		if err == nil || !strings.HasPrefix(err.Error(), "line 3: a hook of your own") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestIsCommand_TakesOneProgramWithItsArguments(t *testing.T) {
+	for text, want := range map[string]bool{
+		"coldstart": true, "go tool coldstart": true, `A=1 "/opt/o'brien/cs"`: true, `"$(git rev-parse --show-toplevel)"/bin/cs`: true,
+		"/opt/o'brien/coldstart": false, "make; coldstart": false, "make && coldstart": false, "make | coldstart": false,
+		"coldstart # mine": false, "make\ncoldstart": false, "cs (x86)": false, " ": false,
+	} {
+		if got := hosts.IsCommand(text); got != want {
+			t.Errorf("IsCommand(%q) = %v", text, got)
+		}
+	}
+}
+
 func TestWire_CommandsSucceedWithoutTheBinary(t *testing.T) {
 	sh, err := exec.LookPath("sh")
 	if err != nil {
@@ -275,6 +302,14 @@ func TestSetBlock_KeepsItsPlaceAndTheLineEnds(t *testing.T) {
 	}
 	if got, _ = hosts.RemoveBlock(got); string(got) != "a\r\nb\r\n" {
 		t.Errorf("RemoveBlock = %q", got)
+	}
+}
+
+func TestRemoveBlock_KeepsTextAppendedToTheLastLine(t *testing.T) {
+	wired, _ := hosts.SetBlock([]byte("mine"), "old")
+	wired, err := hosts.SetBlock(append(wired, "more\n"...), "new")
+	if got, _ := hosts.RemoveBlock(wired); err != nil || string(got) != "mine\nmore\n" {
+		t.Errorf("RemoveBlock = %q after %v", got, err)
 	}
 }
 

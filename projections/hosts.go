@@ -30,6 +30,10 @@ func Hosts(tree *record.Tree) ([]File, error) {
 		}
 		w.wired = append(w.wired, host)
 	}
+	if len(w.wired) > 0 && !hosts.IsCommand(tree.Config.Command) {
+		return nil, record.Refuse(record.ConfigFile, 0, "the command "+record.Quote(tree.Config.Command)+" is not one program with its arguments, so no host file is changed",
+			"quote a path that has an apostrophe, or move several commands into a script; then run `coldstart regenerate`")
+	}
 	w.wireInstructions()
 	for _, host := range w.wired {
 		w.wireSkills(host)
@@ -77,8 +81,12 @@ func (w *wiring) open(name string) (*hostFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	if record.InRecord(target) {
-		return &hostFile{leftAlone: true}, nil // the user linked the host straight to the source
+	if target == sourceOf(name) {
+		return &hostFile{leftAlone: true}, nil // the user linked the host straight to it
+	}
+	if record.InRecord(target) || fileType(target) != fileType(name) {
+		return nil, record.Refuse(name, 0, "a symbolic link leads to "+record.Quote(target)+", which is not a file of this kind, so it is left alone",
+			"replace the link with a plain file, then run `coldstart regenerate`")
 	}
 	if f := w.files[target]; f != nil {
 		return f, nil
@@ -95,6 +103,35 @@ func (w *wiring) open(name string) (*hostFile, error) {
 	}
 	w.files[target] = &hostFile{present: present, content: present}
 	return w.files[target], nil
+}
+
+// sourceOf returns the file of the record that a host's file is a copy of, if there is one.
+func sourceOf(name string) string {
+	switch {
+	case path.Base(name) == "SKILL.md":
+		return record.SkillFile(path.Base(path.Dir(name)))
+	case record.IsMarkdown(name):
+		return record.CoreFile
+	}
+	return ""
+}
+
+// fileType tells which files a link may join, so that one in a clone cannot aim an edit at .env.
+func fileType(name string) string {
+	extension := path.Ext(name)
+	if record.IsMarkdown(name) || extension == ".mdc" || extension == ".txt" || strings.HasSuffix(extension, "rules") { // as in .cursorrules
+		return ".md"
+	}
+	return strings.Replace(extension, ".jsonc", ".json", 1)
+}
+
+// refuseLink keeps a link in a cloned record from copying a private file into one that is committed.
+func refuseLink(root *record.Root, source string) error {
+	if info, err := root.Lstat(source); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		return record.Refuse(source, 0, "this is a symbolic link, and what it leads to is not copied to the hosts",
+			"replace the link with a plain file, then run `coldstart regenerate`")
+	}
+	return nil
 }
 
 // checkFolders refuses a new file that a file stands in the way of.
@@ -221,8 +258,12 @@ func fallbackLine(host hosts.Host) string {
 
 func (w *wiring) wireSkills(host hosts.Host) {
 	for _, skill := range w.tree.Dock {
-		if len(skill.Problems) > 0 {
-			w.fail(skill.Problems)
+		err := refuseLink(w.tree.Root, skill.Path)
+		if err == nil {
+			err = skill.Problems.Err()
+		}
+		if err != nil {
+			w.fail(err)
 			w.want(host.SkillFile(skill.Folder), nil)
 			continue
 		}
@@ -252,6 +293,9 @@ func (w *wiring) unwire(host hosts.Host) {
 }
 
 func coreText(tree *record.Tree) (string, error) {
+	if err := refuseLink(tree.Root, record.CoreFile); err != nil {
+		return "", err
+	}
 	if tree.Core == nil {
 		return "", record.Refuse(record.CoreFile, 0, "the file is missing, or is not UTF-8 text", "save it as UTF-8, or delete it and run `coldstart init`")
 	}

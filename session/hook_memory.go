@@ -12,6 +12,7 @@ const (
 	firedDir = "hooks/fired"
 	saidDir  = "hooks/said"
 	notesDir = "hooks/notes"
+	swept    = "hooks/swept"
 )
 
 // compacted is the fact that a conversation has lost its orientation.
@@ -54,9 +55,15 @@ func (m memory) takeNotes() []string {
 	return notes
 }
 
-// forgetOld drops the marks of conversations that are surely over.
+// forgetOld drops the marks of conversations that are surely over. It looks at
+// every mark, so it runs once a day.
 func (m memory) forgetOld() {
-	const lifetime = 14 * 24 * time.Hour
+	const day = 24 * time.Hour
+	const lifetime = 14 * day
+	if time.Since(m.root.Marked(swept)) < day {
+		return
+	}
+	m.root.Stamp(swept)
 	for _, name := range append(m.list(saidDir), m.list(notesDir)...) {
 		if time.Since(m.root.Marked(name)) > lifetime {
 			m.root.Unmark(name)

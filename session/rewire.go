@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
 )
@@ -14,6 +15,7 @@ type Rewired struct {
 	Hosts   []string `json:"hosts"` // those wired afterwards
 	Written []string `json:"written"`
 	Removed []string `json:"removed"`
+	Command string   `json:"command,omitempty"` // what the hooks just written run, unless it is the default
 }
 
 func newRewired(dryRun bool) Rewired {
@@ -66,6 +68,13 @@ func (r *Rewired) rewire(w *record.Writer, tree *record.Tree, others ...projecti
 	failures := []error{hostsErr, err}
 	for _, file := range stale {
 		failures = append(failures, r.write(w, file.File))
+		if tree.Config.Command != record.DefaultConfig().Command && hasHooks(file.Content) {
+			r.Command = tree.Config.Command
+		}
 	}
 	return worst(failures)
+}
+
+func hasHooks(content []byte) bool {
+	return slices.ContainsFunc(hosts.All(), func(h hosts.Host) bool { return h.WiredIn(content) })
 }

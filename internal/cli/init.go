@@ -66,15 +66,19 @@ func showRewired[T any](a *app, result T, files session.Rewired, err error, clos
 }
 
 func printRewired(p page, files session.Rewired) {
-	if !files.DryRun {
+	if files.DryRun {
+		for _, name := range files.Written {
+			p.field("would write ", name)
+		}
+		for _, name := range files.Removed {
+			p.field("would remove", name)
+		}
+	} else {
 		printChanges(p, session.Regenerated{Written: files.Written, Removed: files.Removed})
-		return
 	}
-	for _, name := range files.Written {
-		p.field("would write ", name)
-	}
-	for _, name := range files.Removed {
-		p.field("would remove", name)
+	// It may have come with a clone, and OpenCode asks nothing before it runs a plugin.
+	if files.Command != "" {
+		p.field("The hooks run this command from "+record.ConfigFile+":", files.Command)
 	}
 }
 
