@@ -5,10 +5,10 @@ import (
 	"strconv"
 )
 
-// Shelve moves a file or folder out of the record into LocalDir, over nothing
-// that is there already, and returns its new path.
+// Shelve moves a capability's folder out of the dock, over nothing that is there
+// already, and returns its new path. That is not in LocalDir, which users may delete.
 func (w Writer) Shelve(name string) (string, error) {
-	const shelf = LocalDir + "/removed"
+	const shelf = Dir + "/undocked"
 	if err := w.confined.MkdirAll(shelf, 0o777); err != nil {
 		return "", failure("create", shelf, err)
 	}

@@ -194,7 +194,7 @@ func (a *arrival) admit(tree *record.Tree) error {
 }
 
 // DockRemove undocks a capability and takes it from the hosts. Text that the
-// library could not give back is moved to the local folder, not deleted.
+// library could not give back is shelved, not deleted.
 func DockRemove(ctx context.Context, root *record.Root, name string) (Docked, error) {
 	result := Docked{Rewired: newRewired(false), Name: name}
 	err := root.Update(ctx, func(w record.Writer) error {

@@ -69,14 +69,14 @@ func (a *app) dockRemoveVerb() *cobra.Command {
 	return &cobra.Command{
 		Use: "remove NAME", Args: arguments(1, 1),
 		Short:             "Undock a capability",
-		Long:              "Takes it from the dock and the hosts. One that you wrote or edited is moved to the git-ignored local folder.",
+		Long:              "Takes it from the dock and the hosts. One that you wrote or edited is moved to .coldstart/undocked/.",
 		Example:           "  coldstart dock remove go",
 		ValidArgsFunction: a.completeSlugs(record.DockDir),
 		RunE: a.onRoot(func(ctx context.Context, root *record.Root, args []string) error {
 			result, err := session.DockRemove(ctx, root, args[0])
 			return showRewired(a, result, result.Rewired, err, func(p page, result session.Docked) {
 				if p.say(result.Name, " is undocked."); result.Kept != "" {
-					p.say("Its files are now in ", result.Kept, ", which git ignores.")
+					p.say("Its files are now in ", result.Kept, "; delete them if you no longer want them.")
 				}
 			})
 		}),
