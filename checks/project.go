@@ -132,6 +132,9 @@ func located(root *record.Root, line string) (record.Problem, bool) {
 		return record.Problem{}, false
 	}
 	name := match[1]
+	if unquoted, err := strconv.Unquote(name); err == nil { // as git spells a name that is not ASCII
+		name = unquoted
+	}
 	if relative, err := filepath.Rel(root.Dir, name); err == nil {
 		name = relative
 	}

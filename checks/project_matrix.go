@@ -51,7 +51,7 @@ func tryInCopy(ctx context.Context, p *pass, c class) error {
 
 	p.progressf("running %s in a copy of the project", c.name)
 	switch clean, err := runCommand(ctx, c.own, cmd); {
-	case errors.Is(err, shell.ErrRecursion):
+	case errors.Is(err, shell.ErrRecursion), ctx.Err() != nil:
 		return err
 	case err != nil:
 		return fmt.Errorf("in a copy of the project, %w; %s", err, linkFix)

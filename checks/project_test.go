@@ -48,7 +48,7 @@ func TestProjectClass_RunsOnlyWhenSelected(t *testing.T) {
 }
 
 func TestLocated_ReadsTheUsualPlaces(t *testing.T) {
-	root, err := record.Open(project(t, hermetic.Files{"src/a.ts": ""}))
+	root, err := record.Open(project(t, hermetic.Files{"src/a.ts": "", "é.ts": ""}))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,6 +60,7 @@ func TestLocated_ReadsTheUsualPlaces(t *testing.T) {
 		"src/a.ts:3 MD013 too long":       "src/a.ts:3: MD013 too long; ",
 		"src/a.ts(3,14): error TS1":       "src/a.ts:3: error TS1; ",
 		root.Abs("src/a.ts") + ":3: bad":  "src/a.ts:3: bad; ",
+		`"\303\251.ts":3:bad`:             "é.ts:3: bad; ",
 		"localhost:8080: refused":         "",
 		"src:3: a folder":                 "",
 		os.DevNull + ":3: outside":        "",

@@ -46,7 +46,7 @@ func Write(w io.Writer, format string, r checks.Receipt) error {
 
 // heading says what the run is a statement about, in two lines.
 func heading(r checks.Receipt) (runner, roster string) {
-	runner = fmt.Sprintf("coldstart %s, tree %s, %s", r.Runner, cmp.Or(r.Tree, "not at any commit"), r.Env)
+	runner = fmt.Sprintf("coldstart %s, tree %s, %s", r.Runner, cmp.Or(r.Tree, "at no known commit"), r.Env)
 	shape := cmp.Or(r.Shape, "no root opened")
 	if r.Prefix != "" {
 		shape += " in " + r.Prefix
