@@ -23,7 +23,7 @@ type AdoptedCard struct {
 // Bytes returns the card's file.
 func (d AdoptedCard) Bytes() []byte {
 	var card page
-	card.add("# " + markdown.Escape(d.Title))
+	card.add("# " + markdown.EscapeInline(d.Title))
 	card.add(quoteBlocks(d.Prose, opensSession))
 	for i, session := range d.Sessions {
 		var lists page

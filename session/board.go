@@ -58,12 +58,13 @@ type FinishedCount struct {
 // Board reads every section, and the state of the other worktrees. It writes
 // nothing. With readyOnly it lists only the sections that can be started now.
 func Board(ctx context.Context, root *record.Root, readyOnly bool) (BoardView, error) {
-	tree, err := record.Sift(ctx, root, func(name string, _ func() ([]byte, error)) bool {
+	sifted, err := record.Sift(ctx, root, func(name string, _ func() ([]byte, error)) bool {
 		return name == record.PointerFile || strings.HasPrefix(name, record.SectionsDir+"/")
 	})
 	if err != nil {
 		return BoardView{}, err
 	}
+	tree := sifted.Tree
 	view := BoardView{Sections: []BoardSection{}, Malformed: boardProblems(tree), Notes: []string{}}
 	taken, err := takenElsewhere(ctx, tree)
 	if ctx.Err() != nil {

@@ -56,9 +56,9 @@ type Matches struct {
 const mostQueryWords = 32
 
 // Search ranks the record's documents against a query. It keeps no index: it
-// reads every document, and parses those that match. It writes nothing.
+// reads every document, and parses only those that may be listed. It writes nothing.
 func Search(ctx context.Context, root *record.Root, query Query) (Matches, error) {
-	s := &searcher{terms: words.Terms(query.Words), pages: make(map[string]pageMatch)}
+	s := &searcher{terms: words.Terms(query.Words)}
 	switch {
 	case len(s.terms) == 0 && strings.TrimSpace(query.Path) == "":
 		return Matches{}, errors.New("nothing to search for; give some words, or --path")
@@ -71,13 +71,18 @@ func Search(ctx context.Context, root *record.Root, query Query) (Matches, error
 	if s.subject, err = newSubject(root, query.Path); err != nil {
 		return Matches{}, err
 	}
-	tree, err := record.Sift(ctx, root, s.sieve)
+	sifted, err := record.Sift(ctx, root, s.sieve)
 	if err != nil {
 		return Matches{}, err
 	}
-	hits := append(s.pageHits(tree), s.handoffHits(tree)...)
-	slices.SortStableFunc(hits, func(a, b Hit) int { return cmp.Compare(b.score, a.score) })
-	matches := Matches{Total: len(hits), Hits: orEmpty(hits[:min(len(hits), query.Limit)]), Unsearched: unsearched(tree)}
+	hits, passedOver, err := s.pageHits(ctx, sifted, query.Limit)
+	if err != nil {
+		return Matches{}, err
+	}
+	tree := sifted.Tree
+	hits = append(hits, s.handoffHits(tree)...)
+	slices.SortStableFunc(hits, bestFirst)
+	matches := Matches{Total: len(hits) + passedOver, Hits: orEmpty(hits[:min(len(hits), query.Limit)]), Unsearched: unsearched(tree)}
 	for i := range matches.Hits {
 		hit := &matches.Hits[i]
 		hit.SupersededBy = orEmpty(hit.SupersededBy)
@@ -94,33 +99,54 @@ type searcher struct {
 	subject *subject // nil without a path
 
 	mu    sync.Mutex
-	pages map[string]pageMatch // by path: the Markdown that holds every word
+	pages []pageMatch // the Markdown that holds every word
 }
 
-// pageHits returns the Markdown documents that match, in order of path.
-func (s *searcher) pageHits(tree *record.Tree) []Hit {
-	var hits []Hit
-	for _, file := range tree.Files {
-		match, ok := s.pages[file.Path]
-		if !ok {
-			continue
+func bestFirst(a, b Hit) int { return cmp.Compare(b.score, a.score) }
+
+// pageHits parses the pages that match, the most promising first, until none that
+// is left could be among the best. It returns how many of those there are.
+func (s *searcher) pageHits(ctx context.Context, sifted *record.Sifted, limit int) (hits []Hit, passedOver int, err error) {
+	rest := s.pages
+	slices.SortFunc(rest, func(a, b pageMatch) int { return cmp.Or(cmp.Compare(b.ceiling, a.ceiling), strings.Compare(a.path, b.path)) })
+	for size := min(limit, len(rest)); len(rest) > 0 && (len(hits) < limit || rest[0].ceiling > hits[limit-1].score); size *= 2 {
+		batch := rest[:min(size, len(rest))]
+		rest = rest[len(batch):]
+		var names []string
+		for _, match := range batch {
+			names = append(names, match.path)
 		}
-		hit := Hit{Kind: NoteHit, Path: file.Path, Slug: ownerOf(file.Path), Title: file.Title}
-		about, standing := match.mention, noteStanding
-		if card := tree.Card(hit.Slug); card != nil && card.Path == file.Path {
-			hit.Kind = CardHit
-			hit.Status, standing = cardStanding(tree, card)
-			about = about.or(s.subject.inCard(card))
-		} else if decision := tree.Decision(hit.Slug); decision != nil && decision.Path == file.Path {
-			hit.Kind, hit.SupersededBy = DecisionHit, decision.SupersededBy
-			hit.Status, standing = decisionStanding(decision)
-			about = about.or(s.subject.inDecision(decision, file.TitleLine))
+		if err := sifted.Admit(ctx, names); err != nil {
+			return nil, 0, err
 		}
-		if s.settle(&hit, match.words.underTitle(file), about, standing) {
-			hits = append(hits, hit)
+		for _, match := range batch {
+			if hit, ok := s.pageHit(sifted.Tree, match); ok {
+				hits = append(hits, hit)
+			}
 		}
+		slices.SortStableFunc(hits, bestFirst)
 	}
-	return hits
+	return hits, len(rest), nil
+}
+
+func (s *searcher) pageHit(tree *record.Tree, match pageMatch) (_ Hit, ok bool) {
+	file := tree.File(match.path)
+	hit := Hit{Kind: NoteHit, Path: file.Path, Slug: ownerOf(file.Path), Title: file.Title}
+	about, standing := match.mention, noteStanding
+	if card := tree.Card(hit.Slug); card != nil && card.Path == file.Path {
+		hit.Kind = CardHit
+		hit.Status, standing = cardStanding(tree, card)
+		about = about.or(s.subject.inCard(card))
+	} else if decision := tree.Decision(hit.Slug); decision != nil && decision.Path == file.Path {
+		hit.Kind, hit.SupersededBy = DecisionHit, decision.SupersededBy
+		hit.Status, standing = decisionStanding(decision)
+		about = about.or(s.subject.inDecision(decision, file.TitleLine))
+	}
+	if match.words.line == 0 { // the title, or the slug
+		match.words.line = file.TitleLine
+	}
+	ok = s.settle(&hit, match.words, about, standing)
+	return hit, ok
 }
 
 // settle gives a hit its line and score from the evidence for the words and for

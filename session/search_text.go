@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"math"
 	"strings"
 
 	"github.com/coldstart/coldstart/record"
@@ -40,8 +41,9 @@ func (e evidence) or(other evidence) evidence {
 
 // A pageMatch is what is kept of a Markdown file's text.
 type pageMatch struct {
-	words   *tally // nil for a query without words
-	mention evidence
+	path           string
+	words, mention evidence
+	ceiling        float64 // the most that it can score, once it is parsed
 }
 
 // isSearchedPage leaves out what instructs an agent: the core, rules and dock.
@@ -50,8 +52,8 @@ func isSearchedPage(path string) bool {
 		!strings.HasPrefix(path, record.RulesDir+"/") && !strings.HasPrefix(path, record.DockDir+"/")
 }
 
-// sieve matches the text of a page. It passes the pages that match, and the
-// files that say how a match stands.
+// sieve matches the text of a page. It passes only the files that say how a match
+// stands; the pages that match are parsed later, if they may be listed.
 func (s *searcher) sieve(path string, read func() ([]byte, error)) bool {
 	slug := ownerOf(path)
 	if !isSearchedPage(path) {
@@ -61,81 +63,97 @@ func (s *searcher) sieve(path string, read func() ([]byte, error)) bool {
 	if err != nil {
 		return true // the tree will say why
 	}
-	var match pageMatch
-	isPointer, isCard, isDecision := path == record.PointerFile, path == record.CardFile(slug), path == record.DecisionFile(slug)
+	isPointer, isDecision := path == record.PointerFile, path == record.DecisionFile(slug)
+	isNote := !isDecision && path != record.CardFile(slug)
+	match, passed := pageMatch{path: path}, isPointer || isDecision
 	if len(s.terms) > 0 {
 		var room [4 << 10]byte // most documents fold on the stack
 		folded := words.Fold(room[:0], text)
-		match.words = newTally(s.terms)
-		if isCard || isDecision {
-			match.words.addText(slug, slugWeight, evidence{})
+		passed = isPointer || isDecision && bytes.Contains(folded, []byte("supersedes"))
+		tally := newTally(s.terms)
+		if !isNote {
+			tally.addText(slug, slugWeight, evidence{})
 		}
-		if !match.words.addPage(text, folded, !isPointer) {
-			return isPointer || isDecision && bytes.Contains(folded, []byte("supersedes"))
+		if match.words = tally.page(text, folded, !isPointer); match.words.score == 0 {
+			return passed
 		}
 	}
 	if !isPointer { // whose header is read as a handoff
 		match.mention = s.subject.mentionIn(text)
 	}
+	switch {
+	case isNote && s.subject != nil && match.mention.score == 0:
+		return passed
+	case isNote:
+		match.ceiling = (match.words.score + match.mention.score) * noteStanding
+	case s.subject == nil:
+		match.ceiling = match.words.score * liveStanding
+	case isDecision || match.mention.score == 0: // only the parser knows what paths it covers
+		match.ceiling, passed = math.Inf(1), true
+	default:
+		match.ceiling = (match.words.score + changedWeight + closenessBonus) * liveStanding
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.pages[path] = match
-	return len(s.terms) > 0 || match.mention.score > 0 || isPointer || isCard || isDecision
+	s.pages = append(s.pages, match)
+	return passed
 }
 
-// addPage reads a page line by line, and reports whether every word is found.
-func (t *tally) addPage(text, folded []byte, withHeader bool) bool {
+// page reads a page line by line, and returns the result.
+func (t *tally) page(text, folded []byte, withHeader bool) evidence {
 	for i, term := range t.terms {
 		if t.weights[i] == 0 && !term.MayMatch(folded) {
-			return false
+			return evidence{}
 		}
 	}
+	var title, fence []byte
 	inHeader := false
 	for number := 1; len(text) > 0; number++ {
 		var line, foldedLine []byte
 		line, text, _ = bytes.Cut(text, []byte{'\n'})
 		foldedLine, folded, _ = bytes.Cut(folded, []byte{'\n'})
-		var weight float64
-		var label int
-		switch {
-		case string(bytes.TrimSpace(line)) == "---":
+		weight, label, place := 0.0, 0, evidence{line: number}
+		switch bare := bytes.TrimSpace(line); {
+		case len(bare) == 0:
+		case string(bare) == "---":
 			inHeader = number == 1
-		case !inHeader:
+		case inHeader:
+			if withHeader {
+				weight, label = t.weighField(foldedLine)
+			}
+		case fence != nil:
+			if weight = proseWeight; bytes.HasPrefix(bare, fence) {
+				fence = nil
+			}
+		case bytes.HasPrefix(bare, []byte("```")) && bytes.Count(bare, []byte("```")) == 1, bytes.HasPrefix(bare, []byte("~~~")):
+			fence = bare[:len(bare)-len(bytes.TrimLeft(bare, "`~"))]
+		case title == nil && (bytes.HasPrefix(bare, []byte("# ")) || bytes.HasPrefix(text, []byte("=="))):
+			title, weight, place = bare, titleWeight, evidence{}
+		default:
 			weight, label = weighLine(foldedLine)
-		case withHeader:
-			weight, label = weighField(foldedLine)
 		}
 		if weight > 0 {
-			t.add(line, foldedLine, label, weight, evidence{line: number})
+			t.add(line, foldedLine, label, weight, place)
 		}
 	}
-	return t.result().score > 0
-}
-
-// underTitle finishes the tally of a page, now that the parser has found its title.
-func (t *tally) underTitle(file *record.File) evidence {
-	if t == nil {
-		return evidence{}
-	}
-	t.addText(file.Title, titleWeight, evidence{})
 	best := t.result()
-	if best.line == 0 { // the title, or the slug
-		best.line, best.text = file.TitleLine, ""
-		best.score += briefBonus * 32 / float64(32+len(file.Title))
+	if best.score > 0 && best.line == 0 { // the title, or the slug
+		best.text = ""
+		best.score += briefBonus * 32 / float64(32+len(title))
 	}
 	return best
 }
 
 // weighField weighs a folded line of front matter, and returns the length of
 // its key, which is not searched.
-func weighField(folded []byte) (weight float64, label int) {
-	key, _, isField := bytes.Cut(folded, []byte{':'})
+func (t *tally) weighField(folded []byte) (weight float64, label int) {
+	key, value, isField := bytes.Cut(folded, []byte{':'})
 	switch name := string(bytes.TrimSpace(key)); {
 	case !isField:
 		return proseWeight, 0
-	case name == "imported id":
+	case name == "imported id" && len(t.terms) == 1 && t.terms[0].Is(bytes.Trim(value, ` "`)):
 		return sourceIDWeight, len(key)
-	case name == "imported digest":
+	case name == "imported digest", name == "imported from": // or every archived change would answer "archive"
 		return 0, 0
 	}
 	return proseWeight, len(key)
@@ -169,6 +187,8 @@ type tally struct {
 	lines     int       // that hold a term
 	best      evidence
 	bestTerms int
+	bestLine  []byte
+	bestAt    int // in its folded form
 }
 
 func newTally(terms []words.Term) *tally {
@@ -194,8 +214,7 @@ func (t *tally) add(line, folded []byte, label int, weight float64, place eviden
 	}
 	t.lines++
 	if found > t.bestTerms || found == t.bestTerms && place.score > t.best.score {
-		place.text = words.Excerpt(line, first)
-		t.best, t.bestTerms = place, found
+		t.best, t.bestTerms, t.bestLine, t.bestAt = place, found, line, first
 	}
 }
 
@@ -209,5 +228,6 @@ func (t *tally) result() evidence {
 		}
 		best.score += weight
 	}
+	best.text = words.Excerpt(t.bestLine, t.bestAt)
 	return best
 }

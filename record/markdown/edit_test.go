@@ -77,3 +77,12 @@ func FuzzRelink(f *testing.F) {
 		}
 	})
 }
+
+func TestEscapeInline_LeavesWhatOpensNoBlockThere(t *testing.T) {
+	for text, want := range map[string]string{"4. DNS": "4. DNS", "- a": "- a", "": "", "#": `\#`, "_a_ [b]": `\_a\_ \[b\]`} {
+		got := markdown.EscapeInline(text)
+		if title := markdown.Parse([]byte("# "+got), 1).Facts().Title; got != want || title != text {
+			t.Errorf("%q is written %q and reads as %q; want %q", text, got, title, want)
+		}
+	}
+}

@@ -106,5 +106,9 @@ func Excerpt(line []byte, offset int) string {
 	if to < len(line) {
 		tail = "…"
 	}
-	return head + string(bytes.TrimSpace(line[from:to])) + tail
+	part := line[from:to]
+	if rest := bytes.TrimLeft(part, "#"); from == 0 && bytes.HasPrefix(rest, []byte{' '}) {
+		part = rest // of a heading
+	}
+	return head + string(bytes.TrimSpace(part)) + tail
 }

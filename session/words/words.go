@@ -65,6 +65,9 @@ func stemOf(word []byte) []byte {
 // MayMatch is a quick test of a whole folded text: if it is false, no line matches.
 func (t Term) MayMatch(folded []byte) bool { return bytes.Contains(folded, t.stem) }
 
+// Is reports whether the term is the whole of a folded text.
+func (t Term) Is(folded []byte) bool { return bytes.Equal(t.word, folded) }
+
 // Match returns the term's best fit in a folded line, and where that begins.
 func (t Term) Match(folded []byte) (best Fit, offset int) {
 	for from := 0; best < Whole; from++ {
