@@ -107,6 +107,10 @@ func TestDiff(t *testing.T) {
 			strings.Join(farApart, ""), strings.Join(long, ""), 3,
 			header + "@@ -1,5 +1,4 @@\n line 1\n line 2\n-first\n line 3\n line 4\n… the rest of the diff is left out",
 		},
+		"late in a long line": {
+			strings.Repeat("é", 300) + "a\n", strings.Repeat("é", 300) + "b\n", 1,
+			header + "@@ -1,1 +1,1 @@\n-…" + strings.Repeat("é", 40) + "a\n+…" + strings.Repeat("é", 40) + "b",
+		},
 		"a lost last line": {"a\n", "a\nb\n", 1, header + "@@ -1,1 +1,2 @@\n a\n+b"},
 		"an empty file":    {"", "a\n", 0, header + "@@ -0,0 +1,1 @@\n+a"},
 		"no last line end": {"a", "a\n", 1, header + "@@ -1,1 +1,1 @@\n-a\n\\ No newline at end of file\n+a"},

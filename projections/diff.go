@@ -41,8 +41,8 @@ func (c Comparison) Diff() (line int, diff string) {
 	return min(head+1, len(present)), fmt.Sprintf("--- %s (on disk)\n+++ %s (regenerated)\n%s", c.Path, c.Path, strings.Join(lines, "\n"))
 }
 
-// commonEnds counts the lines that both sides begin with, and end with.
-func commonEnds(a, b []string) (head, tail int) {
+// commonEnds counts the elements that both sides begin with, and end with.
+func commonEnds[E comparable](a, b []E) (head, tail int) {
 	shorter := min(len(a), len(b))
 	for head < shorter && a[head] == b[head] {
 		head++
@@ -69,11 +69,25 @@ func hunks(present, wanted []string, skipped int) (lines []string, complete bool
 			if edit.Tag == 'e' {
 				lines = appendMarked(lines, " ", present[edit.I1:edit.I2])
 			} else {
-				lines = appendMarked(appendMarked(lines, "-", present[edit.I1:edit.I2]), "+", wanted[edit.J1:edit.J2])
+				removed, added := slices.Clone(present[edit.I1:edit.I2]), slices.Clone(wanted[edit.J1:edit.J2])
+				for i := range min(len(removed), len(added)) {
+					removed[i], added[i] = nearDifference(removed[i], added[i])
+				}
+				lines = appendMarked(appendMarked(lines, "-", removed), "+", added)
 			}
 		}
 	}
 	return lines[:min(len(lines), mostShownLines)], complete && len(lines) <= mostShownLines
+}
+
+// nearDifference drops the shared start of two lines that would look the same once clipped.
+func nearDifference(a, b string) (string, string) {
+	const kept = 40
+	runesA, runesB := []rune(a), []rune(b)
+	if shared, _ := commonEnds(runesA, runesB); shared > mostLineRunes-kept && max(len(runesA), len(runesB)) > mostLineRunes {
+		return "…" + string(runesA[shared-kept:]), "…" + string(runesB[shared-kept:])
+	}
+	return a, b
 }
 
 func lineRange(from, to int) string {
