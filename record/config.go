@@ -60,13 +60,13 @@ func DefaultConfig() Config {
 // Config reads config.yaml. Nothing can be judged without it, so its faults are
 // plain errors (exit 2), never Problems. A missing file gives fs.ErrNotExist.
 func (r *Root) Config() (Config, error) {
-	text, err := r.ReadText(ConfigFile)
+	raw, err := r.ReadUpTo(ConfigFile, MaxFrontMatterBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return DefaultConfig(), fmt.Errorf("%w; run `coldstart init` to restore it", err)
 	}
 	config := DefaultConfig()
 	if err == nil {
-		config, err = parseConfig(text)
+		config, err = parseConfig(raw)
 	}
 	if problems := AsProblems(err); problems != nil {
 		return DefaultConfig(), errors.New(problems.Error())
@@ -74,9 +74,13 @@ func (r *Root) Config() (Config, error) {
 	return config, err
 }
 
-func parseConfig(text []byte) (Config, error) {
+func parseConfig(raw []byte) (Config, error) {
 	source := &Source{Path: ConfigFile}
 	config := DefaultConfig()
+	text, err := Decode(ConfigFile, raw)
+	if err != nil {
+		return config, err
+	}
 	if line := ConflictLine(text); line > 0 {
 		return config, Problems{ConflictProblem(ConfigFile, line)}
 	}

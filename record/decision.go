@@ -57,8 +57,9 @@ func (d *Decision) parse(document Document, facts markdown.Facts) {
 	}
 	d.SupersedesLine = document.Line("supersedes")
 	for _, pattern := range document.List("paths") {
-		if pattern = CleanPath(pattern); Escapes(pattern) || !ValidGlob(pattern) {
-			document.complain("paths", Quote(pattern)+" is not a path or glob inside the project", "write it relative to the root, as in server/**")
+		pattern = CleanPath(pattern)
+		if message, fix := GlobFault(pattern); message != "" {
+			document.complain("paths", message, fix)
 		}
 		d.Paths = append(d.Paths, pattern)
 	}

@@ -46,7 +46,7 @@ func (r *Root) Fingerprint(name string) string {
 	if err != nil {
 		return Opaque
 	}
-	if text, err := Decode(name, content); err == nil {
+	if text, err := Decode("", content); err == nil {
 		content = text
 	}
 	return Digest(content)

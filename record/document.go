@@ -2,7 +2,6 @@ package record
 
 import (
 	"bytes"
-	"fmt"
 
 	"github.com/coldstart/coldstart/record/markdown"
 )
@@ -27,7 +26,7 @@ func SplitDocument(source *Source, text []byte) Document {
 		case start < 0 && len(bytes.TrimSpace(line)) > 0:
 			return document
 		case start >= 0 && offset-len(line)-start > MaxFrontMatterBytes:
-			source.complain(above, fmt.Sprintf("the front matter is larger than the limit of %d KiB", MaxFrontMatterBytes>>10),
+			source.complain(above, "the front matter is larger than the limit of "+byteSize(MaxFrontMatterBytes),
 				"end it with a `---` line, and move long text below that")
 			return document
 		case start >= 0 && isFence(line):

@@ -27,11 +27,39 @@ const globSyntax = "*?[{"
 func IsGlob(pattern string) bool { return strings.ContainsAny(pattern, globSyntax) }
 
 // ValidGlob reports whether a pattern is well-formed, and simple enough to match
-// quickly: each ** and each set of alternatives multiplies the work.
+// quickly.
 func ValidGlob(pattern string) bool {
-	const mostBranches = 8
-	return !IsGlob(pattern) ||
-		strings.Count(pattern, "{")+strings.Count(pattern, "**") <= mostBranches && doublestar.ValidatePattern(pattern)
+	return !IsGlob(pattern) || globExcess(pattern) == "" && doublestar.ValidatePattern(pattern)
+}
+
+// globExcess names the limit that a glob is past, if any. Each ** and each set
+// of alternatives multiplies the work of matching it.
+func globExcess(pattern string) string {
+	if len(pattern) > 1024 {
+		return "1,024 bytes"
+	}
+	if strings.Count(pattern, "{")+strings.Count(pattern, "**") > 8 {
+		return "8 of `**` and `{…}`"
+	}
+	combinations := 1
+	for set := range strings.SplitSeq(pattern, "{") {
+		if combinations *= 1 + strings.Count(set, ","); combinations > 1000 {
+			return "1,000 combinations of alternatives"
+		}
+	}
+	return ""
+}
+
+// GlobFault says what is wrong with a clean path or glob, and how to mend it.
+// Both are empty for a good one.
+func GlobFault(pattern string) (message, fix string) {
+	switch {
+	case !Escapes(pattern) && ValidGlob(pattern):
+		return "", ""
+	case IsGlob(pattern) && globExcess(pattern) != "":
+		return "the glob " + Quote(pattern) + " is past the limit of " + globExcess(pattern), "write it as several simpler globs"
+	}
+	return Quote(pattern) + " is not a path or glob inside the project", "write it relative to the root, as in server/**, and close each bracket"
 }
 
 // Covers reports whether pattern names the file: exactly (so that app/[id].tsx

@@ -77,9 +77,10 @@ func (r *Registry) addRow(cells []string, line int, lines map[string]int) {
 		return
 	}
 	pattern := CleanPath(cells[0])
+	fault, fix := GlobFault(pattern)
 	switch first, repeated := lines[pattern]; {
-	case Escapes(pattern) || !ValidGlob(pattern):
-		r.complain(line, Quote(cells[0])+" is not a path or glob inside the project", "write it relative to the root, as in "+Dir+"/notes/*.md")
+	case fault != "":
+		r.complain(line, fault, fix)
 	case strings.ContainsFunc(cells[1], func(c rune) bool { return !isWordRune(c) && c != '-' }):
 		r.complain(line, "the kind "+Quote(cells[1])+" is not one word", "keep the columns in the order pattern, kind, purpose")
 	case repeated:

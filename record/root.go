@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -18,6 +17,9 @@ const (
 	MaxTextBytes        = 8 << 20
 	MaxFrontMatterBytes = 64 << 10
 	MaxFiles            = 200_000
+	// MaxMarks bounds the line ends and markup characters of a Markdown file,
+	// each of which can cost the parser some hundreds of bytes.
+	MaxMarks = 500_000
 	// MaxGeneratedBytes bounds a generated file, which grows with the record.
 	MaxGeneratedBytes = 128 << 20
 )
@@ -151,7 +153,13 @@ func (r *Root) ReadUpTo(name string, limit int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readRegular(file, name, limit, nil)
+	content, err := readRegular(file, name, limit, nil)
+	if err == nil && InRecord(name) && r.isLink(name) {
+		if _, err := r.follow(name); err != nil {
+			return nil, err
+		}
+	}
+	return content, err
 }
 
 // ReadText is Read followed by Decode.
@@ -180,13 +188,20 @@ func readRegular(file *os.File, name string, limit int64, buffer []byte) ([]byte
 	case !info.Mode().IsRegular():
 		return nil, notRegular(name)
 	case info.Size() > limit:
-		return nil, Refuse(name, 0, fmt.Sprintf("the file is larger than the limit of %d MiB", limit>>20), "split it, or move it out of the record")
+		return nil, Refuse(name, 0, "the file is larger than the limit of "+byteSize(limit), "shorten or split it")
 	}
 	buffer = slices.Grow(buffer[:0], int(info.Size()))[:info.Size()]
 	if _, err := io.ReadFull(file, buffer); err != nil {
 		return nil, failure("read", name, err)
 	}
 	return buffer, nil
+}
+
+func byteSize(size int64) string {
+	if size < 1<<20 {
+		return fmt.Sprintf("%d KiB", size>>10)
+	}
+	return fmt.Sprintf("%d MiB", size>>20)
 }
 
 func notRegular(name string) error {
@@ -209,39 +224,6 @@ func within[T any](r *Root, name string, operation func(string) (T, error)) (T, 
 	}
 	result, err = operation(target)
 	return result, failure("read", name, err)
-}
-
-// Resolve returns where name really is once links are followed; it need not
-// exist. A path or link that leaves the root or loops gives Problems.
-func (r *Root) Resolve(name string) (string, error) {
-	if !filepath.IsLocal(filepath.FromSlash(name)) {
-		return "", Refuse(name, 0, "the path leaves the project", "use a path inside the project, relative to its root")
-	}
-	const mostLinks = 40
-	resolved, rest := ".", strings.Split(name, "/")
-	for links := 0; len(rest) > 0; {
-		next := path.Join(resolved, rest[0])
-		rest = rest[1:]
-		if !filepath.IsLocal(filepath.FromSlash(next)) {
-			return "", Refuse(name, 0, "a symbolic link leads out of the project", "replace the link with a plain file or folder")
-		}
-		target, err := os.Readlink(r.Abs(next))
-		if err != nil {
-			resolved = next
-			continue
-		}
-		if links++; links > mostLinks {
-			return "", Refuse(name, 0, "symbolic links form a loop", "replace the link with a plain file or folder")
-		}
-		if filepath.IsAbs(target) {
-			if resolved = "."; !strings.HasPrefix(target, r.Dir+string(filepath.Separator)) {
-				target = ".."
-			}
-			target = strings.TrimPrefix(target, r.Dir)
-		}
-		rest = append(strings.Split(filepath.ToSlash(target), "/"), rest...)
-	}
-	return resolved, nil
 }
 
 // failure restates an error of the operating system with the record's name for the file.

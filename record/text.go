@@ -6,19 +6,27 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/coldstart/coldstart/record/markdown"
+	"github.com/coldstart/coldstart/record/phrase"
 )
 
 const byteOrderMark = "\uFEFF"
 
 // Decode returns a file's text: UTF-8, without a byte order mark, with LF line
-// ends. Line numbers are those of the raw bytes. Anything else gives Problems.
+// ends. Line numbers are those of the raw bytes. Anything else gives Problems,
+// as does authored Markdown past MaxMarks.
 func Decode(name string, raw []byte) ([]byte, error) {
-	if utf8.Valid(raw) && bytes.IndexByte(raw, 0) < 0 {
-		return Normalize(raw), nil
+	if !utf8.Valid(raw) || bytes.IndexByte(raw, 0) >= 0 {
+		bad := bytes.IndexFunc(raw, func(r rune) bool { return r == 0 || r == utf8.RuneError })
+		return nil, Refuse(name, 1+bytes.Count(raw[:bad], []byte{'\n'}),
+			"the file is not UTF-8 text (it may be UTF-16 or a legacy code page)", "save it as UTF-8")
 	}
-	bad := bytes.IndexFunc(raw, func(r rune) bool { return r == 0 || r == utf8.RuneError })
-	return nil, Refuse(name, 1+bytes.Count(raw[:bad], []byte{'\n'}),
-		"the file is not UTF-8 text (it may be UTF-16 or a legacy code page)", "save it as UTF-8")
+	text := Normalize(raw)
+	if len(text) > MaxMarks && IsMarkdown(name) && !IsMap(name) && markdown.Marks(text) > MaxMarks {
+		return nil, Refuse(name, 0, "the file has more than the limit of "+phrase.Number(MaxMarks)+" lines and Markdown marks", "split it")
+	}
+	return text, nil
 }
 
 // Normalize drops a byte order mark and turns CRLF and CR into LF. It returns

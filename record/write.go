@@ -31,7 +31,7 @@ func (r *Root) Update(ctx context.Context, change func(Writer) error) (err error
 	if err := r.prepareLocal(); err != nil {
 		return err
 	}
-	target, err := r.Resolve(lockFile)
+	target, err := r.destination(lockFile)
 	if err != nil {
 		return err
 	}
@@ -62,6 +62,7 @@ func (w Writer) Write(name string, content []byte) error {
 type Change struct {
 	Path    string
 	Content []byte
+	Program bool // a new file is made executable
 }
 
 // WriteAll stages every change before it makes the first, so that a full disk or
@@ -111,10 +112,13 @@ func (r *Root) WriteLocal(name string, content []byte) error {
 
 // prepareLocal makes the local folder, which keeps itself out of git.
 func (r *Root) prepareLocal() error {
-	if info, err := r.Stat(localIgnore); err == nil && info.Size() > 0 {
-		return nil
-	} else if AsProblems(err) != nil {
+	if _, err := r.destination(localIgnore); err != nil {
 		return err
+	}
+	if info, err := r.Stat(localIgnore); err == nil && !info.Mode().IsRegular() {
+		return notRegular(localIgnore)
+	} else if err == nil && info.Size() > 0 {
+		return nil
 	}
 	if err := r.confined.MkdirAll(LocalDir, 0o777); err != nil {
 		return failure("create", LocalDir, err)
@@ -134,16 +138,13 @@ type stagedFile struct {
 func (r *Root) stage(change Change, durable bool) (stagedFile, error) {
 	file := stagedFile{name: change.Path, durable: durable}
 	if change.Content == nil {
-		folder, err := r.Resolve(path.Dir(change.Path))
+		folder, err := r.destination(path.Dir(change.Path))
 		file.target = path.Join(folder, path.Base(change.Path))
 		return file, err
 	}
-	target, err := r.Resolve(change.Path)
+	target, err := r.destination(change.Path)
 	if err != nil {
 		return file, err
-	}
-	if first, _, _ := strings.Cut(target, "/"); strings.EqualFold(first, ".git") {
-		return file, Refuse(change.Path, 0, "the path leads into git's own folder", "use a plain file in the project")
 	}
 	old, err := r.confined.Stat(target)
 	if err == nil {
@@ -152,7 +153,7 @@ func (r *Root) stage(change Change, durable bool) (stagedFile, error) {
 		}
 	}
 	file.target, file.temporary = target, LocalDir+"/"+stagedPrefix+rand.Text()
-	if err := r.writeStaged(file, change.Content, old); err != nil {
+	if err := r.writeStaged(file, change, old); err != nil {
 		r.discard(file)
 		return file, failure("write", change.Path, err)
 	}
@@ -177,8 +178,12 @@ func (r *Root) checkReplaceable(change Change, target string, old fs.FileInfo) (
 	return false, failure("write", change.Path, err)
 }
 
-func (r *Root) writeStaged(file stagedFile, content []byte, old fs.FileInfo) error {
-	staged, err := r.confined.OpenFile(file.temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+func (r *Root) writeStaged(file stagedFile, change Change, old fs.FileInfo) error {
+	mode := fs.FileMode(0o666)
+	if change.Program {
+		mode = 0o777
+	}
+	staged, err := r.confined.OpenFile(file.temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
@@ -186,7 +191,7 @@ func (r *Root) writeStaged(file stagedFile, content []byte, old fs.FileInfo) err
 		err = staged.Chmod(old.Mode().Perm())
 	}
 	if err == nil {
-		_, err = staged.Write(content)
+		_, err = staged.Write(change.Content)
 	}
 	if err == nil && file.durable {
 		err = staged.Sync()

@@ -15,6 +15,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -139,5 +140,9 @@ func (a *app) onRoot(do action) func(*cobra.Command, []string) error {
 // the context, so that it can stop the commands that it runs and leave nothing half done.
 func (a *app) prepare(ctx context.Context) (context.Context, context.CancelFunc) {
 	a.makeRoomToLoad()
-	return signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// A parser does not watch the context, so after a while a repeated Ctrl-C ends the process.
+	const patience = 3 * time.Second
+	context.AfterFunc(ctx, func() { time.AfterFunc(patience, stop) })
+	return ctx, stop
 }

@@ -1,6 +1,8 @@
 package markdown
 
 import (
+	"bytes"
+
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/text"
@@ -8,6 +10,16 @@ import (
 
 // MaxDepth is how deep quotes and lists may nest; a list and its item count one each.
 const MaxDepth = 200
+
+// Marks counts the places in text at which a node may begin, without parsing it:
+// line ends, inline markup, and the markers of quotes and lists.
+func Marks(text []byte) int {
+	marks := 0
+	for _, mark := range []string{"\n", "*", "_", "`", "[", "<", ">", "- ", "+ ", "-\t", "+\t", ". ", ") ", ".\t", ")\t"} {
+		marks += bytes.Count(text, []byte(mark))
+	}
+	return marks
+}
 
 // tooDeepAttribute marks the node that stands for a line nested past MaxDepth.
 const tooDeepAttribute = "too-deep"
