@@ -37,18 +37,14 @@ func readADRs(s *source) model {
 			rest = append(rest, name)
 			continue
 		}
-		switch text := s.document(name); {
+		switch text := s.entry(name); {
 		case text == nil:
 		case isTemplate(name):
-			s.leaveOut(name, "a template, not a decision")
-		case strings.TrimSpace(text.head+text.body) == "":
-			s.leaveOut(name, "empty")
+			s.leaveOut(name, 0, "a template, not a decision")
 		case !isDecision(text):
 			rest = append(rest, name)
 		default:
-			if decision := s.readDecision(text); decision != nil {
-				found.decisions = append(found.decisions, decision)
-			}
+			s.withFields(text, func(fields record.Fields) { found.decisions = append(found.decisions, s.readDecision(text, fields)) })
 		}
 	}
 	if len(found.decisions)+len(s.report.Malformed) > 0 {
@@ -74,18 +70,13 @@ func isDecision(text *document) bool {
 }
 
 // readDecision takes a decision's fields from its front matter or, failing that, its text.
-func (s *source) readDecision(text *document) *decision {
-	values := &record.Source{}
-	fields, err := text.frontMatter(values)
-	if err != nil {
-		s.malformed(text.path, err)
-		return nil
-	}
+func (s *source) readDecision(text *document, fields record.Fields) *decision {
 	d := &decision{text: text, fields: text.yaml(), date: record.UnknownDate}
 	d.path = text.path
 	d.id = cmp.Or(fields.Text("id"), decisionNumber().FindString(stem(d.path)), stem(d.path))
 	d.title = cmp.Or(text.title, markdown.OneLine(fields.Text("title")), titleFromName(stem(d.path)))
 	if date := cmp.Or(fields.Text("date"), text.labelledText("date")); date != "" {
+		var err error
 		if d.date, err = record.ParseDate(date); err != nil {
 			d.date = record.UnknownDate
 			s.note(d.path, 0, "the date "+record.Quote(date)+" "+err.Error()+"; imported as unknown")
@@ -110,7 +101,6 @@ func (s *source) readDecision(text *document) *decision {
 			}
 		}
 	}
-	s.noteValues(d.path, values)
 	return d
 }
 

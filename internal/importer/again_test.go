@@ -58,7 +58,51 @@ func TestRun_RespectsWhatTheUserDidSince(t *testing.T) {
 	equal(t, "what was written", written, []string{"/new/PLAN.md", "/new/spec.md", "/better/design.md"})
 	p.holds(record.SectionsDir+"/new/spec.md", "[a](../better/spec.md#scope) [b](../../../specs/deleted/spec.md)")
 	equal(t, "the notes", remarks(report.Notes), []string{"specs/edited: the section edited has changed since it was imported; " +
-		"to take the new version, delete edited from the record and its row from .coldstart/imported/speckit.tsv"})
+		"to take the new version, delete .coldstart/sections/edited and its row in .coldstart/imported/speckit.tsv"})
+}
+
+func TestRun_NamesAChangedItemAsItIsCalledNow(t *testing.T) {
+	p := newProject(t, files{"specs/a/tasks.md": "- [ ] a\n", "specs/b/tasks.md": "- [ ] b\n"})
+	p.run("speckit")
+	sections := p.root.Abs(record.SectionsDir)
+	must(t, 0, errors.Join(os.Rename(sections+"/a", sections+"/better"), os.RemoveAll(sections+"/b")))
+	p.write(files{"specs/a/tasks.md": "- [x] a\n", "specs/b/tasks.md": "- [x] b\n"})
+	equal(t, "the notes", remarks(p.run("speckit").Notes), []string{"specs/a: the section a has changed since it was imported; " +
+		"to take the new version, delete .coldstart/sections/better and its row in .coldstart/imported/speckit.tsv"})
+}
+
+func TestRun_ReportsWhatARepairedItemIsToEarlierOnes(t *testing.T) {
+	const broken = "---\ntitle: [\n---\n"
+	p := newProject(t, files{
+		"backlog/tasks/task-1.md": broken, "backlog/tasks/task-2.md": task("task-2", "dependencies: [task-1]", ""),
+		"backlog/decisions/1.md": broken, "backlog/decisions/2.md": "# New\n\nSupersedes ADR-1\n",
+	})
+	p.run("backlog")
+	p.write(files{"backlog/tasks/task-1.md": task("task-1", "", ""), "backlog/decisions/1.md": "# Old\n"})
+	equal(t, "the notes", remarks(p.run("backlog").Notes), []string{
+		".coldstart/decisions/2.md: 1 came in after 2; add 1 to `supersedes` in this file's front matter",
+		".coldstart/sections/task-2-t/PLAN.md: task-1 came in after task-2; add task-1-t to `needs` in this file's front matter",
+	})
+}
+
+func TestRun_HoldsBackWorkWhoseTasksLinkOutOfTheSource(t *testing.T) {
+	p := newProject(t, files{"specs/a/spec.md": "a\n", "specs/b/spec.md": "b\n", "secret.md": "- [ ] secret\n"})
+	if err := os.Symlink("../../secret.md", p.root.Abs("specs/a/tasks.md")); err != nil {
+		t.Skip(err)
+	}
+	report := p.run("speckit")
+	equal(t, "the malformed files", malformed(report), []string{"specs/a/tasks.md"})
+	equal(t, "the sections", report.Counts.Sections, 1)
+}
+
+func TestRun_NamesWorkBrieflyAndNeverTakesPartlyForDone(t *testing.T) {
+	p := newProject(t, files{
+		"backlog/tasks/task-1.md": "# Add a paste of the whole clipboard\n\nStatus: Completed (partially)\n",
+		"backlog/tasks/task-2.md": "# Task 2: Rust\n",
+	})
+	equal(t, "the open sections", p.run("backlog").Counts.Open, 2)
+	equal(t, "the titles", []string{p.card("task-1-add-a-paste").Title, p.card("task-2-rust").Title},
+		[]string{"Add a paste of the whole clipboard", "Task 2: Rust"})
 }
 
 func TestRun_TakesAnItemAfreshOnceItAndItsRowAreGone(t *testing.T) {

@@ -34,21 +34,14 @@ func readBacklog(s *source) model {
 			rest = append(rest, name)
 			continue
 		}
-		text := s.document(name)
-		switch {
+		switch text := s.entry(name); {
 		case text == nil:
-		case strings.TrimSpace(text.head+text.body) == "":
-			s.leaveOut(name, "empty")
 		case isIndex(name), isTasks && text.head == "" && !taskName().MatchString(stem(name)):
 			rest = append(rest, name)
-		case !isTasks:
-			if decision := s.readDecision(text); decision != nil {
-				found.decisions = append(found.decisions, decision)
-			}
+		case isTasks:
+			s.withFields(text, func(fields record.Fields) { found.works = append(found.works, readTask(text, fields, lastColumn)) })
 		default:
-			if task := readTask(s, text, lastColumn); task != nil {
-				found.works = append(found.works, task)
-			}
+			s.withFields(text, func(fields record.Fields) { found.decisions = append(found.decisions, s.readDecision(text, fields)) })
 		}
 	}
 	if len(found.works)+len(found.decisions)+len(s.report.Malformed) > 0 {
@@ -68,13 +61,7 @@ func backlogLastColumn(s *source) string {
 	return columns[len(columns)-1]
 }
 
-func readTask(s *source, text *document, lastColumn string) *work {
-	values := &record.Source{}
-	fields, err := text.frontMatter(values)
-	if err != nil {
-		s.malformed(text.path, err)
-		return nil
-	}
+func readTask(text *document, fields record.Fields, lastColumn string) *work {
 	id, title := stem(text.path), stem(text.path)
 	if parts := taskName().FindStringSubmatch(id); parts != nil {
 		id, title = parts[1], cmp.Or(parts[2], title)
@@ -90,7 +77,7 @@ func readTask(s *source, text *document, lastColumn string) *work {
 		changes: fields.List("modified-files"),
 	}
 	task.id, task.path = cmp.Or(fields.Text("id"), id), text.path
-	task.name = slugWords(task.id, withoutLabel(task.title, "task", strings.ToLower(task.id), strings.Replace(strings.ToLower(task.id), "-", " ", 1)))
+	task.name = slugWords(task.id, task.title)
 
 	status := fields.Text("status")
 	if status == "" {
@@ -103,13 +90,5 @@ func readTask(s *source, text *document, lastColumn string) *work {
 	case strings.HasPrefix(text.path, "archive/"): // Backlog.md's way to delete
 		task.status = record.StatusDropped
 	}
-	s.noteValues(text.path, values)
 	return task
-}
-
-// noteValues reports the fields that could not be read, which stay in the text.
-func (s *source) noteValues(name string, values *record.Source) {
-	for _, problem := range values.Problems {
-		s.note(name, problem.Line, problem.Message+"; the field is kept as text only")
-	}
 }

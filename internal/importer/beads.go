@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -58,14 +59,14 @@ func readBeads(s *source) model {
 	}
 	for _, name := range s.files {
 		if name != export {
-			s.leaveOut(name, "Beads' own; the issues are read from "+export)
+			s.leaveOut(name, 0, "Beads' own; the issues are read from "+export)
 		}
 	}
 	raw, _ := s.bytes(export, maxExportBytes)
 	var found model
 	for _, issue := range latestBeads(s, export, raw) {
 		if issue.Status == "tombstone" {
-			s.leaveOutLine(export, issue.line, issue.ID+" was deleted in Beads")
+			s.leaveOut(export, issue.line, issue.ID+" was deleted in Beads")
 		} else if task, err := issue.work(export); err != nil {
 			s.malformed(export, record.Refuse(export, issue.line, record.AsProblems(err)[0].Message, "edit the issue in Beads and export again"))
 		} else {
@@ -73,10 +74,6 @@ func readBeads(s *source) model {
 		}
 	}
 	return found
-}
-
-func (s *source) leaveOutLine(name string, line int, why string) {
-	s.report.LeftOut = append(s.report.LeftOut, Remark{s.show(name), line, why})
 }
 
 // latestBeads returns the newest version of each issue; a merge can leave several.
@@ -101,14 +98,14 @@ func latestBeads(s *source, export string, raw []byte) []*bead {
 		}
 		switch place, repeated := places[issue.ID]; {
 		case !issue.isIssue():
-			s.leaveOutLine(export, number, "a record of type "+record.Quote(issue.Record)+", not an issue")
+			s.leaveOut(export, number, "a record of type "+record.Quote(issue.Record)+", not an issue")
 		case repeated:
 			older := issues[place]
 			if issue.updated().Before(older.updated()) {
 				older, issue = issue, older
 			}
 			issues[place] = issue
-			s.leaveOutLine(export, older.line, fmt.Sprintf("an older version of %s, which is on line %d", issue.ID, issue.line))
+			s.leaveOut(export, older.line, fmt.Sprintf("an older version of %s, which is on line %d", issue.ID, issue.line))
 		default:
 			places[issue.ID] = len(issues)
 			issues = append(issues, issue)
@@ -122,7 +119,10 @@ func parseBead(line []byte, number int) (*bead, error) {
 		return nil, fmt.Errorf("the line is not UTF-8 text: %.20q", line)
 	}
 	issue := &bead{line: number}
-	if err := cmp.Or(json.Unmarshal(line, &issue.fields), json.Unmarshal(line, issue)); err != nil {
+	err := cmp.Or(json.Unmarshal(line, issue), json.Unmarshal(line, &issue.fields))
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return nil, fmt.Errorf("the line is not an issue: %s cannot be a JSON %s", cmp.Or(wrong.Field, "it"), wrong.Value)
+	} else if err != nil {
 		return nil, fmt.Errorf("the line is not an issue in JSON: %w", err)
 	}
 	if issue.ID = markdown.OneLine(issue.ID); issue.ID == "" && issue.isIssue() {

@@ -66,17 +66,6 @@ func (d *document) yaml() string {
 	return strings.TrimSpace(inner[:max(strings.LastIndexByte(inner, '\n'), 0)])
 }
 
-// frontMatter parses the document's front matter, which may be absent. Faults
-// of single values are added to values as they are read.
-func (d *document) frontMatter(values *record.Source) (record.Fields, error) {
-	text := d.head
-	if text == "" {
-		text = d.body // to find front matter that never ends
-	}
-	fields := record.SplitDocument(values, quoteMentions([]byte(text))).Fields
-	return fields, slices.Clone(values.Problems).Err()
-}
-
 // quoteMentions quotes values such as `assignee: @ann`, which are not YAML but
 // which Backlog.md has written and still reads.
 func quoteMentions(text []byte) []byte {
@@ -213,6 +202,7 @@ func titleFromName(name string) string {
 // workStatus reads a task's status. What it does not know is open, never done.
 func workStatus(status string) record.Status {
 	switch {
+	case hasWord(status, "partial", "partially", "partly"):
 	case beginsWith(status, "done", "complete", "completed", "closed", "finished", "resolved", "shipped", "released", "merged", "implemented"):
 		return record.StatusDone
 	case beginsWith(status, "wont", "wontdo", "wontfix", "cancelled", "canceled", "dropped", "abandoned", "rejected",

@@ -52,7 +52,7 @@ func (s *source) folderWork(folder workFolder, id string, primary ...string) *wo
 	w.id, w.path = id, folder.path
 	if tasks != "" {
 		if w.plan = s.document(tasks); w.plan == nil {
-			s.holdBack(folder, tasks)
+			s.holdBack(tasks, folder.files...)
 			return nil
 		}
 		w.fields = w.plan.yaml()
@@ -69,11 +69,11 @@ func (s *source) folderWork(folder workFolder, id string, primary ...string) *wo
 	return w
 }
 
-// holdBack leaves out the rest of a folder, one of whose files is malformed.
-func (s *source) holdBack(folder workFolder, malformed string) {
-	for _, name := range folder.files {
+// holdBack leaves out the files that belong with a malformed one.
+func (s *source) holdBack(malformed string, names ...string) {
+	for _, name := range names {
 		if name != malformed {
-			s.leaveOut(name, "waits for "+s.show(malformed)+" to be repaired")
+			s.leaveOut(name, 0, "waits for "+s.show(malformed)+" to be repaired")
 		}
 	}
 }

@@ -89,17 +89,27 @@ func (p *project) run(kind string, dir ...string) *importer.Report {
 			p.t.Fatalf("the import wrote %s", name)
 		}
 	}
-	receipt := checks.Verify(context.Background(), p.root.Dir, checks.Options{})
-	for _, class := range receipt.Classes {
-		for _, finding := range class.Findings {
-			p.t.Fatalf("%s: %+v\n%s", class.Name, finding, after[finding.Subject])
-		}
-	}
-	equal(p.t, "the exit of verify", receipt.Exit, 0)
+	passes(p.t, checks.Verify(context.Background(), p.root.Dir, checks.Options{}), p.load())
 	again, err := p.try(options)
 	equal(p.t, "what a second run imports", len(must(p.t, again, err).Imported), 0)
 	equal(p.t, "the tree after a second run", p.snapshot(), after)
 	return report
+}
+
+func passes(t failer, receipt checks.Receipt, tree *record.Tree) {
+	t.Helper()
+	for _, class := range receipt.Classes {
+		for _, finding := range class.Findings {
+			t.Fatalf("%s: %+v\n%s", class.Name, finding, textOf(tree, finding.Subject))
+		}
+	}
+	equal(t, "the exit of verify", receipt.Exit, 0)
+}
+
+// textOf is for a failure's message, so a file that cannot be read is empty.
+func textOf(tree *record.Tree, name string) []byte {
+	text, _ := tree.ReadGenerated(name)
+	return text
 }
 
 func (p *project) write(changes files) {

@@ -53,6 +53,15 @@ type Options struct {
 // Run imports a source into root. A malformed source file is no error: it is in
 // the report, and the rest is imported.
 func Run(ctx context.Context, root *record.Root, options Options) (*Report, error) {
+	w, err := run(ctx, root, options)
+	if err != nil {
+		return nil, err
+	}
+	w.report.sort()
+	return w.report, nil
+}
+
+func run(ctx context.Context, root *record.Root, options Options) (*writer, error) {
 	known := tools()
 	i := slices.IndexFunc(known, func(tool *tool) bool { return strings.EqualFold(tool.kind, options.Kind) })
 	if i < 0 {
@@ -80,9 +89,5 @@ func Run(ctx context.Context, root *record.Root, options Options) (*Report, erro
 			return locked.WriteAll(changes...)
 		})
 	}
-	if err != nil {
-		return nil, err
-	}
-	report.sort()
-	return report, nil
+	return writer, err
 }

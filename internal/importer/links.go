@@ -163,7 +163,7 @@ func (l *linker) find(name string) (isFolder, found bool) {
 func (l *linker) bury(self *landing) {
 	text := self.source
 	// Undoing a link can make one of the brackets around it, so go on until all are live.
-	for range 4 {
+	for round := 0; round < 4 && mayLink(text.body); round++ {
 		before := text.body
 		text.body = text.page().Relink(func(link markdown.Link) (string, bool) {
 			_, live := l.route(self, link)
@@ -174,6 +174,11 @@ func (l *linker) bury(self *landing) {
 		}
 		self.headings = text.page().Targets()
 	}
+}
+
+// mayLink spares most tasks two parses: they have boxes, but no link.
+func mayLink(text string) bool {
+	return strings.Contains(text, "](") || strings.Contains(text, "]:") || strings.Contains(text, "<") && strings.Contains(text, "=")
 }
 
 // route follows a link, and reports it if it is dead. A link to another site has no lead.
@@ -195,6 +200,9 @@ func (l *linker) route(self *landing, link markdown.Link) (_ *lead, live bool) {
 
 // relink returns the text of a landing with its links leading from its home.
 func (l *linker) relink(self *landing) []byte {
+	if !mayLink(string(self.text)) {
+		return self.text
+	}
 	head, body := cutHead(self.text)
 	return []byte(head + markdown.Parse([]byte(body), 1).Relink(func(link markdown.Link) (string, bool) {
 		to, live := l.route(self, link)

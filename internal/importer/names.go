@@ -2,23 +2,32 @@ package importer
 
 import (
 	"path"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/coldstart/coldstart/record"
 )
 
-// slugWords returns an id and as much of a title as makes a slug that is still easy to type.
+// slugWords returns an id and as much of a title as leaves the board room to show it whole.
 func slugWords(id, title string) string {
-	const mostBytes = 48
-	name := id
+	const mostRunes = 26
+	var kept []string
+	size, inID := utf8.RuneCountInString(id), words(id)
 	for _, word := range words(title) {
-		if name != id && len(name)+1+len(word) > mostBytes {
+		if kept == nil && (slices.Contains(inID, word) || word == "task") { // a title may repeat the id
+			continue
+		}
+		if size += 1 + utf8.RuneCountInString(word); kept != nil && size > mostRunes {
+			for len(kept) > 1 && hasWord("a an and as at by for from in into of on or the to with", kept[len(kept)-1]) {
+				kept = kept[:len(kept)-1]
+			}
 			break
 		}
-		name += " " + word
+		kept = append(kept, word)
 	}
-	return name
+	return strings.Join(slices.Insert(kept, 0, id), " ")
 }
 
 // A namer gives out paths in the record that are portable and not yet in use.

@@ -37,17 +37,6 @@ func readOpenSpec(s *source) model {
 	return found
 }
 
-// withoutSettings leaves out the tool's own configuration.
-func (s *source) withoutSettings(names []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		settings := name == "config.yaml" || name == "config.yml"
-		if settings {
-			s.leaveOut(name, s.tool.name+"'s own settings")
-		}
-		return settings
-	})
-}
-
 func readChange(s *source, folder workFolder) *work {
 	name, archived := path.Base(folder.path), path.Dir(folder.path) == "changes/archive"
 	// Archiving puts a date before the id, and the change is still the same change.
@@ -60,7 +49,7 @@ func readChange(s *source, folder workFolder) *work {
 	metadata := folder.find(openSpecMetadata)
 	text, fields, ok := s.settings(metadata)
 	if !ok {
-		s.holdBack(folder, metadata)
+		s.holdBack(metadata, folder.files...)
 		return nil
 	}
 	change := s.folderWork(folder, id, "proposal.md", "design.md")

@@ -22,9 +22,13 @@ type outline struct {
 const gone = "\x00"
 
 func newOutline(body string) outline {
-	body = markdown.Seal(body)
-	lines := strings.Split(body, "\n")
-	return outline{lines, 0, len(lines), slices.Collect(markdown.Parse([]byte(body), 0).Blocks())}
+	body = strings.TrimRight(body, "\n")
+	lines, blocks := strings.Split(body, "\n"), slices.Collect(markdown.Parse([]byte(body), 0).Blocks())
+	if n := len(blocks); n > 0 && !blocks[n-1].Nested { // only the last block can be left open
+		last := blocks[n-1].Line
+		lines = append(lines[:last], strings.Split(markdown.Seal(strings.Join(lines[last:], "\n")), "\n")...)
+	}
+	return outline{lines, 0, len(lines), blocks}
 }
 
 func isHeading(block markdown.Block) bool { return block.Kind == markdown.Heading && !block.Nested }

@@ -72,7 +72,7 @@ func (w *writer) place() {
 	}
 	w.ledger.match(w.source, decisionKind, decisions)
 	for _, decision := range w.decisions {
-		settle(decisionKind, &decision.item, slugWords("", stem(decision.path)))
+		settle(decisionKind, &decision.item, strings.Join(words(stem(decision.path)), " "))
 	}
 
 	// What the reader had to say of an item was said when it was imported.
@@ -108,18 +108,23 @@ func (w *writer) placeFiles(names namer, folder string, files []*file, unfinishe
 			given[file.home] = true
 			continue
 		}
-		w.noteEarlier(fileKind, &file.item)
 		if home := folder + "/" + file.earlier.name; w.tree.File(home) != nil {
 			file.home = home
 		}
+		w.noteEarlier(fileKind, &file.item)
 	}
 }
 
 // noteEarlier counts an item that is not imported again, and says if the source has moved on.
 func (w *writer) noteEarlier(kind string, item *item) {
 	w.report.Counts.Earlier++
-	if item.earlier.digest != item.digest {
-		w.source.note(item.path, 0, "the "+kind+" "+item.id+" has changed since it was imported; to take the new version, delete "+
-			item.earlier.name+" from the record and its row from "+w.ledger.path)
+	if item.earlier.digest == item.digest || item.home == "" { // what the user deleted is of no more interest
+		return
 	}
+	home := item.home
+	if kind == sectionKind {
+		home = path.Dir(home)
+	}
+	w.source.note(item.path, 0, "the "+kind+" "+item.id+" has changed since it was imported; to take the new version, delete "+
+		home+" and its row in "+w.ledger.path)
 }

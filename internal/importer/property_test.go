@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/internal/importer"
 	"github.com/coldstart/coldstart/record"
 )
@@ -68,17 +69,17 @@ func TestRun_LosesNoWordAndNoCheckbox(t *testing.T) {
 			ticked := strings.Count(strings.ToLower(text), "[x] w")
 			equal(t, "the steps", []int{report.Counts.Steps, report.Counts.Ticked}, []int{ticked + strings.Count(text, "[ ] w"), ticked})
 		}
-		resumable(t, p)
+		resumable(t, p.load())
 	})
 }
 
-func resumable(t failer, p *project) {
+func resumable(t failer, tree *record.Tree) {
 	t.Helper()
-	for _, card := range p.load().Cards {
+	for _, card := range tree.Cards {
 		for _, session := range card.Sessions {
 			if session.Status == record.StatusOpen && (len(session.Lacks()) > 0 || session.TwoJobs()) ||
 				slices.ContainsFunc(session.Checks, func(check record.Check) bool { return check.Kind != record.ManualCheck }) {
-				t.Fatalf("session %d cannot be resumed, or has a command:\n%s", session.Number, p.snapshot()[card.Path])
+				t.Fatalf("session %d cannot be resumed, or has a command:\n%s", session.Number, textOf(tree, card.Path))
 			}
 		}
 	}
@@ -99,20 +100,22 @@ func TestRun_KeepsOrReportsEveryDependency(t *testing.T) {
 }
 
 // fuzz gives a reader any bytes as one file of its fixture. Whatever it makes of
-// them must verify, and be resumable.
+// them must verify, and be resumable. To be quick, it judges a dry run's tree.
 func fuzz(f *testing.F, kind, name string) {
 	f.Helper()
-	f.Add(fixture(f, kind)[name])
+	source := fixture(f, kind)
+	f.Add(source[name])
 	f.Add("---\ntitle: [\n---\n# \n- [ ] [a](<b c>)\n```")
+	p := newProject(f, source)
 	f.Fuzz(func(t *testing.T, content string) {
-		source := fixture(t, kind)
-		source[name] = content
 		if kind == "beads" {
-			source[name] += "\n{\"id\":\"always\"}"
+			content += "\n{\"id\":\"always\"}"
 		}
-		p := newProject(t, source)
-		p.run(kind)
-		resumable(t, p)
+		must(t, 0, p.tree.Write(files{name: content}))
+		tree, err := importer.Preview(t.Context(), p.root, kind)
+		must(t, tree, err)
+		passes(t, checks.Judge(t.Context(), tree, checks.Options{}), tree)
+		resumable(t, tree)
 	})
 }
 

@@ -49,6 +49,17 @@ func (g graph) slugs(kind string, from *item) []string {
 	return slugs
 }
 
+// noteLate reports the edges from a file that an earlier run wrote to one that is
+// new, as after a repair. That file is the user's now, so they are not added.
+func (w *writer) noteLate(g graph, kind, field string, from *item, listed []string) {
+	for _, to := range g.edges[from] {
+		if slug := slugOf(kind, to.home); !from.fresh() && to.fresh() && !slices.Contains(listed, slug) {
+			w.report.Notes = append(w.report.Notes, Remark{Path: from.home, Message: fmt.Sprintf(
+				"%s came in after %s; add %s to `%s` in this file's front matter", to.id, from.id, slug, field)})
+		}
+	}
+}
+
 // number returns an id without its prefix and padding, by which Backlog.md and
 // ADRs refer to each other: task-07.1 is BACK-7.1, but no draft.
 func number(id string) string {
@@ -128,6 +139,9 @@ func (w *writer) relateWorks() {
 	// More would not fit in front matter.
 	const mostNeeds = 500
 	for _, task := range works {
+		if card := w.tree.Card(slugOf(sectionKind, task.home)); card != nil && !card.Finished() {
+			w.noteLate(needs, sectionKind, "needs", &task.item, card.Needs)
+		}
 		if task.card.Needs = needs.slugs(sectionKind, &task.item); len(task.card.Needs) > mostNeeds {
 			skip(task, "depends on", task.card.Needs[mostNeeds], fmt.Sprintf("is the first past the limit of %d needs", mostNeeds))
 			task.card.Needs = task.card.Needs[:mostNeeds]
@@ -166,6 +180,9 @@ func (w *writer) relateDecisions() {
 		}
 	}
 	for _, d := range decisions {
+		if written := w.tree.Decision(slugOf(decisionKind, d.home)); written != nil {
+			w.noteLate(chain, decisionKind, "supersedes", &d.item, written.Supersedes)
+		}
 		d.draft.Supersedes = chain.slugs(decisionKind, &d.item)
 	}
 }

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -124,15 +125,16 @@ func (s *source) list(ctx context.Context, dir string) error {
 	for _, entry := range entries {
 		switch name := path.Join(dir, entry.Name()); {
 		case strings.HasPrefix(entry.Name(), ".") && (entry.Name() != openSpecMetadata || s.tool.kind != "openspec"):
-			s.leaveOut(name, "hidden")
+			s.leaveOut(name, 0, "hidden")
 		case entry.IsDir():
 			if err := s.list(ctx, name); err != nil {
 				return err
 			}
-		case !entry.Type().IsRegular():
-			s.leaveOut(name, "a symbolic link or special file, which is not followed")
+		// Without its tasks, a work would be imported for good as one that has none.
+		case !entry.Type().IsRegular() && !strings.EqualFold(entry.Name(), "tasks.md") && name != "issues.jsonl":
+			s.leaveOut(name, 0, "a symbolic link or special file, which is not followed")
 		case slices.Contains([]string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"}, entry.Name()):
-			s.leaveOut(name, "instructions that agents would go on obeying")
+			s.leaveOut(name, 0, "instructions that agents would go on obeying")
 		default:
 			s.files = append(s.files, name)
 		}
@@ -167,8 +169,8 @@ func (s *source) stamp(kind string, item *item) stamp {
 	return stamp{kind, markdown.OneLine(item.id), markdown.OneLine(path.Join(s.origin, item.path)), item.digest}
 }
 
-func (s *source) leaveOut(name, why string) {
-	s.report.LeftOut = append(s.report.LeftOut, Remark{Path: s.show(name), Message: why})
+func (s *source) leaveOut(name string, line int, why string) {
+	s.report.LeftOut = append(s.report.LeftOut, Remark{s.show(name), line, why})
 }
 
 func (s *source) note(name string, line int, message string) {
@@ -220,6 +222,43 @@ func (s *source) document(name string) *document {
 	return parsed
 }
 
+// withoutSettings leaves out the tool's own configuration.
+func (s *source) withoutSettings(names []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool {
+		settings := name == "config.yaml" || name == "config.yml"
+		if settings {
+			s.leaveOut(name, 0, s.tool.name+"'s own settings")
+		}
+		return settings
+	})
+}
+
+// entry reads a file that is one task or decision, or reports it and returns nil.
+func (s *source) entry(name string) *document {
+	text := s.document(name)
+	if text != nil && strings.TrimSpace(text.head+text.body) == "" {
+		s.leaveOut(name, 0, "empty")
+		return nil
+	}
+	return text
+}
+
+// withFields hands a document's front matter, which may be absent, to read, and
+// reports the values that could not be read. If it is malformed, read is not called.
+func (s *source) withFields(text *document, read func(record.Fields)) {
+	values := &record.Source{}
+	// Without a head, the body may begin with front matter that never ends.
+	fields := record.SplitDocument(values, quoteMentions([]byte(cmp.Or(text.head, text.body)))).Fields
+	if err := values.Problems.Err(); err != nil {
+		s.malformed(text.path, err)
+		return
+	}
+	read(fields)
+	for _, problem := range values.Problems {
+		s.note(text.path, problem.Line, problem.Message+"; the field is kept as text only")
+	}
+}
+
 // copies reads the files, all below folder, that are to be copied. Owner is the
 // id of the work that they belong to, if any.
 func (s *source) copies(owner, folder string, names []string) []*file {
@@ -234,7 +273,7 @@ func (s *source) copies(owner, folder string, names []string) []*file {
 			copied.digest = digest(copied.text.head, copied.text.body)
 		} else {
 			if info, err := s.root.Stat(name); err == nil && info.Size() > record.MaxTextBytes {
-				s.leaveOut(name, fmt.Sprintf("larger than the limit of %d MiB", record.MaxTextBytes>>20))
+				s.leaveOut(name, 0, fmt.Sprintf("larger than the limit of %d MiB", record.MaxTextBytes>>20))
 				continue
 			}
 			content, ok := s.bytes(name, record.MaxTextBytes)

@@ -68,6 +68,12 @@ func (w *writer) plan(ctx context.Context) (_ []record.Change, err error) {
 	if err := w.withinLimits(); err != nil {
 		return nil, err
 	}
+	w.tree.Apply(w.changes...)
+	for _, task := range w.works {
+		if err := w.count(task); err != nil {
+			return nil, err
+		}
+	}
 	err = w.addMaps()
 	return w.changes, err
 }
@@ -140,7 +146,7 @@ func (w *writer) draft() {
 		if fault := misreading(task, steps); fault != "" {
 			w.withdraw(&task.item, task.plan, fault)
 			for _, file := range task.beside {
-				w.source.leaveOut(file.path, "waits for "+w.source.show(task.plan.path)+" to be repaired")
+				w.source.holdBack(task.plan.path, file.path)
 			}
 			task.beside = nil
 		}
@@ -211,14 +217,10 @@ func (w *writer) addWork(task *work) error {
 	}
 	slug := slugOf(sectionKind, task.home)
 	if task.fresh() {
-		task.page.text = task.card.Bytes()
-		content := w.linker.relink(task.page)
-		w.add(sectionKind, &task.item, slug, content)
-		card, err := record.ParseCard(slug, content)
-		if err != nil {
-			return fmt.Errorf("import %s: its card does not read back: %s", task.id, err.Error())
+		if len(task.card.Needs) > 0 { // which it was drafted without
+			task.page.text = task.card.Bytes()
 		}
-		w.count(task, card)
+		w.add(sectionKind, &task.item, slug, w.linker.relink(task.page))
 	} else if task.unfinished() && task.earlier.digest == task.digest {
 		w.draftCard(task)
 	}
@@ -242,7 +244,18 @@ func (w *writer) addWork(task *work) error {
 	return nil
 }
 
-func (w *writer) count(task *work, card *record.Card) {
+// count reads a new card back from the tree, and adds it to the report.
+func (w *writer) count(task *work) error {
+	if task.page == nil {
+		return nil
+	}
+	card := w.tree.Card(slugOf(sectionKind, task.home))
+	if len(card.Problems) > 0 || len(card.Sessions) != len(task.card.Sessions) {
+		return fmt.Errorf("import %s: its card does not read back: %v", task.id, card.Problems)
+	}
+	if w.report.Ready == "" && !card.Finished() && len(w.tree.Waits(card)) == 0 {
+		w.report.Ready = card.Slug
+	}
 	counts := &w.report.Counts
 	counts.Sections++
 	counts.Sessions += len(card.Sessions)
@@ -264,6 +277,7 @@ func (w *writer) count(task *work, card *record.Card) {
 			counts.Unticked += len(session.Steps) - session.Ticked()
 		}
 	}
+	return nil
 }
 
 func (w *writer) addFiles(folder string, files []*file) {
@@ -278,7 +292,7 @@ func (w *writer) addFiles(folder string, files []*file) {
 		if w.tree.File(file.home) != nil {
 			present, _ := w.root.Read(file.home) // one that cannot be read is another
 			if !bytes.Equal(record.Normalize(present), record.Normalize(content)) {
-				w.source.leaveOut(file.path, "another file is at "+file.home+"; move that one and import again")
+				w.source.leaveOut(file.path, 0, "another file is at "+file.home+"; move that one and import again")
 				continue
 			}
 			content = present
@@ -305,17 +319,7 @@ func (w *writer) addLedger() error {
 	return err
 }
 
-// addMaps also finds a new section that is ready to start.
 func (w *writer) addMaps() error {
-	w.tree.Apply(w.changes...)
-	for _, imported := range w.report.Imported {
-		if imported.Kind != sectionKind {
-			continue
-		}
-		if card := w.tree.Card(slugOf(sectionKind, imported.Path)); !card.Finished() && len(w.tree.Waits(card)) == 0 && w.report.Ready == "" {
-			w.report.Ready = card.Slug
-		}
-	}
 	stale, err := projections.Stale(w.tree, projections.Maps(w.tree))
 	for _, page := range stale {
 		w.changes = append(w.changes, page.File)
