@@ -273,8 +273,8 @@ func TestFaults_NamesTheLineAndTheExample(t *testing.T) {
 		{"shell", "^make", "make", "echo (", `r.md:6: the example "echo (" does not parse`},
 		{"shell", "(", "a", "b", `r.md:3: "(" is not a regular expression`},
 		{"write", "*.sql", "db/a.sql", "b", `r.md:5: the example "db/a.sql" does not fire`},
-		{"read", "a[", "a", "b", `r.md:3: "a[" is not a valid glob`},
-		{"read", "../a", "a", "b", `r.md:3: "../a" leaves the project`},
+		{"read", "a[", "a", "b", `r.md:3: "a[" is not a path or glob`},
+		{"read", "../a", "a", "b", `r.md:3: "../a" is not a path or glob inside the project`},
 	} {
 		text := fmt.Appendf(nil, "---\nwhen: %s\nmatch: [%q]\neffect: warn\nfires: [%q]\npasses: [%q]\n---\nWhy.\n", c.when, c.match, c.fires, c.passes)
 		if faults := guard.Faults(root, record.ParseRule("r.md", "r", text)); len(faults) != 1 || !strings.HasPrefix(faults.Error(), c.want) {

@@ -36,24 +36,22 @@ func (p patterns) any(subject string) bool {
 }
 
 func compile(rule *record.Rule, key string, texts []string) (compiled patterns, faults record.Problems) {
-	fault := func(text, why, fix string) {
-		faults = append(faults, record.Problem{Path: rule.Path, Line: rule.Line(key), Message: record.Quote(text) + " " + why, Fix: fix})
+	fault := func(message, fix string) {
+		faults = append(faults, record.Problem{Path: rule.Path, Line: rule.Line(key), Message: message, Fix: fix})
 	}
 	for _, text := range texts {
 		if hosts.Kind(rule.When) == hosts.Shell {
 			if expression, err := regexp.Compile(text); err != nil {
-				fault(text, "is not a regular expression: "+strings.TrimPrefix(err.Error(), "error parsing regexp: "), "write it in Go's syntax, between single quotes")
+				fault(record.Quote(text)+" is not a regular expression: "+strings.TrimPrefix(err.Error(), "error parsing regexp: "), "write it in Go's syntax, between single quotes")
 			} else {
 				compiled = append(compiled, expression.MatchString)
 			}
 			continue
 		}
-		switch glob := record.CleanPath(text); {
-		case record.Escapes(glob):
-			fault(text, "leaves the project", "use a path relative to the root")
-		case !record.ValidGlob(glob):
-			fault(text, "is not a valid glob", "close each bracket, and use few ** and {a,b}")
-		default:
+		glob := record.CleanPath(text)
+		if message, fix := record.GlobFault(glob); message != "" {
+			fault(message, fix)
+		} else {
 			compiled = append(compiled, func(name string) bool { return record.Covers(glob, name) })
 		}
 	}

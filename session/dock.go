@@ -94,11 +94,6 @@ func DockAdd(ctx context.Context, root *record.Root, source string) (Docked, err
 		if err := result.write(&w, arrival.files...); err != nil {
 			return err
 		}
-		for _, name := range arrival.programs {
-			if err := os.Chmod(root.Abs(name), 0o755); err != nil {
-				return err
-			}
-		}
 		return result.rewire(&w, tree, projections.Maps(tree)...)
 	})
 	return result, err
@@ -106,13 +101,12 @@ func DockAdd(ctx context.Context, root *record.Root, source string) (Docked, err
 
 // An arrival is a capability on its way into the dock.
 type arrival struct {
-	skill    *record.Skill
-	files    []record.Change // none, if it is there already
-	programs []string        // those of the files that are executable
+	skill *record.Skill
+	files []record.Change // none, if it is there already
 }
 
 func findCapability(tree *record.Tree, source string) (arrival, error) {
-	if skill := docked(tree, source); skill != nil {
+	if skill := docked(tree, source); skill != nil && tree.File(skill.Path) != nil {
 		return arrival{skill: skill}, nil
 	}
 	if entry, ok := library.Lookup(source); ok {
@@ -159,9 +153,13 @@ func readCapability(dir string) (arrival, error) {
 		}
 		content, err := folder.Read(name)
 		file := record.Change{Path: path.Join(record.DockDir, found.skill.Folder, name), Content: append([]byte{}, content...)}
-		found.files = append(found.files, file)
-		if info, err := folder.Stat(name); err == nil && info.Mode()&0o100 != 0 {
-			found.programs = append(found.programs, file.Path)
+		if info, err := folder.Stat(name); err == nil {
+			file.Program = info.Mode()&0o100 != 0
+		}
+		if name == "SKILL.md" {
+			found.files = append(found.files, file) // last, so that an add which is cut short can be run again
+		} else {
+			found.files = slices.Insert(found.files, 0, file)
 		}
 		return err
 	})
@@ -174,12 +172,17 @@ func (a *arrival) admit(tree *record.Tree) error {
 		return faults
 	}
 	name := a.skill.Folder
-	if present := docked(tree, name); present != nil {
+	if present := docked(tree, name); present != nil && tree.File(present.Path) != nil {
 		if !bytes.Equal(present.Content, a.skill.Content) {
 			return record.Refuse(present.Path, 0, "another capability of this name is docked", "run `coldstart dock remove "+name+"` first")
 		}
-		a.files, a.programs = nil, nil
+		a.files = nil
 		return nil
+	}
+	for _, file := range a.files {
+		if present, err := tree.Root.Read(file.Path); err == nil && !bytes.Equal(present, file.Content) {
+			return record.Refuse(file.Path, 0, "the capability has another file of this name", "move this one away")
+		}
 	}
 	tree.Apply(a.files...)
 	for _, host := range hosts.All() {
