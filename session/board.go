@@ -45,7 +45,7 @@ type BoardSection struct {
 	Waits    []string `json:"waits"`
 	Blockers []string `json:"blockers"`
 	Lacks    []string `json:"lacks"`
-	TakenBy  []string `json:"taken_by"` // the root's folder in other worktrees
+	TakenBy  []string `json:"taken_by"` // the top folders of other worktrees
 }
 
 // A FinishedCount counts finished sections, each once.

@@ -2,12 +2,16 @@ package session
 
 import (
 	"context"
-	"strings"
+	"io/fs"
+	"path"
+	"slices"
 
 	"github.com/coldstart/coldstart/record"
 )
 
-// takenElsewhere returns, by section, the other worktrees that are at work on it.
+// takenElsewhere returns, by section, the other worktrees that have started it or
+// hold work on it that is not merged here. Their pointers say nothing: every
+// worktree inherits one.
 func takenElsewhere(ctx context.Context, tree *record.Tree) (map[string][]string, error) {
 	dirs, err := tree.Root.OtherCheckouts(ctx)
 	if err != nil {
@@ -19,24 +23,21 @@ func takenElsewhere(ctx context.Context, tree *record.Tree) (map[string][]string
 		if err != nil {
 			return taken, err
 		}
-		if slug := workedOn(other, tree); slug != "" {
-			taken[slug] = append(taken[slug], dir)
+		top, _ := other.GitTop()
+		started := other.Checkout().Section
+		for _, card := range tree.Cards {
+			if card.Slug == started || !card.Finished() && hasUnmergedClose(other, tree, card.Slug) {
+				taken[card.Slug] = append(taken[card.Slug], top)
+			}
 		}
 		_ = other.Close() // read only
 	}
 	return taken, nil
 }
 
-// workedOn returns the section that another checkout has started, or has paused
-// or partly closed without that having been merged here. Its pointer alone says
-// nothing: every worktree inherits one.
-func workedOn(other *record.Root, here *record.Tree) string {
-	if started := other.Checkout().Section; started != "" {
-		return started
-	}
-	pointer, err := other.Pointer()
-	if err != nil || !strings.HasPrefix(pointer.LastClose, record.ClosesDir(pointer.Section)+"/") || here.File(pointer.LastClose) != nil {
-		return ""
-	}
-	return pointer.Section
+func hasUnmergedClose(other *record.Root, here *record.Tree, slug string) bool {
+	entries, _ := other.List(record.ClosesDir(slug)) // most sections have no such folder
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return path.Ext(entry.Name()) == ".json" && here.File(record.ClosesDir(slug)+"/"+entry.Name()) == nil
+	})
 }

@@ -99,8 +99,10 @@ func TestRun_NamesWorkBrieflyAndNeverTakesPartlyForDone(t *testing.T) {
 	p := newProject(t, files{
 		"backlog/tasks/task-1.md": "# Add a paste of the whole clipboard\n\nStatus: Completed (partially)\n",
 		"backlog/tasks/task-2.md": "# Task 2: Rust\n",
+		"backlog/tasks/task-3.md": "# 検索の改善について考える長い題\n\nStatus: Ｄｏｎｅ\n",
 	})
 	equal(t, "the open sections", p.run("backlog").Counts.Open, 2)
+	equal(t, "that it is finished", p.card("task-3-検索の改善について").Finished(), true)
 	equal(t, "the titles", []string{p.card("task-1-add-a-paste").Title, p.card("task-2-rust").Title},
 		[]string{"Add a paste of the whole clipboard", "Task 2: Rust"})
 }

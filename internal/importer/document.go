@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/markdown"
 )
@@ -169,7 +171,7 @@ func (d *document) opening(heading string) string {
 
 // words returns the lower-case words of text; an apostrophe does not end one.
 func words(text string) []string {
-	text = strings.NewReplacer("'", "", "’", "").Replace(strings.ToLower(text))
+	text = strings.NewReplacer("'", "", "’", "").Replace(strings.ToLower(norm.NFKC.String(text)))
 	return strings.FieldsFunc(text, func(r rune) bool {
 		return !unicode.In(r, unicode.L, unicode.Nd, unicode.M) || unicode.Is(unicode.Variation_Selector, r)
 	})

@@ -5,21 +5,22 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/coldstart/coldstart/internal/term"
 	"github.com/coldstart/coldstart/record"
 )
 
 // slugWords returns an id and as much of a title as leaves the board room to show it whole.
 func slugWords(id, title string) string {
-	const mostRunes = 26
+	const mostWidth, longestWord = 26, 20
 	var kept []string
-	size, inID := utf8.RuneCountInString(id), words(id)
+	size, inID := term.Width(id), words(id)
 	for _, word := range words(title) {
 		if kept == nil && (slices.Contains(inID, word) || word == "task") { // a title may repeat the id
 			continue
 		}
-		if size += 1 + utf8.RuneCountInString(word); kept != nil && size > mostRunes {
+		word = strings.TrimSuffix(term.Truncate(word, longestWord), "…") // in a script without spaces, it is the whole title
+		if size += 1 + term.Width(word); kept != nil && size > mostWidth {
 			for len(kept) > 1 && hasWord("a an and as at by for from in into of on or the to with", kept[len(kept)-1]) {
 				kept = kept[:len(kept)-1]
 			}
