@@ -108,7 +108,9 @@ func bestFirst(a, b Hit) int { return cmp.Compare(b.score, a.score) }
 // is left could be among the best. It returns how many of those there are.
 func (s *searcher) pageHits(ctx context.Context, sifted *record.Sifted, limit int) (hits []Hit, passedOver int, err error) {
 	rest := s.pages
-	slices.SortFunc(rest, func(a, b pageMatch) int { return cmp.Or(cmp.Compare(b.ceiling, a.ceiling), strings.Compare(a.path, b.path)) })
+	slices.SortFunc(rest, func(a, b pageMatch) int {
+		return cmp.Or(cmp.Compare(b.ceiling, a.ceiling), strings.Compare(a.path, b.path))
+	})
 	for size := min(limit, len(rest)); len(rest) > 0 && (len(hits) < limit || rest[0].ceiling > hits[limit-1].score); size *= 2 {
 		batch := rest[:min(size, len(rest))]
 		rest = rest[len(batch):]

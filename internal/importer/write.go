@@ -5,9 +5,12 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
@@ -137,13 +140,23 @@ func (w *writer) land() {
 // draft lays out what is new, and reads each card back. One that does not read
 // as it was laid out is left out, rather than imported wrong.
 func (w *writer) draft() {
-	for _, task := range w.works {
-		if !task.fresh() {
-			continue
+	// Most of an import's parsing is here, and no card depends on another.
+	faults := make([]string, len(w.works))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, task := range w.works {
+		if task.fresh() {
+			group.Go(func() error {
+				steps := w.draftCard(task)
+				task.page.text = task.card.Bytes()
+				faults[i] = misreading(task, steps)
+				return nil
+			})
 		}
-		steps := w.draftCard(task)
-		task.page.text = task.card.Bytes()
-		if fault := misreading(task, steps); fault != "" {
+	}
+	_ = group.Wait() // none of them fails
+	for i, task := range w.works {
+		if fault := faults[i]; fault != "" {
 			w.withdraw(&task.item, task.plan, fault)
 			for _, file := range task.beside {
 				w.source.holdBack(task.plan.path, file.path)
@@ -251,7 +264,7 @@ func (w *writer) count(task *work) error {
 	}
 	card := w.tree.Card(slugOf(sectionKind, task.home))
 	if len(card.Problems) > 0 || len(card.Sessions) != len(task.card.Sessions) {
-		return fmt.Errorf("import %s: its card does not read back: %v", task.id, card.Problems)
+		return fmt.Errorf("import %s: its card does not read back", task.id)
 	}
 	if w.report.Ready == "" && !card.Finished() && len(w.tree.Waits(card)) == 0 {
 		w.report.Ready = card.Slug
