@@ -69,16 +69,15 @@ func (j pathJudge) wellFormed(card *record.Card, item record.PathItem) bool {
 	case record.IsURL(item.Path):
 		return false
 	case record.Escapes(item.Path):
-		problem.Message, problem.Fix = " leaves the project", "write it relative to the root"
+		problem.Message, problem.Fix = record.Quote(item.Path)+" leaves the project", "write it relative to the root"
 	case !record.ValidGlob(item.Path) && j.stat(item.Path) != nil:
-		problem.Message, problem.Fix = " is not a valid glob", "close its brackets and braces, and keep it simple"
+		problem.Message, problem.Fix = record.GlobFault(item.Path)
 	case !j.tree.Judges(item.Path) && record.AsProblems(j.stat(item.Path)) != nil:
 		cause := record.AsProblems(j.stat(item.Path))[0]
-		problem.Message, problem.Fix = " cannot be followed: "+cause.Message, "name a file inside the project"
+		problem.Message, problem.Fix = record.Quote(item.Path)+" cannot be followed: "+cause.Message, "name a file inside the project"
 	default:
 		return true
 	}
-	problem.Message = record.Quote(item.Path) + problem.Message
 	j.report(problem)
 	return false
 }
