@@ -142,7 +142,7 @@ func (s *searcher) pageHit(tree *record.Tree, match pageMatch) (_ Hit, ok bool) 
 	} else if decision := tree.Decision(hit.Slug); decision != nil && decision.Path == file.Path {
 		hit.Kind, hit.SupersededBy = DecisionHit, decision.SupersededBy
 		hit.Status, standing = decisionStanding(decision)
-		about = about.or(s.subject.inDecision(decision, file.TitleLine))
+		about = about.or(s.subject.inDecision(decision.Paths, file.TitleLine))
 	}
 	if match.words.line == 0 { // the title, or the slug
 		match.words.line = file.TitleLine

@@ -57,12 +57,12 @@ func (s *subject) in(pattern string, weight float64, place evidence) evidence {
 	return place
 }
 
-func (s *subject) inDecision(decision *record.Decision, line int) (best evidence) {
+func (s *subject) inDecision(patterns []string, line int) (best evidence) {
 	if s == nil {
 		return evidence{}
 	}
-	for _, pattern := range decision.Paths {
-		best = best.or(s.in(pattern, decidedWeight, evidence{line: line, text: "applies to "}))
+	for _, pattern := range patterns {
+		best = best.or(s.in(record.CleanPath(pattern), decidedWeight, evidence{line: line, text: "applies to "}))
 	}
 	return best
 }

@@ -65,11 +65,10 @@ func (s *searcher) sieve(path string, read func() ([]byte, error)) bool {
 	}
 	isPointer, isDecision := path == record.PointerFile, path == record.DecisionFile(slug)
 	isNote := !isDecision && path != record.CardFile(slug)
-	match, passed := pageMatch{path: path}, isPointer || isDecision
+	match, passed := pageMatch{path: path}, isPointer || isDecision && bytes.Contains(bytes.ToLower(text), []byte("supersedes"))
 	if len(s.terms) > 0 {
 		var room [4 << 10]byte // most documents fold on the stack
 		folded := words.Fold(room[:0], text)
-		passed = isPointer || isDecision && bytes.Contains(folded, []byte("supersedes"))
 		tally := newTally(s.terms)
 		if !isNote {
 			tally.addText(slug, slugWeight, evidence{})
@@ -88,7 +87,14 @@ func (s *searcher) sieve(path string, read func() ([]byte, error)) bool {
 		match.ceiling = (match.words.score + match.mention.score) * noteStanding
 	case s.subject == nil:
 		match.ceiling = match.words.score * liveStanding
-	case isDecision || match.mention.score == 0: // only the parser knows what paths it covers
+	case isDecision:
+		paths := record.SplitDocument(&record.Source{}, text).List("paths")
+		about := match.mention.or(s.subject.inDecision(paths, 0))
+		if about.score == 0 {
+			return passed
+		}
+		match.ceiling = (match.words.score + about.score) * liveStanding
+	case match.mention.score == 0: // only the parser knows what paths a card covers
 		match.ceiling, passed = math.Inf(1), true
 	default:
 		match.ceiling = (match.words.score + changedWeight + closenessBonus) * liveStanding
