@@ -33,6 +33,7 @@ type cardReader struct {
 	part      cardPart
 	partLevel int // of the heading that opened the part
 	numbers   map[int]bool
+	strayGoal bool // a Goal line stands below a heading that is no session's
 }
 
 func (c *Card) parse(document Document, page *markdown.Page) {
@@ -48,15 +49,24 @@ func (c *Card) parse(document Document, page *markdown.Page) {
 	reader := cardReader{card: c, numbers: make(map[int]bool)}
 	for block := range page.Blocks() {
 		switch {
+		case block.Kind == markdown.HTMLBlock && len(c.Sessions) > 0 && hidesTheRest(block.Source()):
+			c.complain(block.Line, "the comment never ends, so it hides all below it", "end it with `-->`")
 		case block.Kind == markdown.Heading && !block.Nested:
 			reader.heading(block)
 		case reader.session != nil:
 			reader.content(block)
+		case block.Kind == markdown.Paragraph && len(c.Sessions) > 0 && !reader.strayGoal:
+			_, reader.strayGoal = cutPrefixFold(block.Spans().Text(), "goal:")
 		}
 	}
 	if c.Title == "" {
 		c.complain(document.HeaderEnd+1, "the card has no title", "begin it with `# Title`")
 	}
+}
+
+// hidesTheRest reports whether HTML is a comment that runs on over headings or items.
+func hidesTheRest(html string) bool {
+	return strings.HasPrefix(html, "<!--") && !strings.Contains(html, "-->") && (strings.Contains(html, "\n#") || strings.Contains(html, "\n- "))
 }
 
 func (r *cardReader) heading(block markdown.Block) {
@@ -72,11 +82,13 @@ func (r *cardReader) heading(block markdown.Block) {
 		r.card.complain(block.Line, "a session's heading is at the wrong level", fmt.Sprintf("write `## Session %d: name`", number))
 	case r.session != nil && isPart && (block.Level <= 3 || r.part != otherPart || block.Level <= r.partLevel):
 		r.part, r.partLevel = part, block.Level
+	case part == checksPart && r.strayGoal:
+		r.card.complain(block.Line, "these checks are in no session, so nothing would run them", "head their block `## Session N: name`")
 	case block.Level <= 2:
 		if rest, ok := cutPrefixFold(text, "session"); ok && (rest == "" || rest[0] == ':') {
 			r.card.complain(block.Line, "the session has no number", "write `## Session N: name`")
 		}
-		r.session = nil
+		r.session, r.strayGoal = nil, false
 	case r.part == headPart || block.Level <= r.partLevel:
 		r.part, r.partLevel = otherPart, block.Level
 	}
@@ -89,7 +101,7 @@ func (r *cardReader) openSession(block markdown.Block, number int, name, heading
 	r.numbers[number] = true
 	r.session = &Session{Number: number, Name: name, Heading: heading, Status: StatusOpen, Line: block.Line, statusAfter: block.LastLine()}
 	r.card.Sessions = append(r.card.Sessions, r.session)
-	r.part = headPart
+	r.part, r.strayGoal = headPart, false
 }
 
 func cutSessionHeading(text string) (number int, name string, ok bool) {
@@ -107,7 +119,7 @@ func cutPrefixFold(text, prefix string) (rest string, ok bool) {
 	return text[len(prefix):], true
 }
 
-func partNamed(text string) (cardPart, bool) {
+func partLabelled(text string) (cardPart, bool) {
 	if len(text) > len("reading list :") {
 		return 0, false
 	}
@@ -124,13 +136,58 @@ func partNamed(text string) (cardPart, bool) {
 	return 0, false
 }
 
+// partNamed is partLabelled for a heading, which people number, decorate and
+// qualify: `2. Steps`, `Checks (CI)`, `Manual checks`.
+func partNamed(text string) (cardPart, bool) {
+	text = strings.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
+	if end := strings.IndexFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && r != ' ' && r != '-' }); end >= 0 {
+		text = text[:end]
+	}
+	text, _, _ = strings.Cut(text, " - ")
+	words := strings.Fields(strings.ToLower(text))
+	// Only these two: to read too much as Changes would let more through, not less.
+	if len(words) == 2 && (words[1] == "steps" || words[1] == "checks") {
+		words = words[1:]
+	}
+	return partLabelled(strings.Join(words, " "))
+}
+
+// noticeStrayBox complains of an open checkbox that is no list item's, as in
+// `-[ ] a`. It looks like a step, and would hold up no close.
+func (r *cardReader) noticeStrayBox(block markdown.Block) {
+	if r.part != stepsPart {
+		return
+	}
+	for i, line := range strings.Split(shown(block), "\n") {
+		if strings.HasPrefix(strings.TrimLeft(line, " \t\u00a0|-–—•*+.)0123456789"), "[ ]") && (i > 0 || block.Kind != markdown.Item) {
+			r.card.complain(block.Line+i, "the checkbox is not a list item, so it is no step", "write `- [ ] text`, with a blank line below any HTML")
+			return
+		}
+	}
+}
+
+// shown returns a block's source, with only the line ends of its comments.
+func shown(block markdown.Block) string {
+	var text strings.Builder
+	for rest := block.Source(); rest != ""; {
+		var before, comment string
+		before, rest, _ = strings.Cut(rest, "<!--")
+		comment, rest, _ = strings.Cut(rest, "-->")
+		text.WriteString(before + strings.Repeat("\n", strings.Count(comment, "\n")))
+	}
+	return text.String()
+}
+
 func (r *cardReader) content(block markdown.Block) {
 	isProse := block.Kind == markdown.Paragraph && !block.Nested
+	if block.Kind == markdown.Item || block.Kind == markdown.HTMLBlock {
+		r.noticeStrayBox(block)
+	}
 	switch {
 	case r.part == otherPart:
 	case isProse || r.part == headPart && (block.Kind == markdown.Item || block.Kind == markdown.Paragraph):
 		r.prose(block)
-	case r.part == checksPart && block.Kind == markdown.CodeBlock:
+	case r.part == checksPart && (block.Kind == markdown.CodeBlock || block.Kind == markdown.HTMLBlock && strings.Contains(shown(block), "`")):
 		r.session.Checks = append(r.session.Checks, Check{AmbiguousCheck, markdown.OneLine(block.Source()), block.Line})
 	case r.part == checksPart && block.Kind == markdown.Paragraph:
 		r.check(block.Spans(), block.Line, false)
@@ -149,15 +206,20 @@ func (r *cardReader) content(block markdown.Block) {
 // prose reads the Goal, Status and One job lines, which may wrap, and list
 // names typed as a line of their own rather than a heading.
 func (r *cardReader) prose(block markdown.Block) {
+	const mostBytes = 4 << 10
+	r.noticeStrayBox(block)
 	var wrapping *string
 	for line := range block.Spans().Lines() {
 		text := line.Text()
-		if part, ok := partNamed(text); ok && wrapping == nil || ok && strings.HasSuffix(text, ":") {
+		if part, ok := partLabelled(text); ok && wrapping == nil || ok && strings.HasSuffix(text, ":") {
 			r.part, r.partLevel, wrapping = part, 3, nil
 		} else if field, isField := r.field(text, line[0].Line, block); isField {
 			wrapping = field
 		} else if wrapping != nil {
-			*wrapping = strings.TrimSpace(*wrapping + " " + text)
+			if *wrapping = strings.TrimSpace(*wrapping + " " + text); len(*wrapping) > mostBytes {
+				r.card.complain(line[0].Line, fmt.Sprintf("the sentence wraps past the limit of %d KiB", mostBytes>>10), "end it with a blank line")
+				return
+			}
 		} else if r.part == checksPart {
 			r.check(line, line[0].Line, false)
 		}
@@ -232,7 +294,7 @@ func (r *cardReader) step(block markdown.Block) {
 	}
 }
 
-// check reads an item of the Checks list or, when it starts with code, a line of prose there.
+// check reads an item of the Checks list or, when it has code, a line of prose there.
 func (r *cardReader) check(spans markdown.Spans, line int, isItem bool) {
 	first := slices.IndexFunc(spans, func(span markdown.Span) bool { return span.Kind == markdown.Code })
 	text, _, _ := cutCheckbox(spans.Text())
@@ -249,7 +311,8 @@ func (r *cardReader) check(spans markdown.Spans, line int, isItem bool) {
 	} else if strings.HasPrefix(text, "`") { // a command whose span was never closed
 		check.Kind = AmbiguousCheck
 	}
-	if text != "" && (isItem || check.Kind != ManualCheck) {
+	// Prose that names a command is a check too, unless it only leads into the list.
+	if text != "" && (isItem || check.Kind != ManualCheck || first >= 0 && !strings.HasSuffix(text, ":")) {
 		r.session.Checks = append(r.session.Checks, check)
 	}
 }
