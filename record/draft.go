@@ -79,7 +79,7 @@ func (p *page) bytes(header []Field, extra []Field) []byte {
 // Bytes returns the card's file.
 func (d CardDraft) Bytes() []byte {
 	var card page
-	card.add("# " + markdown.Escape(d.Title))
+	card.add("# " + markdown.EscapeInline(d.Title))
 	card.add(string(d.Prose))
 	for i, session := range d.Sessions {
 		session.addTo(&card, i+1)
@@ -103,14 +103,14 @@ func (d SessionDraft) addTo(card *page, number int) {
 			card.add(strings.Join(items, "\n"))
 		}
 	}
-	card.add(strings.TrimSuffix(fmt.Sprintf("## Session %d: %s", number, markdown.Escape(d.Name)), ": "))
+	card.add(strings.TrimSuffix(fmt.Sprintf("## Session %d: %s", number, markdown.EscapeInline(d.Name)), ": "))
 	if d.Goal != "" {
 		card.add("Goal: " + string(d.Goal))
 	} else if d.Hints {
 		card.add("Goal: " + hint(`One sentence: what is true when this session ends. If it needs "and", make two sessions.`))
 	}
 	if d.OneJob != "" {
-		card.add("One job: " + markdown.Escape(d.OneJob))
+		card.add("One job: " + markdown.EscapeInline(d.OneJob))
 	}
 	if d.Status != "" {
 		card.add("Status: " + string(d.Status))
@@ -171,7 +171,7 @@ type DecisionDraft struct {
 // Bytes returns the decision's file.
 func (d DecisionDraft) Bytes() []byte {
 	var decision page
-	decision.add("# " + markdown.Escape(d.Title))
+	decision.add("# " + markdown.EscapeInline(d.Title))
 	decision.add(string(d.Prose))
 	return decision.bytes([]Field{
 		{"date", string(d.Date)},

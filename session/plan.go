@@ -130,7 +130,7 @@ func addCard(files *batch, tree *record.Tree, draft record.CardDraft, elsewhere 
 }
 
 func (o PlanOptions) draft() (record.CardDraft, error) {
-	session := record.SessionDraft{Name: o.Title, Goal: record.Plain(o.Goal), OneJob: markdown.OneLine(o.OneJob), Hints: true}
+	session := record.SessionDraft{Name: o.Title, Goal: record.Markdown(markdown.EscapeInline(o.Goal)), OneJob: markdown.OneLine(o.OneJob), Hints: true}
 	var readErr, changesErr error
 	session.Read, readErr = cleanPaths("--read", o.Read)
 	session.Changes, changesErr = cleanPaths("--change", o.Changes)
