@@ -5,10 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
+	"strconv"
+	"strings"
 	"time"
 )
 
-const checkoutFile = LocalDir + "/checkout.json"
+const (
+	checkoutFile = LocalDir + "/checkout.json"
+	baselinesDir = LocalDir + "/baselines"
+)
 
 // Checkout is what was declared in this checkout. A committed pointer binds no
 // teammate: its mode holds here only if the checkout says the same.
@@ -39,7 +45,24 @@ type Baseline struct {
 	Git   bool              `json:"git"`
 	Head  string            `json:"head,omitempty"`  // empty before the first commit
 	Dirty map[string]string `json:"dirty,omitempty"` // fingerprints of the files already changed
+	Gates []string          `json:"gates,omitempty"` // see Config.Gates
 	Terms
+}
+
+// Gates names what the config adds to verification. They are checks of every
+// session, which one can weaken as easily as those on its card.
+func (c Config) Gates() []string {
+	var gates []string
+	if c.Shape == Harness {
+		gates = append(gates, "shape: "+string(c.Shape))
+	}
+	for _, class := range c.Classes {
+		gates = append(gates, "class "+class.Name+": "+class.Run)
+	}
+	for _, projection := range c.Projections {
+		gates = append(gates, "projection "+projection.File+": "+projection.Run)
+	}
+	return gates
 }
 
 // Terms are what a session's block promises.
@@ -67,7 +90,26 @@ func (t Terms) Digest() string { return Digest(fmt.Appendf(nil, "%#v", t)) }
 
 // BaselineFile returns where a session's baseline is kept.
 func BaselineFile(slug string, session int) string {
-	return fmt.Sprintf("%s/baselines/%s.%d.json", LocalDir, slug, session)
+	return fmt.Sprintf("%s/%s.%d.json", baselinesDir, slug, session)
+}
+
+// A SessionID names a session of a section.
+type SessionID struct {
+	Section string
+	Number  int
+}
+
+// Baselined returns the sessions that have a baseline in this checkout.
+func (r *Root) Baselined() ([]SessionID, error) {
+	entries, err := r.List(baselinesDir)
+	var sessions []SessionID
+	for _, entry := range entries {
+		stem := strings.TrimSuffix(entry.Name(), ".json")
+		if number, err := strconv.Atoi(strings.TrimPrefix(path.Ext(stem), ".")); err == nil {
+			sessions = append(sessions, SessionID{strings.TrimSuffix(stem, path.Ext(stem)), number})
+		}
+	}
+	return sessions, err
 }
 
 // Baseline reads a session's baseline, and returns nil if this checkout has none.

@@ -2,6 +2,8 @@ package session
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -16,31 +18,58 @@ type beginning struct {
 	closes           string            // the folder of its records: a commit that adds one is its work, wherever it was made
 }
 
-// beginning prefers the earlier of the local baseline and a pause record's, so
-// that neither a fresh clone nor a deleted local folder can reset it.
+// beginning returns the earliest of the session's baselines, local or carried by
+// a pause, so that no fresh clone, deleted local folder or new name can reset it.
 func (p *place) beginning() (beginning, error) {
-	local, err := p.root.Baseline(p.pointer.Section, p.number())
-	if err != nil {
-		return beginning{}, err
-	}
-	begun := beginning{Baseline: local, closes: record.ClosesDir(p.pointer.Section)}
-	for entry, err := range history(p.root, p.pointer.Section) {
+	begun := beginning{closes: record.ClosesDir(p.pointer.Section)}
+	active := record.SessionID{Section: p.pointer.Section, Number: p.number()}
+	ended := make(map[int]time.Time) // what is older is from before a session was reopened
+	for entry, err := range history(p.root, active.Section) {
 		switch {
 		case err != nil:
 			return beginning{}, err
-		case entry.Session != p.number():
+		case !ended[entry.Session].IsZero():
 		case (entry.Outcome == record.Done || entry.Outcome == record.Dropped) && entry.Previous != p.pointer.LastClose:
-			return begun, nil // anything older is from before the session was reopened
-		case entry.Baseline != nil:
+			ended[entry.Session] = entry.At
+		case entry.Baseline == nil:
+		case entry.Session == active.Number || p.wasCalled(record.SessionID{Section: active.Section, Number: entry.Session}, entry.Baseline):
 			if begun.carried == nil {
 				begun.carried = entry.Changed
 			}
-			if begun.Baseline == nil || entry.Baseline.At.Before(begun.At) {
-				begun.Baseline = entry.Baseline
-			}
+			begun.consider(entry.Baseline)
 		}
 	}
-	return begun, nil
+	sessions, err := p.root.Baselined()
+	for _, id := range sessions {
+		local, err := p.root.Baseline(id.Section, id.Number)
+		if id == active && err != nil {
+			return beginning{}, err
+		} else if local != nil && (id == active || local.At.After(ended[active.Number]) && p.wasCalled(id, local)) {
+			begun.consider(local)
+		}
+	}
+	return begun, err
+}
+
+// consider takes a baseline that is no later than the one in hand. A local one
+// comes last, and so wins a tie: it still has the names of its dirty files.
+func (b *beginning) consider(baseline *record.Baseline) {
+	if b.Baseline == nil || !baseline.At.After(b.At) {
+		b.Baseline = baseline
+	}
+}
+
+// wasCalled reports whether the active session is the one that took a baseline
+// under another section's name or another number, and no longer goes by them.
+func (p *place) wasCalled(id record.SessionID, baseline *record.Baseline) bool {
+	matches := func(session *record.Session) bool {
+		return session != nil && (session.Goal == baseline.Goal || id.Section == p.pointer.Section && slices.Equal(session.Terms().Steps, baseline.Steps))
+	}
+	if !matches(p.session) {
+		return false
+	}
+	card, err := p.root.Card(id.Section)
+	return errors.Is(err, fs.ErrNotExist) || err == nil && !matches(card.Session(id.Number))
 }
 
 // baselineToKeep returns the active session's baseline, taking one if it has none.
@@ -48,7 +77,8 @@ func (p *place) baselineToKeep(ctx context.Context) (*record.Baseline, error) {
 	if begun, err := p.beginning(); err != nil || begun.Baseline != nil {
 		return begun.Baseline, err
 	}
-	baseline := &record.Baseline{At: time.Now().UTC(), Terms: p.session.Terms()}
+	config, _ := p.root.Config() // a broken one must not cost the announcement, and close will report it
+	baseline := &record.Baseline{At: time.Now().UTC(), Terms: p.session.Terms(), Gates: config.Gates()}
 	repo, ok, err := watchingRepo(ctx, p.root)
 	if !ok {
 		return baseline, err

@@ -48,7 +48,7 @@ func (c *closing) closeBuild(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	reasons := slices.Concat(c.openSteps(), failed, c.unconfirmed(), c.weakenedTerms(begun), c.outOfScope(tree, begun, before), unverified)
+	reasons := slices.Concat(c.openSteps(), failed, c.unconfirmed(), c.weakenedTerms(begun, tree.Config), c.outOfScope(tree, begun, before), unverified)
 	if c.options.DryRun {
 		c.result.Rehearsal.Refusals = append(c.result.Rehearsal.Refusals, reasons...)
 	} else if len(reasons) > 0 {
@@ -137,12 +137,15 @@ func (c *closing) unconfirmed() record.Problems {
 	return problems
 }
 
-func (c *closing) weakenedTerms(begun beginning) record.Problems {
+func (c *closing) weakenedTerms(begun beginning, config record.Config) record.Problems {
 	if begun.Baseline == nil {
 		return nil
 	}
 	now := c.session.Terms()
 	c.result.Widened, c.result.Amended = missingFrom(begun.Changes, now.Changes), weakened(begun.Terms, now)
+	for _, gate := range missingFrom(config.Gates(), begun.Gates) {
+		c.result.Amended = append(c.result.Amended, "in "+record.ConfigFile+", "+gate)
+	}
 	if c.result.Reasons.Amend = c.options.Amend; c.options.Amend != "" || len(c.result.Amended) == 0 {
 		return nil
 	}

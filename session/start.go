@@ -118,6 +118,9 @@ func switchTo(ctx context.Context, w record.Writer, section string) (paused stri
 	if err != nil {
 		return "", err
 	}
+	if card.Slug == here.pointer.Section && here.fault != nil { // its session was renumbered or deleted
+		to.absorb(here.handoff, freshHandoff(card, card.Session(to.Session), nil).Next)
+	}
 	saving, err := here.displace(ctx, card.Slug, decisions)
 	if err != nil {
 		return "", err

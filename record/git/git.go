@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -93,38 +94,59 @@ func (r Repo) Ignored(ctx context.Context, names []string) ([]string, error) {
 // A Status is how the folder differs from the commit that is checked out.
 type Status struct {
 	Head      string   // empty before the first commit
-	Untracked []string // also in Dirty
 	Dirty     []string // changed, staged, deleted, conflicted or untracked files below the folder
+	Untracked []string // those of them that this repository does not track, such as a submodule's
 }
 
 // Status asks for the commit and the dirty files at once. Prefix is the folder's
-// path from the top level, since git reports paths from there.
+// path from the top level, since git reports paths from there. Git speaks of a
+// repository inside this one only as a whole, so each is asked in its turn.
 func (r Repo) Status(ctx context.Context, prefix string) (Status, error) {
-	output, err := r.run(ctx, "", "status", "--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "--no-renames", "--untracked-files=all", "--", ".")
+	output, err := r.run(ctx, "", "status", "--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "--no-renames",
+		"--untracked-files=all", "--ignore-submodules=none", "--", ".")
 	var status Status
 	for _, entry := range fields(output) {
-		// Each kind of entry has a fixed number of words before its path.
-		words := 0
-		switch entry[0] {
-		case '#':
+		if entry[0] == '#' {
 			if head, ok := strings.CutPrefix(entry, "# branch.oid "); ok && head != "(initial)" {
 				status.Head = head
 			}
 			continue
-		case '?':
-			words = 1
-		case '1':
-			words = 8
-		case 'u':
-			words = 10
 		}
-		parts := strings.SplitN(entry, " ", words+1)
-		name := strings.TrimSuffix(strings.TrimPrefix(parts[len(parts)-1], prefix), "/")
-		if status.Dirty = append(status.Dirty, name); entry[0] == '?' {
+		name, changed, holdsChanges := readEntry(entry)
+		if name = strings.TrimPrefix(name, prefix); changed {
+			status.Dirty = append(status.Dirty, name)
+		}
+		if entry[0] == '?' {
 			status.Untracked = append(status.Untracked, name)
+		}
+		if holdsChanges {
+			inner, err := Repo(filepath.Join(string(r), name)).Status(ctx, "")
+			if err != nil {
+				return Status{}, err
+			}
+			for _, file := range inner.Dirty {
+				status.Dirty, status.Untracked = append(status.Dirty, name+"/"+file), append(status.Untracked, name+"/"+file)
+			}
 		}
 	}
 	return status, err
+}
+
+// readEntry returns the path in a line of status, whether that itself changed,
+// and whether it is a repository that may have dirty files of its own.
+func readEntry(entry string) (name string, changed, holdsChanges bool) {
+	// Each kind of entry has a fixed number of words before its path.
+	switch entry[0] {
+	case '?':
+		name, holdsChanges = strings.CutSuffix(entry[len("? "):], "/")
+		return name, true, holdsChanges
+	case 'u':
+		return strings.SplitN(entry, " ", 11)[10], true, false
+	}
+	words := strings.SplitN(entry, " ", 9)
+	staged, submodule := words[1][0] != '.', words[2] // S, then C, M and U for a new commit, edits and new files
+	holdsChanges = strings.ContainsAny(submodule, "MU")
+	return words[8], staged || !holdsChanges || submodule[1] == 'C', holdsChanges
 }
 
 // Worktrees returns the top level of each checkout of the repository, this one included.

@@ -10,7 +10,7 @@ import (
 // DiffersFrom returns the tracked files whose content is not what it was at a
 // commit. With no commit, that is all of them.
 func (r Repo) DiffersFrom(ctx context.Context, commit string) ([]string, error) {
-	args := []string{"diff", "--name-only", "-z", "--relative", "--no-renames", "--no-ext-diff", "--end-of-options", commit, "--"}
+	args := []string{"diff", "--name-only", "-z", "--relative", "--no-renames", "--no-ext-diff", "--ignore-submodules=dirty", "--end-of-options", commit, "--"}
 	if commit == "" {
 		args = []string{"ls-files", "-z"}
 	}
@@ -18,7 +18,7 @@ func (r Repo) DiffersFrom(ctx context.Context, commit string) ([]string, error) 
 	return fields(output), err
 }
 
-// OnlyPulled returns the files that, between a commit and HEAD, were touched
+// OnlyPulled returns the files that, on the way from a commit to HEAD, were touched
 // only by commits made in other checkouts. The reflog tells which those are: an
 // author's name cannot, since one person has many checkouts. Without a reflog,
 // no commit counts as pulled; nor does one that touches ownFolder.
@@ -32,7 +32,7 @@ func (r Repo) OnlyPulled(ctx context.Context, commit, ownFolder string) (map[str
 	}
 	span := "HEAD"
 	if commit != "" {
-		span = commit + "...HEAD"
+		span = commit + "..HEAD"
 	}
 	// -c shows of a merge only what differs from every parent: its own work.
 	output, err := r.run(ctx, "", "log", "-z", "-c", "--root", "--name-only", "--relative", "--no-renames", "--no-show-signature",

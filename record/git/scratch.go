@@ -14,7 +14,7 @@ type Scratch struct{ repo Repo }
 // Borrow makes the empty folder dir a repository with no files, which reads its
 // history from r's without copying it. The Repo must be a top level.
 func (r Repo) Borrow(ctx context.Context, dir string) (*Scratch, error) {
-	_, err := r.run(ctx, "", "clone", "--quiet", "--shared", "--no-checkout", "--template=", "--", ".", dir)
+	_, err := r.run(ctx, "", "clone", "--quiet", "--shared", "--no-checkout", "--template=", "--config", "core.safecrlf=false", "--", ".", dir)
 	return &Scratch{Repo(dir)}, err
 }
 
