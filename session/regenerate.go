@@ -45,11 +45,18 @@ func Regenerate(ctx context.Context, root *record.Root, catalogue projections.Ca
 		failures = append(failures, hostsErr, orphansErr, result.refresh(w, tree, wanted))
 		return nil
 	})
-	// The project's generators run unlocked, and last, since they may read the maps.
-	if err == nil && len(config.Projections) > 0 {
-		generated, generatorErr := projections.Project(ctx, root, config)
-		failures = append(failures, generatorErr)
-		err = root.Update(ctx, func(w record.Writer) error { return result.refresh(w, &record.Tree{Root: root}, generated) })
+	// The project's generators run unlocked, last and in turn, since each may read what came before.
+	for _, projection := range config.Projections {
+		if ctx.Err() != nil {
+			return result, worst(append(failures, context.Cause(ctx)))
+		}
+		file, err := projections.Generate(ctx, root, projection)
+		if err == nil {
+			err = root.Update(ctx, func(w record.Writer) error {
+				return result.refresh(w, &record.Tree{Root: root}, []projections.File{file})
+			})
+		}
+		failures = append(failures, err)
 	}
 	return result, worst(append(failures, err))
 }
