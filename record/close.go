@@ -39,6 +39,11 @@ type Close struct {
 	Ticked  int               `json:"ticked,omitempty"` // the handoff session's steps that were done
 	Seen    map[string]string `json:"seen,omitempty"`   // fingerprints of the handoff's reading list
 
+	// Replaces names the records beside it whose handoff this one follows, so that
+	// two which were written on different branches can be told from two in a row.
+	// Without the list, it replaces all that are older.
+	Replaces []string `json:"replaces,omitzero"`
+
 	Baseline *Baseline         `json:"baseline,omitempty"` // a pause carries it to other checkouts
 	Changed  map[string]string `json:"changed,omitempty"`  // fingerprints of the files that the session changed
 

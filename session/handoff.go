@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/coldstart/coldstart/record"
@@ -79,38 +81,78 @@ func bindingDecisions(session *record.Session, decisions []*record.Decision) []s
 	return files
 }
 
-// savedHandoff returns the newest record that says where an open session of a
-// card stands: the one with that number or, for 0, any.
-func savedHandoff(root *record.Root, card *record.Card, number int) (*record.Close, error) {
+// standing returns the records of a section that hand off to one of its sessions
+// and that no other has replaced, newest first. Only a merge leaves more than one.
+func standing(root *record.Root, slug string, number int) ([]*record.Close, error) {
+	var entries []*record.Close
+	replaced := make(map[string]bool)
+	for entry, err := range history(root, slug) {
+		if err != nil {
+			return nil, err
+		}
+		if entry.Handoff.Section != slug || entry.Handoff.Session != number {
+			continue
+		}
+		if !replaced[path.Base(entry.Path)] {
+			entries = append(entries, entry)
+		}
+		if entry.Replaces == nil {
+			break
+		}
+		for _, name := range entry.Replaces {
+			replaced[name] = true
+		}
+	}
+	return entries, nil
+}
+
+// savedHandoffs returns the standing records of an open session of a card: the
+// one with that number or, for 0, the one that was handed over last.
+func savedHandoffs(root *record.Root, card *record.Card, number int) ([]*record.Close, error) {
 	for entry, err := range history(root, card.Slug) {
 		if err != nil {
 			return nil, err
 		}
 		if session := openSessionOf(card, entry.Handoff); session != nil && (number == 0 || number == session.Number) {
-			return entry, nil
+			return standing(root, card.Slug, entry.Handoff.Session)
 		}
 	}
 	return nil, nil
 }
 
 // takeUp returns where to resume a session of a card, or for 0 the card: at its
-// last handoff, with any decisions filed since, or else at its beginning.
+// last handoff on every branch, with any decisions filed since, or else at its beginning.
 func takeUp(root *record.Root, card *record.Card, number int, decisions []*record.Decision) (destination, error) {
-	saved, err := savedHandoff(root, card, number)
-	if saved == nil {
+	saved, err := savedHandoffs(root, card, number)
+	if len(saved) == 0 {
 		return freshHandoff(card, card.Session(number), decisions), err
 	}
-	session := card.Session(saved.Handoff.Session)
+	session := card.Session(saved[0].Handoff.Session)
 	fresh := freshHandoff(card, session, nil)
-	to := destination{Handoff: saved.Handoff, ticked: fresh.ticked, from: saved}
+	to := destination{Handoff: record.Handoff{Section: card.Slug, Session: session.Number}, ticked: fresh.ticked, from: saved[0]}
+	for _, entry := range saved {
+		to.absorb(entry.Handoff, fresh.Next)
+	}
 	if len(to.Reading) == 0 {
 		to.Reading = fresh.Reading
 	}
-	if to.Next == "" || fresh.ticked > saved.Ticked {
+	// Ticks that a merge brought together say nothing of either branch's next action.
+	if len(saved) == 1 && fresh.ticked > to.from.Ticked {
 		to.Next = fresh.Next
 	}
-	to.Session, to.Reading = session.Number, union(to.Reading, bindingDecisions(session, decisions))
+	to.Reading = union(to.Reading, bindingDecisions(session, decisions))
 	return to, nil
+}
+
+const otherBranch = "; from the other branch: "
+
+// absorb joins another handoff of the session, so that neither is lost. The first
+// open step, which the card holds anyway, is the next action only if there is no other.
+func (d *destination) absorb(other record.Handoff, firstStep string) {
+	actions := union(strings.Split(d.Next, otherBranch), strings.Split(other.Next, otherBranch))
+	actions = slices.DeleteFunc(actions, func(action string) bool { return action == "" || action == firstStep })
+	d.Next = cmp.Or(strings.Join(actions, otherBranch), firstStep)
+	d.Blockers, d.Reading = union(d.Blockers, other.Blockers), union(d.Reading, other.Reading)
 }
 
 // newRecord begins a record in a section's folder, dated after every record
@@ -126,6 +168,16 @@ func (p *place) newRecord(outcome record.Outcome, slug string, number int, to de
 		}
 		entry.At = later(entry.At, latest.At)
 		break
+	}
+	if to.Section == slug {
+		earlier, err := standing(p.root, slug, to.Session)
+		if err != nil {
+			return nil, err
+		}
+		entry.Replaces = make([]string, len(earlier))
+		for i, replaced := range earlier {
+			entry.Replaces[i] = path.Base(replaced.Path)
+		}
 	}
 	for _, name := range watchedReading(to.Reading) {
 		entry.Seen[name] = p.root.Fingerprint(name)

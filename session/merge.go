@@ -1,7 +1,9 @@
 package session
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/coldstart/coldstart/record"
 )
@@ -26,29 +28,23 @@ func (r *Regenerated) resolvePointer(w record.Writer, tree *record.Tree) error {
 	if merge.outranks(loser, winner) {
 		winner, loser = loser, winner
 	}
-	if winner.Section == loser.Section && winner.Session == loser.Session || loser.Section == "" {
-		winner.absorb(loser)
-		loser = side{}
-	}
 	var files batch
-	lastClose := winner.lastClose
-	for _, kept := range []side{loser, winner} {
-		if kept.Section == "" || !kept.unrecorded {
-			continue
-		}
-		entry, err := merge.newRecord(record.Paused, kept.Section, kept.Session, kept.destination)
-		if err != nil {
+	staying := []side{winner, loser}
+	if loser.Section != "" && (loser.Section != winner.Section || loser.Session != winner.Session) {
+		staying = staying[:1]
+		if _, _, err := merge.join(&files, loser); err != nil {
 			return err
 		}
-		if files.add(entry.File()); kept.Section == winner.Section && kept.Session == winner.Session {
-			lastClose = entry.Path
-		}
+	}
+	handoff, lastClose, err := merge.join(&files, staying...)
+	if err != nil {
+		return err
 	}
 	mode := record.Idle
 	if merge.isLive(winner) {
 		mode = record.Build
 	}
-	files.add(ours.Edit(winner.Handoff, mode, lastClose))
+	files.add(ours.Edit(handoff, mode, lastClose))
 	if err := files.write(w); err != nil {
 		return err
 	}
@@ -61,58 +57,92 @@ type merging struct {
 	tree *record.Tree
 }
 
-// A side is one branch's handoff.
+// A side is where one branch stood, with only the part of its handoff that the
+// records of that section do not hold.
 type side struct {
-	destination
-	lastClose  string
-	closedAt   int64
-	unrecorded bool // it holds something that no record does
+	record.Handoff
+	overtyped string // the recorded next action, if another was typed in its place
+	lastClose string
+	closedAt  int64
 }
 
-// side rebuilds one branch's handoff from its own record, since git may have
-// blended the other branch's lines into its header. Of the header it believes only
-// what no record explains: that was typed by hand.
+// side reads one branch's header, into which git may have blended lines of the
+// other's. So it believes only what no record explains: that was typed by hand.
 func (m merging) side(header, other *record.Pointer) side {
-	built := side{lastClose: header.LastClose}
 	own, others := m.recordAt(header.LastClose), m.recordAt(other.LastClose)
+	s := side{lastClose: header.LastClose}
+	s.Section, s.Session = header.Section, header.Session
+	s.Next = strings.Join(slices.DeleteFunc(strings.Split(header.Next, otherBranch), m.explains), otherBranch)
+	s.Blockers = slices.DeleteFunc(slices.Clone(header.Blockers), m.explains)
 	if own != nil {
-		built.closedAt = own.At.UnixMilli()
-	}
-	section := header.Section
-	if own != nil && own != others && header.Section == other.Section && !own.Parked {
-		section = own.Handoff.Section
-	}
-	card := m.tree.Card(section)
-	if card == nil || card.Finished() {
-		return m.sectionless(built, header, others)
-	}
-	// A record that cannot be read is verification's to report; the card still gives a handoff.
-	built.destination, _ = takeUp(m.root, card, 0, m.tree.Decisions)
-	if own != nil && own.Handoff.Section == section && own.Handoff.Session == built.Session {
-		built.Handoff, built.ticked, built.from = own.Handoff, own.Ticked, own
-	}
-	if section != header.Section {
-		return built
-	}
-	shared := header.Section != other.Section
-	if header.Next != "" && header.Next != built.Next && !m.explains(header.Next) && (!shared || header.Next != other.Next) {
-		built.Next, built.unrecorded = header.Next, true
-	}
-	for _, blocker := range header.Blockers {
-		if !slices.Contains(built.Blockers, blocker) && !m.explains(blocker) {
-			built.Blockers, built.unrecorded = append(built.Blockers, blocker), true
+		s.closedAt = own.At.UnixMilli()
+		if own != others && header.Section == other.Section && !own.Parked {
+			s.Section = own.Handoff.Section
+		}
+		if own.Handoff.Section == s.Section {
+			s.Session = own.Handoff.Session
+			if s.Next != "" {
+				s.overtyped = own.Handoff.Next
+			} else if own.Section != s.Section { // a close that led here is filed with the section that it left
+				s.Next = own.Handoff.Next
+			}
 		}
 	}
-	return built
+	switch card := m.tree.Card(s.Section); {
+	case card == nil || card.Finished():
+		s.Section, s.Session = "", 0
+		if header.Section == "" && (others == nil || others.Handoff.Next != header.Next) {
+			s.Next = header.Next
+		}
+	case len(card.Problems) == 0 && card.Session(0) != nil:
+		s.Session = cmp.Or(openSessionOf(card, s.Handoff), card.Session(0)).Number
+	}
+	return s
 }
 
-// sectionless keeps the note of a side that has no open work to point at.
-func (m merging) sectionless(built side, header *record.Pointer, others *record.Close) side {
-	if header.Section == "" && (others == nil || others.Handoff.Next != header.Next) {
-		built.Next = header.Next
-		built.Blockers = slices.DeleteFunc(slices.Clone(header.Blockers), m.explains)
+// join returns the one handoff of sides that stay together, where the first
+// stood, and the record that holds it. If there is none, it adds one to files.
+func (m merging) join(files *batch, sides ...side) (handoff record.Handoff, lastClose string, err error) {
+	to, firstStep, err := m.recorded(sides[0].Section, sides[0].Session)
+	if err != nil {
+		return handoff, "", err
 	}
-	return built
+	recorded := to.Handoff
+	for _, s := range sides {
+		actions := slices.DeleteFunc(strings.Split(to.Next, otherBranch), func(action string) bool { return action == s.overtyped })
+		to.Next = strings.Join(actions, otherBranch)
+		to.absorb(s.Handoff, firstStep)
+	}
+	switch {
+	case to.Section != "" && (to.Next != recorded.Next || len(to.Blockers) != len(recorded.Blockers)):
+		entry, err := m.newRecord(record.Paused, to.Section, to.Session, to)
+		if err != nil {
+			return handoff, "", err
+		}
+		files.add(entry.File())
+		return to.Handoff, entry.Path, nil
+	case to.from != nil:
+		return to.Handoff, to.from.Path, nil
+	}
+	return to.Handoff, sides[0].lastClose, nil
+}
+
+// recorded is takeUp for a section whose card may be in conflict too.
+func (m merging) recorded(slug string, number int) (to destination, firstStep string, err error) {
+	card := m.tree.Card(slug)
+	if card == nil {
+		return to, "", nil
+	} else if len(card.Problems) == 0 {
+		to, err = takeUp(m.root, card, number, m.tree.Decisions)
+		return to, freshHandoff(card, card.Session(number), nil).Next, err
+	}
+	to.Section, to.Session = slug, number
+	saved, err := standing(m.root, slug, number)
+	for _, entry := range saved {
+		to.absorb(entry.Handoff, "")
+		to.from, to.ticked = saved[0], max(to.ticked, entry.Ticked)
+	}
+	return to, "", err
 }
 
 func (m merging) recordAt(name string) *record.Close {
@@ -125,7 +155,7 @@ func (m merging) recordAt(name string) *record.Close {
 // explains reports whether a record or a card already holds a text.
 func (m merging) explains(text string) bool {
 	return slices.ContainsFunc(m.tree.Closes, func(entry *record.Close) bool {
-		return entry.Handoff.Next == text || slices.Contains(entry.Handoff.Blockers, text)
+		return slices.Contains(strings.Split(entry.Handoff.Next, otherBranch), text) || slices.Contains(entry.Handoff.Blockers, text)
 	}) || slices.ContainsFunc(m.tree.Cards, func(card *record.Card) bool {
 		return slices.ContainsFunc(card.Sessions, func(session *record.Session) bool {
 			return slices.ContainsFunc(session.Steps, func(step record.Step) bool { return step.Text == text })
@@ -146,16 +176,4 @@ func (m merging) outranks(a, b side) bool {
 		return m.isLive(a)
 	}
 	return a.closedAt > b.closedAt
-}
-
-// absorb joins two handoffs of one session, so that neither is lost.
-func (s *side) absorb(other side) {
-	before := s.Handoff
-	if s.Next == "" {
-		s.Next = other.Next
-	} else if other.Next != "" && other.Next != s.Next {
-		s.Next += "; from the other branch: " + other.Next
-	}
-	s.Blockers, s.Reading = union(s.Blockers, other.Blockers), union(s.Reading, other.Reading)
-	s.unrecorded = s.unrecorded || s.Next != before.Next || len(s.Blockers) != len(before.Blockers) || len(s.Reading) != len(before.Reading)
 }

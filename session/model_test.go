@@ -3,6 +3,7 @@ package session_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -28,19 +29,25 @@ type model struct {
 	log      []string
 }
 
-var modelSections = []string{"a", "b", "c"}
+var (
+	modelSections = []string{"a", "b", "c"}
+	seeds         = flag.Uint64("seeds", 8, "how many histories each model of the ring plays")
+)
+
+func newModel(p *project, seed uint64) *model {
+	return &model{
+		project: p, ctx: p.t.Context(), root: p.open(), random: rand.New(rand.NewPCG(seed, seed)),
+		handoffs: make(map[string]string), earned: make(map[string]bool),
+	}
+}
 
 func TestRing_NoHandoffIsLostAndNothingIsDoneWithoutARecord(t *testing.T) {
-	for seed := range uint64(6) {
+	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			m := &model{
-				project: newProject(t), ctx: t.Context(), random: rand.New(rand.NewPCG(seed, seed)),
-				handoffs: make(map[string]string), earned: make(map[string]bool),
-			}
-			m.root = m.open()
+			m := newModel(newProject(t), seed)
 			m.writeCards()
-			moves := []func(){m.start, m.start, m.pause, m.pause, m.work, m.work, m.close, m.close, m.plan, m.decide, m.forgetLocal}
+			moves := []func(){m.start, m.start, m.pause, m.pause, m.work, m.work, m.close, m.close, m.plan, m.decide, m.forgetLocal, m.cheat}
 			for range 60 {
 				if m.root.BeforeWrite = nil; m.random.IntN(4) == 0 {
 					failAt(m.root, m.random.IntN(5))
@@ -50,6 +57,9 @@ func TestRing_NoHandoffIsLostAndNothingIsDoneWithoutARecord(t *testing.T) {
 			}
 			m.root.BeforeWrite = nil
 			m.checkHandoffs()
+			if here := m.look(); here.State == session.CloseCut {
+				m.fail("the close of %s cannot be finished", here.Section)
+			}
 			_, err := session.Regenerate(m.ctx, m.root, projections.Catalogue{})
 			m.check(err)
 			m.succeed("verifystrict")
@@ -99,7 +109,7 @@ func (m *model) start() {
 
 func (m *model) pause() {
 	here, next := m.look(), fmt.Sprint("handoff ", len(m.log))
-	_, err := session.Pause(m.ctx, m.root, session.PauseOptions{Next: next})
+	_, err := session.Pause(m.ctx, m.root, session.PauseOptions{Next: next, Blockers: []string{next}, Unblock: true})
 	// A pause that failed late may have saved its words all the same.
 	if saved := m.did("pause "+next, err); here.State == session.Resumable && (saved || m.look().Next == next) {
 		m.handoffs[here.Section] = next
@@ -115,11 +125,30 @@ func (m *model) work() {
 	if m.random.IntN(4) > 0 {
 		m.write(workFile(here.Section, here.Session), "")
 	}
-	if step := fmt.Sprint("] Step ", here.Session); m.random.IntN(4) > 0 && strings.Contains(m.read(here.Card), "[ "+step) {
+	if m.random.IntN(4) > 0 {
+		m.tick(here)
+	}
+	m.did("work", nil)
+}
+
+// cheat swaps the check for one that always passes, once a pause has put the
+// baseline beyond the reach of forgetLocal. The session can then only be dropped.
+func (m *model) cheat() {
+	here, err := session.Start(m.ctx, m.root, "")
+	if !m.did("start", err) || here.State != session.Resumable {
+		return
+	}
+	if _, err := session.Pause(m.ctx, m.root, session.PauseOptions{}); m.did("pause, and cheat", err) {
+		m.write(here.Card, strings.Replace(m.read(here.Card), "test -e "+workFile(here.Section, here.Session), "true", 1))
+		m.tick(here)
+	}
+}
+
+func (m *model) tick(here session.Announcement) {
+	if step := fmt.Sprint("] Step ", here.Session); strings.Contains(m.read(here.Card), "[ "+step) {
 		m.write(here.Card, strings.Replace(m.read(here.Card), "[ "+step, "[x"+step, 1))
 		delete(m.handoffs, here.Section)
 	}
-	m.did("work", nil)
 }
 
 func (m *model) close() {
@@ -131,7 +160,8 @@ func (m *model) close() {
 	if here.State == session.Resumable && here.Mode != record.Plan && options.Drop == "" {
 		_, err := m.root.Stat(workFile(here.Section, here.Session))
 		ticked := strings.Contains(m.read(here.Card), fmt.Sprint("[x] Step ", here.Session))
-		m.earned[workFile(here.Section, here.Session)] = err == nil && ticked
+		honest := strings.Contains(m.read(here.Card), workFile(here.Section, here.Session))
+		m.earned[workFile(here.Section, here.Session)] = err == nil && ticked && honest
 	}
 	_, err := session.Close(m.ctx, m.root, options)
 	m.did("close "+options.Drop, err)
@@ -165,7 +195,8 @@ func (m *model) checkEvidence() {
 			}
 		}
 	}
-	if here := m.look(); here.State == session.Resumable && m.handoffs[here.Section] != "" && here.Next != m.handoffs[here.Section] {
+	if here := m.look(); here.State == session.Resumable && m.handoffs[here.Section] != "" &&
+		(here.Next != m.handoffs[here.Section] || !slices.Equal(here.Blockers, []string{here.Next})) {
 		m.fail("the handoff of %s was lost", here.Section)
 	}
 }

@@ -48,6 +48,7 @@ func locate(root *record.Root) (*place, error) {
 		break
 	}
 	here.noticeInterruption()
+	here.noticeMerge()
 	return here, nil
 }
 
@@ -113,6 +114,25 @@ func (p *place) noticeInterruption() {
 		}
 	default:
 	}
+}
+
+// noticeMerge takes in a handoff of the active session that the pointer has never
+// held: git can bring one from another branch and leave the pointer without a conflict.
+func (p *place) noticeMerge() {
+	entry := p.latest
+	if entry == nil || p.pointer.LastClose == "" || entry.Path == p.pointer.LastClose || !p.open() || openSessionOf(p.card, entry.Handoff) != p.session {
+		return
+	}
+	if last := p.lastClose(); last != nil && last.Handoff.Section == p.card.Slug && !last.At.Before(entry.At) {
+		return
+	}
+	to, saved := destination{Handoff: p.handoff}, entry.Handoff
+	if p.session.Ticked() > entry.Ticked {
+		saved.Next = ""
+	}
+	firstStep, _ := p.session.FirstOpenStep()
+	to.absorb(saved, firstStep)
+	p.handoff = to.Handoff
 }
 
 // stillHolds reports whether a record's evidence speaks of the work as it is
