@@ -29,6 +29,9 @@ func SplitDocument(source *Source, text []byte) Document {
 			source.complain(above, "the front matter is larger than the limit of "+byteSize(MaxFrontMatterBytes),
 				"end it with a `---` line, and move long text below that")
 			return document
+		case start >= 0 && isFence(line) && number == above+1 && opensWithKey(text[offset:]):
+			source.complain(number, "the front matter opens with two `---` lines, so its keys would not be read", "delete one of them")
+			return document
 		case start >= 0 && isFence(line):
 			return Document{ParseFields(source, text[start:offset-len(line)], above), number, text[offset:]}
 		}
@@ -37,6 +40,12 @@ func SplitDocument(source *Source, text []byte) Document {
 		source.complain(above, "the front matter never ends", "end it with a `---` line")
 	}
 	return document
+}
+
+// opensWithKey reports whether text looks like front matter that has lost its first line.
+func opensWithKey(text []byte) bool {
+	word := text[:max(bytes.IndexAny(text, " \n"), 0)]
+	return bytes.HasSuffix(word, []byte(":")) && lineStarting(text, "---") > 0
 }
 
 // Page parses the document's body.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -81,7 +82,7 @@ func (r *Registry) addRow(cells []string, line int, lines map[string]int) {
 	switch first, repeated := lines[pattern]; {
 	case fault != "":
 		r.complain(line, fault, fix)
-	case strings.ContainsFunc(cells[1], func(c rune) bool { return !isWordRune(c) && c != '-' }):
+	case strings.ContainsFunc(cells[1], func(c rune) bool { return !isWordRune(c) && !unicode.IsMark(c) && c != '-' }):
 		r.complain(line, "the kind "+Quote(cells[1])+" is not one word", "keep the columns in the order pattern, kind, purpose")
 	case repeated:
 		r.complain(line, fmt.Sprintf("the pattern %s is already on line %d", Quote(pattern), first), "delete one of the rows")

@@ -2,6 +2,7 @@ package record
 
 import (
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -131,9 +132,12 @@ func (t *Tree) Apply(changes ...Change) {
 			t.Files = slices.Insert(t.Files, i, file)
 		}
 		t.replaced[file.Path] = change.Content
+		// A section or capability is listed once it has a folder, even without its main file.
+		if role, _ := roleOf(file.Path); found || (role == cardRole || role == skillRole) && t.folders[path.Dir(file.Path)] {
+			t.forget(file.Path)
+		}
 		t.index(file)
 		if !IsMap(file.Path) {
-			t.forget(file.Path)
 			t.adopt(t.parse(file, change.Content, nil, nil))
 		}
 	}

@@ -3,7 +3,6 @@ package record
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -14,7 +13,7 @@ import (
 	"github.com/coldstart/coldstart/record/git"
 )
 
-var errTooManyFiles = fmt.Errorf("the root holds more than the limit of %d files; move some out of it", MaxFiles)
+var errTooManyFiles = errors.New("the root holds more than the limit of 200,000 files; move some out of it")
 
 // walk lists the files that a shape answers for, sorted. It follows no links.
 func (r *Root) walk(ctx context.Context, shape Shape) ([]*File, error) {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -147,14 +148,18 @@ func (r *Root) stage(change Change, durable bool) (stagedFile, error) {
 		return file, err
 	}
 	old, err := r.confined.Stat(target)
-	if err == nil {
+	if errors.Is(err, syscall.ENOTDIR) {
+		return file, Refuse(change.Path, 0, "a file stands where a folder of this path is due", "move that file away")
+	} else if err == nil {
 		if same, err := r.checkReplaceable(change, target, old); same || err != nil {
 			return file, err
 		}
 	}
 	file.target, file.temporary = target, LocalDir+"/"+stagedPrefix+rand.Text()
 	if err := r.writeStaged(file, change, old); err != nil {
-		r.discard(file)
+		if r.discard(file); errors.Is(err, fs.ErrPermission) {
+			return file, failure("write in", LocalDir, err)
+		}
 		return file, failure("write", change.Path, err)
 	}
 	return file, nil

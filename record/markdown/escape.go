@@ -8,7 +8,7 @@ import (
 )
 
 // OneLine trims text, turns line ends and tabs into spaces, and replaces other
-// control characters and invalid bytes with U+FFFD.
+// control characters, invalid bytes and whatever reorders the text after it with U+FFFD.
 func OneLine(text string) string {
 	return strings.TrimSpace(strings.Map(func(r rune) rune {
 		switch {
@@ -16,7 +16,7 @@ func OneLine(text string) string {
 			return r
 		case r == '\n', r == '\r', r == '\t', r == '\u0085', r == '\u2028', r == '\u2029':
 			return ' '
-		case unicode.IsControl(r):
+		case unicode.IsControl(r), '\u202a' <= r && r <= '\u202e', '\u2066' <= r && r <= '\u2069':
 			return utf8.RuneError
 		}
 		return r
