@@ -160,3 +160,13 @@ func TestProjectProjections(t *testing.T) {
 		}
 	}
 }
+
+func TestProjectProjections_AreAllJudgedWhenOneBreaks(t *testing.T) {
+	const config = "format: 1\nprojections:\n- {file: a, run: exit 127}\n- {file: b, run: exit 1}\n- {file: c, run: echo new}\n"
+	r := Verify(t.Context(), project(t, hermetic.Files{record.ConfigFile: config, "c": "old\n"}), Options{Only: []string{"map-drift"}})
+	for _, want := range []string{"generator of a could not run", "generator of b exited 1", "-old\n+new"} {
+		if r.Exit != 2 || !strings.Contains(summary(r), want) {
+			t.Errorf("exit %d, want 2 with %q:\n%s", r.Exit, want, summary(r))
+		}
+	}
+}

@@ -10,34 +10,6 @@ import (
 	"github.com/coldstart/coldstart/shell"
 )
 
-// Project runs every generator of config.yaml, and returns the files of those
-// that succeeded. The error is Problems only if every failure is.
-func Project(ctx context.Context, root *record.Root, config record.Config) ([]File, error) {
-	var files []File
-	var problems record.Problems
-	var broken []error
-	for _, projection := range config.Projections {
-		file, err := Generate(ctx, root, projection)
-		switch faults := record.AsProblems(err); {
-		case ctx.Err() != nil:
-			return nil, context.Cause(ctx)
-		case faults != nil:
-			problems = append(problems, faults...)
-		case err != nil:
-			broken = append(broken, err)
-		default:
-			files = append(files, file)
-		}
-	}
-	if broken == nil {
-		return files, problems.Err()
-	}
-	for _, problem := range problems {
-		broken = append(broken, errors.New(problem.String()))
-	}
-	return files, errors.Join(broken...)
-}
-
 // firstShellCode is the lowest exit code with which a shell speaks for itself:
 // it could not run the command, or a signal ended it.
 const firstShellCode = 126

@@ -15,25 +15,21 @@ import (
 	"github.com/coldstart/coldstart/record"
 )
 
-// generators returns a config in which each command prints the file before it.
-func generators(fileThenRun ...string) record.Config {
-	var config record.Config
-	for i := 0; i < len(fileThenRun); i += 2 {
-		config.Projections = append(config.Projections, record.ProjectProjection{File: fileThenRun[i], Run: fileThenRun[i+1], Line: 3 + i})
-	}
-	return config
+func generator(file, run string) record.ProjectProjection {
+	return record.ProjectProjection{File: file, Run: run, Line: 3}
 }
 
-func TestProject_ReturnsWhatEachCommandPrints(t *testing.T) {
+func TestGenerate_ReturnsWhatTheCommandPrints(t *testing.T) {
 	root := openRoot(t, hermetic.Files{"routes.txt": "GET /\n"})
-	got, err := projections.Project(t.Context(), root, generators("docs/routes.md", "echo noise >&2; cat routes.txt", "empty.txt", "true"))
-	want := []projections.File{{Path: "docs/routes.md", Content: []byte("GET /\n")}, {Path: "empty.txt", Content: []byte{}}}
-	if diff := cmp.Diff(want, got); diff != "" || err != nil {
-		t.Errorf("error %v, files (-want +got):\n%s", err, diff)
+	for run, want := range map[string]string{"echo noise >&2; cat routes.txt": "GET /\n", "true": ""} {
+		got, err := projections.Generate(t.Context(), root, generator("docs/routes.md", run))
+		if diff := cmp.Diff(projections.File{Path: "docs/routes.md", Content: []byte(want)}, got); diff != "" || err != nil {
+			t.Errorf("%s: error %v, file (-want +got):\n%s", run, err, diff)
+		}
 	}
 }
 
-func TestProject_GivesNoFileForAFailedGenerator(t *testing.T) {
+func TestGenerate_GivesNoFileForAFailedGenerator(t *testing.T) {
 	for name, test := range map[string]struct {
 		run       string
 		timeout   time.Duration
@@ -47,11 +43,11 @@ func TestProject_GivesNoFileForAFailedGenerator(t *testing.T) {
 		"is killed":       {run: "echo half; kill -9 $$", says: "killed"},
 		"hangs":           {run: "echo half; sleep 60", timeout: 50 * time.Millisecond, says: "timed out"},
 	} {
-		config := generators("out.md", test.run, "other.md", "echo fine")
-		config.Projections[0].Timeout = test.timeout
-		files, err := projections.Project(t.Context(), openRoot(t), config)
-		if diff := cmp.Diff(hermetic.Files{"other.md": "fine\n"}, asFiles(files)); diff != "" {
-			t.Errorf("%s: files (-want +got):\n%.200s", name, diff)
+		projection := generator("out.md", test.run)
+		projection.Timeout = test.timeout
+		file, err := projections.Generate(t.Context(), openRoot(t), projection)
+		if file.Path != "" {
+			t.Errorf("%s: got a file of %d bytes", name, len(file.Content))
 		}
 		if err == nil || (record.AsProblems(err) != nil) != test.treeFault ||
 			!strings.Contains(err.Error(), test.says) || !strings.HasPrefix(err.Error(), record.ConfigFile+":3: the generator of out.md") {
@@ -60,29 +56,22 @@ func TestProject_GivesNoFileForAFailedGenerator(t *testing.T) {
 	}
 }
 
-func TestProject_QuotesWhyAGeneratorFailed(t *testing.T) {
-	_, err := projections.Project(t.Context(), openRoot(t), generators("a.md", "echo no such table >&2; exit 1"))
+func TestGenerate_QuotesWhyAGeneratorFailed(t *testing.T) {
+	_, err := projections.Generate(t.Context(), openRoot(t), generator("a.md", "echo no such table >&2; exit 1"))
 	if problems := record.AsProblems(err); len(problems) != 1 || problems[0].Detail != "no such table" {
 		t.Errorf("problems %#v", problems)
 	}
 }
 
-func TestProject_BrokenOutranksFailed(t *testing.T) {
-	_, err := projections.Project(t.Context(), openRoot(t), generators("a.md", "exit 1", "b.md", "exit 127"))
-	if err == nil || record.AsProblems(err) != nil || !strings.Contains(err.Error(), "a.md") || !strings.Contains(err.Error(), "b.md") {
-		t.Errorf("error %T %v", err, err)
-	}
-}
-
-func TestProject_RefusesALinkedFileBeforeRunning(t *testing.T) {
+func TestGenerate_RefusesALinkedFileBeforeRunning(t *testing.T) {
 	for _, target := range []string{t.TempDir(), record.Dir, ".git"} {
 		root := openRoot(t)
 		if err := os.Symlink(target, root.Abs("docs")); err != nil {
 			t.Fatal(err)
 		}
-		files, err := projections.Project(t.Context(), root, generators("docs/PROGRESS.md", "touch ran"))
-		if _, ran := root.Stat("ran"); files != nil || record.AsProblems(err) == nil || ran == nil {
-			t.Errorf("docs -> %s: files %v, error %v", target, files, err)
+		file, err := projections.Generate(t.Context(), root, generator("docs/PROGRESS.md", "touch ran"))
+		if _, ran := root.Stat("ran"); file.Path != "" || record.AsProblems(err) == nil || ran == nil {
+			t.Errorf("docs -> %s: file %v, error %v", target, file, err)
 		}
 	}
 }
@@ -98,7 +87,7 @@ func TestGenerate_NeverReplacesAFileWithWhatIsNotItsContent(t *testing.T) {
 		if err := os.Chtimes(root.Abs("out.md"), time.Time{}, time.Unix(1e9, 0)); err != nil {
 			t.Fatal(err)
 		}
-		file, err := projections.Generate(t.Context(), root, record.ProjectProjection{File: "out.md", Run: run})
+		file, err := projections.Generate(t.Context(), root, generator("out.md", run))
 		if problems := record.AsProblems(err); says == "" && string(file.Content) != "new\n" || says != "" && !strings.Contains(problems.Error(), says) {
 			t.Errorf("%s: content %q, error %v", run, file.Content, err)
 		}
