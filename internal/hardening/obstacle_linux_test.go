@@ -144,7 +144,7 @@ func (r rehearsal) judgeDetour(p project, exit int) {
 			p.t.Errorf("%s is neither as it was nor as it should be:\n%s", name, now[name])
 		}
 	}
-	if exit != 0 {
+	if exit != 0 && !maps.Equal(now, r.after) {
 		r.finish(p, !maps.Equal(now, r.before))
 	}
 	p.succeed("verify")

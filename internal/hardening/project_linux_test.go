@@ -2,6 +2,7 @@ package hardening
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -122,15 +123,21 @@ func (p project) snapshot() snapshot {
 		if info, err := entry.Info(); err == nil && info.Mode()&0o100 != 0 {
 			content += "\n(executable)"
 		}
-		// Records are told apart by their order. A pause that is repeated word for word says nothing new.
+		// Records are told apart by their order. A pause that only repeats the one it replaces says nothing new.
 		key := varying.ReplaceAllString(name, "…")
-		for files[key] != "" && (files[key] != content || !strings.Contains(content, `"outcome": "paused"`)) {
+		for files[key] != "" && !repeats(content, files[key]) {
 			key += "+"
 		}
-		files[key] = content
+		files[key] = cmp.Or(files[key], content)
 		return nil
 	}))
 	return files
+}
+
+var replaces = regexp.MustCompile(`"replaces": \[[^\]]*\],\s*`)
+
+func repeats(later, earlier string) bool {
+	return strings.Contains(later, `"outcome": "paused"`) && replaces.ReplaceAllString(later, "") == replaces.ReplaceAllString(earlier, "")
 }
 
 var remedy = regexp.MustCompile("run `coldstart ([^`]+)`")
