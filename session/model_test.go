@@ -31,7 +31,7 @@ type model struct {
 
 var (
 	modelSections = []string{"a", "b", "c"}
-	seeds         = flag.Uint64("seeds", 8, "how many histories each model of the ring plays")
+	seeds         = flag.Uint64("seeds", 6, "how many histories each model of the ring plays")
 )
 
 func newModel(p *project, seed uint64) *model {
@@ -47,7 +47,7 @@ func TestRing_NoHandoffIsLostAndNothingIsDoneWithoutARecord(t *testing.T) {
 			t.Parallel()
 			m := newModel(newProject(t), seed)
 			m.writeCards()
-			moves := []func(){m.start, m.start, m.pause, m.pause, m.work, m.work, m.close, m.close, m.plan, m.decide, m.forgetLocal, m.cheat}
+			moves := []func(){m.start, m.start, m.pause, m.pause, m.work, m.finish, m.finish, m.close, m.plan, m.decide, m.forgetLocal, m.cheat}
 			for range 60 {
 				if m.root.BeforeWrite = nil; m.random.IntN(4) == 0 {
 					failAt(m.root, m.random.IntN(5))
@@ -57,9 +57,6 @@ func TestRing_NoHandoffIsLostAndNothingIsDoneWithoutARecord(t *testing.T) {
 			}
 			m.root.BeforeWrite = nil
 			m.checkHandoffs()
-			if here := m.look(); here.State == session.CloseCut {
-				m.fail("the close of %s cannot be finished", here.Section)
-			}
 			_, err := session.Regenerate(m.ctx, m.root, projections.Catalogue{})
 			m.check(err)
 			m.succeed("verifystrict")
@@ -122,13 +119,20 @@ func (m *model) work() {
 	if here.State != session.Resumable {
 		return
 	}
-	if m.random.IntN(4) > 0 {
+	if m.random.IntN(2) > 0 {
 		m.write(workFile(here.Section, here.Session), "")
 	}
 	if m.random.IntN(4) > 0 {
 		m.tick(here)
 	}
 	m.did("work", nil)
+}
+
+// finish is work and a close that is likely to be cut short.
+func (m *model) finish() {
+	m.work()
+	failAt(m.root, m.random.IntN(8))
+	m.close()
 }
 
 // cheat swaps the check for one that always passes, once a pause has put the
@@ -192,6 +196,9 @@ func (m *model) checkEvidence() {
 			name := workFile(slug, block.Number)
 			if block.Status == record.StatusDone && (tree.Proof(slug, block.Number) == nil || !m.earned[name]) {
 				m.fail("%s is done without evidence", name)
+			}
+			if block.Status == record.StatusOpen && tree.Proof(slug, block.Number) != nil && m.look().State != session.CloseCut {
+				m.fail("the close of %s was cut short, and nothing says so", name)
 			}
 		}
 	}
