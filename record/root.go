@@ -20,6 +20,8 @@ const (
 	// MaxMarks bounds the line ends and markup characters of a Markdown file,
 	// each of which can cost the parser some hundreds of bytes.
 	MaxMarks = 500_000
+	// MaxSlowMarks bounds the time that a Markdown file takes to parse.
+	MaxSlowMarks = 20_000
 	// MaxGeneratedBytes bounds a generated file, which grows with the record.
 	MaxGeneratedBytes = 128 << 20
 )

@@ -15,7 +15,7 @@ const byteOrderMark = "\uFEFF"
 
 // Decode returns a file's text: UTF-8, without a byte order mark, with LF line
 // ends. Line numbers are those of the raw bytes. Anything else gives Problems,
-// as does authored Markdown past MaxMarks.
+// as does authored Markdown past MaxMarks or MaxSlowMarks.
 func Decode(name string, raw []byte) ([]byte, error) {
 	if !utf8.Valid(raw) || bytes.IndexByte(raw, 0) >= 0 {
 		bad := bytes.IndexFunc(raw, func(r rune) bool { return r == 0 || r == utf8.RuneError })
@@ -23,8 +23,15 @@ func Decode(name string, raw []byte) ([]byte, error) {
 			"the file is not UTF-8 text (it may be UTF-16 or a legacy code page)", "save it as UTF-8")
 	}
 	text := Normalize(raw)
-	if len(text) > MaxMarks && IsMarkdown(name) && !IsMap(name) && markdown.Marks(text) > MaxMarks {
-		return nil, Refuse(name, 0, "the file has more than the limit of "+phrase.Number(MaxMarks)+" lines and Markdown marks", "split it")
+	tooMany := func(limit int, what string) error {
+		return Refuse(name, 0, "the file has more than the limit of "+phrase.Number(limit)+" "+what, "split it")
+	}
+	switch {
+	case len(text) <= MaxSlowMarks || !IsMarkdown(name) || IsMap(name):
+	case markdown.Marks(text) > MaxMarks:
+		return nil, tooMany(MaxMarks, "lines and Markdown marks")
+	case markdown.SlowMarks(text) > MaxSlowMarks:
+		return nil, tooMany(MaxSlowMarks, "link definitions and escaped backticks")
 	}
 	return text, nil
 }

@@ -166,9 +166,12 @@ func (c *closing) settle(w record.Writer, tree *record.Tree, entry *record.Close
 	files.add(c.mark(entry.Session, entry.Outcome))
 	files.addMaps(tree, slices.Clone(files.changes)...)
 	c.point(&files, destination{Handoff: entry.Handoff, parked: entry.Parked}, entry.Path)
-	files.add(record.Change{Path: record.BaselineFile(c.card.Slug, entry.Session)}, nil)
 	c.report(entry)
-	return files.write(w)
+	if err := files.write(w); err != nil {
+		return err
+	}
+	_ = w.Remove(record.BaselineFile(c.card.Slug, entry.Session)) // the close is complete without this
+	return nil
 }
 
 // point adds the changes that end a session of any kind.

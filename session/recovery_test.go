@@ -29,7 +29,7 @@ func TestClose_StoppedAtAnyWriteIsFinishedByTheNext(t *testing.T) {
 		before, root := p.tracked(), p.open()
 		failAt(root, n)
 		_, err := session.Close(t.Context(), root, session.CloseOptions{Next: "The saved words"})
-		if err == nil && n >= 5 {
+		if err == nil && n >= 4 {
 			return
 		} else if !errors.Is(err, errInjected) {
 			t.Fatalf("write %d: got %v", n, err)

@@ -26,6 +26,7 @@ func TestLimits_AdmitTheirValueAndRefuseTheNext(t *testing.T) {
 		exit  int
 	}{
 		{"8 MiB", note, record.MaxTextBytes, func(n int) string { return padded("", "\n", n) }, 1},
+		{"20,000 link definitions and escaped backticks", note, record.MaxSlowMarks, func(n int) string { return strings.Repeat("[a]: b\n", n) }, 1},
 		{"500,000 lines and Markdown marks", note, record.MaxMarks, func(n int) string { return strings.Repeat("a\n", n) }, 1},
 		{"200 levels", note, 200, func(n int) string { return strings.Repeat(">", n) + " a\n" }, 1},
 		{"64 KiB", record.PointerFile, record.MaxFrontMatterBytes, func(n int) string { return "---\n" + padded("mode: idle\n# ", "\n", n) + "---\n" }, 1},

@@ -21,6 +21,12 @@ func Marks(text []byte) int {
 	return marks
 }
 
+// SlowMarks counts what goldmark takes quadratic time over, when a paragraph is
+// full of it: link definitions, and escaped backticks.
+func SlowMarks(text []byte) int {
+	return bytes.Count(text, []byte("]:")) + bytes.Count(text, []byte("\\`"))
+}
+
 // tooDeepAttribute marks the node that stands for a line nested past MaxDepth.
 const tooDeepAttribute = "too-deep"
 
