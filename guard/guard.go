@@ -20,8 +20,16 @@ import (
 
 // A Guard holds what actions are judged by.
 type Guard struct {
-	Root     *record.Root
-	Rules    []*record.Rule  // malformed ones are passed over
+	Root  *record.Root
+	Rules []*record.Rule // malformed ones are passed over
+
+	// Stance is asked only about an action that touches files, which most
+	// commands do not. Nil means that no mode is declared.
+	Stance func() Stance
+}
+
+// A Stance is what this checkout has declared.
+type Stance struct {
 	Planning bool            // writes must stay in the record
 	Building *record.Session // the live session, or nil
 	Reading  []string        // the handoff's reading list, beside the session's own
@@ -66,11 +74,15 @@ func (g Guard) Judge(dir string, action hosts.Action) []Objection {
 			objections = append(objections, ruleObjection(rule, subject))
 		}
 	}
+	var stance Stance
+	if g.Stance != nil && len(writes)+len(reads) > 0 {
+		stance = g.Stance()
+	}
 	for _, f := range writes {
-		objections = append(objections, g.judgeWrite(f.real)...)
+		objections = append(objections, stance.judgeWrite(f.real)...)
 	}
 	for _, f := range reads {
-		objections = append(objections, g.judgeRead(f)...)
+		objections = append(objections, stance.judgeRead(g.Root, f)...)
 	}
 	if errors.Is(t.err, errTooLong) || errors.Is(t.err, errTooDeep) { // the shell itself reports a syntax error
 		objections = append(objections, Objection{Cause: Unread, Message: fmt.Sprintf("This command was not checked against the rules: %v.", t.err)})
@@ -99,14 +111,14 @@ func follow(dir string, action hosts.Action) trace {
 	return *s.trace
 }
 
-func (g Guard) judgeWrite(name string) []Objection {
+func (s Stance) judgeWrite(name string) []Objection {
 	switch {
 	case name == "" || record.InRecord(name):
-	case g.Planning:
+	case s.Planning:
 		return []Objection{{Planning, true, name, fmt.Sprintf(
 			"This is a planning session, so %s may not be written: only the record in %s/ may. Put the change in the plan card. "+
 				"To build, ask the user, then run `coldstart start`; for work outside any plan, `coldstart pause`.", record.Quote(name), record.Dir)}}
-	case g.Building != nil && !record.AnyCovers(record.Paths(g.Building.Changes), name):
+	case s.Building != nil && !record.AnyCovers(record.Paths(s.Building.Changes), name):
 		return []Objection{{StrayWrite, false, name, fmt.Sprintf(
 			"%s is outside the session's Changes. If the goal needs it, tell the user why; the close will ask too. Otherwise leave it as it was.",
 			record.Quote(name))}}
@@ -114,15 +126,15 @@ func (g Guard) judgeWrite(name string) []Objection {
 	return nil
 }
 
-func (g Guard) judgeRead(f file) []Objection {
-	if g.Building == nil || f.real == "" || record.InRecord(f.real) || isHostFile(f.real) {
+func (s Stance) judgeRead(root *record.Root, f file) []Objection {
+	if s.Building == nil || f.real == "" || record.InRecord(f.real) || isHostFile(f.real) {
 		return nil
 	}
-	scope := slices.Concat(g.Reading, record.Paths(g.Building.Read), record.Paths(g.Building.Changes))
+	scope := slices.Concat(s.Reading, record.Paths(s.Building.Read), record.Paths(s.Building.Changes))
 	if record.AnyCovers(scope, f.real) || record.AnyCovers(scope, f.given) {
 		return nil
 	}
-	if info, err := g.Root.Stat(f.real); err != nil || info.IsDir() {
+	if info, err := root.Stat(f.real); err != nil || info.IsDir() {
 		return nil
 	}
 	return []Objection{{StrayRead, false, f.real, fmt.Sprintf(

@@ -139,9 +139,11 @@ var harmless = []string{
 	``,
 }
 
+func planning() guard.Stance { return guard.Stance{Planning: true} }
+
 func TestJudge_LetsHarmlessCommandsPassEvenWhilePlanning(t *testing.T) {
 	g := project(t)
-	g.Planning = true
+	g.Stance = planning
 	for _, command := range harmless {
 		if got := judge(g, hosts.Shell, command); got != "" {
 			t.Errorf("%s\n\tgave %s", command, got)
@@ -184,7 +186,7 @@ func TestJudge_SeesRulesBrokenInsideCompoundCommands(t *testing.T) {
 
 func TestJudge_DeniesWritesOutsideTheRecordWhilePlanning(t *testing.T) {
 	g := project(t)
-	g.Planning = true
+	g.Stance = planning
 	for command, files := range map[string]string{
 		"cat > src/a.go <<EOF\nx\nEOF":                           "src/a.go",
 		`cd src && echo x >> "größe.go"`:                         "src/größe.go",
@@ -220,7 +222,7 @@ func TestJudge_DeniesWritesOutsideTheRecordWhilePlanning(t *testing.T) {
 
 func TestJudge_FollowsLinks(t *testing.T) {
 	g := project(t)
-	g.Planning = true
+	g.Stance = planning
 	alias := filepath.Join(t.TempDir(), "alias")
 	for link, target := range map[string]string{g.Root.Abs(".coldstart/code"): "../src", g.Root.Abs("settings"): ".env", alias: g.Root.Dir} {
 		if err := os.Symlink(target, link); err != nil {
@@ -235,8 +237,9 @@ func TestJudge_FollowsLinks(t *testing.T) {
 
 func TestJudge_ShowsDeparturesFromALiveSession(t *testing.T) {
 	g := project(t)
-	g.Building = &record.Session{Changes: []record.PathItem{{Path: "src/**"}}}
-	g.Reading = []string{"docs"}
+	g.Stance = func() guard.Stance {
+		return guard.Stance{Building: &record.Session{Changes: []record.PathItem{{Path: "src/**"}}}, Reading: []string{"docs"}}
+	}
 	command := "cat src/a.go docs/guide.md AGENTS.md .coldstart/MAP.md absent README.md; touch src/c.go .coldstart/x /tmp/x docs/guide.md"
 	if got, want := judge(g, hosts.Shell, command), "write docs/guide.md; read README.md"; got != want {
 		t.Errorf("got %q, want %q", got, want)
@@ -291,7 +294,7 @@ func FuzzJudge(f *testing.F) {
 		f.Add(command)
 	}
 	g := project(f)
-	g.Rules, g.Planning = nil, true
+	g.Rules, g.Stance = nil, planning
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, kind := range []hosts.Kind{hosts.Shell, hosts.Patch, hosts.Write} {
 			for _, o := range g.Judge(g.Root.Dir, hosts.Action{Kind: kind, Text: text}) {

@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -14,12 +15,14 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
 )
 
 const (
 	lockFile      = LocalDir + "/lock"
 	localIgnore   = LocalDir + "/.gitignore"
 	stagedPrefix  = "staged-"
+	stagedAtOnce  = 16
 	lockRetryWait = 5 * time.Millisecond
 )
 
@@ -69,18 +72,23 @@ type Change struct {
 // WriteAll stages every change before it makes the first, so that a full disk or
 // a read-only file leaves them all unmade. It then makes them in order.
 func (w Writer) WriteAll(changes ...Change) error {
-	staged := make([]stagedFile, 0, len(changes))
+	staged, failures := make([]stagedFile, len(changes)), make([]error, len(changes))
 	defer func() {
 		for _, file := range staged {
 			w.discard(file)
 		}
 	}()
-	for _, change := range changes {
-		file, err := w.stage(change, true)
-		if err != nil {
-			return err
-		}
-		staged = append(staged, file)
+	// Staging mostly waits for the disk, which can sync several files at once.
+	var staging errgroup.Group
+	staging.SetLimit(stagedAtOnce)
+	for i, change := range changes {
+		staging.Go(func() error {
+			staged[i], failures[i] = w.stage(change, change.Path != checkoutFile)
+			return nil
+		})
+	}
+	if err := cmp.Or(staging.Wait(), cmp.Or(failures...)); err != nil {
+		return err
 	}
 	for ; len(staged) > 0; staged = staged[1:] {
 		if err := w.commit(staged[0]); err != nil {

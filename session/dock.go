@@ -36,8 +36,17 @@ type Capability struct {
 	Faulty      bool   `json:"faulty"` // hosts would reject it
 }
 
-// Capabilities returns what is docked, and then what else the library has.
-func Capabilities(tree *record.Tree) []Capability {
+// DockList returns what is docked and what else the library has, parsing only the dock.
+func DockList(ctx context.Context, root *record.Root) ([]Capability, error) {
+	tree, err := record.Sift(ctx, root, func(name string, _ func() ([]byte, error)) bool { return record.Covers(record.DockDir, name) })
+	if err != nil {
+		return nil, err
+	}
+	return capabilities(tree.Tree), nil
+}
+
+// capabilities returns what is docked, and then what else the library has.
+func capabilities(tree *record.Tree) []Capability {
 	all := []Capability{}
 	for _, skill := range tree.Dock {
 		all = append(all, Capability{skill.Folder, skill.Summary, originOf(skill), true, len(checks.SkillFaults(skill)) > 0})
@@ -120,7 +129,7 @@ func findCapability(tree *record.Tree, source string) (arrival, error) {
 		return readCapability(source)
 	}
 	var known []string
-	for _, capability := range Capabilities(tree) {
+	for _, capability := range capabilities(tree) {
 		known = append(known, capability.Name)
 	}
 	return arrival{}, unknownSlug(record.DockDir, "capability", source, known, "pick one from `coldstart dock list`, or name a folder that holds a SKILL.md")

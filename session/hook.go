@@ -141,11 +141,14 @@ func (h hook) judge() hosts.Reply {
 	}
 	g := guard.Guard{Root: h.root}
 	g.Rules, _ = h.root.Rules() // open has said why, if they cannot be read
-	var build *place
 	work := ""
-	if g.Planning, build = h.live(); build != nil {
-		g.Building, g.Reading = build.session, build.reading()
+	g.Stance = func() guard.Stance {
+		planning, build := h.live()
+		if build == nil {
+			return guard.Stance{Planning: planning}
+		}
 		work = record.BaselineFile(build.card.Slug, build.session.Number)
+		return guard.Stance{Building: build.session, Reading: build.reading()}
 	}
 
 	objections := g.Judge(h.call.Dir, h.call.Action)

@@ -73,7 +73,7 @@ func TakeInventory(ctx context.Context, root *record.Root) (Inventory, error) {
 	}
 	inventory.Core, err = projections.AlwaysLoaded(tree)
 	inventory.Faults = orEmpty(append(inventory.Faults, record.AsProblems(err)...))
-	inventory.Dock = slices.DeleteFunc(Capabilities(tree), func(c Capability) bool { return !c.Docked })
+	inventory.Dock = slices.DeleteFunc(capabilities(tree), func(c Capability) bool { return !c.Docked })
 	for _, rule := range tree.Rules {
 		faulty := len(guard.Faults(root, rule)) > 0
 		inventory.Rules = append(inventory.Rules, RuleSummary{rule.Slug, rule.When, rule.Effect, len(rule.Fires) + len(rule.Passes), faulty})

@@ -102,7 +102,12 @@ func (a *app) topCommand() *cobra.Command {
 	top.SetFlagErrorFunc(func(verb *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, verb.CommandPath())
 	})
-	a.addVerbs(top)
+	if verb := a.hurriedVerb(); verb != nil && a.Mage == "" { // a remedy spelled for Mage needs its verb's flags
+		top.CompletionOptions.DisableDefaultCmd = true
+		top.AddCommand(verb)
+	} else {
+		a.addVerbs(top)
+	}
 	return top
 }
 

@@ -36,11 +36,11 @@ func (a *app) dockListVerb() *cobra.Command {
 		Short:   "List what is docked, and what else the library has",
 		Example: "  coldstart dock list",
 		RunE: a.onRoot(func(ctx context.Context, root *record.Root, _ []string) error {
-			tree, err := record.Load(ctx, root)
+			capabilities, err := session.DockList(ctx, root)
 			if err != nil {
 				return err
 			}
-			return show(a, dockList{session.Capabilities(tree)}, func(p page, list dockList) { printCapabilities(p, "", list.Capabilities) })
+			return show(a, dockList{capabilities}, func(p page, list dockList) { printCapabilities(p, "", list.Capabilities) })
 		}),
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/coldstart/coldstart/record/phrase"
 )
 
-func (a *app) importVerbs() []*cobra.Command {
+func (a *app) importVerb() *cobra.Command {
 	var options importer.Options
 	verb := &cobra.Command{
 		Use: "import KIND [DIR]", Args: arguments(1, 2),
@@ -48,7 +48,7 @@ func (a *app) importVerbs() []*cobra.Command {
 	}
 	verb.Flags().BoolVar(&options.DryRun, "dry-run", false, "report what would be imported, and write nothing")
 	a.formatFlag(verb)
-	return []*cobra.Command{verb}
+	return verb
 }
 
 // printImport ends with the counts, since the lists above them can be long.

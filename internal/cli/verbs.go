@@ -15,28 +15,35 @@ import (
 
 func init() { cobra.EnableCommandSorting = false }
 
-// The groups of the help.
-const (
-	daily  = "daily"
-	seeing = "seeing"
-	proof  = "proof"
-	setup  = "setup"
-)
-
+// addVerbs declares the verbs, in the order of the help.
 func (a *app) addVerbs(top *cobra.Command) {
-	add := func(group, title string, verbs ...*cobra.Command) {
-		top.AddGroup(&cobra.Group{ID: group, Title: title})
+	add := func(group string, verbs ...*cobra.Command) {
+		top.AddGroup(&cobra.Group{ID: group, Title: group + ":"})
 		for _, verb := range verbs {
 			verb.GroupID = group
 			top.AddCommand(verb)
 		}
 	}
-	add(daily, "Work:", a.planVerb(), a.startVerb(), a.decideVerb(), a.pauseVerb(), a.closeVerb())
-	add(seeing, "See:", slices.Concat([]*cobra.Command{a.lookVerb()}, a.viewVerbs())...)
-	add(proof, "Verify:", slices.Concat(a.verifyVerbs(), []*cobra.Command{a.regenerateVerb()})...)
-	add(setup, "Set up:", slices.Concat(a.hostVerbs(), a.importVerbs())...)
-	top.SetHelpCommandGroupID(setup)
-	top.SetCompletionCommandGroupID(setup)
+	add("Work", a.planVerb(), a.startVerb(), a.decideVerb(), a.pauseVerb(), a.closeVerb())
+	add("See", a.lookVerb(), a.boardVerb(), a.searchVerb(), a.inventoryVerb())
+	add("Verify", a.verifyVerb(), a.verifyStrictVerb(), a.classesVerb(), a.regenerateVerb())
+	add("Set up", a.initVerb(), a.dockVerb(), a.importVerb(), a.hookVerb(), a.uninstallVerb())
+	top.SetHelpCommandGroupID("Set up")
+	top.SetCompletionCommandGroupID("Set up")
+}
+
+// hurriedVerb returns the verb that was called, if it is one that an agent waits
+// for at every turn. Declaring all the others would add a twentieth to its time.
+func (a *app) hurriedVerb() *cobra.Command {
+	switch argument(a.Args) {
+	case "hook":
+		return a.hookVerb()
+	case "look":
+		return a.lookVerb()
+	case "start":
+		return a.startVerb()
+	}
+	return nil
 }
 
 // mageTargets are the verbs that magefiles/targets wraps, each under its own name.

@@ -13,7 +13,7 @@ import (
 	"github.com/coldstart/coldstart/internal/term"
 )
 
-func (a *app) verifyVerbs() []*cobra.Command {
+func (a *app) verifyVerb() *cobra.Command {
 	var lax checks.Options
 	verify := a.verifying(&lax, &cobra.Command{
 		Use:   "verify",
@@ -23,14 +23,17 @@ func (a *app) verifyVerbs() []*cobra.Command {
 		Example: "  coldstart verify\n  coldstart verify --only links,anchors\n  coldstart verify --strict --format sarif",
 	})
 	verify.Flags().BoolVar(&lax.Strict, "strict", false, "make ratchets errors, and prove that every class can fail")
-	strict := a.verifying(&checks.Options{Strict: true}, &cobra.Command{
+	return verify
+}
+
+func (a *app) verifyStrictVerb() *cobra.Command {
+	return a.verifying(&checks.Options{Strict: true}, &cobra.Command{
 		Use:   "verifystrict",
 		Short: "Verify with ratchets as errors, and prove that every class can fail",
 		Long: "This is `coldstart verify --strict`, which a close must pass. It adds the falsifiability matrix: " +
 			"each class must catch a planted defect.",
 		Example: "  coldstart verifystrict --format github",
 	})
-	return []*cobra.Command{verify, strict, a.classesVerb()}
 }
 
 // verifying gives a verb the flags and the body of verification.

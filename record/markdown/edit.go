@@ -3,12 +3,12 @@ package markdown
 import (
 	"bytes"
 	"cmp"
+	"html"
 	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/text"
-	"golang.org/x/net/html"
 )
 
 // A Target is a heading as a link finds it.
@@ -196,22 +196,17 @@ func (r *relinker) definition(node *ast.LinkReferenceDefinition) {
 
 // tags routes the links in a stretch of HTML. A tag with a dead one is shown as text.
 func (r *relinker) tags(start, stop int) {
-	tokens := html.NewTokenizer(bytes.NewReader(r.source[start:stop]))
-	for ; tokens.Next() != html.ErrorToken; start = stop {
-		stop = start + len(tokens.Raw())
-		tag := tokens.Token()
-		changed, dead := false, false
-		for i, attribute := range tag.Attr {
-			if attribute.Key == "href" && tag.Data == "a" || attribute.Key == "src" && tag.Data == "img" {
-				old := strings.TrimSpace(attribute.Val)
-				target, live := r.route(Link{Target: old, Line: r.lineAt(start)})
-				tag.Attr[i].Val, changed, dead = target, changed || target != old, dead || !live
-			}
+	shown := -1 // the last tag that became text
+	for link := range attributes(r.source[start:stop]) {
+		if !link.isLink() || link.tagAt == shown {
+			continue
 		}
-		if dead {
-			r.replace(start, stop, strings.ReplaceAll(string(r.source[start:stop]), "<", "&lt;"))
-		} else if changed {
-			r.replace(start, stop, tag.String())
+		switch target, live := r.route(Link{Target: link.value, Line: r.lineAt(start + link.tagAt)}); {
+		case !live:
+			shown = link.tagAt
+			r.replace(start+link.tagAt, start+link.tagAt+1, "&lt;")
+		case target != link.value:
+			r.replace(start+link.from, start+link.to, `"`+html.EscapeString(target)+`"`)
 		}
 	}
 }

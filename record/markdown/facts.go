@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
-	"golang.org/x/net/html"
 )
 
 // Facts are what the checks need of any Markdown file.
@@ -68,19 +67,14 @@ func (f *Facts) addHTML(source []byte, line int) {
 	if !bytes.ContainsRune(source, '=') {
 		return
 	}
-	tokens := html.NewTokenizer(bytes.NewReader(source))
-	for tokens.Next() != html.ErrorToken {
-		lines := bytes.Count(tokens.Raw(), []byte{'\n'})
-		tag := tokens.Token()
-		for _, attribute := range tag.Attr {
-			switch key := attribute.Key; {
-			case key == "id", key == "name" && tag.Data == "a":
-				f.Anchors = append(f.Anchors, strings.ToLower(attribute.Val))
-			case key == "href" && tag.Data == "a", key == "src" && tag.Data == "img":
-				f.addLink(strings.TrimSpace(attribute.Val), line)
-			}
+	counted := 0
+	for attribute := range attributes(source) {
+		line, counted = line+bytes.Count(source[counted:attribute.tagAt], []byte{'\n'}), attribute.tagAt
+		if attribute.isAnchor() {
+			f.Anchors = append(f.Anchors, strings.ToLower(attribute.value))
+		} else if attribute.isLink() {
+			f.addLink(attribute.value, line)
 		}
-		line += lines
 	}
 }
 
