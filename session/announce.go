@@ -88,7 +88,7 @@ func (a Announcement) nothingToResume() string {
 	}
 	if a.Parked != "" {
 		return lead + "no section is active. The next session of " + clip(a.Parked, pathBytes) +
-			" must be replanned first: " + clip(startCommand(a.Parked), 2*pathBytes) + " takes it up."
+			` has "and" in its goal or an ambiguous check: take it up with ` + clip(startCommand(a.Parked), 2*pathBytes) + ", and replan it."
 	}
 	return lead + "no section is active. Plan with `coldstart plan \"Title\"`, or pick from `coldstart board`."
 }

@@ -30,7 +30,8 @@ type Closed struct {
 	Record  string         `json:"record"`
 	Section string         `json:"section"`
 	Session int            `json:"session"`
-	Resumed bool           `json:"resumed"` // it finished a close that was cut short
+	Resumed bool           `json:"resumed"`          // it finished a close that was cut short
+	Rework  []int          `json:"rework,omitempty"` // after planning: later sessions at which a close would stop short
 	record.Evidence
 
 	Rehearsal *Rehearsal   `json:"dry-run,omitempty"`

@@ -105,7 +105,7 @@ func (c *closing) runChecks(ctx context.Context, timeout time.Duration) (record.
 			Guards: []shell.Guard{{Root: c.root.Dir, Verb: "close"}},
 		}.Run(ctx)
 		c.result.Commands = append(c.result.Commands, record.CommandResult{Run: check.Text, Exit: exit, Millis: time.Since(began).Milliseconds()})
-		problem := c.cardProblem(check.Line, fmt.Sprintf("the check %s exited %d", record.Quote(check.Text), exit), "fix the work until the command passes from the project's root")
+		problem := c.cardProblem(check.Line, fmt.Sprintf("the check %s exited %d", record.Quote(check.Text), exit), "change the work until the command passes from the project's root")
 		switch {
 		case ctx.Err() != nil:
 			return nil, fmt.Errorf("the close was interrupted, and nothing was written: %w", context.Cause(ctx))

@@ -30,6 +30,13 @@ func (c *closing) closePlanning(ctx context.Context) error {
 		return cmp.Or(err, problems.Err())
 	}
 	c.result.Outcome = record.Planned
+	if card := tree.Card(to.Section); card != nil {
+		for _, session := range card.Sessions {
+			if session.Status == record.StatusOpen && needsRework(session) {
+				c.result.Rework = append(c.result.Rework, session.Number)
+			}
+		}
+	}
 	return c.commit(ctx, func(w record.Writer, tree *record.Tree) error {
 		var files batch
 		if err := c.handOver(ctx, &files, tree, to, leaves); err != nil {

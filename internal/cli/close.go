@@ -63,6 +63,9 @@ func printClosed(p page, closed session.Closed) {
 	default:
 		p.say("The session was finished already; only the pointer moved.")
 	}
+	for _, number := range closed.Rework {
+		p.say(fmt.Sprintf(`Session %d has "and" in its goal or an ambiguous check: mend it now, or the work will stop there.`, number))
+	}
 	if closed.Resumed {
 		p.say("This finished a close that was cut short; nothing was run again.")
 	}
