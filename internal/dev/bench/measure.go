@@ -14,17 +14,27 @@ import (
 	"github.com/coldstart/coldstart/record"
 )
 
-// Each work is run as often as fits the budget, within these bounds.
+// The work is timed in rounds, so that a machine whose speed drifts slows a
+// command and its peer alike. In each, a work is run as often as fits the budget.
 const (
-	budget           = 2 * time.Second
-	minRuns, maxRuns = 5, 500
+	rounds  = 5
+	budget  = 400 * time.Millisecond
+	maxRuns = 100
 )
 
 // A result is what hyperfine found of one work.
 type result struct {
-	Seconds float64 `json:"median"`
+	Seconds float64   `json:"-"` // the median of Times
+	Times   []float64 `json:"times"`
 	// Memory is each run's peak, in bytes. It counts the resets of a work that writes.
 	Memory []float64 `json:"memory_usage_byte"`
+}
+
+func (r result) with(more result) result {
+	r.Times, r.Memory = append(r.Times, more.Times...), append(r.Memory, more.Memory...)
+	slices.Sort(r.Times)
+	r.Seconds = r.Times[len(r.Times)/2]
+	return r
 }
 
 // results are by the work's name.
@@ -38,21 +48,33 @@ func (b *bench) timeAll(ctx context.Context, p project, works []work) (results, 
 	if err != nil {
 		return nil, err
 	}
-	all := results{}
-	for _, w := range works {
-		if all[w.name], err = b.time(ctx, dir, w); err != nil {
-			return nil, fmt.Errorf("time %s: %w", w.name, err)
+	all, runs := results{}, make([]int, len(works))
+	for round := range rounds {
+		for i, w := range works {
+			w.command = strings.ReplaceAll(w.command, "{project}", record.ShellWord(dir))
+			if round == 0 {
+				took, err := b.rehearse(ctx, dir, w)
+				if err != nil {
+					return nil, fmt.Errorf("try %s: %w", w.name, err)
+				}
+				runs[i] = min(max(int(budget/took), 1), maxRuns)
+			}
+			// Setting the scene takes seconds in a large record, so it is kept where it can be.
+			isSet := round == 0 || i > 0 && !works[i-1].writes && works[i-1].before == w.before
+			timed, err := b.time(ctx, dir, w, runs[i], isSet)
+			if err != nil {
+				return nil, fmt.Errorf("time %s: %w", w.name, err)
+			}
+			all[w.name] = all[w.name].with(timed)
 		}
-		fmt.Fprintf(b.Progress, "%s: %s: %s\n", p, w.name, millis(all[w.name].Seconds))
+		fmt.Fprintf(b.Progress, "%s: round %d of %d done\n", p, round+1, rounds)
 	}
 	_, err = b.shell(ctx, dir, reset)
 	return all, err
 }
 
-func (b *bench) time(ctx context.Context, dir string, w work) (result, error) {
-	w.command = strings.ReplaceAll(w.command, "{project}", record.ShellWord(dir))
-	took, err := b.rehearse(ctx, dir, w)
-	if err != nil {
+func (b *bench) time(ctx context.Context, dir string, w work, runs int, sceneIsSet bool) (result, error) {
+	if err := os.WriteFile(b.stdin(), []byte(w.stdin), 0o666); err != nil {
 		return result{}, err
 	}
 	// A full path keeps the search of PATH out of the time.
@@ -60,10 +82,11 @@ func (b *bench) time(ctx context.Context, dir string, w work) (result, error) {
 		w.command = record.ShellWord(b.bin(program)) + " " + rest
 	}
 	export := filepath.Join(b.dir, "hyperfine.json")
-	runs := min(max(int(budget/took), minRuns), maxRuns)
 	args := []string{"--shell=none", "--runs", strconv.Itoa(runs), "--warmup", strconv.Itoa(runs / 10), "--input", b.stdin(), "--export-json", export}
 	if w.writes {
 		args = append(args, "--prepare", "sh -ec "+record.ShellWord(reset+w.before))
+	} else if !sceneIsSet {
+		args = append(args, "--setup", "sh -ec "+record.ShellWord(reset+w.before))
 	}
 	if _, err := b.shell(ctx, dir, `hyperfine "$@"`, append(args, w.command)...); err != nil {
 		return result{}, err
@@ -98,5 +121,5 @@ func (b *bench) rehearse(ctx context.Context, dir string, w work) (time.Duration
 	return time.Since(began), err
 }
 
-// stdin is the file that holds the input of the work that was last rehearsed.
+// stdin is the file that holds the input of the work in hand.
 func (b *bench) stdin() string { return filepath.Join(b.dir, "stdin.json") }

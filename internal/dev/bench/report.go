@@ -27,7 +27,7 @@ type report struct {
 }
 
 func (r report) write(out io.Writer) {
-	fmt.Fprintf(out, "%s.\n\nEach time is the median of %d to %d runs, with the files in the page cache.\n", r.setting, minRuns, maxRuns)
+	fmt.Fprintf(out, "%s.\n\nEach time is the median of %d to %d runs in %[2]d interleaved rounds, with the files in the page cache.\n", r.setting, rounds, rounds*maxRuns)
 	var sizes []string
 	for _, size := range r.sizes {
 		sizes = append(sizes, phrase.Count(size, "document"))
