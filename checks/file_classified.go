@@ -5,7 +5,6 @@ import (
 
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/record"
-	"github.com/coldstart/coldstart/record/git"
 )
 
 func fileClassified() class {
@@ -53,10 +52,11 @@ func runFileClassified(ctx context.Context, p *pass) error {
 // ignoredAmong asks git only if there is something to ask, which a sound tree spares it.
 func ignoredAmong(ctx context.Context, root *record.Root, names []string) (map[string]bool, error) {
 	ignored := make(map[string]bool)
-	if _, inGit := root.GitTop(); len(names) == 0 || !inGit || !git.Installed() {
+	repo, ok := root.Git()
+	if len(names) == 0 || !ok {
 		return ignored, nil
 	}
-	names, err := git.Repo(root.Dir).Ignored(ctx, names)
+	names, err := repo.Ignored(ctx, names)
 	for _, name := range names {
 		ignored[name] = true
 	}

@@ -14,7 +14,6 @@ import (
 
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
-	"github.com/coldstart/coldstart/record/git"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/shell"
 )
@@ -158,10 +157,11 @@ func interruption(ctx context.Context) error {
 
 // describeCommit returns nothing where git has no answer: a tree can be judged without one.
 func describeCommit(ctx context.Context, root *record.Root) string {
-	if _, inGit := root.GitTop(); !inGit {
+	repo, ok := root.Git()
+	if !ok {
 		return ""
 	}
-	status, err := git.Repo(root.Dir).Status(ctx, root.GitPrefix())
+	status, err := repo.Status(ctx, root.GitPrefix())
 	if err != nil || status.Head == "" {
 		return ""
 	}

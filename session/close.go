@@ -200,16 +200,13 @@ func (c *closing) moveOn(ctx context.Context, w record.Writer, tree *record.Tree
 	if err != nil {
 		return err
 	}
-	var files batch
-	if err := c.handOver(ctx, &files, tree, to, true); err != nil {
-		return err
-	}
-	return files.write(w)
+	return c.handOver(ctx, w, tree, to, true)
 }
 
-// handOver adds the changes that move the pointer without finishing anything.
+// handOver moves the pointer without finishing anything.
 // When it leaves its session, the handoff that it held is saved first.
-func (c *closing) handOver(ctx context.Context, files *batch, tree *record.Tree, to destination, leaves bool) error {
+func (c *closing) handOver(ctx context.Context, w record.Writer, tree *record.Tree, to destination, leaves bool) error {
+	var files batch
 	folder, lastClose := cmp.Or(to.Section, c.pointer.Section), c.pointer.LastClose
 	if folder != "" {
 		entry, err := c.newRecord(record.Planned, folder, to.Session, to)
@@ -230,6 +227,6 @@ func (c *closing) handOver(ctx context.Context, files *batch, tree *record.Tree,
 		c.result.Record, lastClose = entry.Path, entry.Path
 	}
 	files.addMaps(tree)
-	c.point(files, to, lastClose)
-	return nil
+	c.point(&files, to, lastClose)
+	return files.write(w)
 }

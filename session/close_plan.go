@@ -37,13 +37,7 @@ func (c *closing) closePlanning(ctx context.Context) error {
 			}
 		}
 	}
-	return c.commit(ctx, func(w record.Writer, tree *record.Tree) error {
-		var files batch
-		if err := c.handOver(ctx, &files, tree, to, leaves); err != nil {
-			return err
-		}
-		return files.write(w)
-	})
+	return c.commit(ctx, func(w record.Writer, tree *record.Tree) error { return c.handOver(ctx, w, tree, to, leaves) })
 }
 
 // planned returns the first open session, and whether the pointer must leave

@@ -3,8 +3,9 @@ package term
 import (
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
+
+	"github.com/coldstart/coldstart/record"
 )
 
 // A Finding is something wrong at a place, as it is shown to a person. Only
@@ -40,10 +41,7 @@ func (s Style) PrintFinding(w io.Writer, indent string, f Finding) {
 
 // Place returns "path:line", which editors can open, or the path alone for line 0.
 func Place(path string, line int) string {
-	if line <= 0 {
-		return path
-	}
-	return path + ":" + strconv.Itoa(line)
+	return record.Problem{Path: path, Line: max(line, 0)}.Place()
 }
 
 // PrintBlock writes a block, cleaned and indented, in colour if it is a unified diff.
