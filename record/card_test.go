@@ -222,3 +222,12 @@ func FuzzSetStatus(f *testing.F) {
 		}
 	})
 }
+
+func TestTerms_DigestIsOfADefinedEncoding(t *testing.T) {
+	terms := record.Terms{
+		Goal: "It works.", Steps: []string{"Work"}, Changes: []string{"src/**"},
+		Checks: []record.Check{{Kind: record.CommandCheck, Text: "make test"}, {Kind: record.ManualCheck, Text: "Look"}},
+	}
+	// printf 'goal 9 It works.\nstep 4 Work\nchange 6 src/**\ncommand 9 make test\nmanual 4 Look\n' | sha256sum
+	equal(t, terms.Digest(), "ac2efeaa2a4a4996696a")
+}

@@ -85,8 +85,23 @@ func (s *Session) Terms() Terms {
 	return terms
 }
 
-// Digest returns a short hash of the terms.
-func (t Terms) Digest() string { return Digest(fmt.Appendf(nil, "%#v", t)) }
+// Digest returns a short hash of the terms. Records keep it, so what is hashed
+// is fixed: for each term a line with its kind, its length in bytes and its text.
+func (t Terms) Digest() string {
+	var lines []byte
+	add := func(kind string, texts ...string) {
+		for _, text := range texts {
+			lines = fmt.Appendf(lines, "%s %d %s\n", kind, len(text), text)
+		}
+	}
+	add("goal", t.Goal)
+	add("step", t.Steps...)
+	add("change", t.Changes...)
+	for _, check := range t.Checks {
+		add(string(check.Kind), check.Text)
+	}
+	return Digest(lines)
+}
 
 // BaselineFile returns where a session's baseline is kept.
 func BaselineFile(slug string, session int) string {
