@@ -11,8 +11,10 @@ import (
 
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 func anchors() class {
@@ -26,9 +28,9 @@ func anchors() class {
 		scope: bothShapes,
 		run:   runAnchors,
 		selfTest: selfTest{
-			clean: hermetic.Files{record.CoreFile: "[a](sections/a/PLAN.md#session-1-one)\n"},
+			clean: hermetic.Files{layout.CoreFile: "[a](sections/a/PLAN.md#session-1-one)\n"},
 			defects: []defect{
-				{plant: hermetic.Files{testCard: "# A\n## Session 1: Renamed\n"}, subject: record.CoreFile, says: "#session-1-one"},
+				{plant: hermetic.Files{testCard: "# A\n## Session 1: Renamed\n"}, subject: layout.CoreFile, says: "#session-1-one"},
 			},
 		},
 	}
@@ -90,7 +92,7 @@ func (j *anchorJudge) link(file *record.File, link markdown.Link, to destination
 		found, err = j.site.find(to.file)
 	}
 	isLine := strings.HasPrefix(to.Fragment, "L") && lineRange().MatchString(to.Fragment)
-	rendered := record.IsMarkdown(to.file)
+	rendered := layout.IsMarkdown(to.file)
 	switch {
 	case err != nil, fragment == "", found == isFile && isLine && !rendered:
 		return err
@@ -100,7 +102,7 @@ func (j *anchorJudge) link(file *record.File, link markdown.Link, to destination
 	}
 
 	known, err := j.fragments(to.file)
-	if _, illegible := errors.AsType[record.Problems](err); illegible {
+	if _, illegible := errors.AsType[problem.List](err); illegible {
 		j.opaque++ // if it is the tree's file, the class has failed on it already
 		return nil
 	}
@@ -111,9 +113,9 @@ func (j *anchorJudge) link(file *record.File, link markdown.Link, to destination
 	if isLine {
 		fix = "to link to a line of Markdown, put ?plain=1 before the #"
 	}
-	j.report(record.Problem{
+	j.report(problem.Problem{
 		Path: file.Path, Line: link.Line, Fix: fix,
-		Message: j.site.shown(to.file) + " has no heading " + record.Quote("#"+to.Fragment) + j.guess(fragment, known),
+		Message: j.site.shown(to.file) + " has no heading " + phrase.Quote("#"+to.Fragment) + j.guess(fragment, known),
 	})
 	return nil
 }

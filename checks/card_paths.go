@@ -8,6 +8,11 @@ import (
 
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 func cardPaths() class {
@@ -36,24 +41,24 @@ type pathJudge struct {
 func runCardPaths(_ context.Context, p *pass) error {
 	judge := pathJudge{p, make(map[string]error), make(map[string]bool)}
 	paths := 0
-	for _, card := range p.tree.Cards {
-		if !p.sound(card.Source) {
+	for _, plan := range p.tree.Cards {
+		if !p.sound(plan.Source) {
 			continue
 		}
 		var coming []string // what the open sessions so far may create
-		for _, session := range card.Sessions {
-			if session.Status != record.StatusOpen {
+		for _, session := range plan.Sessions {
+			if session.Status != card.StatusOpen {
 				continue
 			}
 			paths += len(session.Read) + len(session.Changes)
 			for _, item := range session.Changes {
-				if judge.wellFormed(card, item) {
+				if judge.wellFormed(plan, item) {
 					coming = append(coming, item.Path)
 				}
 			}
 			for _, item := range session.Read {
-				if judge.wellFormed(card, item) {
-					judge.readable(card, item, coming)
+				if judge.wellFormed(plan, item) {
+					judge.readable(plan, item, coming)
 				}
 			}
 		}
@@ -63,37 +68,37 @@ func runCardPaths(_ context.Context, p *pass) error {
 }
 
 // wellFormed reports whether an entry is a path or glob inside the project.
-func (j pathJudge) wellFormed(card *record.Card, item record.PathItem) bool {
-	problem := record.Problem{Path: card.Path, Line: item.Line}
+func (j pathJudge) wellFormed(card *card.Card, item card.PathItem) bool {
+	found := problem.Problem{Path: card.Path, Line: item.Line}
 	switch {
-	case record.IsURL(item.Path):
+	case glob.IsURL(item.Path):
 		return false
-	case record.Escapes(item.Path):
-		problem.Message, problem.Fix = record.Quote(item.Path)+" leaves the project", "write it relative to the root"
-	case !record.ValidGlob(item.Path) && j.stat(item.Path) != nil:
-		problem.Message, problem.Fix = record.GlobFault(item.Path)
-	case !j.tree.Judges(item.Path) && record.AsProblems(j.stat(item.Path)) != nil:
-		cause := record.AsProblems(j.stat(item.Path))[0]
-		problem.Message, problem.Fix = record.Quote(item.Path)+" cannot be followed: "+cause.Message, "name a file inside the project"
+	case glob.Escapes(item.Path):
+		found.Message, found.Fix = phrase.Quote(item.Path)+" leaves the project", "write it relative to the root"
+	case !glob.Valid(item.Path) && j.stat(item.Path) != nil:
+		found.Message, found.Fix = glob.Fault(item.Path)
+	case !j.tree.Judges(item.Path) && problem.From(j.stat(item.Path)) != nil:
+		cause := problem.From(j.stat(item.Path))[0]
+		found.Message, found.Fix = phrase.Quote(item.Path)+" cannot be followed: "+cause.Message, "name a file inside the project"
 	default:
 		return true
 	}
-	j.report(problem)
+	j.report(found)
 	return false
 }
 
-func (j pathJudge) readable(card *record.Card, item record.PathItem, coming []string) {
+func (j pathJudge) readable(card *card.Card, item card.PathItem, coming []string) {
 	switch name := item.Path; {
 	case !j.tree.Judges(name):
-		if !record.IsGlob(name) && errors.Is(j.stat(name), fs.ErrNotExist) {
+		if !glob.HasWildcards(name) && errors.Is(j.stat(name), fs.ErrNotExist) {
 			j.noteAbsent(name, card.Path, item.Line)
 		}
 	case j.inTree(name):
-	case !record.InRecord(name) && record.AnyCovers(coming, name), slices.Contains(coming, name):
+	case !layout.InRecord(name) && glob.AnyCovers(coming, name), slices.Contains(coming, name):
 		j.notef("%s:%d names %s, which is still to be written", card.Path, item.Line, name)
 	default:
-		j.report(record.Problem{
-			Path: card.Path, Line: item.Line, Message: record.Quote(name) + " does not exist",
+		j.report(problem.Problem{
+			Path: card.Path, Line: item.Line, Message: phrase.Quote(name) + " does not exist",
 			Fix: "correct the path, which is relative to the root, or take it off the list",
 		})
 	}
@@ -104,8 +109,8 @@ func (j pathJudge) inTree(name string) bool {
 		return true
 	}
 	matches, known := j.globs[name]
-	if !known && record.IsGlob(name) {
-		matches = slices.ContainsFunc(j.tree.Files, func(file *record.File) bool { return record.Covers(name, file.Path) })
+	if !known && glob.HasWildcards(name) {
+		matches = slices.ContainsFunc(j.tree.Files, func(file *record.File) bool { return glob.Covers(name, file.Path) })
 		j.globs[name] = matches
 	}
 	return matches

@@ -5,8 +5,9 @@ import (
 	"sync"
 
 	"github.com/coldstart/coldstart/hermetic"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 func cardShape() class {
@@ -30,23 +31,23 @@ func runCardShape(_ context.Context, p *pass) error {
 	// Only an ambiguous check makes the verdict depend on the pointer.
 	activeIsKnown := sync.OnceValue(func() bool { return p.sound(p.tree.Pointer.Source) })
 	var stubs []string
-	for _, card := range p.tree.Cards {
-		if p.report(card.Problems...); len(card.Problems) > 0 {
+	for _, plan := range p.tree.Cards {
+		if p.report(plan.Problems...); len(plan.Problems) > 0 {
 			continue
 		}
-		if len(card.Lacks()) > 0 {
-			stubs = append(stubs, card.Slug)
+		if len(plan.Lacks()) > 0 {
+			stubs = append(stubs, plan.Slug)
 		}
-		for _, session := range card.Sessions {
+		for _, session := range plan.Sessions {
 			for _, check := range session.Checks {
 				switch {
-				case check.Kind != record.AmbiguousCheck || session.Status != record.StatusOpen || !activeIsKnown():
+				case check.Kind != card.AmbiguousCheck || session.Status != card.StatusOpen || !activeIsKnown():
 				case session != active:
-					p.notef("%s:%d has an ambiguous check, to be rewritten before its session", card.Path, check.Line)
+					p.notef("%s:%d has an ambiguous check, to be rewritten before its session", plan.Path, check.Line)
 				default:
-					p.ratchet(record.Problem{
-						Path: card.Path, Line: check.Line,
-						Message: "the check " + record.Quote(check.Text) + " is ambiguous, so it will never be run",
+					p.ratchet(problem.Problem{
+						Path: plan.Path, Line: check.Line,
+						Message: "the check " + phrase.Quote(check.Text) + " is ambiguous, so it will never be run",
 						Fix:     "for a command, leave one code span alone in the list item; for a manual check, begin with words",
 					})
 				}

@@ -9,7 +9,9 @@ import (
 
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 // A class is one kind of defect, and the means of finding it. Each is declared
@@ -44,7 +46,7 @@ func (s scope) covers(shape record.Shape) bool { return s == bothShapes || shape
 // source returns the file that declares a class, and the line if it is known.
 func (c class) source() (path string, line int) {
 	if c.own != nil {
-		return record.ConfigFile, c.own.Line
+		return layout.ConfigFile, c.own.Line
 	}
 	return sourceDir + "/" + strings.ReplaceAll(c.name, "-", "_") + ".go", 0
 }
@@ -73,7 +75,7 @@ type pass struct {
 }
 
 // report adds errors.
-func (p *pass) report(problems ...record.Problem) {
+func (p *pass) report(problems ...problem.Problem) {
 	for _, problem := range problems {
 		p.add(Error, problem)
 	}
@@ -81,7 +83,7 @@ func (p *pass) report(problems ...record.Problem) {
 
 // reportOrReturn reports an error that is the tree's fault, and returns any other.
 func (p *pass) reportOrReturn(err error) error {
-	problems := record.AsProblems(err)
+	problems := problem.From(err)
 	if problems == nil {
 		return err
 	}
@@ -90,9 +92,9 @@ func (p *pass) reportOrReturn(err error) error {
 }
 
 // ratchet adds a warning that strict mode makes an error.
-func (p *pass) ratchet(problem record.Problem) { p.add(Warning, problem) }
+func (p *pass) ratchet(problem problem.Problem) { p.add(Warning, problem) }
 
-func (p *pass) add(severity Severity, problem record.Problem) {
+func (p *pass) add(severity Severity, problem problem.Problem) {
 	if p.Strict {
 		severity = Error
 	}
@@ -123,7 +125,7 @@ func (p *pass) noteAbsent(name, namedIn string, line int) {
 
 // sound reports whether a file that the class depends on is well-formed. If
 // not, the class fails too, because what it did not judge must not pass.
-func (p *pass) sound(source record.Source) bool {
+func (p *pass) sound(source problem.Source) bool {
 	if len(source.Problems) > 0 {
 		p.unjudged(source.Problems[0])
 	}
@@ -135,7 +137,7 @@ func (p *pass) legible(file *record.File) bool {
 	switch {
 	case file.Undecodable != nil:
 		p.unjudged(*file.Undecodable)
-	case file.Irregular != nil && record.IsMarkdown(file.Path):
+	case file.Irregular != nil && layout.IsMarkdown(file.Path):
 		p.unjudged(*file.Irregular)
 	default:
 		return file.IsText
@@ -148,12 +150,12 @@ func (p *pass) pages(yield func(*record.File) bool) {
 	assets := 0
 	for _, file := range p.tree.Files {
 		switch {
-		case !record.IsMarkdown(file.Path):
+		case !layout.IsMarkdown(file.Path):
 		case p.legible(file):
 			if !yield(file) {
 				return
 			}
-		case file.Row != nil && file.Row.Kind == record.AssetKind && !record.IsMap(file.Path):
+		case file.Row != nil && file.Row.Kind == record.AssetKind && !layout.IsMap(file.Path):
 			assets++
 		}
 	}
@@ -170,7 +172,7 @@ func (p *pass) needsEveryText() {
 	}
 }
 
-func (p *pass) unjudged(cause record.Problem) {
+func (p *pass) unjudged(cause problem.Problem) {
 	cause.Message = "not judged, because " + cause.Message
 	p.report(cause)
 }
@@ -187,7 +189,7 @@ func (p *pass) guess(typed string, candidates []string) string {
 
 func didYouMean(typed string, candidates []string) string {
 	if meant := phrase.Closest(typed, candidates); meant != "" {
-		return "; did you mean " + record.Quote(meant) + "?"
+		return "; did you mean " + phrase.Quote(meant) + "?"
 	}
 	return ""
 }

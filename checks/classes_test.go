@@ -16,6 +16,8 @@ import (
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // judgeOnly returns the result of one class.
@@ -32,7 +34,7 @@ func judgeOnly(t *testing.T, dir, name string) Result {
 func gist(result Result) string {
 	var lines []string
 	for _, f := range result.Findings {
-		lines = append(lines, fmt.Sprintf("%s %s:%d: %s%s", f.Severity, strings.TrimPrefix(f.Subject, record.Dir+"/"), f.Line, f.Message, f.Detail))
+		lines = append(lines, fmt.Sprintf("%s %s:%d: %s%s", f.Severity, strings.TrimPrefix(f.Subject, layout.Dir+"/"), f.Line, f.Message, f.Detail))
 	}
 	if lines == nil {
 		return "ok: " + strings.Join(result.Notes, "; ")
@@ -47,8 +49,8 @@ func needing(slugs ...string) string {
 func TestClasses(t *testing.T) {
 	const (
 		done      = testSession + "Status: done\n"
-		otherCard = record.SectionsDir + "/b/PLAN.md"
-		closeFile = record.SectionsDir + "/a/closes/1.json"
+		otherCard = layout.SectionsDir + "/b/PLAN.md"
+		closeFile = layout.SectionsDir + "/a/closes/1.json"
 	)
 	pointer := func(header string) string { return "---\n" + header + "\n---\n" }
 	closed := func(outcome string, session int) string {
@@ -59,14 +61,14 @@ func TestClasses(t *testing.T) {
 		files hermetic.Files
 		want  string // how the gist begins
 	}{
-		{"pointer-shape", hermetic.Files{record.PointerFile: ""}, "error PROGRESS.md:1: the file has no front matter"},
-		{"pointer-target", hermetic.Files{record.PointerFile: pointer("mode: idle")}, "ok: no section is active"},
-		{"pointer-target", hermetic.Files{record.PointerFile: pointer("section: A")}, `error PROGRESS.md:2: there is no section "A"; did you mean "a"?`},
-		{"pointer-target", hermetic.Files{record.PointerFile: pointer("section: a\nsession: 7")}, "error PROGRESS.md:3: " + testCard + " has no session 7"},
-		{"pointer-target", hermetic.Files{record.PointerFile: pointer("section: a\nsession: 1"), testCard: done + "## Session 2: Two\n"}, "warning PROGRESS.md:3: session 1"},
+		{"pointer-shape", hermetic.Files{layout.PointerFile: ""}, "error PROGRESS.md:1: the file has no front matter"},
+		{"pointer-target", hermetic.Files{layout.PointerFile: pointer("mode: idle")}, "ok: no section is active"},
+		{"pointer-target", hermetic.Files{layout.PointerFile: pointer("section: A")}, `error PROGRESS.md:2: there is no section "A"; did you mean "a"?`},
+		{"pointer-target", hermetic.Files{layout.PointerFile: pointer("section: a\nsession: 7")}, "error PROGRESS.md:3: " + testCard + " has no session 7"},
+		{"pointer-target", hermetic.Files{layout.PointerFile: pointer("section: a\nsession: 1"), testCard: done + "## Session 2: Two\n"}, "warning PROGRESS.md:3: session 1"},
 		{"pointer-target", hermetic.Files{testCard: "# Stub\n"}, "ok: at a, which has no session yet"},
 		{"card-shape", hermetic.Files{otherCard: testSession + "### Checks\n- `make` passes\n"}, "ok: 2 cards checked; " + otherCard + ":5 has an ambiguous check"},
-		{"card-shape", hermetic.Files{record.SectionsDir + "/b/notes.md": ""}, "error sections/b/PLAN.md:0: the file is missing"},
+		{"card-shape", hermetic.Files{layout.SectionsDir + "/b/notes.md": ""}, "error sections/b/PLAN.md:0: the file is missing"},
 		{"card-paths", hermetic.Files{testCard: testSession + "### Read\n- `gone.go`\n"}, "ok: 1 path checked; " + testCard + ":5 names gone.go, an application file"},
 		{"card-paths", hermetic.Files{testCard: testSession + "### Read\n- `.coldstart/sections/*/PLAN.md`\n- https://example.com\n- `app/[id].tsx`\n"}, "ok: 3 paths checked"},
 		{"card-paths", hermetic.Files{testCard: testSession + "### Read\n- `.coldstart/core.md`\n### Changes\n- `**`\n"}, "error sections/a/PLAN.md:5: \".coldstart/core.md\" does not exist"},
@@ -77,11 +79,11 @@ func TestClasses(t *testing.T) {
 		{"one-goal", hermetic.Files{testCard: "# A\n## Session 1: One\nGoal: Read and write.\nOne job: one format\n"}, "ok: "},
 		{"one-goal", hermetic.Files{otherCard: "# B\n## Session 1: One\nGoal: Read and write.\n"}, "ok: "},
 		{"one-goal", hermetic.Files{testCard: hermetic.Gone}, `error PROGRESS.md:2: not judged, because there is no section "a"`},
-		{"one-goal", hermetic.Files{record.PointerFile: pointer("section: a\nsession: 7")}, "error PROGRESS.md:3: not judged, because " + testCard + " has no session 7"},
-		{"card-shape", hermetic.Files{record.PointerFile: "", testCard: testSession + "### Checks\n- `make` passes\n"}, "error PROGRESS.md:1: not judged"},
-		{"conflict-markers", hermetic.Files{record.ConfigFile: harnessConfig, record.RegistryFile: hermetic.Gone}, "error registry.tsv:0: not judged"},
-		{"text-encoding", hermetic.Files{record.ConfigFile: harnessConfig, record.RegistryFile: hermetic.Gone}, "error registry.tsv:0: not judged"},
-		{"links", hermetic.Files{record.RegistryFile: "**\tasset\tAll\n", ".coldstart/n.md": "[a](gone)"}, "ok: 0 relative links checked; 1 Markdown file of the kind asset not read"},
+		{"one-goal", hermetic.Files{layout.PointerFile: pointer("section: a\nsession: 7")}, "error PROGRESS.md:3: not judged, because " + testCard + " has no session 7"},
+		{"card-shape", hermetic.Files{layout.PointerFile: "", testCard: testSession + "### Checks\n- `make` passes\n"}, "error PROGRESS.md:1: not judged"},
+		{"conflict-markers", hermetic.Files{layout.ConfigFile: harnessConfig, layout.RegistryFile: hermetic.Gone}, "error registry.tsv:0: not judged"},
+		{"text-encoding", hermetic.Files{layout.ConfigFile: harnessConfig, layout.RegistryFile: hermetic.Gone}, "error registry.tsv:0: not judged"},
+		{"links", hermetic.Files{layout.RegistryFile: "**\tasset\tAll\n", ".coldstart/n.md": "[a](gone)"}, "ok: 0 relative links checked; 1 Markdown file of the kind asset not read"},
 		{"done-evidence", hermetic.Files{testCard: done, closeFile: closed("done", 1)}, "ok: 1 done session checked"},
 		{"done-evidence", hermetic.Files{testCard: done, closeFile: closed("imported", 1)}, "ok: 1 done session checked; 1 session imported"},
 		{"done-evidence", hermetic.Files{testCard: done, closeFile: closed("done", 2)}, "warning sections/a/PLAN.md:4: session 1 is marked done"},
@@ -97,8 +99,8 @@ func TestClasses(t *testing.T) {
 func TestClasses_FailOnAFileThatTheyCouldNotJudge(t *testing.T) {
 	const utf16 = "\xff\xfe#\x00"
 	for name, dependents := range map[string]string{
-		record.RegistryFile: "registry-rows file-classified text-encoding conflict-markers",
-		record.PointerFile:  "text-encoding conflict-markers pointer-shape pointer-target one-goal links anchors",
+		layout.RegistryFile: "registry-rows file-classified text-encoding conflict-markers",
+		layout.PointerFile:  "text-encoding conflict-markers pointer-shape pointer-target one-goal links anchors",
 		testCard:            "text-encoding conflict-markers pointer-target card-shape card-paths one-goal done-evidence section-order links anchors",
 		testDecision:        "text-encoding conflict-markers decision-shape decision-chain links anchors",
 	} {
@@ -130,15 +132,15 @@ func TestPortableNames(t *testing.T) {
 	}
 	files := hermetic.Files{}
 	for _, name := range []string{"Core.md", "Docs/a", "docs/b", "docs/c", "caf\u00e9", "cafe\u0301", "aux.txt", "what?", "dir./x", "größe notes.txt", "\xff"} {
-		files[record.Dir+"/"+name] = ""
+		files[layout.Dir+"/"+name] = ""
 	}
 	dir := project(t, files)
-	if err := os.Symlink(t.TempDir(), filepath.Join(dir, record.Dir, "out")); err != nil {
+	if err := os.Symlink(t.TempDir(), filepath.Join(dir, layout.Dir, "out")); err != nil {
 		t.Fatal(err)
 	}
 	var got []string
 	for _, f := range judgeOnly(t, dir, "portable-names").Findings {
-		got = append(got, strings.TrimPrefix(f.Subject, record.Dir+"/"))
+		got = append(got, strings.TrimPrefix(f.Subject, layout.Dir+"/"))
 	}
 	if diff := cmp.Diff([]string{"Core.md", "aux.txt", "caf\u00e9", "dir.", "docs", "out", "what?", "\xff"}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
@@ -147,11 +149,11 @@ func TestPortableNames(t *testing.T) {
 
 func TestMapDrift_ShowsADiffAndOrphans(t *testing.T) {
 	dir := project(t)
-	generated, err := os.ReadFile(filepath.Join(dir, record.RootMap))
+	generated, err := os.ReadFile(filepath.Join(dir, layout.RootMap))
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, content := range map[string]string{record.RootMap: string(generated) + "by hand\n", record.SectionsDir + "/a/MAP.md": string(generated)} {
+	for name, content := range map[string]string{layout.RootMap: string(generated) + "by hand\n", layout.SectionsDir + "/a/MAP.md": string(generated)} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644); err != nil {
 			t.Fatal(err)
 		}
@@ -211,7 +213,7 @@ func TestLinksAndAnchors_ResolveAsGitHubDoes(t *testing.T) {
 }
 
 func TestLinks_AHarnessRootAnswersForEveryFile(t *testing.T) {
-	dir := project(t, hermetic.Files{record.ConfigFile: harnessConfig, ".gitignore": "bin/\n", "bin/tool": "", "README.md": "[a](gone.go) [b](bin/tool) [c](.gitignore)\n"})
+	dir := project(t, hermetic.Files{layout.ConfigFile: harnessConfig, ".gitignore": "bin/\n", "bin/tool": "", "README.md": "[a](gone.go) [b](bin/tool) [c](.gitignore)\n"})
 	commitAll(t, dir)
 	if got := judgeOnly(t, dir, "links"); len(got.Findings) != 2 {
 		t.Errorf("want the missing and the ignored file, got %s", gist(got))
@@ -230,7 +232,7 @@ func FuzzFollow(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, target string) {
-		to, relative := (&site{prefix: "app/"}).follow(record.CoreFile, target)
+		to, relative := (&site{prefix: "app/"}).follow(layout.CoreFile, target)
 		if relative && !to.leaves() && (strings.HasPrefix(to.file, "/") || slices.Contains(strings.Split(to.file, "/"), "..")) {
 			t.Errorf("%q leads out unnoticed, to %q", target, to.file)
 		}
@@ -317,10 +319,10 @@ func BenchmarkJudge(b *testing.B) {
 	files := hermetic.Files{"server/router.go": ""}
 	for i := range pairs {
 		links := fmt.Sprintf("[a](/.coldstart/decisions/d%d.md#why) [b](/.coldstart/sections/s%[1]d/PLAN.md) [c](/server/router.go) [d](#t) [e](https://example.com)\n", i/2)
-		files[record.DecisionFile(fmt.Sprint("d", i))] = "---\ndate: 2027-01-02\n---\n# T\n## Why\n" + links
-		files[record.CardFile(fmt.Sprint("s", i))] = needing("a") + links + "## Session 1: One\nGoal: G\n### Read\n- `server/router.go`\n"
+		files[layout.DecisionFile(fmt.Sprint("d", i))] = "---\ndate: 2027-01-02\n---\n# T\n## Why\n" + links
+		files[layout.CardFile(fmt.Sprint("s", i))] = needing("a") + links + "## Session 1: One\nGoal: G\n### Read\n- `server/router.go`\n"
 	}
-	root, err := record.Open(project(b, files))
+	root, err := store.Open(project(b, files))
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -4,7 +4,10 @@ import (
 	"context"
 
 	"github.com/coldstart/coldstart/hermetic"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/textfile"
 )
 
 func conflictMarkers() class {
@@ -17,8 +20,8 @@ func conflictMarkers() class {
 		scope: bothShapes,
 		run:   runConflictMarkers,
 		selfTest: selfTest{defects: []defect{
-			{plant: hermetic.Files{record.CoreFile: merge}, subject: record.CoreFile, says: "unfinished merge"},
-			{plant: hermetic.Files{record.RootMap: merge}, subject: record.RootMap, says: "unfinished merge"},
+			{plant: hermetic.Files{layout.CoreFile: merge}, subject: layout.CoreFile, says: "unfinished merge"},
+			{plant: hermetic.Files{layout.RootMap: merge}, subject: layout.RootMap, says: "unfinished merge"},
 		}},
 	}
 }
@@ -29,20 +32,20 @@ func runConflictMarkers(_ context.Context, p *pass) error {
 	for _, file := range p.tree.Files {
 		line := file.ConflictLine
 		if !p.legible(file) {
-			if !record.IsMap(file.Path) || file.Irregular != nil {
+			if !layout.IsMap(file.Path) || file.Irregular != nil {
 				continue
 			}
 			// Loading passes the maps by, and they are what merges trip on most.
 			text, err := p.tree.ReadGenerated(file.Path)
-			if problems := record.AsProblems(err); problems != nil {
+			if problems := problem.From(err); problems != nil {
 				p.unjudged(problems[0])
 			} else if err != nil {
 				return err
 			}
-			line = record.ConflictLine(record.Normalize(text))
+			line = textfile.ConflictLine(textfile.Normalize(text))
 		}
 		if texts++; line > 0 {
-			p.report(record.ConflictProblem(file.Path, line))
+			p.report(frontmatter.ConflictProblem(file.Path, line))
 		}
 	}
 	p.judged(texts, "text file")

@@ -6,8 +6,9 @@ import (
 
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/projections"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 func coreBudget() class {
@@ -19,9 +20,9 @@ func coreBudget() class {
 		scope: bothShapes,
 		run:   runCoreBudget,
 		selfTest: selfTest{
-			clean: hermetic.Files{record.ConfigFile: "format: 1\nbudget: 200\n", "AGENTS.md": strings.Repeat("Mine. ", 100)},
+			clean: hermetic.Files{layout.ConfigFile: "format: 1\nbudget: 200\n", "AGENTS.md": strings.Repeat("Mine. ", 100)},
 			defects: []defect{
-				{plant: hermetic.Files{record.CoreFile: strings.Repeat("x", 200)}, subject: record.CoreFile, says: "over the budget"},
+				{plant: hermetic.Files{layout.CoreFile: strings.Repeat("x", 200)}, subject: layout.CoreFile, says: "over the budget"},
 				{plant: hermetic.Files{testSkill: skillText("a", strings.Repeat("x", 200))}, subject: testSkill, says: "over the budget"},
 			},
 		},
@@ -30,7 +31,7 @@ func coreBudget() class {
 
 func runCoreBudget(_ context.Context, p *pass) error {
 	loaded, err := projections.AlwaysLoaded(p.tree)
-	for _, cause := range record.AsProblems(err) {
+	for _, cause := range problem.From(err) {
 		p.unjudged(cause)
 	}
 	p.report(loaded.Excess()...)

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/coldstart/coldstart/hermetic"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 func decisionChain() class {
@@ -30,7 +30,7 @@ func decisionChain() class {
 func runDecisionChain(_ context.Context, p *pass) error {
 	nodes := make([]node, len(p.tree.Decisions))
 	for i, decision := range p.tree.Decisions {
-		nodes[i] = node{slug: decision.Slug, place: record.Problem{Path: decision.Path, Line: decision.SupersedesLine}}
+		nodes[i] = node{slug: decision.Slug, place: problem.Problem{Path: decision.Path, Line: decision.SupersedesLine}}
 		if p.sound(decision.Source) {
 			nodes[i].edges = decision.Supersedes
 		}

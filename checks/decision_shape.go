@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"github.com/coldstart/coldstart/hermetic"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 )
 
-const testDecision = record.DecisionsDir + "/d.md"
+const testDecision = layout.DecisionsDir + "/d.md"
 
 func decisionShape() class {
 	return class{

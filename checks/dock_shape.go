@@ -9,9 +9,12 @@ import (
 
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
-const testSkill = record.DockDir + "/a/SKILL.md"
+const testSkill = layout.DockDir + "/a/SKILL.md"
 
 func skillText(name, description string) string {
 	return fmt.Sprintf("---\nname: %s\ndescription: %s\n---\nDo it.\n", name, description)
@@ -45,22 +48,22 @@ func runDockShape(_ context.Context, p *pass) error {
 }
 
 // SkillFaults returns each reason why a host would reject a capability.
-func SkillFaults(skill *record.Skill) record.Problems {
+func SkillFaults(skill *record.Skill) problem.List {
 	if len(skill.Problems) > 0 {
 		return skill.Problems
 	}
-	var faults record.Problems
+	var faults problem.List
 	fault := func(line int, message, fix string) {
-		faults = append(faults, record.Problem{Path: skill.Path, Line: line, Message: message, Fix: fix})
+		faults = append(faults, problem.Problem{Path: skill.Path, Line: line, Message: message, Fix: fix})
 	}
 	if !strings.HasPrefix(string(skill.Content), "---") {
 		fault(1, "hosts see front matter only on the first line", "delete the blank lines above it")
 	}
 	switch line := skill.Header.Line("name"); {
 	case !isSkillName(skill.Name):
-		fault(line, "hosts reject the name "+record.Quote(skill.Name), "give it and its folder a name of at most 64 lower-case letters, digits and single inner hyphens")
+		fault(line, "hosts reject the name "+phrase.Quote(skill.Name), "give it and its folder a name of at most 64 lower-case letters, digits and single inner hyphens")
 	case skill.Name != skill.Folder:
-		fault(line, fmt.Sprintf("the name is %s, but the folder is %s", record.Quote(skill.Name), record.Quote(skill.Folder)), "rename one of them")
+		fault(line, fmt.Sprintf("the name is %s, but the folder is %s", phrase.Quote(skill.Name), phrase.Quote(skill.Folder)), "rename one of them")
 	}
 	const longestDescription = 1024
 	if n := utf8.RuneCountInString(skill.Summary); n > longestDescription {

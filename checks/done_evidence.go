@@ -6,12 +6,15 @@ import (
 
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 func doneEvidence() class {
 	const (
-		closeFile = record.SectionsDir + "/a/closes/1.json"
+		closeFile = layout.SectionsDir + "/a/closes/1.json"
 		closed    = `{"format": 1, "outcome": "done", "session": 1, "commands": [{"run": "true"}], "receipt": {}}`
 	)
 	return class{
@@ -38,26 +41,26 @@ func runDoneEvidence(_ context.Context, p *pass) error {
 		p.report(entry.Problems...)
 	}
 	done, imported := 0, 0
-	for _, card := range p.tree.Cards {
-		if !p.sound(card.Source) {
+	for _, plan := range p.tree.Cards {
+		if !p.sound(plan.Source) {
 			continue
 		}
-		for _, session := range card.Sessions {
-			if session.Status != record.StatusDone {
+		for _, session := range plan.Sessions {
+			if session.Status != card.StatusDone {
 				continue
 			}
 			done++
-			if proof := p.tree.Proof(card.Slug, session.Number); proof == nil {
-				p.ratchet(record.Problem{
-					Path: card.Path, Line: session.StatusLine,
+			if proof := p.tree.Proof(plan.Slug, session.Number); proof == nil {
+				p.ratchet(problem.Problem{
+					Path: plan.Path, Line: session.StatusLine,
 					Message: fmt.Sprintf("session %d is marked done, with no successful close on record", session.Number),
 					Fix:     "write `Status: open`, and let `coldstart close` mark it done",
 				})
 			} else if proof.Outcome == record.Imported {
 				imported++
 			} else if unproved := proof.Unproved(session); len(unproved) > 0 {
-				p.ratchet(record.Problem{
-					Path: card.Path, Line: session.StatusLine,
+				p.ratchet(problem.Problem{
+					Path: plan.Path, Line: session.StatusLine,
 					Message: fmt.Sprintf("session %d is marked done, but its close never saw %s", session.Number, phrase.List(unproved, 3)),
 					Fix:     "move that to a new session, or write `Status: open` and let `coldstart close` mark it done again",
 				})

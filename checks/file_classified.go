@@ -4,11 +4,13 @@ import (
 	"context"
 
 	"github.com/coldstart/coldstart/hermetic"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 func fileClassified() class {
-	const stray = record.Dir + "/stray.txt"
+	const stray = layout.Dir + "/stray.txt"
 	return class{
 		name:    "file-classified",
 		summary: "A row of the registry says what each file is for",
@@ -17,7 +19,7 @@ func fileClassified() class {
 		scope: bothShapes,
 		run:   runFileClassified,
 		selfTest: selfTest{
-			clean:   hermetic.Files{record.RegistryFile: "**/*.{md,tsv,yaml}\trecord\tThe record\n"},
+			clean:   hermetic.Files{layout.RegistryFile: "**/*.{md,tsv,yaml}\trecord\tThe record\n"},
 			defects: []defect{{plant: hermetic.Files{stray: ""}, subject: stray, says: "no row"}},
 		},
 	}
@@ -39,9 +41,9 @@ func runFileClassified(ctx context.Context, p *pass) error {
 	}
 	for _, name := range strays {
 		if !ignored[name] {
-			p.report(record.Problem{
+			p.report(problem.Problem{
 				Path: name, Message: "no row of the registry matches this file",
-				Fix: "add a row for it to " + record.RegistryFile + " (pattern, kind and purpose, with tabs between), or delete the file",
+				Fix: "add a row for it to " + layout.RegistryFile + " (pattern, kind and purpose, with tabs between), or delete the file",
 			})
 		}
 	}
@@ -50,7 +52,7 @@ func runFileClassified(ctx context.Context, p *pass) error {
 }
 
 // ignoredAmong asks git only if there is something to ask, which a sound tree spares it.
-func ignoredAmong(ctx context.Context, root *record.Root, names []string) (map[string]bool, error) {
+func ignoredAmong(ctx context.Context, root *store.Root, names []string) (map[string]bool, error) {
 	ignored := make(map[string]bool)
 	repo, ok := root.Git()
 	if len(names) == 0 || !ok {

@@ -9,7 +9,8 @@ import (
 	"path"
 	"strings"
 
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // parseGo parses the Go files of one folder, tests aside, and fails the class on
@@ -23,7 +24,7 @@ func (p *pass) parseGo(folder string) (*token.FileSet, []*ast.File, error) {
 			continue
 		}
 		parsed, err := parseGoFile(positions, p.tree.Root, file.Path)
-		switch problems := record.AsProblems(err); {
+		switch problems := problem.From(err); {
 		case problems != nil:
 			p.unjudged(problems[0])
 		case err != nil:
@@ -35,14 +36,14 @@ func (p *pass) parseGo(folder string) (*token.FileSet, []*ast.File, error) {
 	return positions, files, nil
 }
 
-func parseGoFile(positions *token.FileSet, root *record.Root, name string) (*ast.File, error) {
+func parseGoFile(positions *token.FileSet, root *store.Root, name string) (*ast.File, error) {
 	source, err := root.Read(name)
 	if err != nil {
 		return nil, err
 	}
 	file, err := parser.ParseFile(positions, name, source, parser.SkipObjectResolution)
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
-		return nil, record.Refuse(name, list[0].Pos.Line, "the Go does not parse: "+list[0].Msg, "mend the syntax")
+		return nil, problem.Refuse(name, list[0].Pos.Line, "the Go does not parse: "+list[0].Msg, "mend the syntax")
 	}
 	return file, err
 }

@@ -4,14 +4,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 // A node is a file that names others of its kind by their slugs.
 type node struct {
 	slug  string
 	edges []string
-	place record.Problem // the file, and the line that lists the edges
+	place problem.Problem // the file, and the line that lists the edges
 }
 
 // judgeGraph reports each edge that dangles and each that closes a loop. The
@@ -54,7 +55,7 @@ func (g *graph) visit(n node) {
 		next, exists := g.nodes[slug]
 		switch depth := g.depths[slug]; {
 		case !exists:
-			problem.Message = g.key + " names " + record.Quote(slug) + ", and there is no such " + g.noun + g.guess(slug, g.slugs)
+			problem.Message = g.key + " names " + phrase.Quote(slug) + ", and there is no such " + g.noun + g.guess(slug, g.slugs)
 			problem.Fix = "correct the name, or take it out of " + g.key
 			g.report(problem)
 		case depth == unvisited:

@@ -6,6 +6,7 @@ import (
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 )
 
 func hostsWired() class {
@@ -19,14 +20,14 @@ func hostsWired() class {
 		scope: bothShapes,
 		run:   runHostsWired,
 		selfTest: selfTest{
-			clean: hermetic.Files{record.ConfigFile: "format: 1\nhosts: [claude]\n"},
+			clean: hermetic.Files{layout.ConfigFile: "format: 1\nhosts: [claude]\n"},
 			generated: func(tree *record.Tree) []projections.File {
 				files, _ := projections.Hosts(tree) // the clean run would report the error
 				return files
 			},
 			defects: []defect{
 				{plant: hermetic.Files{settings: "{}\n"}, subject: settings, says: "differs"},
-				{plant: hermetic.Files{record.CoreFile: "# Changed\n"}, subject: "CLAUDE.md", says: "differs"},
+				{plant: hermetic.Files{layout.CoreFile: "# Changed\n"}, subject: "CLAUDE.md", says: "differs"},
 			},
 		},
 	}

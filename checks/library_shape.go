@@ -8,6 +8,9 @@ import (
 	"github.com/coldstart/coldstart/guard"
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 // Where a harness root keeps the sources of what it ships.
@@ -26,7 +29,7 @@ func libraryShape() class {
 		scope: harnessOnly,
 		run:   runLibraryShape,
 		selfTest: selfTest{
-			clean: hermetic.Files{record.ConfigFile: harnessConfig, capability: skillText("a", "Does it."), rule: ruleText("^rm")},
+			clean: hermetic.Files{layout.ConfigFile: harnessConfig, capability: skillText("a", "Does it."), rule: ruleText("^rm")},
 			defects: []defect{
 				{plant: hermetic.Files{capability: skillText("A", "Does it.")}, subject: capability, says: "reject"},
 				{plant: hermetic.Files{rule: ruleText("^rmdir")}, subject: rule, says: "does not fire"},
@@ -41,8 +44,8 @@ func runLibraryShape(_ context.Context, p *pass) error {
 		folder, base := path.Dir(file.Path), path.Base(file.Path)
 		isCapability, isRule := path.Dir(folder) == libraryCapabilities && base == "SKILL.md", folder == libraryRules && path.Ext(base) == ".md"
 		if !isCapability && !isRule {
-			if record.AnyCovers([]string{libraryCapabilities, libraryRules}, file.Path) {
-				p.report(record.Problem{Path: file.Path, Message: "the library does not ship this file", Fix: "name it NAME/SKILL.md or SLUG.md, or delete it"})
+			if glob.AnyCovers([]string{libraryCapabilities, libraryRules}, file.Path) {
+				p.report(problem.Problem{Path: file.Path, Message: "the library does not ship this file", Fix: "name it NAME/SKILL.md or SLUG.md, or delete it"})
 			}
 			continue
 		}

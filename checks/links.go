@@ -7,7 +7,10 @@ import (
 
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/markdown"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 func links() class {
@@ -21,10 +24,10 @@ func links() class {
 		scope: bothShapes,
 		run:   runLinks,
 		selfTest: selfTest{
-			clean: hermetic.Files{record.CoreFile: "[a](sections/a/PLAN.md) [b](../not-yet.go)\n"},
+			clean: hermetic.Files{layout.CoreFile: "[a](sections/a/PLAN.md) [b](../not-yet.go)\n"},
 			defects: []defect{
-				{plant: hermetic.Files{record.CoreFile: "[a](gone.md)\n"}, subject: record.CoreFile, says: "does not exist"},
-				{plant: hermetic.Files{record.CoreFile: "[a](sections/a/plan.md)\n"}, subject: record.CoreFile, says: "letter case"},
+				{plant: hermetic.Files{layout.CoreFile: "[a](gone.md)\n"}, subject: layout.CoreFile, says: "does not exist"},
+				{plant: hermetic.Files{layout.CoreFile: "[a](sections/a/plan.md)\n"}, subject: layout.CoreFile, says: "letter case"},
 			},
 		},
 	}
@@ -57,7 +60,7 @@ func runLinks(_ context.Context, p *pass) error {
 
 func (j *linkJudge) link(file *record.File, link markdown.Link, to destination) error {
 	dead := func(why, fix string) {
-		j.report(record.Problem{Path: file.Path, Line: link.Line, Message: "the link " + record.Quote(link.Target) + why, Fix: fix})
+		j.report(problem.Problem{Path: file.Path, Line: link.Line, Message: "the link " + phrase.Quote(link.Target) + why, Fix: fix})
 	}
 	if to.leaves() {
 		if !isProjectPage(to.file) {
@@ -86,10 +89,10 @@ func (j *linkJudge) spelling(name string) string {
 	if j.spellings == nil {
 		j.spellings = make(map[string]string, len(j.tree.Files))
 		for _, file := range j.tree.Files {
-			j.spellings[record.Folded(file.Path)] = file.Path
+			j.spellings[layout.Folded(file.Path)] = file.Path
 		}
 	}
-	return j.spellings[record.Folded(name)]
+	return j.spellings[layout.Folded(name)]
 }
 
 // isProjectPage spots a link such as ../../issues, which climbs out of the files

@@ -7,6 +7,8 @@ import (
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 func mapDrift(config record.Config) class {
@@ -21,7 +23,7 @@ func mapDrift(config record.Config) class {
 		commands: len(config.Projections) > 0,
 		selfTest: selfTest{
 			generated: projections.Maps,
-			defects:   []defect{{plant: hermetic.Files{testCard: "# Renamed\n"}, subject: record.SectionsMap, says: "differs"}},
+			defects:   []defect{{plant: hermetic.Files{testCard: "# Renamed\n"}, subject: layout.SectionsMap, says: "differs"}},
 		},
 	}
 }
@@ -59,10 +61,10 @@ func compareGenerated(p *pass, wanted []projections.File) error {
 		case projections.Missing:
 			p.report(missingProjection(file.Path))
 		case projections.Orphaned:
-			p.report(record.Problem{Path: file.Path, Message: "the file was generated, and its source is gone", Fix: regenerate})
+			p.report(problem.Problem{Path: file.Path, Message: "the file was generated, and its source is gone", Fix: regenerate})
 		case projections.Differs:
 			line, diff := comparison.Diff()
-			p.report(record.Problem{Path: file.Path, Line: line, Message: "the file differs from what its sources generate", Fix: regenerate, Detail: diff})
+			p.report(problem.Problem{Path: file.Path, Line: line, Message: "the file differs from what its sources generate", Fix: regenerate, Detail: diff})
 		}
 	}
 	p.judged(len(wanted), "generated file")

@@ -7,7 +7,8 @@ import (
 
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/projections"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 const regenerate = "run `coldstart regenerate`"
@@ -22,13 +23,13 @@ func mapPresent() class {
 		run:   runMapPresent,
 		selfTest: selfTest{
 			generated: projections.Maps,
-			defects:   []defect{{plant: hermetic.Files{record.SectionsMap: hermetic.Gone}, subject: record.SectionsMap, says: "missing"}},
+			defects:   []defect{{plant: hermetic.Files{layout.SectionsMap: hermetic.Gone}, subject: layout.SectionsMap, says: "missing"}},
 		},
 	}
 }
 
 func runMapPresent(_ context.Context, p *pass) error {
-	names := []string{record.RootMap, record.SectionsMap, record.DecisionsMap}
+	names := []string{layout.RootMap, layout.SectionsMap, layout.DecisionsMap}
 	for _, projection := range p.tree.Config.Projections {
 		names = append(names, projection.File)
 	}
@@ -45,7 +46,7 @@ func runMapPresent(_ context.Context, p *pass) error {
 		case errors.Is(err, fs.ErrNotExist):
 			p.report(missingProjection(name))
 		case err == nil && !info.Mode().IsRegular():
-			p.report(record.Problem{Path: name, Message: "something that is not a file is in its place", Fix: "move that away, and " + regenerate})
+			p.report(problem.Problem{Path: name, Message: "something that is not a file is in its place", Fix: "move that away, and " + regenerate})
 		case p.reportOrReturn(err) != nil:
 			return err
 		}
@@ -54,6 +55,6 @@ func runMapPresent(_ context.Context, p *pass) error {
 	return nil
 }
 
-func missingProjection(name string) record.Problem {
-	return record.Problem{Path: name, Message: "the generated file is missing", Fix: regenerate}
+func missingProjection(name string) problem.Problem {
+	return problem.Problem{Path: name, Message: "the generated file is missing", Fix: regenerate}
 }

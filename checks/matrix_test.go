@@ -8,6 +8,7 @@ import (
 
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 )
 
 // shimVar tells this test binary's children to use a faulty shim. The product
@@ -40,7 +41,7 @@ func faulty(name string) class {
 	case "cries-wolf":
 		c.selfTest.clean = c.selfTest.defects[0].plant
 	case "blames-another":
-		c.selfTest.defects[0].subject = record.CoreFile
+		c.selfTest.defects[0].subject = layout.CoreFile
 	case "crashes":
 		c.run = func(context.Context, *pass) error {
 			go panic("boom")

@@ -4,7 +4,8 @@ import (
 	"context"
 
 	"github.com/coldstart/coldstart/hermetic"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 func oneGoal() class {
@@ -22,13 +23,13 @@ func oneGoal() class {
 }
 
 func runOneGoal(_ context.Context, p *pass) error {
-	switch card, session, known := p.active(p.unjudged); {
+	switch plan, session, known := p.active(p.unjudged); {
 	case !known:
-	case session == nil || session.Status != record.StatusOpen:
+	case session == nil || session.Status != card.StatusOpen:
 		p.notef("no session is active, so no goal is owed")
 	case session.TwoJobs():
-		p.ratchet(record.Problem{
-			Path: card.Path, Line: session.GoalLine, Message: `the goal has the word "and", so it is probably two sessions`,
+		p.ratchet(problem.Problem{
+			Path: plan.Path, Line: session.GoalLine, Message: `the goal has the word "and", so it is probably two sessions`,
 			Fix: "split the session, or add a line `One job: why` below the goal",
 		})
 	}

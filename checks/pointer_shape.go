@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/coldstart/coldstart/hermetic"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 )
 
 func pointerShape() class {
@@ -19,8 +19,8 @@ func pointerShape() class {
 			return nil
 		},
 		selfTest: selfTest{defects: []defect{
-			{plant: hermetic.Files{record.PointerFile: "---\nmode: asleep\n---\n"}, subject: record.PointerFile, says: "asleep"},
-			{plant: hermetic.Files{record.PointerFile: hermetic.Gone}, subject: record.PointerFile, says: "missing"},
+			{plant: hermetic.Files{layout.PointerFile: "---\nmode: asleep\n---\n"}, subject: layout.PointerFile, says: "asleep"},
+			{plant: hermetic.Files{layout.PointerFile: hermetic.Gone}, subject: layout.PointerFile, says: "missing"},
 		}},
 	}
 }

@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/coldstart/coldstart/hermetic"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 func portableNames() class {
 	// Other bad names cannot be planted on the systems that they are bad for.
-	const bad = record.Dir + "/a\x7f"
+	const bad = layout.Dir + "/a\x7f"
 	return class{
 		name:    "portable-names",
 		summary: "Every file can be checked out on Linux, macOS and Windows",
@@ -34,17 +35,17 @@ func runPortableNames(_ context.Context, p *pass) error {
 		// The file, then each folder above it that has not been seen.
 		for name := file.Path; name != ""; {
 			folder, base := path.Split(name)
-			key := foldedName{folder, record.Folded(base)}
+			key := foldedName{folder, layout.Folded(base)}
 			first, seen := spellings[key]
 			if first == name {
 				break
 			}
 			spellings[key] = name
 			if seen {
-				p.report(record.Problem{Path: name, Message: "on macOS or Windows this is the same name as " + first, Fix: "rename one of them"})
+				p.report(problem.Problem{Path: name, Message: "on macOS or Windows this is the same name as " + first, Fix: "rename one of them"})
 			}
-			if fault := record.NameFault(base); fault != "" {
-				p.report(record.Problem{Path: name, Message: fault, Fix: "rename it"})
+			if fault := layout.NameFault(base); fault != "" {
+				p.report(problem.Problem{Path: name, Message: fault, Fix: "rename it"})
 			}
 			name = strings.TrimSuffix(folder, "/")
 		}

@@ -13,8 +13,11 @@ import (
 	"sync"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/shell"
 )
 
@@ -27,10 +30,10 @@ func projectClasses(config record.Config) []class {
 			name:    own.Name,
 			summary: own.Summary,
 			doc: fmt.Sprintf("This is one of the project's own classes, from %s. It runs %s.\n\nIts self-test plants %s in a copy of the project.",
-				record.ConfigFile, shown(own.Run), phrase.List(planted, len(planted))),
+				layout.ConfigFile, shown(own.Run), phrase.List(planted, len(planted))),
 			scope:    bothShapes,
 			run:      func(ctx context.Context, p *pass) error { return runProjectClass(ctx, p, &own) },
-			selfTest: selfTest{defects: []defect{{plant: own.Plant, subject: record.ConfigFile}}},
+			selfTest: selfTest{defects: []defect{{plant: own.Plant, subject: layout.ConfigFile}}},
 			commands: true,
 			own:      &own,
 		})
@@ -107,7 +110,7 @@ func runProjectClass(ctx context.Context, p *pass, own *record.ProjectClass) err
 		}
 	}
 	if len(p.findings) == 0 {
-		p.add(severity, record.Problem{Path: record.ConfigFile, Line: own.Line, Message: exited, Fix: fix, Detail: ending(result.output)})
+		p.add(severity, problem.Problem{Path: layout.ConfigFile, Line: own.Line, Message: exited, Fix: fix, Detail: ending(result.output)})
 	} else if strings.HasPrefix(result.output, "…\n") {
 		p.notef("its output was too long to keep, so these are only the last of its findings")
 	}
@@ -122,14 +125,14 @@ var placeSyntax = sync.OnceValue(func() *regexp.Regexp {
 
 // located reads a line of output that points into one of the project's files.
 // The file must exist, which tells a place from a time of day or a port.
-func located(root *record.Root, line string) (record.Problem, bool) {
+func located(root *store.Root, line string) (problem.Problem, bool) {
 	const longest = 500 // a match in minified code is one very long line
 	if len(line) > longest {
 		line = strings.ToValidUTF8(line[:longest], "") + "…"
 	}
 	match := placeSyntax().FindStringSubmatch(strings.TrimSpace(line))
 	if match == nil {
-		return record.Problem{}, false
+		return problem.Problem{}, false
 	}
 	name := match[1]
 	if unquoted, err := strconv.Unquote(name); err == nil { // as git spells a name that is not ASCII
@@ -140,8 +143,8 @@ func located(root *record.Root, line string) (record.Problem, bool) {
 	}
 	name = filepath.ToSlash(filepath.Clean(name))
 	if info, err := root.Stat(name); err != nil || info.IsDir() {
-		return record.Problem{}, false
+		return problem.Problem{}, false
 	}
 	number, _ := strconv.Atoi(match[2] + match[3]) // nine digits at most
-	return record.Problem{Path: name, Line: number, Message: match[4]}, true
+	return problem.Problem{Path: name, Line: number, Message: match[4]}, true
 }

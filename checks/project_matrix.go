@@ -10,14 +10,16 @@ import (
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/git"
+	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/shell"
 )
 
 // plantFault refuses a defect below a link, where the files are the real ones.
 func plantFault(own *record.ProjectClass) string {
 	for _, name := range slices.Sorted(maps.Keys(own.Plant)) {
-		if record.AnyCovers(own.Link, name) {
-			return "it plants " + record.Quote(name) + " below a `link`, which leads to the real project; plant it elsewhere"
+		if glob.AnyCovers(own.Link, name) {
+			return "it plants " + phrase.Quote(name) + " below a `link`, which leads to the real project; plant it elsewhere"
 		}
 	}
 	return ""

@@ -10,11 +10,13 @@ import (
 
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // withClass returns a config with a class named own, given its other keys.
 func withClass(keys string) hermetic.Files {
-	return hermetic.Files{record.ConfigFile: "format: 1\nclasses:\n- {name: own, summary: Own, plant: {src/planted.txt: TODO}, " + keys + "}\n"}
+	return hermetic.Files{layout.ConfigFile: "format: 1\nclasses:\n- {name: own, summary: Own, plant: {src/planted.txt: TODO}, " + keys + "}\n"}
 }
 
 func TestProjectClass_Verdicts(t *testing.T) {
@@ -48,7 +50,7 @@ func TestProjectClass_RunsOnlyWhenSelected(t *testing.T) {
 }
 
 func TestLocated_ReadsTheUsualPlaces(t *testing.T) {
-	root, err := record.Open(project(t, hermetic.Files{"src/a.ts": "", "é.ts": ""}))
+	root, err := store.Open(project(t, hermetic.Files{"src/a.ts": "", "é.ts": ""}))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -105,7 +107,7 @@ func TestProjectMatrix_Verdicts(t *testing.T) {
 }
 
 func TestProjectMatrix_LeavesNothingOfOneClassForTheNext(t *testing.T) {
-	dir := project(t, hermetic.Files{"schema": "good", "generated": "good", record.ConfigFile: `format: 1
+	dir := project(t, hermetic.Files{"schema": "good", "generated": "good", layout.ConfigFile: `format: 1
 classes:
 - {name: fresh, summary: S, run: 'cp schema generated; git diff --exit-code', plant: {schema: bad}}
 - {name: sound, summary: S, run: '! grep bad generated', plant: {generated: bad}}
@@ -118,12 +120,12 @@ classes:
 
 func ownClasses(t *testing.T, dir string) []class {
 	t.Helper()
-	root, err := record.Open(dir)
+	root, err := store.Open(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer root.Close() //nolint:errcheck // read only
-	config, err := root.Config()
+	config, err := record.ReadConfig(root)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -154,7 +156,7 @@ func TestProjectProjections(t *testing.T) {
 		{"no-such-program-here", "a\n", 2, "broken map-drift"},
 	} {
 		config := "format: 1\nprojections:\n- {file: out.txt, run: '" + test.run + "'}\n"
-		r := Verify(t.Context(), project(t, hermetic.Files{record.ConfigFile: config, "out.txt": test.content}), Options{})
+		r := Verify(t.Context(), project(t, hermetic.Files{layout.ConfigFile: config, "out.txt": test.content}), Options{})
 		if r.Exit != test.exit || !strings.Contains(summary(r), test.want) {
 			t.Errorf("%s: exit %d, want %d with %q:\n%s", test.run, r.Exit, test.exit, test.want, summary(r))
 		}
@@ -163,7 +165,7 @@ func TestProjectProjections(t *testing.T) {
 
 func TestProjectProjections_AreAllJudgedWhenOneBreaks(t *testing.T) {
 	const config = "format: 1\nprojections:\n- {file: a, run: exit 127}\n- {file: b, run: exit 1}\n- {file: c, run: echo new}\n"
-	r := Verify(t.Context(), project(t, hermetic.Files{record.ConfigFile: config, "c": "old\n"}), Options{Only: []string{"map-drift"}})
+	r := Verify(t.Context(), project(t, hermetic.Files{layout.ConfigFile: config, "c": "old\n"}), Options{Only: []string{"map-drift"}})
 	for _, want := range []string{"generator of a could not run", "generator of b exited 1", "-old\n+new"} {
 		if r.Exit != 2 || !strings.Contains(summary(r), want) {
 			t.Errorf("exit %d, want 2 with %q:\n%s", r.Exit, want, summary(r))

@@ -4,7 +4,8 @@ import (
 	"context"
 
 	"github.com/coldstart/coldstart/hermetic"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 func registryRows() class {
@@ -16,8 +17,8 @@ func registryRows() class {
 		scope: bothShapes,
 		run:   runRegistryRows,
 		selfTest: selfTest{defects: []defect{
-			{plant: hermetic.Files{record.RegistryFile: "a\tnote\tOne\na\tnote\tTwo\n"}, subject: record.RegistryFile, says: "already on line 1"},
-			{plant: hermetic.Files{record.RegistryFile: ""}, subject: record.RegistryFile, says: "no rows"},
+			{plant: hermetic.Files{layout.RegistryFile: "a\tnote\tOne\na\tnote\tTwo\n"}, subject: layout.RegistryFile, says: "already on line 1"},
+			{plant: hermetic.Files{layout.RegistryFile: ""}, subject: layout.RegistryFile, says: "no rows"},
 		}},
 	}
 }
@@ -26,7 +27,7 @@ func runRegistryRows(_ context.Context, p *pass) error {
 	registry := p.tree.Registry
 	p.report(registry.Problems...)
 	if len(registry.Rows)+len(registry.Problems) == 0 {
-		p.report(record.Problem{Path: registry.Path, Message: "the registry has no rows", Fix: "restore it from git, or delete it and run `coldstart init`"})
+		p.report(problem.Problem{Path: registry.Path, Message: "the registry has no rows", Fix: "restore it from git, or delete it and run `coldstart init`"})
 	}
 	p.judged(len(registry.Rows), "row")
 	return nil

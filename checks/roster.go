@@ -9,6 +9,8 @@ import (
 
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 // roster returns every class of a project, in the order of the receipt.
@@ -70,7 +72,7 @@ func validate(roster []class) error {
 		seen[strings.ToLower(c.name)] = c
 		if fault != "" {
 			path, line := c.source()
-			faults = append(faults, fmt.Errorf("%s: class %s: %s", record.Problem{Path: path, Line: line}.Place(), record.Quote(c.name), fault))
+			faults = append(faults, fmt.Errorf("%s: class %s: %s", problem.Problem{Path: path, Line: line}.Place(), phrase.Quote(c.name), fault))
 		}
 	}
 	return errors.Join(faults...)

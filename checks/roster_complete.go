@@ -9,7 +9,8 @@ import (
 	"strings"
 
 	"github.com/coldstart/coldstart/hermetic"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 // sourceDir is where a harness root keeps this package.
@@ -27,7 +28,7 @@ func rosterComplete() class {
 		scope: harnessOnly,
 		run:   runRosterComplete,
 		selfTest: selfTest{
-			clean:   hermetic.Files{record.ConfigFile: harnessConfig, "checks/listed.go": declaring("listed")},
+			clean:   hermetic.Files{layout.ConfigFile: harnessConfig, "checks/listed.go": declaring("listed")},
 			roster:  []class{canary("listed")},
 			defects: []defect{{plant: hermetic.Files{"checks/lost.go": declaring("lost")}, subject: "checks/lost.go", says: "not on the roster"}},
 		},
@@ -43,7 +44,7 @@ func runRosterComplete(_ context.Context, p *pass) error {
 	for _, file := range files {
 		for _, c := range declaredClasses(positions, file) {
 			if declared++; !slices.Contains(registered, c.name) {
-				p.report(record.Problem{
+				p.report(problem.Problem{
 					Path: c.Filename, Line: c.Line, Message: "the class " + c.name + " is not on the roster, so it never runs",
 					Fix: "add it to " + sourceDir + "/roster.go, and build Coldstart again",
 				})
@@ -51,8 +52,8 @@ func runRosterComplete(_ context.Context, p *pass) error {
 		}
 	}
 	if declared == 0 {
-		p.report(record.Problem{
-			Path: record.ConfigFile, Message: "the shape is harness, and " + sourceDir + "/ declares no class",
+		p.report(problem.Problem{
+			Path: layout.ConfigFile, Message: "the shape is harness, and " + sourceDir + "/ declares no class",
 			Fix: "write `shape: mount`, unless this is Coldstart's own repository",
 		})
 	}

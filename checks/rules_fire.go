@@ -5,7 +5,7 @@ import (
 
 	"github.com/coldstart/coldstart/guard"
 	"github.com/coldstart/coldstart/hermetic"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/phrase"
 )
 
@@ -15,7 +15,7 @@ func ruleText(match string) string {
 }
 
 func rulesFire() class {
-	rule := record.RuleFile("a")
+	rule := layout.RuleFile("a")
 	return class{
 		name:    "rules-fire",
 		summary: "Each rule's examples behave in the real guard",

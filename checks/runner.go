@@ -15,6 +15,7 @@ import (
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/shell"
 )
 
@@ -36,12 +37,12 @@ var classTimeout = 2 * time.Minute
 // Verify loads the root in rootDir, or for "" the working folder's, and judges
 // it. Whatever goes wrong is in the receipt, with exit 2.
 func Verify(ctx context.Context, rootDir string, opts Options) Receipt {
-	root, err := record.Locate(rootDir)
+	root, err := store.Locate(rootDir)
 	if err != nil {
 		return Refuse(err, opts)
 	}
 	defer root.Close() //nolint:errcheck // read only
-	config, err := root.Config()
+	config, err := record.ReadConfig(root)
 	if err != nil {
 		return Refuse(err, opts)
 	}
@@ -58,7 +59,7 @@ func Refuse(err error, opts Options) Receipt {
 	return newReceipt("", roster(record.Config{}), opts).abandoned(err)
 }
 
-func verify(ctx context.Context, root *record.Root, shape record.Shape, roster []class, opts Options, load func() (*record.Tree, error)) (r Receipt) {
+func verify(ctx context.Context, root *store.Root, shape record.Shape, roster []class, opts Options, load func() (*record.Tree, error)) (r Receipt) {
 	r = newReceipt(shape, roster, opts)
 	r.Prefix = strings.TrimSuffix(root.GitPrefix(), "/")
 	if err := cmp.Or(shell.Enter(root.Dir, "verify"), validate(roster), r.checkSelection(roster, opts)); err != nil {
@@ -134,7 +135,7 @@ func (r Receipt) checkSelection(roster []class, opts Options) error {
 
 // UnknownClass returns the error for a name that is not among the known classes.
 func UnknownClass(name string, known []string) error {
-	return fmt.Errorf("there is no class %s%s", record.Quote(name), cmp.Or(didYouMean(name, known), "; `coldstart classes` lists them"))
+	return fmt.Errorf("there is no class %s%s", phrase.Quote(name), cmp.Or(didYouMean(name, known), "; `coldstart classes` lists them"))
 }
 
 // abandoned returns the receipt of a run that gives no verdict, because of err.
@@ -156,7 +157,7 @@ func interruption(ctx context.Context) error {
 }
 
 // describeCommit returns nothing where git has no answer: a tree can be judged without one.
-func describeCommit(ctx context.Context, root *record.Root) string {
+func describeCommit(ctx context.Context, root *store.Root) string {
 	repo, ok := root.Git()
 	if !ok {
 		return ""

@@ -16,6 +16,8 @@ import (
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // project returns the folder of the smallest record, with the layers over it.
@@ -49,7 +51,7 @@ func commitAll(t *testing.T, dir string) {
 
 func verifyWith(ctx context.Context, t *testing.T, dir string, opts Options, roster ...class) Receipt {
 	t.Helper()
-	root, err := record.Open(dir)
+	root, err := store.Open(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -88,7 +90,7 @@ func TestVerify_AccountsForEveryClass(t *testing.T) {
 }
 
 func TestVerify_ANarrowedRunClaimsOnlyItsSelection(t *testing.T) {
-	dir := project(t, hermetic.Files{record.PointerFile: ""})
+	dir := project(t, hermetic.Files{layout.PointerFile: ""})
 	r := Verify(t.Context(), dir, Options{Only: []string{"anchors, links", "links", "verb-refs"}})
 	want := fmt.Sprintf("This tree passes links and anchors in default mode; nothing is claimed for the other %d applicable classes.", r.Applicable-2)
 	if r.Exit != 0 || r.Claim() != want || len(r.Named(Unselected)) != r.Applicable-2 || len(r.Only) != 3 {
@@ -97,7 +99,7 @@ func TestVerify_ANarrowedRunClaimsOnlyItsSelection(t *testing.T) {
 }
 
 func TestVerify_GivesAReceiptWhenItCannotStart(t *testing.T) {
-	withConfig := func(text string) string { return project(t, hermetic.Files{record.ConfigFile: text}) }
+	withConfig := func(text string) string { return project(t, hermetic.Files{layout.ConfigFile: text}) }
 	const class = "format: 1\nclasses:\n- {summary: s, run: 'true', plant: {a/b: c}, "
 	for want, test := range map[string]struct {
 		dir  string

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/coldstart/coldstart/hermetic"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 func sectionOrder() class {
@@ -24,7 +24,7 @@ func sectionOrder() class {
 func runSectionOrder(_ context.Context, p *pass) error {
 	nodes := make([]node, len(p.tree.Cards))
 	for i, card := range p.tree.Cards {
-		nodes[i] = node{slug: card.Slug, place: record.Problem{Path: card.Path, Line: card.NeedsLine}}
+		nodes[i] = node{slug: card.Slug, place: problem.Problem{Path: card.Path, Line: card.NeedsLine}}
 		if p.sound(card.Source) {
 			nodes[i].edges = card.Needs
 		}

@@ -10,8 +10,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/coldstart/coldstart/hermetic"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 func selfTestIntegrity() class {
@@ -47,12 +48,12 @@ const canaryName = "the canary"
 // canary returns a class too simple to be wrong. If its self-test stays green
 // when it is neutered, the fault is the shim's.
 func canary(name string) class {
-	const file = record.Dir + "/canary"
+	const file = layout.Dir + "/canary"
 	return class{
 		name: name, summary: "The canary is absent", scope: bothShapes,
 		run: func(_ context.Context, p *pass) error {
 			if p.tree.File(file) != nil {
-				p.report(record.Problem{Path: file, Message: "the canary is here"})
+				p.report(problem.Problem{Path: file, Message: "the canary is here"})
 			}
 			return nil
 		},
@@ -134,5 +135,5 @@ func runMatrix(ctx context.Context, p *pass, classes []class) error {
 // blame reports a fault of a class itself, where it is declared.
 func (p *pass) blame(c class, fault, fix, detail string) {
 	path, line := c.source()
-	p.report(record.Problem{Path: path, Line: line, Message: "the class " + c.name + " " + fault, Fix: fix, Detail: detail})
+	p.report(problem.Problem{Path: path, Line: line, Message: "the class " + c.name + " " + fault, Fix: fix, Detail: detail})
 }

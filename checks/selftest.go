@@ -10,6 +10,8 @@ import (
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // A selfTest shows that a class can fail: it must find nothing in a clean tree,
@@ -40,17 +42,17 @@ func (d defect) assertsSomething() bool { return d.subject != "" }
 
 // The smallest record's one card, which is active, and its parts.
 const (
-	testCard    = record.SectionsDir + "/a/PLAN.md"
+	testCard    = layout.SectionsDir + "/a/PLAN.md"
 	testSession = "# A\n## Session 1: One\nGoal: It works.\n"
 )
 
 // smallestRecord is tiny, because the matrix writes it for every class.
 func smallestRecord() hermetic.Files {
 	return hermetic.Files{
-		record.ConfigFile:   "format: 1\n",
-		record.RegistryFile: ".coldstart/**\trecord\tThe record\n",
-		record.PointerFile:  "---\nsection: a\n---\n",
-		record.CoreFile:     "# Core\n",
+		layout.ConfigFile:   "format: 1\n",
+		layout.RegistryFile: ".coldstart/**\trecord\tThe record\n",
+		layout.PointerFile:  "---\nsection: a\n---\n",
+		layout.CoreFile:     "# Core\n",
 		testCard:            testSession,
 	}
 }
@@ -101,7 +103,7 @@ func (t selfTest) generate(ctx context.Context, tree *hermetic.Tree) error {
 }
 
 func withLoaded(ctx context.Context, tree *hermetic.Tree, use func(*record.Tree) error) error {
-	root, err := record.Open(tree.Dir)
+	root, err := store.Open(tree.Dir)
 	if err != nil {
 		return err
 	}

@@ -7,15 +7,19 @@ import (
 	"strings"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/frontmatter"
 	"github.com/coldstart/coldstart/record/markdown"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/record/textfile"
 )
 
 // A site is the repository as GitHub serves it: names in their exact letter
 // case, starting at the git top level. It is not safe for concurrent use.
 type site struct {
 	tree     *record.Tree
-	prefix   string       // from the top level to the root, ending in /
-	top      *record.Root // opened for the first look at an application file
+	prefix   string      // from the top level to the root, ending in /
+	top      *store.Root // opened for the first look at an application file
 	listings map[string]map[string]presence
 }
 
@@ -131,7 +135,7 @@ func (s *site) list(folder string) (err error) {
 		if !inGit {
 			dir = s.tree.Root.Dir
 		}
-		if s.top, err = record.Open(dir); err != nil {
+		if s.top, err = store.Open(dir); err != nil {
 			return err
 		}
 	}
@@ -162,10 +166,10 @@ func (s *site) anchors(name string) ([]string, error) {
 		raw, err = s.tree.ReadGenerated(inRoot)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, record.Refuse(name, 0, "the symbolic link leads nowhere", "point it at a file")
+		return nil, problem.Refuse(name, 0, "the symbolic link leads nowhere", "point it at a file")
 	} else if err != nil {
 		return nil, err
 	}
-	text, err := record.Decode(name, raw)
-	return record.FactsOf(text).Anchors, err
+	text, err := textfile.Decode(name, raw)
+	return frontmatter.FactsOf(text).Anchors, err
 }

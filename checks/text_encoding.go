@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/coldstart/coldstart/hermetic"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 )
 
 func textEncoding() class {
@@ -18,7 +18,7 @@ func textEncoding() class {
 		scope: bothShapes,
 		run:   runTextEncoding,
 		selfTest: selfTest{defects: []defect{
-			{plant: hermetic.Files{record.CoreFile: "caf\xe9\n"}, subject: record.CoreFile, says: "not UTF-8"},
+			{plant: hermetic.Files{layout.CoreFile: "caf\xe9\n"}, subject: layout.CoreFile, says: "not UTF-8"},
 		}},
 	}
 }

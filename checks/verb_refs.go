@@ -11,7 +11,10 @@ import (
 
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/projections"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 // mageDir is where a harness root keeps its Magefiles.
@@ -31,7 +34,7 @@ func verbRefs() class {
 		selfTest: selfTest{
 			options: Options{Verbs: []projections.Verb{{Name: "look", Mage: "look", Flags: []projections.Flag{{Name: "format"}}}}},
 			clean: hermetic.Files{
-				record.ConfigFile: harnessConfig, "README.md": "`coldstart look --format json`, `mage look dev:bench`\n",
+				layout.ConfigFile: harnessConfig, "README.md": "`coldstart look --format json`, `mage look dev:bench`\n",
 				mageFile: "package main\nfunc (Dev) Bench() {}\n",
 			},
 			defects: []defect{
@@ -59,20 +62,20 @@ func runVerbRefs(_ context.Context, p *pass) error {
 	}
 	count := 0
 	for file := range p.pages {
-		if record.AnyCovers([]string{record.SectionsDir, record.DecisionsDir}, file.Path) {
+		if glob.AnyCovers([]string{layout.SectionsDir, layout.DecisionsDir}, file.Path) {
 			continue
 		}
 		for _, snippet := range file.Code {
 			for _, args := range calls(program.Name, snippet.Text) {
 				count++
 				if fault := misuse(program, args); fault != "" {
-					p.report(record.Problem{Path: file.Path, Line: snippet.Line, Message: fault, Fix: "spell it as `coldstart help` does"})
+					p.report(problem.Problem{Path: file.Path, Line: snippet.Line, Message: fault, Fix: "spell it as `coldstart help` does"})
 				}
 			}
 			for _, args := range calls("mage", snippet.Text) {
 				count++
 				if unknown := unknownTarget(targets, args); unknown != "" {
-					p.report(record.Problem{Path: file.Path, Line: snippet.Line, Message: "mage has no target " + record.Quote(unknown), Fix: "spell it as `mage -l` does"})
+					p.report(problem.Problem{Path: file.Path, Line: snippet.Line, Message: "mage has no target " + phrase.Quote(unknown), Fix: "spell it as `mage -l` does"})
 				}
 			}
 		}
@@ -121,7 +124,7 @@ func misuse(command projections.Verb, args []string) string {
 		case len(arg) > 1 && arg[0] == '-':
 			flag := slices.IndexFunc(command.Flags, func(f projections.Flag) bool { return spelling == "--"+f.Name || spelling == "-"+f.Shorthand })
 			if flag < 0 {
-				return command.Name + " has no flag " + record.Quote(spelling)
+				return command.Name + " has no flag " + phrase.Quote(spelling)
 			}
 			if command.Flags[flag].Value != "" && !hasValue {
 				i++
@@ -141,7 +144,7 @@ func misuseOfVerbs(command projections.Verb, alternatives, args []string) string
 	for _, name := range alternatives {
 		i := slices.IndexFunc(command.Subcommands, func(v projections.Verb) bool { return v.Name == name || slices.Contains(v.Aliases, name) })
 		if i < 0 {
-			return command.Name + " has no verb " + record.Quote(name)
+			return command.Name + " has no verb " + phrase.Quote(name)
 		}
 		verb := command.Subcommands[i]
 		verb.Name, verb.Flags = command.Name+" "+name, slices.Concat(verb.Flags, command.Flags)

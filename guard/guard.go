@@ -16,11 +16,16 @@ import (
 
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // A Guard holds what actions are judged by.
 type Guard struct {
-	Root  *record.Root
+	Root  *store.Root
 	Rules []*record.Rule // malformed ones are passed over
 
 	// Stance is asked only about an action that touches files, which most
@@ -30,9 +35,9 @@ type Guard struct {
 
 // A Stance is what this checkout has declared.
 type Stance struct {
-	Planning bool            // writes must stay in the record
-	Building *record.Session // the live session, or nil
-	Reading  []string        // the handoff's reading list, beside the session's own
+	Planning bool          // writes must stay in the record
+	Building *card.Session // the live session, or nil
+	Reading  []string      // the handoff's reading list, beside the session's own
 }
 
 // A Cause is the ground of an objection.
@@ -113,32 +118,32 @@ func follow(dir string, action hosts.Action) trace {
 
 func (s Stance) judgeWrite(name string) []Objection {
 	switch {
-	case name == "" || record.InRecord(name):
+	case name == "" || layout.InRecord(name):
 	case s.Planning:
 		return []Objection{{Planning, true, name, fmt.Sprintf(
 			"This is a planning session, so %s may not be written: only the record in %s/ may. Put the change in the plan card. "+
-				"To build, ask the user, then run `coldstart start`; for work outside any plan, `coldstart pause`.", record.Quote(name), record.Dir)}}
-	case s.Building != nil && !record.AnyCovers(record.Paths(s.Building.Changes), name):
+				"To build, ask the user, then run `coldstart start`; for work outside any plan, `coldstart pause`.", phrase.Quote(name), layout.Dir)}}
+	case s.Building != nil && !glob.AnyCovers(card.Paths(s.Building.Changes), name):
 		return []Objection{{StrayWrite, false, name, fmt.Sprintf(
 			"%s is outside the session's Changes. If the goal needs it, tell the user why; the close will ask too. Otherwise leave it as it was.",
-			record.Quote(name))}}
+			phrase.Quote(name))}}
 	}
 	return nil
 }
 
-func (s Stance) judgeRead(root *record.Root, f file) []Objection {
-	if s.Building == nil || f.real == "" || record.InRecord(f.real) || isHostFile(f.real) {
+func (s Stance) judgeRead(root *store.Root, f file) []Objection {
+	if s.Building == nil || f.real == "" || layout.InRecord(f.real) || isHostFile(f.real) {
 		return nil
 	}
-	scope := slices.Concat(s.Reading, record.Paths(s.Building.Read), record.Paths(s.Building.Changes))
-	if record.AnyCovers(scope, f.real) || record.AnyCovers(scope, f.given) {
+	scope := slices.Concat(s.Reading, card.Paths(s.Building.Read), card.Paths(s.Building.Changes))
+	if glob.AnyCovers(scope, f.real) || glob.AnyCovers(scope, f.given) {
 		return nil
 	}
 	if info, err := root.Stat(f.real); err != nil || info.IsDir() {
 		return nil
 	}
 	return []Objection{{StrayRead, false, f.real, fmt.Sprintf(
-		"%s is not on the session's reading list. Say why this step needs it.", record.Quote(f.real))}}
+		"%s is not on the session's reading list. Say why this step needs it.", phrase.Quote(f.real))}}
 }
 
 // isHostFile reports whether agents read the file for their own instructions.

@@ -13,6 +13,9 @@ import (
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/library"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // project returns a guard with the default rules, over a small tree.
@@ -25,7 +28,7 @@ func project(tb testing.TB) guard.Guard {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	root, err := record.Open(tree.Dir)
+	root, err := store.Open(tree.Dir)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -35,7 +38,7 @@ func project(tb testing.TB) guard.Guard {
 	})
 	g := guard.Guard{Root: root}
 	for _, entry := range library.Rules() {
-		g.Rules = append(g.Rules, record.ParseRule(record.RuleFile(entry.Name), entry.Name, entry.Content))
+		g.Rules = append(g.Rules, record.ParseRule(layout.RuleFile(entry.Name), entry.Name, entry.Content))
 	}
 	return g
 }
@@ -238,7 +241,7 @@ func TestJudge_FollowsLinks(t *testing.T) {
 func TestJudge_ShowsDeparturesFromALiveSession(t *testing.T) {
 	g := project(t)
 	g.Stance = func() guard.Stance {
-		return guard.Stance{Building: &record.Session{Changes: []record.PathItem{{Path: "src/**"}}}, Reading: []string{"docs"}}
+		return guard.Stance{Building: &card.Session{Changes: []card.PathItem{{Path: "src/**"}}}, Reading: []string{"docs"}}
 	}
 	command := "cat src/a.go docs/guide.md AGENTS.md .coldstart/MAP.md absent README.md; touch src/c.go .coldstart/x /tmp/x docs/guide.md"
 	if got, want := judge(g, hosts.Shell, command), "write docs/guide.md; read README.md"; got != want {
@@ -298,7 +301,7 @@ func FuzzJudge(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, kind := range []hosts.Kind{hosts.Shell, hosts.Patch, hosts.Write} {
 			for _, o := range g.Judge(g.Root.Dir, hosts.Action{Kind: kind, Text: text}) {
-				if o.Deny && (!filepath.IsLocal(o.Subject) || record.InRecord(o.Subject)) {
+				if o.Deny && (!filepath.IsLocal(o.Subject) || layout.InRecord(o.Subject)) {
 					t.Errorf("%s %q was denied over %q", kind, text, o.Subject)
 				}
 			}

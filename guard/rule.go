@@ -8,6 +8,10 @@ import (
 
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // maxReason is how much of a rule's text the agent is given.
@@ -35,24 +39,24 @@ func (p patterns) any(subject string) bool {
 	return slices.ContainsFunc(p, func(matches func(string) bool) bool { return matches(subject) })
 }
 
-func compile(rule *record.Rule, key string, texts []string) (compiled patterns, faults record.Problems) {
+func compile(rule *record.Rule, key string, texts []string) (compiled patterns, faults problem.List) {
 	fault := func(message, fix string) {
-		faults = append(faults, record.Problem{Path: rule.Path, Line: rule.Line(key), Message: message, Fix: fix})
+		faults = append(faults, problem.Problem{Path: rule.Path, Line: rule.Line(key), Message: message, Fix: fix})
 	}
 	for _, text := range texts {
 		if hosts.Kind(rule.When) == hosts.Shell {
 			if expression, err := regexp.Compile(text); err != nil {
-				fault(record.Quote(text)+" is not a regular expression: "+strings.TrimPrefix(err.Error(), "error parsing regexp: "), "write it in Go's syntax, between single quotes")
+				fault(phrase.Quote(text)+" is not a regular expression: "+strings.TrimPrefix(err.Error(), "error parsing regexp: "), "write it in Go's syntax, between single quotes")
 			} else {
 				compiled = append(compiled, expression.MatchString)
 			}
 			continue
 		}
-		glob := record.CleanPath(text)
-		if message, fix := record.GlobFault(glob); message != "" {
+		pattern := glob.Clean(text)
+		if message, fix := glob.Fault(pattern); message != "" {
 			fault(message, fix)
 		} else {
-			compiled = append(compiled, func(name string) bool { return record.Covers(glob, name) })
+			compiled = append(compiled, func(name string) bool { return glob.Covers(pattern, name) })
 		}
 	}
 	return compiled, faults
@@ -68,11 +72,11 @@ func ruleObjection(rule *record.Rule, subject string) Objection {
 		verb = "forbids"
 	}
 	doing := map[string]string{"read": "reading", "write": "writing", "shell": "running"}[rule.When]
-	return Objection{ByRule, deny, subject, fmt.Sprintf("The rule %s %s %s %s. %s", rule.Slug, verb, doing, record.Quote(subject), reason)}
+	return Objection{ByRule, deny, subject, fmt.Sprintf("The rule %s %s %s %s. %s", rule.Slug, verb, doing, phrase.Quote(subject), reason)}
 }
 
 // Malformed returns what keeps a rule from being applied: its form, or a pattern.
-func Malformed(rule *record.Rule) record.Problems {
+func Malformed(rule *record.Rule) problem.List {
 	if len(rule.Problems) > 0 {
 		return rule.Problems
 	}
@@ -83,7 +87,7 @@ func Malformed(rule *record.Rule) record.Problems {
 
 // Faults is Malformed or else each example that does not behave as promised
 // when the guard judges it.
-func Faults(root *record.Root, rule *record.Rule) record.Problems {
+func Faults(root *store.Root, rule *record.Rule) problem.List {
 	faults := Malformed(rule)
 	if len(faults) > 0 {
 		return faults
@@ -93,7 +97,7 @@ func Faults(root *record.Root, rule *record.Rule) record.Problems {
 	try := func(key, example string, shouldFire bool, surprise, fix string) {
 		action := hosts.Action{Kind: kind, Text: example}
 		if kind != hosts.Shell {
-			action.Text = record.CleanPath(example)
+			action.Text = glob.Clean(example)
 		}
 		fired := slices.ContainsFunc(Guard{Root: root, Rules: []*record.Rule{rule}}.Judge(root.Dir, action),
 			func(o Objection) bool { return o.Cause == ByRule })
@@ -102,7 +106,7 @@ func Faults(root *record.Root, rule *record.Rule) record.Problems {
 		} else if fired == shouldFire {
 			return
 		}
-		faults = append(faults, record.Problem{Path: rule.Path, Line: rule.Line(key), Message: "the example " + record.Quote(example) + " " + surprise, Fix: fix})
+		faults = append(faults, problem.Problem{Path: rule.Path, Line: rule.Line(key), Message: "the example " + phrase.Quote(example) + " " + surprise, Fix: fix})
 	}
 	for _, example := range rule.Fires {
 		try("fires", example, true, "does not fire the rule", "widen match, narrow except, or correct the example")

@@ -17,8 +17,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/git"
+	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // A Project is a throwaway copy of a project as it is now, committed or not.
@@ -30,14 +32,14 @@ type Project struct {
 // Copy copies the checkout around a root, leaving out what git ignores. The
 // whole checkout, because a project below the top level may lean on files above.
 // Each of the links, a path from the root, leads back to the real one.
-func Copy(ctx context.Context, root *record.Root, links []string) (_ *Project, err error) {
+func Copy(ctx context.Context, root *store.Root, links []string) (_ *Project, err error) {
 	top, inGit := root.GitTop()
 	if !inGit {
 		top = root.Dir
 	}
 	inGit = inGit && git.Installed()
 	prefix := root.GitPrefix()
-	leftOut := []string{prefix + record.LocalDir}
+	leftOut := []string{prefix + layout.LocalDir}
 	for _, name := range links {
 		leftOut = append(leftOut, prefix+name)
 	}
@@ -113,9 +115,9 @@ func listFiles(ctx context.Context, top string, inGit bool, leftOut []string) (n
 		case errors.Is(err, fs.ErrNotExist): // deleted, and not yet committed
 		case err != nil:
 			return err
-		case len(names) > record.MaxFiles:
-			return fmt.Errorf("it has more than the limit of %d files; have git ignore some, or list them under `link`", record.MaxFiles)
-		case entry.Name() == ".git" || record.AnyCovers(leftOut, name):
+		case len(names) > store.MaxFiles:
+			return fmt.Errorf("it has more than the limit of %d files; have git ignore some, or list them under `link`", store.MaxFiles)
+		case entry.Name() == ".git" || glob.AnyCovers(leftOut, name):
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
@@ -192,11 +194,11 @@ func (t *Tree) descend(name string) error {
 }
 
 // link makes absolute links, which no write through the tree will follow.
-func (t *Tree) link(root *record.Root, links []string) error {
+func (t *Tree) link(root *store.Root, links []string) error {
 	var made []string
 	for _, name := range slices.Sorted(slices.Values(links)) {
 		// What is not installed here is left for the command to complain of.
-		if _, err := root.Lstat(name); err != nil || record.AnyCovers(made, name) {
+		if _, err := root.Lstat(name); err != nil || glob.AnyCovers(made, name) {
 			continue
 		}
 		if err := errors.Join(t.root.MkdirAll(path.Dir(name), 0o755), t.root.Symlink(root.Abs(name), name)); err != nil {

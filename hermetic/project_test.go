@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/coldstart/coldstart/hermetic"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 func sh(t *testing.T, dir, script string) string {
@@ -27,7 +27,7 @@ func sh(t *testing.T, dir, script string) string {
 
 func copyOf(t *testing.T, dir string, links ...string) *hermetic.Project {
 	t.Helper()
-	root, err := record.Open(dir)
+	root, err := store.Open(dir)
 	must(t, err)
 	copied, err := hermetic.Copy(t.Context(), root, links)
 	must(t, err)

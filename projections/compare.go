@@ -7,6 +7,10 @@ import (
 	"path"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/record/textfile"
 )
 
 // A State is how the file on disk stands to the one that is wanted.
@@ -69,12 +73,12 @@ func Stale(tree *record.Tree, wanted []File) ([]Comparison, error) {
 }
 
 // refuseLinkedMap keeps a link in a cloned record from aiming a map at an authored file.
-func refuseLinkedMap(root *record.Root, name string) error {
-	if !record.IsMap(name) {
+func refuseLinkedMap(root *store.Root, name string) error {
+	if !layout.IsMap(name) {
 		return nil
 	}
 	if info, err := root.Lstat(name); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		return record.Refuse(name, 0, "the map is a symbolic link", "delete the link, and run `coldstart regenerate`")
+		return problem.Refuse(name, 0, "the map is a symbolic link", "delete the link, and run `coldstart regenerate`")
 	}
 	return nil
 }
@@ -84,11 +88,11 @@ func sameContent(present, wanted []byte) bool {
 		return true
 	}
 	text, isText := asText(wanted)
-	return isText && bytes.Equal(record.Normalize(present), text)
+	return isText && bytes.Equal(textfile.Normalize(present), text)
 }
 
 func asText(content []byte) (text []byte, ok bool) {
-	text, err := record.Decode("", content)
+	text, err := textfile.Decode("", content)
 	return text, err == nil
 }
 
@@ -105,7 +109,7 @@ func Orphans(tree *record.Tree) ([]File, error) {
 		if err != nil {
 			return nil, err
 		}
-		if bytes.HasPrefix(record.Normalize(content), []byte(maker)) {
+		if bytes.HasPrefix(textfile.Normalize(content), []byte(maker)) {
 			orphans = append(orphans, File{Path: file.Path})
 		}
 	}
@@ -114,8 +118,8 @@ func Orphans(tree *record.Tree) ([]File, error) {
 
 func isStrayPage(name string) bool {
 	folder, base := path.Split(name)
-	if record.InRecord(name) {
-		return base == path.Base(record.RootMap) && !record.IsMap(name)
+	if layout.InRecord(name) {
+		return base == path.Base(layout.RootMap) && !layout.IsMap(name)
 	}
 	return folder == referenceDir+"/" && name != classesReference && name != verbsReference
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 func compare(t *testing.T, present string, wanted []byte) projections.Comparison {
@@ -47,17 +49,17 @@ func TestCompare_States(t *testing.T) {
 
 func TestStale_RefusesAMapThatLinksToAnAuthoredFile(t *testing.T) {
 	tree := loadTree(t, hermetic.Files{"README.md": "mine\n"})
-	if err := os.Symlink("../README.md", tree.Root.Abs(record.RootMap)); err != nil {
+	if err := os.Symlink("../README.md", tree.Root.Abs(layout.RootMap)); err != nil {
 		t.Skip(err)
 	}
 	stale, err := projections.Stale(tree, projections.Maps(tree))
-	if problems := record.AsProblems(err); stale != nil || len(problems) != 1 || problems[0].Path != record.RootMap {
+	if problems := problem.From(err); stale != nil || len(problems) != 1 || problems[0].Path != layout.RootMap {
 		t.Errorf("stale %v, error %v", stale, err)
 	}
 }
 
 func TestOrphans_AreOnlyPagesOfOurs(t *testing.T) {
-	ours := mapsOf(t)[record.DecisionsMap]
+	ours := mapsOf(t)[layout.DecisionsMap]
 	files := hermetic.Files{
 		".coldstart/old/MAP.md":          strings.ReplaceAll(ours, "\n", "\r\n"),
 		".coldstart/sections/a/MAP.md":   "# My own map\n\n" + ours,
@@ -66,13 +68,13 @@ func TestOrphans_AreOnlyPagesOfOurs(t *testing.T) {
 		"docs/reference/retired.md":      ours,
 		"docs/reference/verbs.md":        ours,
 		"docs/reference/mine.md":         "# Mine\n",
-		record.DecisionsMap:              ours,
+		layout.DecisionsMap:              ours,
 	}
 	for shape, want := range map[record.Shape][]projections.File{
 		record.Mount:   {{Path: ".coldstart/old/MAP.md"}},
 		record.Harness: {{Path: ".coldstart/old/MAP.md"}, {Path: "docs/reference/retired.md"}},
 	} {
-		got, err := projections.Orphans(loadTree(t, files, hermetic.Files{record.ConfigFile: "format: 1\nshape: " + string(shape)}))
+		got, err := projections.Orphans(loadTree(t, files, hermetic.Files{layout.ConfigFile: "format: 1\nshape: " + string(shape)}))
 		if diff := cmp.Diff(want, got); diff != "" || err != nil {
 			t.Errorf("%s: error %v, orphans (-want +got):\n%s", shape, err, diff)
 		}

@@ -8,7 +8,7 @@
 // clock, no machine, no order of reading.
 package projections
 
-import "github.com/coldstart/coldstart/record"
+import "github.com/coldstart/coldstart/record/store"
 
 // A File is what a path should hold. Nil Content means that it should not exist.
-type File = record.Change
+type File = store.Change

@@ -8,17 +8,19 @@ import (
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // openRoot returns a temporary root that holds the layers over a bare record.
-func openRoot(tb testing.TB, layers ...hermetic.Files) *record.Root {
+func openRoot(tb testing.TB, layers ...hermetic.Files) *store.Root {
 	tb.Helper()
-	bare := hermetic.Files{record.ConfigFile: "format: 1\n", record.PointerFile: record.FreshPointer}
+	bare := hermetic.Files{layout.ConfigFile: "format: 1\n", layout.PointerFile: record.FreshPointer}
 	folder, err := hermetic.New(append([]hermetic.Files{bare}, layers...)...)
 	if err != nil {
 		tb.Fatal(err)
 	}
-	root, err := record.Open(folder.Dir)
+	root, err := store.Open(folder.Dir)
 	if err != nil {
 		tb.Fatal(err)
 	}

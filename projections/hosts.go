@@ -13,6 +13,10 @@ import (
 
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // Hosts returns the wanted bytes of every file that a wired host loads, and of
@@ -26,12 +30,12 @@ func Hosts(tree *record.Tree) ([]File, error) {
 	for _, name := range tree.Config.Hosts {
 		host, err := hosts.Lookup(name)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", record.ConfigFile, err)
+			return nil, fmt.Errorf("%s: %w", layout.ConfigFile, err)
 		}
 		w.wired = append(w.wired, host)
 	}
 	if len(w.wired) > 0 && !hosts.IsCommand(tree.Config.Command) {
-		return nil, record.Refuse(record.ConfigFile, 0, "the command "+record.Quote(tree.Config.Command)+" is not one program with its arguments, so no host file is changed",
+		return nil, problem.Refuse(layout.ConfigFile, 0, "the command "+phrase.Quote(tree.Config.Command)+" is not one program with its arguments, so no host file is changed",
 			"quote a path that has an apostrophe, or move several commands into a script; then run `coldstart regenerate`")
 	}
 	w.wireInstructions()
@@ -64,7 +68,7 @@ type wiring struct {
 	tree     *record.Tree
 	wired    []hosts.Host
 	files    map[string]*hostFile
-	problems record.Problems
+	problems problem.List
 	err      error
 }
 
@@ -84,8 +88,8 @@ func (w *wiring) open(name string) (*hostFile, error) {
 	if target == sourceOf(name) {
 		return &hostFile{leftAlone: true}, nil // the user linked the host straight to it
 	}
-	if record.InRecord(target) || fileType(target) != fileType(name) {
-		return nil, record.Refuse(name, 0, "a symbolic link leads to "+record.Quote(target)+", which is not a file of this kind, so it is left alone",
+	if layout.InRecord(target) || fileType(target) != fileType(name) {
+		return nil, problem.Refuse(name, 0, "a symbolic link leads to "+phrase.Quote(target)+", which is not a file of this kind, so it is left alone",
 			"replace the link with a plain file, then run `coldstart regenerate`")
 	}
 	if f := w.files[target]; f != nil {
@@ -109,9 +113,9 @@ func (w *wiring) open(name string) (*hostFile, error) {
 func sourceOf(name string) string {
 	switch {
 	case path.Base(name) == "SKILL.md":
-		return record.SkillFile(path.Base(path.Dir(name)))
-	case record.IsMarkdown(name):
-		return record.CoreFile
+		return layout.SkillFile(path.Base(path.Dir(name)))
+	case layout.IsMarkdown(name):
+		return layout.CoreFile
 	}
 	return ""
 }
@@ -119,16 +123,16 @@ func sourceOf(name string) string {
 // fileType tells which files a link may join, so that one in a clone cannot aim an edit at .env.
 func fileType(name string) string {
 	extension := path.Ext(name)
-	if record.IsMarkdown(name) || extension == ".mdc" || extension == ".txt" || strings.HasSuffix(extension, "rules") { // as in .cursorrules
+	if layout.IsMarkdown(name) || extension == ".mdc" || extension == ".txt" || strings.HasSuffix(extension, "rules") { // as in .cursorrules
 		return ".md"
 	}
 	return strings.Replace(extension, ".jsonc", ".json", 1)
 }
 
 // refuseLink keeps a link in a cloned record from copying a private file into one that is committed.
-func refuseLink(root *record.Root, source string) error {
+func refuseLink(root *store.Root, source string) error {
 	if info, err := root.Lstat(source); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-		return record.Refuse(source, 0, "this is a symbolic link, and what it leads to is not copied to the hosts",
+		return problem.Refuse(source, 0, "this is a symbolic link, and what it leads to is not copied to the hosts",
 			"replace the link with a plain file, then run `coldstart regenerate`")
 	}
 	return nil
@@ -138,7 +142,7 @@ func refuseLink(root *record.Root, source string) error {
 func (w *wiring) checkFolders(name string) error {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if info, err := w.tree.Root.Stat(dir); err == nil && !info.IsDir() {
-			return record.Refuse(dir, 0, "this is a file, where a host looks for a folder", "move it away, then run `coldstart regenerate`")
+			return problem.Refuse(dir, 0, "this is a file, where a host looks for a folder", "move it away, then run `coldstart regenerate`")
 		}
 	}
 	return nil
@@ -159,7 +163,7 @@ func (w *wiring) want(name string, change edit) {
 // have been wired, such as a link out of the project, is the user's affair.
 func (w *wiring) retire(name string, change edit) {
 	switch f, err := w.open(name); {
-	case record.AsProblems(err) != nil:
+	case problem.From(err) != nil:
 	case err != nil:
 		w.fail(err)
 	case !f.wanted && f.content != nil:
@@ -176,20 +180,20 @@ func (w *wiring) apply(name string, f *hostFile, change edit) {
 		f.content = content
 		return
 	}
-	problem := record.Problem{Path: name, Message: err.Error(), Fix: "correct it, then run `coldstart regenerate`"}
+	found := problem.Problem{Path: name, Message: err.Error(), Fix: "correct it, then run `coldstart regenerate`"}
 	if at, ok := errors.AsType[*hosts.LineError](err); ok {
-		problem.Line, problem.Message = at.Line, at.Message+", so the file is left alone"
+		found.Line, found.Message = at.Line, at.Message+", so the file is left alone"
 	} else if errors.Is(err, hosts.ErrNotOurs) {
-		problem.Fix = "move it away and run `coldstart regenerate`"
+		found.Fix = "move it away and run `coldstart regenerate`"
 		if path.Base(name) == "SKILL.md" {
-			problem.Fix += ", or keep it and run `coldstart dock remove " + record.ShellWord(path.Base(path.Dir(name))) + "`"
+			found.Fix += ", or keep it and run `coldstart dock remove " + phrase.ShellWord(path.Base(path.Dir(name))) + "`"
 		}
 	}
-	w.fail(record.Problems{problem})
+	w.fail(problem.List{found})
 }
 
 func (w *wiring) fail(err error) {
-	problems := record.AsProblems(err)
+	problems := problem.From(err)
 	if problems == nil {
 		w.err = errors.Join(w.err, err)
 	}
@@ -293,11 +297,11 @@ func (w *wiring) unwire(host hosts.Host) {
 }
 
 func coreText(tree *record.Tree) (string, error) {
-	if err := refuseLink(tree.Root, record.CoreFile); err != nil {
+	if err := refuseLink(tree.Root, layout.CoreFile); err != nil {
 		return "", err
 	}
 	if tree.Core == nil {
-		return "", record.Refuse(record.CoreFile, 0, "the file is missing, or is not UTF-8 text", "save it as UTF-8, or delete it and run `coldstart init`")
+		return "", problem.Refuse(layout.CoreFile, 0, "the file is missing, or is not UTF-8 text", "save it as UTF-8, or delete it and run `coldstart init`")
 	}
 	return Respell(string(tree.Core), tree.Config), nil
 }

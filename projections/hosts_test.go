@@ -12,6 +12,7 @@ import (
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // rewired returns the files as they are once the named hosts, and no others, are wired.
@@ -21,7 +22,7 @@ func rewired(t *testing.T, files hermetic.Files, wired ...string) hermetic.Files
 	if err != nil {
 		t.Fatal(err)
 	}
-	root, err := record.Open(dir.Dir)
+	root, err := store.Open(dir.Dir)
 	if err != nil {
 		t.Fatal(err)
 	}

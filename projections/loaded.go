@@ -6,7 +6,9 @@ import (
 
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 // Loaded is what Coldstart puts in front of the model in every conversation.
@@ -32,9 +34,9 @@ func AlwaysLoaded(tree *record.Tree) (Loaded, error) {
 		loaded.Parts = append(loaded.Parts, LoadedPart{path, size})
 	}
 	core, err := coreText(tree)
-	problems := record.AsProblems(err)
+	problems := problem.From(err)
 	if err == nil {
-		add(record.CoreFile, len(hosts.Block(core)))
+		add(layout.CoreFile, len(hosts.Block(core)))
 	}
 	for _, skill := range tree.Dock {
 		if problems = append(problems, skill.Problems...); len(skill.Problems) == 0 {
@@ -45,15 +47,15 @@ func AlwaysLoaded(tree *record.Tree) (Loaded, error) {
 }
 
 // Excess returns the problem of being over the budget, if it is, laid at the largest part.
-func (l Loaded) Excess() record.Problems {
+func (l Loaded) Excess() problem.List {
 	if l.Bytes <= l.Budget {
 		return nil
 	}
 	largest := slices.MaxFunc(l.Parts, func(a, b LoadedPart) int { return a.Bytes - b.Bytes })
-	return record.Problems{{
+	return problem.List{{
 		Path: largest.Path,
 		Message: fmt.Sprintf("%s are always loaded, %s over the budget of %s; this file gives %s",
 			phrase.Count(l.Bytes, "byte"), phrase.Number(l.Bytes-l.Budget), phrase.Number(l.Budget), phrase.Number(largest.Bytes)),
-		Fix: "shorten the core or a description, undock a capability, or raise `budget` in " + record.ConfigFile,
+		Fix: "shorten the core or a description, undock a capability, or raise `budget` in " + layout.ConfigFile,
 	}}
 }

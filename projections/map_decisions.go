@@ -5,11 +5,13 @@ import (
 	"slices"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 func decisionsMap(tree *record.Tree) File {
 	var standing, others []*record.Decision
-	var broken []record.Source
+	var broken []problem.Source
 	for _, decision := range tree.Decisions {
 		switch {
 		case len(decision.Problems) > 0:
@@ -38,8 +40,8 @@ func decisionsMap(tree *record.Tree) File {
 		}
 		add(string(decision.Date), decisionTitle(decision), status)
 	}
-	listMalformed(p, tree, record.DecisionsDir, broken)
-	return p.file(record.DecisionsMap)
+	listMalformed(p, tree, layout.DecisionsDir, broken)
+	return p.file(layout.DecisionsMap)
 }
 
 // newestFirst sorts decisions in place: by date, the undated last, then by slug.
@@ -51,7 +53,7 @@ func newestFirst(decisions []*record.Decision) []*record.Decision {
 }
 
 func decisionTitle(decision *record.Decision) string {
-	return link(decision.Title, below(record.DecisionsDir, decision.Path))
+	return link(decision.Title, below(layout.DecisionsDir, decision.Path))
 }
 
 func decisionLink(tree *record.Tree, slug string) string {
@@ -59,5 +61,5 @@ func decisionLink(tree *record.Tree, slug string) string {
 	if decision == nil {
 		return cell(slug) + " (unknown)"
 	}
-	return link(slug, below(record.DecisionsDir, decision.Path))
+	return link(slug, below(layout.DecisionsDir, decision.Path))
 }

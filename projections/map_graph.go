@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/phrase"
 )
@@ -19,7 +20,7 @@ const (
 )
 
 // drawDependencies draws what the open sections wait for, as a Mermaid graph.
-func drawDependencies(p *page, tree *record.Tree, open []*record.Card) {
+func drawDependencies(p *page, tree *record.Tree, open []*card.Card) {
 	g := graph{tree: tree, ids: make(map[string]string)}
 	undrawn := 0
 	for _, card := range open {

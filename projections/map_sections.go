@@ -4,11 +4,14 @@ import (
 	"strconv"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 func sectionsMap(tree *record.Tree) File {
-	var open, finished []*record.Card
-	var broken []record.Source
+	var open, finished []*card.Card
+	var broken []problem.Source
 	for _, card := range tree.Cards {
 		switch {
 		case len(card.Problems) > 0:
@@ -33,15 +36,15 @@ func sectionsMap(tree *record.Tree) File {
 	listSections(p, tree, "## Open", open)
 	drawDependencies(p, tree, open)
 	listSections(p, tree, "## Finished", finished)
-	listMalformed(p, tree, record.SectionsDir, broken)
-	return p.file(record.SectionsMap)
+	listMalformed(p, tree, layout.SectionsDir, broken)
+	return p.file(layout.SectionsMap)
 }
 
 // listSections gives each session a row, and names the section in its first.
-func listSections(p *page, tree *record.Tree, heading string, cards []*record.Card) {
+func listSections(p *page, tree *record.Tree, heading string, cards []*card.Card) {
 	add := p.table(heading, "Section", "Session", "Goal", "Status", "Needs")
 	for _, card := range cards {
-		path := below(record.SectionsDir, card.Path)
+		path := below(layout.SectionsDir, card.Path)
 		section := link(card.Title, path)
 		needs := list(card.Needs, func(slug string) string { return sectionLink(tree, slug) })
 		if len(card.Sessions) == 0 {
@@ -65,7 +68,7 @@ func listSections(p *page, tree *record.Tree, heading string, cards []*record.Ca
 }
 
 // readiness says whether an open card's next session can be started.
-func readiness(tree *record.Tree, card *record.Card) string {
+func readiness(tree *record.Tree, card *card.Card) string {
 	switch {
 	case len(card.Lacks()) > 0:
 		return "stub"
@@ -76,9 +79,9 @@ func readiness(tree *record.Tree, card *record.Card) string {
 }
 
 func sectionLink(tree *record.Tree, slug string) string {
-	path := record.CardFile(slug)
+	path := layout.CardFile(slug)
 	if tree.File(path) == nil {
 		return cell(slug) + " (unknown)"
 	}
-	return link(slug, below(record.SectionsDir, path))
+	return link(slug, below(layout.SectionsDir, path))
 }

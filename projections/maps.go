@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 // Maps returns the maps of the record, its sections and its decisions.
@@ -19,25 +21,25 @@ func rootMap(tree *record.Tree) File {
 	p := newPage("Map of the record", "The plans, decisions and rules of this project, and where work on it stands.")
 	add := p.table("", "File", "What it holds")
 	for _, part := range [][2]string{
-		{record.PointerFile, "The pointer: the active section, the next action and any blockers"},
-		{record.SectionsMap, "Every plan, with its sessions' goals and what it waits for"},
-		{record.DecisionsMap, "Every decision, and whether it still stands"},
-		{record.CoreFile, "What an agent loads at the start of every session"},
-		{record.ConfigFile, "The settings, with the project's own checks and generated files"},
-		{record.RegistryFile, "What each file is for"},
+		{layout.PointerFile, "The pointer: the active section, the next action and any blockers"},
+		{layout.SectionsMap, "Every plan, with its sessions' goals and what it waits for"},
+		{layout.DecisionsMap, "Every decision, and whether it still stands"},
+		{layout.CoreFile, "What an agent loads at the start of every session"},
+		{layout.ConfigFile, "The settings, with the project's own checks and generated files"},
+		{layout.RegistryFile, "What each file is for"},
 	} {
-		name := below(record.Dir, part[0])
+		name := below(layout.Dir, part[0])
 		add(link(name, name), part[1])
 	}
 
-	var broken []record.Source
+	var broken []problem.Source
 	add = p.table("## Rules that must fire", "Rule", "Effect", "On", "Matching")
 	for _, rule := range tree.Rules {
 		if len(rule.Problems) > 0 {
 			broken = append(broken, rule.Source)
 			continue
 		}
-		add(link(rule.Slug, below(record.Dir, rule.Path)), cell(rule.Effect), cell(rule.When), list(rule.Match, code))
+		add(link(rule.Slug, below(layout.Dir, rule.Path)), cell(rule.Effect), cell(rule.When), list(rule.Match, code))
 	}
 	add = p.table("## Dock", "Capability", "What it does")
 	for _, skill := range tree.Dock {
@@ -45,15 +47,15 @@ func rootMap(tree *record.Tree) File {
 			broken = append(broken, skill.Source)
 			continue
 		}
-		add(link(skill.Folder, below(record.Dir, skill.Path)), cell(skill.Summary))
+		add(link(skill.Folder, below(layout.Dir, skill.Path)), cell(skill.Summary))
 	}
-	listMalformed(p, tree, record.Dir, broken)
-	return p.file(record.RootMap)
+	listMalformed(p, tree, layout.Dir, broken)
+	return p.file(layout.RootMap)
 }
 
 // listMalformed ends the map of a folder with its files that have problems. It
 // leaves out the messages and lines, which may move with every edit.
-func listMalformed(p *page, tree *record.Tree, folder string, sources []record.Source) {
+func listMalformed(p *page, tree *record.Tree, folder string, sources []problem.Source) {
 	add := p.table("## Malformed files\n\n`coldstart verify` says what is wrong with each.", "File", "Status")
 	for _, source := range sources {
 		if name := below(folder, source.Path); tree.File(source.Path) == nil {

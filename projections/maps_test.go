@@ -16,7 +16,8 @@ import (
 
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/projections"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/markdown"
 )
 
@@ -29,7 +30,7 @@ func sample(t *testing.T) (authored, maps hermetic.Files) {
 	}
 	authored, maps = hermetic.Files{}, hermetic.Files{}
 	for _, file := range archive.Files {
-		if record.IsMap(file.Name) {
+		if layout.IsMap(file.Name) {
 			maps[file.Name] = string(file.Data)
 		} else {
 			authored[file.Name] = string(file.Data)
@@ -55,10 +56,10 @@ func TestMaps_IgnoreWhatChangesWithinASession(t *testing.T) {
 	for name, layer := range map[string]hermetic.Files{
 		"ticks":              ticked,
 		"a Windows checkout": windows,
-		"a moved pointer":    {record.PointerFile: "---\nsection: bucket\nmode: build\nblockers: [db down]\n---\n"},
-		"a broken pointer":   {record.PointerFile: ""},
-		"a pause":            {record.ClosesDir("bucket") + "/9.json": `{"format": 1, "outcome": "paused", "session": 2}`},
-		"a private note":     {record.SectionsDir + "/bucket/mine.md": "# Mine\n"},
+		"a moved pointer":    {layout.PointerFile: "---\nsection: bucket\nmode: build\nblockers: [db down]\n---\n"},
+		"a broken pointer":   {layout.PointerFile: ""},
+		"a pause":            {layout.ClosesDir("bucket") + "/9.json": `{"format": 1, "outcome": "paused", "session": 2}`},
+		"a private note":     {layout.SectionsDir + "/bucket/mine.md": "# Mine\n"},
 	} {
 		if diff := cmp.Diff(want, mapsOf(t, authored, layer)); diff != "" {
 			t.Errorf("%s changed a map:\n%s", name, diff)
@@ -70,7 +71,7 @@ func TestMaps_LinkOnlyToWhatExists(t *testing.T) {
 	authored, maps := sample(t)
 	tree := loadTree(t, asFiles(projections.Mount(nil)), authored, maps)
 	for name, text := range maps {
-		for _, link := range record.FactsOf([]byte(text)).Links {
+		for _, link := range frontmatter.FactsOf([]byte(text)).Links {
 			target, fragment, _ := strings.Cut(link.Target, "#")
 			file := tree.File(path.Join(path.Dir(name), strings.ReplaceAll(target, "%20", " ")))
 			if file == nil || fragment != "" && !slices.Contains(file.Anchors, fragment) {
@@ -85,10 +86,10 @@ func TestMaps_OrderDecisionsOfOneDayBySlug(t *testing.T) {
 	var want []string
 	for i := range 12 {
 		want = append(want, fmt.Sprintf("d%02d.md", i))
-		files[record.DecisionsDir+"/"+want[i]] = fmt.Sprintf("---\ndate: 2027-01-02\n---\n# Title %d\n", 12-i)
+		files[layout.DecisionsDir+"/"+want[i]] = fmt.Sprintf("---\ndate: 2027-01-02\n---\n# Title %d\n", 12-i)
 	}
 	var got []string
-	for _, link := range record.FactsOf([]byte(mapsOf(t, files)[record.DecisionsMap])).Links {
+	for _, link := range frontmatter.FactsOf([]byte(mapsOf(t, files)[layout.DecisionsMap])).Links {
 		got = append(got, link.Target)
 	}
 	if !slices.Equal(got, want) {
@@ -109,10 +110,10 @@ func TestMaps_BoundTheGraph(t *testing.T) {
 		var slugs []string
 		for i := range 60 {
 			slug := fmt.Sprintf("s%02d", i)
-			files[record.CardFile(slug)] = readyCard(slug, test.needs(slugs)...)
+			files[layout.CardFile(slug)] = readyCard(slug, test.needs(slugs)...)
 			slugs = append(slugs, slug)
 		}
-		page := mapsOf(t, files)[record.SectionsMap]
+		page := mapsOf(t, files)[layout.SectionsMap]
 		nodes, edges := strings.Count(page, `["`), strings.Count(page, " --> ")
 		if nodes != test.nodes || edges != test.edges || !strings.Contains(page, "leaves out "+test.leftOut) {
 			t.Errorf("%s: %d nodes and %d edges, want %d and %d, with %s left out", name, nodes, edges, test.nodes, test.edges, test.leftOut)
@@ -121,7 +122,7 @@ func TestMaps_BoundTheGraph(t *testing.T) {
 }
 
 func TestMaps_KeepTitlesAsText(t *testing.T) {
-	tree := loadTree(t, hermetic.Files{record.CardFile("a"): readyCard("A", "b"), record.CardFile("b"): readyCard("B")})
+	tree := loadTree(t, hermetic.Files{layout.CardFile("a"): readyCard("A", "b"), layout.CardFile("b"): readyCard("B")})
 	pieces := []string{"|", "`", "[", "]", "(x)", "\"", "<b>", "-->", "%%", "#35;", "&amp;", "*", "\\", "$", " ", "検", "!", "end"}
 	node := regexp.MustCompile(`(?m)^  s2\["((?:[^"<>&%$#;*\\` + "`" + `\[\]]|#\d+;)*)"\]$`)
 	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
@@ -130,7 +131,7 @@ func TestMaps_KeepTitlesAsText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		title := "A" + strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 7).Draw(t, "pieces"), "") + "z"
 		tree.Card("a").Title = title
-		page := asFiles(projections.Maps(tree))[record.SectionsMap]
+		page := asFiles(projections.Maps(tree))[layout.SectionsMap]
 
 		label := node.FindStringSubmatch(page)
 		if label == nil || html.UnescapeString(strings.ReplaceAll(label[1], "#", "&#")) != title {
@@ -147,8 +148,8 @@ func TestMaps_KeepTitlesAsText(t *testing.T) {
 
 func BenchmarkMaps(b *testing.B) {
 	tree := loadTree(b, hermetic.Files{
-		record.CardFile("a"):     readyCard("Limit the rate of requests", "s000000"),
-		record.DecisionFile("a"): "---\ndate: 2027-01-02\npaths: [server/**]\n---\n# Keep the limits per tenant\n",
+		layout.CardFile("a"):     readyCard("Limit the rate of requests", "s000000"),
+		layout.DecisionFile("a"): "---\ndate: 2027-01-02\npaths: [server/**]\n---\n# Keep the limits per tenant\n",
 	})
 	for i := range 50_000 {
 		card, decision := *tree.Cards[0], *tree.Decisions[0]

@@ -6,6 +6,7 @@ import (
 
 	"github.com/coldstart/coldstart/library"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 )
 
 const freshConfig = `# Coldstart's settings for this project.
@@ -58,17 +59,17 @@ pattern	kind	purpose
 // Its maps and host files follow once these are loaded.
 func Mount(hosts []string) []File {
 	files := []File{
-		{Path: record.ConfigFile, Content: fmt.Appendf(nil, freshConfig, record.Format, strings.Join(hosts, ", "))},
-		{Path: record.RegistryFile, Content: []byte(freshRegistry)},
-		{Path: record.PointerFile, Content: []byte(record.FreshPointer)},
-		{Path: record.CoreFile, Content: library.Core()},
+		{Path: layout.ConfigFile, Content: fmt.Appendf(nil, freshConfig, record.Format, strings.Join(hosts, ", "))},
+		{Path: layout.RegistryFile, Content: []byte(freshRegistry)},
+		{Path: layout.PointerFile, Content: []byte(record.FreshPointer)},
+		{Path: layout.CoreFile, Content: library.Core()},
 	}
 	for _, rule := range library.Rules() {
-		files = append(files, File{Path: record.RuleFile(rule.Name), Content: rule.Content})
+		files = append(files, File{Path: layout.RuleFile(rule.Name), Content: rule.Content})
 	}
 	for _, name := range library.DefaultDock() {
 		capability, _ := library.Lookup(name)
-		files = append(files, File{Path: record.SkillFile(name), Content: capability.Content})
+		files = append(files, File{Path: layout.SkillFile(name), Content: capability.Content})
 	}
 	return files
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/coldstart/coldstart/library"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 )
 
 func TestMount_LoadsWithoutProblems(t *testing.T) {
@@ -43,7 +44,7 @@ func TestMount_ClassifiesTheLayoutAndNothingElse(t *testing.T) {
 		"stray.md": "", "sections/stray.md": "", "decisions/a.txt": "", "dock/stray.md": "",
 	} {
 		got := ""
-		if row := registry.Classify(record.Dir + "/" + name); row != nil {
+		if row := registry.Classify(layout.Dir + "/" + name); row != nil {
 			got = row.Kind
 		}
 		if got != want {
@@ -53,8 +54,8 @@ func TestMount_ClassifiesTheLayoutAndNothingElse(t *testing.T) {
 }
 
 func TestMount_ConfigExamplesWorkUncommented(t *testing.T) {
-	text := regexp.MustCompile(`(?m)^# ([a-z ])`).ReplaceAllString(asFiles(projections.Mount(nil))[record.ConfigFile], "$1")
-	config, err := openRoot(t, hermetic.Files{record.ConfigFile: text}).Config()
+	text := regexp.MustCompile(`(?m)^# ([a-z ])`).ReplaceAllString(asFiles(projections.Mount(nil))[layout.ConfigFile], "$1")
+	config, err := record.ReadConfig(openRoot(t, hermetic.Files{layout.ConfigFile: text}))
 	if err != nil || len(config.Classes) != 1 || len(config.Projections) != 1 || config.Command == record.DefaultConfig().Command {
 		t.Errorf("config %+v, error %v", config, err)
 	}

@@ -7,6 +7,10 @@ import (
 	"strings"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/shell"
 )
 
@@ -20,17 +24,17 @@ const firstShellCode = 126
 // A generator that says it failed, or whose output may not be written, is the
 // tree's fault, and gives Problems. One that gives no answer to trust is not: it
 // was not found, timed out, was killed or called Coldstart back.
-func Generate(ctx context.Context, root *record.Root, projection record.ProjectProjection) (File, error) {
+func Generate(ctx context.Context, root *store.Root, projection record.ProjectProjection) (File, error) {
 	if err := checkDestination(root, projection.File); err != nil {
 		return File{}, err
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	stdout, stderr := &boundedOutput{content: []byte{}, stop: stop}, &shell.Tail{Limit: 1 << 10}
-	generator := record.Problem{Path: record.ConfigFile, Line: projection.Line, Message: "the generator of " + projection.File}
+	generator := problem.Problem{Path: layout.ConfigFile, Line: projection.Line, Message: "the generator of " + projection.File}
 	refuse := func(what, fix string) (File, error) {
 		generator.Message, generator.Fix, generator.Detail = generator.Message+" "+what, fix, stderr.String()
-		return File{}, record.Problems{generator}
+		return File{}, problem.List{generator}
 	}
 	broke := func(err error) (File, error) {
 		return File{}, fmt.Errorf("%s: %s %w", generator.Place(), generator.Message, err)
@@ -43,7 +47,7 @@ func Generate(ctx context.Context, root *record.Root, projection record.ProjectP
 	}.Run(ctx)
 	switch {
 	case stdout.overflowed:
-		return refuse(fmt.Sprintf("printed more than the limit of %d MiB", record.MaxGeneratedBytes>>20), "make it print less")
+		return refuse(fmt.Sprintf("printed more than the limit of %d MiB", store.MaxGeneratedBytes>>20), "make it print less")
 	case errors.Is(err, shell.ErrTimeout):
 		return broke(fmt.Errorf("%w; make it faster, or give it a longer `timeout`", err))
 	case err != nil:
@@ -51,7 +55,7 @@ func Generate(ctx context.Context, root *record.Root, projection record.ProjectP
 	case exit >= firstShellCode:
 		return broke(fmt.Errorf("could not run (exit %d); check that its command is installed%s", exit, lastWords(stderr)))
 	case exit != 0:
-		return refuse(fmt.Sprintf("exited %d", exit), "make "+record.Quote(projection.Run)+" succeed, then run `coldstart regenerate`")
+		return refuse(fmt.Sprintf("exited %d", exit), "make "+phrase.Quote(projection.Run)+" succeed, then run `coldstart regenerate`")
 	case stampOf(root, projection.File) != before && !holds(root, projection.File, stdout.content):
 		return refuse("wrote the file itself, and printed nothing or something else", "make it print the file's content instead")
 	case len(stdout.content) == 0 && before.size > 0:
@@ -66,7 +70,7 @@ func Generate(ctx context.Context, root *record.Root, projection record.ProjectP
 // A missing file has the zero stamp.
 type stamp struct{ size, modified int64 }
 
-func stampOf(root *record.Root, name string) stamp {
+func stampOf(root *store.Root, name string) stamp {
 	info, err := root.Stat(name)
 	if err != nil {
 		return stamp{}
@@ -74,19 +78,19 @@ func stampOf(root *record.Root, name string) stamp {
 	return stamp{info.Size(), info.ModTime().UnixNano()}
 }
 
-func holds(root *record.Root, name string, content []byte) bool {
-	present, err := root.ReadUpTo(name, record.MaxGeneratedBytes)
+func holds(root *store.Root, name string, content []byte) bool {
+	present, err := root.ReadUpTo(name, store.MaxGeneratedBytes)
 	return err == nil && sameContent(present, content)
 }
 
 // checkDestination follows the links that reading the config could not.
-func checkDestination(root *record.Root, name string) error {
+func checkDestination(root *store.Root, name string) error {
 	target, err := root.Resolve(name)
 	if err != nil {
 		return err
 	}
-	if top, _, _ := strings.Cut(strings.ToLower(target), "/"); top == record.Dir || top == ".git" {
-		return record.Refuse(name, 0, "a symbolic link leads into "+top, "replace the link with a plain file or folder")
+	if top, _, _ := strings.Cut(strings.ToLower(target), "/"); top == layout.Dir || top == ".git" {
+		return problem.Refuse(name, 0, "a symbolic link leads into "+top, "replace the link with a plain file or folder")
 	}
 	return nil
 }
@@ -106,7 +110,7 @@ type boundedOutput struct {
 }
 
 func (b *boundedOutput) Write(p []byte) (int, error) {
-	if len(b.content)+len(p) > record.MaxGeneratedBytes {
+	if len(b.content)+len(p) > store.MaxGeneratedBytes {
 		b.overflowed = true
 		b.stop()
 		return 0, errors.New("too much output")

@@ -13,6 +13,8 @@ import (
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 func generator(file, run string) record.ProjectProjection {
@@ -49,8 +51,8 @@ func TestGenerate_GivesNoFileForAFailedGenerator(t *testing.T) {
 		if file.Path != "" {
 			t.Errorf("%s: got a file of %d bytes", name, len(file.Content))
 		}
-		if err == nil || (record.AsProblems(err) != nil) != test.treeFault ||
-			!strings.Contains(err.Error(), test.says) || !strings.HasPrefix(err.Error(), record.ConfigFile+":3: the generator of out.md") {
+		if err == nil || (problem.From(err) != nil) != test.treeFault ||
+			!strings.Contains(err.Error(), test.says) || !strings.HasPrefix(err.Error(), layout.ConfigFile+":3: the generator of out.md") {
 			t.Errorf("%s: error %T %v", name, err, err)
 		}
 	}
@@ -58,19 +60,19 @@ func TestGenerate_GivesNoFileForAFailedGenerator(t *testing.T) {
 
 func TestGenerate_QuotesWhyAGeneratorFailed(t *testing.T) {
 	_, err := projections.Generate(t.Context(), openRoot(t), generator("a.md", "echo no such table >&2; exit 1"))
-	if problems := record.AsProblems(err); len(problems) != 1 || problems[0].Detail != "no such table" {
+	if problems := problem.From(err); len(problems) != 1 || problems[0].Detail != "no such table" {
 		t.Errorf("problems %#v", problems)
 	}
 }
 
 func TestGenerate_RefusesALinkedFileBeforeRunning(t *testing.T) {
-	for _, target := range []string{t.TempDir(), record.Dir, ".git"} {
+	for _, target := range []string{t.TempDir(), layout.Dir, ".git"} {
 		root := openRoot(t)
 		if err := os.Symlink(target, root.Abs("docs")); err != nil {
 			t.Fatal(err)
 		}
 		file, err := projections.Generate(t.Context(), root, generator("docs/PROGRESS.md", "touch ran"))
-		if _, ran := root.Stat("ran"); file.Path != "" || record.AsProblems(err) == nil || ran == nil {
+		if _, ran := root.Stat("ran"); file.Path != "" || problem.From(err) == nil || ran == nil {
 			t.Errorf("docs -> %s: file %v, error %v", target, file, err)
 		}
 	}
@@ -88,7 +90,7 @@ func TestGenerate_NeverReplacesAFileWithWhatIsNotItsContent(t *testing.T) {
 			t.Fatal(err)
 		}
 		file, err := projections.Generate(t.Context(), root, generator("out.md", run))
-		if problems := record.AsProblems(err); says == "" && string(file.Content) != "new\n" || says != "" && !strings.Contains(problems.Error(), says) {
+		if problems := problem.From(err); says == "" && string(file.Content) != "new\n" || says != "" && !strings.Contains(problems.Error(), says) {
 			t.Errorf("%s: content %q, error %v", run, file.Content, err)
 		}
 	}

@@ -8,7 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/frontmatter"
 	"github.com/coldstart/coldstart/record/markdown"
 )
 
@@ -40,17 +41,17 @@ Goal: Requests over the limit get a 429.
 - The client backs off
 `)
 
-func session(t *testing.T, block string) *record.Session {
+func session(t *testing.T, block string) *card.Session {
 	t.Helper()
-	card, err := record.ParseCard("a", []byte(ticks("# A\n\n## Session 1\n\n"+block)))
+	card, err := card.Parse("a", []byte(ticks("# A\n\n## Session 1\n\n"+block)))
 	must(t, err)
 	return card.Sessions[0]
 }
 
 func TestCard_ReadsTheSameHoweverItIsTyped(t *testing.T) {
-	want := record.Terms{
+	want := card.Terms{
 		Goal: "Requests over the limit get a 429.", Steps: []string{"Keep a bucket", "Reject when empty"}, Changes: []string{"server/**"},
-		Checks: []record.Check{{Kind: record.CommandCheck, Text: "go test ./..."}, {Kind: record.ManualCheck, Text: "The client backs off"}},
+		Checks: []card.Check{{Kind: card.CommandCheck, Text: "go test ./..."}, {Kind: card.ManualCheck, Text: "The client backs off"}},
 	}
 	for _, swap := range [][2]string{
 		{"", ""},
@@ -87,11 +88,11 @@ func TestCard_ReadsTheSameHoweverItIsTyped(t *testing.T) {
 	} {
 		for name, save := range savedForms {
 			t.Run(swap[1]+" "+name, func(t *testing.T) {
-				card, err := record.ParseCard("a", []byte(save(strings.ReplaceAll(cleanCard, swap[0], swap[1]))))
+				plan, err := card.Parse("a", []byte(save(strings.ReplaceAll(cleanCard, swap[0], swap[1]))))
 				must(t, err)
-				first := card.Session(0)
+				first := plan.Session(0)
 				equal(t, first.Terms(), want)
-				equal(t, fmt.Sprint(first.Name, first.Ticked(), record.Paths(first.Read)), "Token bucket1 [server/router.go]")
+				equal(t, fmt.Sprint(first.Name, first.Ticked(), card.Paths(first.Read)), "Token bucket1 [server/router.go]")
 			})
 		}
 	}
@@ -104,13 +105,13 @@ func TestCard_StepsAreCheckboxesOnly(t *testing.T) {
 }
 
 func TestCard_NoCheckIsDroppedOrGuessedAt(t *testing.T) {
-	for typed, want := range map[string]record.CheckKind{
-		"- ′make′": record.CommandCheck, "- **′make′**": record.CommandCheck, "- ′′ echo ′x′ ′′": record.CommandCheck,
-		"- ′make′ <!-- slow -->": record.CommandCheck, "> - ′make′": record.CommandCheck, "#### Unit\n\n- ′make′": record.CommandCheck,
-		"- Run ′make′ by hand": record.ManualCheck, "- 画面を確認する": record.ManualCheck,
-		"- ′make′ passes": record.AmbiguousCheck, "- ′a′ ′b′": record.AmbiguousCheck, "- $ ′make′": record.AmbiguousCheck,
-		"Also run ′make′.": record.ManualCheck, "<details>\n- ′make′\n</details>": record.AmbiguousCheck, "<!-- a --> - ′make′": record.AmbiguousCheck,
-		"- ′make": record.AmbiguousCheck, "′′′sh\nmake\n′′′": record.AmbiguousCheck, "′make′ must pass": record.AmbiguousCheck,
+	for typed, want := range map[string]card.CheckKind{
+		"- ′make′": card.CommandCheck, "- **′make′**": card.CommandCheck, "- ′′ echo ′x′ ′′": card.CommandCheck,
+		"- ′make′ <!-- slow -->": card.CommandCheck, "> - ′make′": card.CommandCheck, "#### Unit\n\n- ′make′": card.CommandCheck,
+		"- Run ′make′ by hand": card.ManualCheck, "- 画面を確認する": card.ManualCheck,
+		"- ′make′ passes": card.AmbiguousCheck, "- ′a′ ′b′": card.AmbiguousCheck, "- $ ′make′": card.AmbiguousCheck,
+		"Also run ′make′.": card.ManualCheck, "<details>\n- ′make′\n</details>": card.AmbiguousCheck, "<!-- a --> - ′make′": card.AmbiguousCheck,
+		"- ′make": card.AmbiguousCheck, "′′′sh\nmake\n′′′": card.AmbiguousCheck, "′make′ must pass": card.AmbiguousCheck,
 	} {
 		if checks := session(t, "### Checks\n\n"+typed+"\n").Checks; len(checks) != 1 || checks[0].Kind != want {
 			t.Errorf("%q reads as %v, want one %s check", typed, checks, want)
@@ -151,7 +152,7 @@ func TestCard_MalformedNamesItsLine(t *testing.T) {
 		{"---\nneeds: [../b]\n---\n# A\n", 2, "is a path"},
 		{"# A\n<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n", 2, "unfinished merge"},
 	} {
-		_, err := record.ParseCard("a", []byte(c.text))
+		_, err := card.Parse("a", []byte(c.text))
 		wantProblem(t, err, c.line, c.cause)
 	}
 }
@@ -166,7 +167,7 @@ func TestSetStatus_ChangesOnlyTheStatus(t *testing.T) {
 		for name, save := range savedForms {
 			t.Run(name, func(t *testing.T) {
 				const before, after = "# A\n## Session 1\nStatus: open\n## Session 2\n", "The end.\n"
-				change, err := record.SetStatus("a", []byte(save(before+c[0]+"\n"+after)), 2, record.StatusDone)
+				change, err := card.SetStatus("a", []byte(save(before+c[0]+"\n"+after)), 2, card.StatusDone)
 				must(t, err)
 				equal(t, string(change.Content), save(before+c[1]+"\n"+after))
 			})
@@ -178,14 +179,14 @@ func TestCardDraft_ReadsBackAsGiven(t *testing.T) {
 	text := rapid.Map(rapid.StringOf(rapid.RuneFrom([]rune("ab \\`*_[]()<>&#!|$-:1.é"))), markdown.OneLine).Filter(func(s string) bool { return s != "" })
 	rapid.Check(t, func(t *rapid.T) {
 		title := text.Draw(t, "title")
-		want := record.Terms{
+		want := card.Terms{
 			Goal: text.Draw(t, "goal"), Steps: []string{text.Draw(t, "step")},
-			Checks: []record.Check{{Kind: record.CommandCheck, Text: text.Draw(t, "command")}},
+			Checks: []card.Check{{Kind: card.CommandCheck, Text: text.Draw(t, "command")}},
 		}
-		raw := record.CardDraft{Title: title, Sessions: []record.SessionDraft{{
-			Name: title, Goal: record.Plain(want.Goal), Steps: []record.StepDraft{{Text: record.Plain(want.Steps[0])}}, Checks: want.Checks, Hints: true,
+		raw := card.Draft{Title: title, Sessions: []card.SessionDraft{{
+			Name: title, Goal: frontmatter.Plain(want.Goal), Steps: []card.StepDraft{{Text: frontmatter.Plain(want.Steps[0])}}, Checks: want.Checks, Hints: true,
 		}}}.Bytes()
-		card, err := record.ParseCard("a", raw)
+		card, err := card.Parse("a", raw)
 		if err != nil || card.Title != title || !reflect.DeepEqual(card.Sessions[0].Terms(), want) {
 			t.Fatalf("%s\nreads as %+v, %v", raw, card.Sessions[0], err)
 		}
@@ -193,28 +194,28 @@ func TestCardDraft_ReadsBackAsGiven(t *testing.T) {
 }
 
 func TestCardDraft_HintsAreNotContent(t *testing.T) {
-	card, err := record.ParseCard("a", record.CardDraft{Title: "A", Sessions: []record.SessionDraft{{Hints: true}}}.Bytes())
+	plan, err := card.Parse("a", card.Draft{Title: "A", Sessions: []card.SessionDraft{{Hints: true}}}.Bytes())
 	must(t, err)
-	equal(t, card.Sessions[0].Terms(), record.Terms{})
-	equal(t, card.Lacks(), []string{"a goal", "a step", "a check"})
+	equal(t, plan.Sessions[0].Terms(), card.Terms{})
+	equal(t, plan.Lacks(), []string{"a goal", "a step", "a check"})
 }
 
 func FuzzSetStatus(f *testing.F) {
 	f.Add([]byte(cleanCard))
 	f.Add([]byte("# A\r\nSession 1\r\n---\r\n> Status:\r\n"))
 	f.Fuzz(func(t *testing.T, raw []byte) {
-		before, err := record.ParseCard("a", raw)
+		before, err := card.Parse("a", raw)
 		if err != nil || before.Session(0) == nil {
 			return
 		}
 		target := before.Session(0)
-		change, err := record.SetStatus("a", raw, target.Number, record.StatusDone)
+		change, err := card.SetStatus("a", raw, target.Number, card.StatusDone)
 		if err != nil {
 			return
 		}
-		after, err := record.ParseCard("a", change.Content)
+		after, err := card.Parse("a", change.Content)
 		must(t, err)
-		target.Status = record.StatusDone
+		target.Status = card.StatusDone
 		equal(t, len(after.Sessions), len(before.Sessions))
 		for i, want := range before.Sessions {
 			equal(t, after.Sessions[i].Terms(), want.Terms())
@@ -224,9 +225,9 @@ func FuzzSetStatus(f *testing.F) {
 }
 
 func TestTerms_DigestIsOfADefinedEncoding(t *testing.T) {
-	terms := record.Terms{
+	terms := card.Terms{
 		Goal: "It works.", Steps: []string{"Work"}, Changes: []string{"src/**"},
-		Checks: []record.Check{{Kind: record.CommandCheck, Text: "make test"}, {Kind: record.ManualCheck, Text: "Look"}},
+		Checks: []card.Check{{Kind: card.CommandCheck, Text: "make test"}, {Kind: card.ManualCheck, Text: "Look"}},
 	}
 	// printf 'goal 9 It works.\nstep 4 Work\nchange 6 src/**\ncommand 9 make test\nmanual 4 Look\n' | sha256sum
 	equal(t, terms.Digest(), "ac2efeaa2a4a4996696a")

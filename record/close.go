@@ -8,6 +8,12 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // An Outcome is what a close record says happened.
@@ -24,7 +30,7 @@ const (
 
 // A Close is the record of one close or pause. It is written once and never edited.
 type Close struct {
-	Source `json:"-"`
+	problem.Source `json:"-"`
 
 	Format   int       `json:"format"`
 	Outcome  Outcome   `json:"outcome"`
@@ -88,47 +94,47 @@ type Reasons struct {
 
 // File names the record, in its Path, and returns the change that writes it.
 // Names sort by time; their random ending keeps branches from colliding.
-func (c *Close) File() (Change, error) {
+func (c *Close) File() (store.Change, error) {
 	c.Format, c.At = Format, c.At.UTC().Truncate(time.Millisecond)
 	if c.Path == "" {
 		withinMinute := strconv.FormatInt(c.At.Sub(c.At.Truncate(time.Minute)).Milliseconds(), 36)
-		c.Path = fmt.Sprintf("%s/%s-%04s%s.json", ClosesDir(c.Section), c.At.Format("20060102T1504Z"), withinMinute, randomWord(4))
+		c.Path = fmt.Sprintf("%s/%s-%04s%s.json", layout.ClosesDir(c.Section), c.At.Format("20060102T1504Z"), withinMinute, layout.RandomWord(4))
 	}
 	return jsonFile(c.Path, c)
 }
 
-func jsonFile[T Close | Baseline | Checkout](name string, value *T) (Change, error) {
+func jsonFile[T Close | Baseline | Checkout](name string, value *T) (store.Change, error) {
 	var content bytes.Buffer
 	encoder := json.NewEncoder(&content)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	if err := encoder.Encode(value); err != nil {
-		return Change{}, fmt.Errorf("write %s: %w", name, err)
+		return store.Change{}, fmt.Errorf("write %s: %w", name, err)
 	}
-	if content.Len() > MaxTextBytes {
-		return Change{}, Refuse(name, 0, "so many files are changed or untracked that the list would pass the size limit", "commit them, or add them to .gitignore")
+	if content.Len() > store.MaxTextBytes {
+		return store.Change{}, problem.Refuse(name, 0, "so many files are changed or untracked that the list would pass the size limit", "commit them, or add them to .gitignore")
 	}
-	return Change{Path: name, Content: content.Bytes()}, nil
+	return store.Change{Path: name, Content: content.Bytes()}, nil
 }
 
 // ReadClose reads one close record. A missing file gives fs.ErrNotExist; a malformed one, Problems.
-func (r *Root) ReadClose(name string) (*Close, error) {
+func ReadClose(r *store.Root, name string) (*Close, error) {
 	text, err := r.ReadText(name)
 	if err != nil {
 		return nil, err
 	}
-	entry := &Close{Source: Source{Path: name}}
+	entry := &Close{Source: problem.Source{Path: name}}
 	entry.parse(text)
 	return entry, entry.Problems.Err()
 }
 
 // CloseFiles returns the paths of a section's close records, oldest first.
-func (r *Root) CloseFiles(slug string) ([]string, error) {
-	entries, err := r.List(ClosesDir(slug))
+func CloseFiles(r *store.Root, slug string) ([]string, error) {
+	entries, err := r.List(layout.ClosesDir(slug))
 	var names []string
 	for _, entry := range entries {
-		name := ClosesDir(slug) + "/" + entry.Name()
-		if role, _ := roleOf(name); role == closeRole && !entry.IsDir() {
+		name := layout.ClosesDir(slug) + "/" + entry.Name()
+		if role, _ := layout.RoleOf(name); role == layout.CloseRole && !entry.IsDir() {
 			names = append(names, name)
 		}
 	}
@@ -142,43 +148,43 @@ func (c *Close) parse(text []byte) {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		line += bytes.Count(text[:min(int(syntax.Offset), len(text))], []byte{'\n'})
 	}
-	_, folder := roleOf(c.Path)
+	_, folder := layout.RoleOf(c.Path)
 	if c.Handoff.Section == c.Section {
 		c.Handoff.Section = folder
 	}
 	c.Section = folder
 	switch {
 	case c.Format > Format:
-		c.complain(1, fmt.Sprintf("the close record has format %d, and this Coldstart reads up to %d", c.Format, Format), "upgrade Coldstart")
+		c.Add(1, fmt.Sprintf("the close record has format %d, and this Coldstart reads up to %d", c.Format, Format), "upgrade Coldstart")
 	case err != nil:
-		c.complain(line, "the close record does not parse: "+err.Error(), fix)
+		c.Add(line, "the close record does not parse: "+err.Error(), fix)
 	case c.Format < 1 || !slices.Contains([]Outcome{Done, Dropped, Paused, Planned, Imported}, c.Outcome):
-		c.complain(1, "the close record lacks its format or a known outcome", fix)
-	case c.Handoff.Section != "" && !IsSlug(c.Handoff.Section):
-		c.complain(1, "the close record hands off to a path, not a section", fix)
+		c.Add(1, "the close record lacks its format or a known outcome", fix)
+	case c.Handoff.Section != "" && !layout.IsSlug(c.Handoff.Section):
+		c.Add(1, "the close record hands off to a path, not a section", fix)
 	case c.Outcome == Done && (c.Receipt == nil || c.Receipt.Exit != 0 || len(c.Commands)+len(c.NotRun) == 0 ||
 		slices.ContainsFunc(c.Commands, func(command CommandResult) bool { return command.Exit != 0 })):
-		c.complain(1, "the close record says done without passing checks and a passing receipt", fix)
+		c.Add(1, "the close record says done without passing checks and a passing receipt", fix)
 	}
 }
 
 // Unproved names what a session that this record marked done asks for now, and
 // the close did not see: a merge or an edit can add to a block after its close.
-func (c *Close) Unproved(session *Session) []string {
+func (c *Close) Unproved(session *card.Session) []string {
 	if c.Outcome != Done {
 		return nil
 	}
 	var unproved []string
 	for _, step := range session.Steps {
 		if !step.Done {
-			unproved = append(unproved, "the step "+Quote(step.Text))
+			unproved = append(unproved, "the step "+phrase.Quote(step.Text))
 		}
 	}
 	for _, check := range session.Checks {
 		ran := slices.ContainsFunc(c.Commands, func(command CommandResult) bool { return command.Run == check.Text })
 		// Words may be mended afterwards; a command is what was proved.
-		if check.Kind == CommandCheck && !ran {
-			unproved = append(unproved, "the check "+Quote(check.Text))
+		if check.Kind == card.CommandCheck && !ran {
+			unproved = append(unproved, "the check "+phrase.Quote(check.Text))
 		}
 	}
 	return unproved

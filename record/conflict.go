@@ -5,6 +5,10 @@ import (
 	"strings"
 
 	"github.com/pmezard/go-difflib/difflib"
+
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/textfile"
 )
 
 // PointerSides reads the two pointers of a PROGRESS.md that holds an unfinished
@@ -12,11 +16,11 @@ import (
 // mix both branches' fields. Each comes with the same text below its header: every
 // line that either branch had there.
 func PointerSides(raw []byte) (ours, theirs *Pointer, err error) {
-	editor := newLineEditor(raw)
+	editor := textfile.NewEditor(raw)
 	var sides [2][]string
 	const both, first, base, second = 0, 1, 2, 3
 	in := both
-	for _, line := range editor.lines {
+	for _, line := range editor.All() {
 		switch {
 		case in == both && strings.HasPrefix(line, "<<<<<<<"):
 			in = first
@@ -37,13 +41,13 @@ func PointerSides(raw []byte) (ours, theirs *Pointer, err error) {
 	ourHeader, ourBody := cutHeader(sides[0])
 	theirHeader, theirBody := cutHeader(sides[1])
 	body := strings.Join(unionOfLines(ourBody, theirBody), "")
-	ours, err = ParsePointer([]byte(editor.mark + strings.Join(keepTheirAdditions(ourHeader, theirHeader), "") + body))
+	ours, err = ParsePointer([]byte(strings.Join(keepTheirAdditions(ourHeader, theirHeader), "") + body))
 	if err == nil {
 		theirs, err = ParsePointer([]byte(strings.Join(theirHeader, "") + body))
 	}
 	if err != nil || in != both {
-		return nil, nil, Refuse(PointerFile, ConflictLine(Normalize(raw)), "the merge left a header that does not parse on one side",
-			"keep one branch's file with `git checkout --ours "+PointerFile+"`; the other's handoff is in its close records")
+		return nil, nil, problem.Refuse(layout.PointerFile, textfile.ConflictLine(textfile.Normalize(raw)), "the merge left a header that does not parse on one side",
+			"keep one branch's file with `git checkout --ours "+layout.PointerFile+"`; the other's handoff is in its close records")
 	}
 	return ours, theirs, nil
 }

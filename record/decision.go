@@ -3,7 +3,11 @@ package record
 import (
 	"strings"
 
+	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/record/markdown"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 // A DecisionStatus is what a decision says of itself.
@@ -20,7 +24,7 @@ const (
 
 // A Decision is one file of decisions/.
 type Decision struct {
-	Source
+	problem.Source
 	Slug           string
 	Title          string
 	Date           Date
@@ -38,32 +42,56 @@ func (d *Decision) Standing() bool {
 	return len(d.Problems) == 0 && d.Status == Accepted && len(d.SupersededBy) == 0
 }
 
-func (d *Decision) parse(document Document, facts markdown.Facts) {
-	if !document.requireHeader("start the file with three lines: `---`, `date: YYYY-MM-DD`, `---`") {
+func (d *Decision) parse(document frontmatter.Document, facts markdown.Facts) {
+	if !document.RequireHeader("start the file with three lines: `---`, `date: YYYY-MM-DD`, `---`") {
 		return
 	}
-	document.require("date")
+	document.Require("date")
 	if text := document.Text("date"); text != "" {
 		var err error
 		if d.Date, err = ParseDate(text); err != nil {
-			document.complain("date", "the date "+Quote(text)+" "+err.Error(), "write it as YYYY-MM-DD")
+			document.Reject("date", "the date "+phrase.Quote(text)+" "+err.Error(), "write it as YYYY-MM-DD")
 		}
 	}
-	d.Status = choice(document.Fields, "status", Accepted, Proposed, Rejected, Deprecated, Superseded)
-	for _, slug := range splitCommas(document.List("supersedes")) {
-		if slug = document.slug("supersedes", strings.TrimSuffix(slug, ".md")); slug != "" {
+	d.Status = frontmatter.Choice(document.Fields, "status", Accepted, Proposed, Rejected, Deprecated, Superseded)
+	for _, slug := range frontmatter.SplitCommas(document.List("supersedes")) {
+		if slug = document.Slug("supersedes", strings.TrimSuffix(slug, ".md")); slug != "" {
 			d.Supersedes = append(d.Supersedes, slug)
 		}
 	}
 	d.SupersedesLine = document.Line("supersedes")
 	for _, pattern := range document.List("paths") {
-		pattern = CleanPath(pattern)
-		if message, fix := GlobFault(pattern); message != "" {
-			document.complain("paths", message, fix)
+		pattern = glob.Clean(pattern)
+		if message, fix := glob.Fault(pattern); message != "" {
+			document.Reject("paths", message, fix)
 		}
 		d.Paths = append(d.Paths, pattern)
 	}
 	if d.Title = facts.Title; d.Title == "" {
-		d.complain(document.HeaderEnd+1, "the decision has no title", "put `# Title` below the front matter")
+		d.Add(document.HeaderEnd+1, "the decision has no title", "put `# Title` below the front matter")
 	}
+}
+
+// A DecisionDraft is a decision yet to be written.
+type DecisionDraft struct {
+	Title      string
+	Date       Date
+	Status     DecisionStatus // empty: no status, which reads as accepted
+	Supersedes []string
+	Paths      []string
+	Extra      []frontmatter.Field
+	Prose      frontmatter.Markdown
+}
+
+// Bytes returns the decision's file.
+func (d DecisionDraft) Bytes() []byte {
+	var decision frontmatter.Builder
+	decision.Add("# " + markdown.EscapeInline(d.Title))
+	decision.Add(string(d.Prose))
+	return decision.Bytes([]frontmatter.Field{
+		{Key: "date", Value: string(d.Date)},
+		{Key: "status", Value: string(d.Status)},
+		{Key: "supersedes", Value: frontmatter.YAMLList(d.Supersedes)},
+		{Key: "paths", Value: frontmatter.YAMLList(d.Paths)},
+	}, d.Extra)
 }

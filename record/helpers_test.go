@@ -9,17 +9,20 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 type files map[string]string
 
 // project returns a root that holds a config and the files.
-func project(t *testing.T, contents files) *record.Root {
+func project(t *testing.T, contents files) *store.Root {
 	t.Helper()
 	dir := t.TempDir()
-	put(t, dir, files{record.ConfigFile: "format: 1\n"})
+	put(t, dir, files{layout.ConfigFile: "format: 1\n"})
 	put(t, dir, contents)
-	root, err := record.Locate(dir)
+	root, err := store.Locate(dir)
 	must(t, err)
 	t.Cleanup(func() { must(t, root.Close()) })
 	return root
@@ -57,7 +60,7 @@ func equal[T any](t *testing.T, got, want T) {
 // wantProblem expects the tree's fault, at a line, with a cause and a remedy.
 func wantProblem(t *testing.T, err error, line int, cause string) {
 	t.Helper()
-	problems := record.AsProblems(err)
+	problems := problem.From(err)
 	if len(problems) == 0 || problems[0].Line != line || !strings.Contains(problems[0].Message, cause) || problems[0].Fix == "" {
 		t.Errorf("got %v, want a problem on line %d that says %q", err, line, cause)
 	}

@@ -8,9 +8,11 @@ import (
 	"testing"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
-func linked(t *testing.T, name, target string) *record.Root {
+func linked(t *testing.T, name, target string) *store.Root {
 	t.Helper()
 	root := project(t, files{".env": "KEY=secret\n", ".git/notes.md": "secret\n", "docs/a.md": "# Ours\n", "data.json": "[]\n"})
 	must(t, os.MkdirAll(root.Abs(path.Dir(name)), 0o777))
@@ -20,27 +22,27 @@ func linked(t *testing.T, name, target string) *record.Root {
 
 func TestRead_FollowsALinkOnlyToItsOwnKindOfFile(t *testing.T) {
 	for target, cause := range map[string]string{"../.env": "another kind of file", "../.git/notes.md": "git's own folder"} {
-		root := linked(t, record.CoreFile, target)
-		_, err := root.Read(record.CoreFile)
+		root := linked(t, layout.CoreFile, target)
+		_, err := root.Read(layout.CoreFile)
 		wantProblem(t, err, 0, cause)
 		tree, err := record.Load(t.Context(), root)
 		must(t, err)
 		equal(t, string(tree.Core), "")
 	}
-	text, err := linked(t, record.CoreFile, "../docs/a.md").Read(record.CoreFile)
+	text, err := linked(t, layout.CoreFile, "../docs/a.md").Read(layout.CoreFile)
 	must(t, err)
 	equal(t, string(text), "# Ours\n")
 }
 
 func TestWrite_ReplacesNoOtherFileThroughALink(t *testing.T) {
-	const state = record.LocalDir + "/data.json"
+	const state = layout.LocalDir + "/data.json"
 	for _, c := range []struct{ link, target, written string }{
-		{record.RootMap, "../docs/a.md", record.RootMap},
+		{layout.RootMap, "../docs/a.md", layout.RootMap},
 		{state, "../../data.json", state},
-		{record.LocalDir, "..", state},
+		{layout.LocalDir, "..", state},
 	} {
 		root := linked(t, c.link, c.target)
-		wantProblem(t, root.Update(t.Context(), func(w record.Writer) error { return w.Write(c.written, []byte("x")) }), 0, "would overwrite")
+		wantProblem(t, root.Update(t.Context(), func(w store.Writer) error { return w.Write(c.written, []byte("x")) }), 0, "would overwrite")
 		for name, want := range (files{"docs/a.md": "# Ours\n", "data.json": "[]\n", ".gitignore": ""}) {
 			got, _ := root.Read(name)
 			equal(t, string(got), want)

@@ -3,13 +3,13 @@ package record
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"runtime"
 	"strings"
-	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // A Visitor sees the decoded text of each file that Load reads, once its facts
@@ -18,28 +18,28 @@ type Visitor func(file *File, text []byte)
 
 // Load reads and parses every file of the root once. Malformed content is part
 // of the Tree; an error means that the root could not be read.
-func Load(ctx context.Context, root *Root) (*Tree, error) { return LoadVisiting(ctx, root, nil) }
+func Load(ctx context.Context, root *store.Root) (*Tree, error) { return LoadVisiting(ctx, root, nil) }
 
 // LoadVisiting is Load with a Visitor.
-func LoadVisiting(ctx context.Context, root *Root, visit Visitor) (*Tree, error) {
-	config, err := root.Config()
+func LoadVisiting(ctx context.Context, root *store.Root, visit Visitor) (*Tree, error) {
+	config, err := ReadConfig(root)
 	if err != nil {
 		return nil, err
 	}
-	registry, err := root.registry()
+	registry, err := readRegistry(root)
 	if err != nil {
 		return nil, err
 	}
-	files, err := root.walk(ctx, config.Shape)
+	files, err := walk(ctx, root, config.Shape)
 	if err != nil {
 		return nil, err
 	}
 	return grow(ctx, &Tree{Root: root, Config: config, Registry: registry, Files: files}, visit)
 }
 
-// Decisions reads the decisions, as Load would, and nothing else.
-func (r *Root) Decisions(ctx context.Context) ([]*Decision, error) {
-	files, err := r.walkFolder(ctx, DecisionsDir)
+// ReadDecisions reads the decisions, as Load would, and nothing else.
+func ReadDecisions(ctx context.Context, r *store.Root) ([]*Decision, error) {
+	files, err := filesBelow(ctx, r, layout.DecisionsDir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -54,10 +54,10 @@ func (r *Root) Decisions(ctx context.Context) ([]*Decision, error) {
 
 // grow reads the files that a tree lists.
 func grow(ctx context.Context, tree *Tree, visit Visitor) (*Tree, error) {
-	tree.Pointer = &Pointer{Source: missing(PointerFile, "run `coldstart init` to restore it")}
+	tree.Pointer = &Pointer{Source: missing(layout.PointerFile, "run `coldstart init` to restore it")}
 	tree.folders, tree.replaced = make(map[string]bool), make(map[string][]byte)
 	results := make([]parsed, len(tree.Files))
-	err := inParallel(ctx, len(results), func(i int, buffer *[]byte) (err error) {
+	err := store.InParallel(ctx, len(results), func(i int, buffer *[]byte) (err error) {
 		results[i], err = tree.load(tree.Files[i], buffer, visit)
 		return err
 	})
@@ -74,45 +74,16 @@ func grow(ctx context.Context, tree *Tree, visit Visitor) (*Tree, error) {
 	return tree, nil
 }
 
-// inParallel calls work for each number below count, on every processor, and
-// gives each goroutine a buffer of its own. A panic becomes an error, since no
-// caller could recover it from another goroutine.
-func inParallel(ctx context.Context, count int, work func(i int, buffer *[]byte) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	var next atomic.Int64
-	for range min(runtime.GOMAXPROCS(0), count) {
-		group.Go(func() (err error) {
-			defer func() {
-				if cause := recover(); cause != nil {
-					err = fmt.Errorf("internal error while reading the record: %v", cause)
-				}
-			}()
-			var buffer []byte
-			for err == nil {
-				i := int(next.Add(1)) - 1
-				if i >= count {
-					break
-				}
-				if err = ctx.Err(); err == nil {
-					err = work(i, &buffer)
-				}
-			}
-			return err
-		})
-	}
-	return group.Wait()
+func missing(name, fix string) problem.Source {
+	return problem.Source{Path: name, Problems: problem.List{{Path: name, Message: "the file is missing", Fix: fix}}}
 }
 
-func missing(name, fix string) Source {
-	return Source{Path: name, Problems: Problems{{Path: name, Message: "the file is missing", Fix: fix}}}
-}
-
-func (r *Root) registry() (*Registry, error) {
-	text, err := r.ReadText(RegistryFile)
+func readRegistry(r *store.Root) (*Registry, error) {
+	text, err := r.ReadText(layout.RegistryFile)
 	if errors.Is(err, fs.ErrNotExist) {
-		return &Registry{Source: missing(RegistryFile, "run `coldstart init` to restore it")}, nil
+		return &Registry{Source: missing(layout.RegistryFile, "run `coldstart init` to restore it")}, nil
 	}
-	registry := &Registry{Source: Source{Path: RegistryFile, Problems: AsProblems(err)}}
+	registry := &Registry{Source: problem.Source{Path: layout.RegistryFile, Problems: problem.From(err)}}
 	if err != nil && registry.Problems == nil {
 		return nil, err
 	}
@@ -146,10 +117,10 @@ func (t *Tree) adoptEmptyFolders() {
 	for folder := range t.folders {
 		slash := strings.LastIndexByte(folder, '/')
 		switch parent, slug := folder[:max(slash, 0)], folder[slash+1:]; {
-		case parent == SectionsDir && t.files[CardFile(slug)] == nil:
-			t.Cards = append(t.Cards, &Card{Source: missing(CardFile(slug), fix), Slug: slug})
-		case parent == DockDir && t.files[SkillFile(slug)] == nil:
-			t.Dock = append(t.Dock, &Skill{Source: missing(SkillFile(slug), fix), Folder: slug})
+		case parent == layout.SectionsDir && t.files[layout.CardFile(slug)] == nil:
+			t.Cards = append(t.Cards, &card.Card{Source: missing(layout.CardFile(slug), fix), Slug: slug})
+		case parent == layout.DockDir && t.files[layout.SkillFile(slug)] == nil:
+			t.Dock = append(t.Dock, &Skill{Source: missing(layout.SkillFile(slug), fix), Folder: slug})
 		}
 	}
 }

@@ -1,20 +1,22 @@
 package record
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"slices"
 
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/markdown"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/textfile"
 )
 
 // parsed holds what one file turned out to be; at most one field is set.
 type parsed struct {
 	pointer  *Pointer
 	core     []byte
-	card     *Card
+	card     *card.Card
 	close    *Close
 	decision *Decision
 	rule     *Rule
@@ -23,8 +25,8 @@ type parsed struct {
 
 func (t *Tree) load(file *File, buffer *[]byte, visit Visitor) (parsed, error) {
 	file.Row = t.Registry.Classify(file.Path)
-	if err := t.Root.checkRegular(file); err != nil {
-		if problems := AsProblems(err); problems != nil {
+	if err := t.Root.CheckRegular(&file.Entry); err != nil {
+		if problems := problem.From(err); problems != nil {
 			file.Irregular = &problems[0]
 			return t.parse(file, nil, problems, nil), nil
 		}
@@ -33,8 +35,8 @@ func (t *Tree) load(file *File, buffer *[]byte, visit Visitor) (parsed, error) {
 	if !t.holdsText(file) {
 		return parsed{}, nil
 	}
-	raw, err := t.Root.readWalked(file, *buffer)
-	if problems := AsProblems(err); problems != nil {
+	raw, err := t.Root.ReadEntry(&file.Entry, *buffer)
+	if problems := problem.From(err); problems != nil {
 		file.Undecodable = &problems[0]
 		return t.parse(file, nil, problems, nil), nil
 	} else if err != nil {
@@ -45,94 +47,61 @@ func (t *Tree) load(file *File, buffer *[]byte, visit Visitor) (parsed, error) {
 }
 
 func (t *Tree) holdsText(file *File) bool {
-	switch role, _ := roleOf(file.Path); {
-	case role != noRole:
-		return role != mapRole
-	case file.Row != nil && file.Row.Kind == AssetKind, file.kind.IsDir():
+	switch role, _ := layout.RoleOf(file.Path); {
+	case role != layout.NoRole:
+		return role != layout.MapRole
+	case file.Row != nil && file.Row.Kind == AssetKind, file.Type.IsDir():
 		return false
 	}
-	return IsMarkdown(file.Path) || t.Config.Shape == Harness && file.Row != nil
-}
-
-func (r *Root) checkRegular(file *File) error {
-	if file.kind.IsRegular() {
-		return nil
-	}
-	info, err := r.Stat(file.Path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return Refuse(file.Path, 0, "the symbolic link leads nowhere", "point it at a file, or delete it")
-	case err != nil:
-		return err
-	case info.IsDir() && InRecord(file.Path):
-		return Refuse(file.Path, 0, "a symbolic link to a folder is not followed in the record", "move the folder here")
-	case info.IsDir():
-		file.kind = fs.ModeDir
-	case !info.Mode().IsRegular():
-		return notRegular(file.Path)
-	}
-	return nil
-}
-
-// readWalked reads a file that the walk found. The walk followed no link to it,
-// so a plain file can be opened in one call rather than a folder at a time.
-func (r *Root) readWalked(file *File, buffer []byte) ([]byte, error) {
-	if !file.kind.IsRegular() {
-		return r.Read(file.Path)
-	}
-	opened, err := os.OpenFile(r.Dir+"/"+file.Path, readFlags, 0)
-	if err != nil {
-		return nil, failure("read", file.Path, err)
-	}
-	return readRegular(opened, file.Path, MaxTextBytes, buffer)
+	return layout.IsMarkdown(file.Path) || t.Config.Shape == Harness && file.Row != nil
 }
 
 // parse fills in a file's facts, and parses it for its role. A file that could
 // not be read comes with its problems, and takes its place in the tree with them.
-func (t *Tree) parse(file *File, raw []byte, problems Problems, visit Visitor) parsed {
-	text, err := Decode(file.Path, raw)
+func (t *Tree) parse(file *File, raw []byte, problems problem.List, visit Visitor) parsed {
+	text, err := textfile.Decode(file.Path, raw)
 	if err != nil {
-		problems = AsProblems(err)
+		problems = problem.From(err)
 		file.Undecodable = &problems[0]
 	}
-	file.IsText, file.ConflictLine = problems == nil, ConflictLine(text)
-	source := Source{Path: file.Path, Problems: slices.Clone(problems)}
+	file.IsText, file.ConflictLine = problems == nil, textfile.ConflictLine(text)
+	source := problem.Source{Path: file.Path, Problems: slices.Clone(problems)}
 	var result parsed
-	switch role, slug := roleOf(file.Path); role {
-	case pointerRole:
+	switch role, slug := layout.RoleOf(file.Path); role {
+	case layout.PointerRole:
 		result.pointer = &Pointer{Source: source, raw: slices.Clone(raw)}
 		document := splitPointer(&result.pointer.Source, text)
 		t.readFacts(file, document)
 		result.pointer.parse(document)
-	case cardRole:
-		result.card = &Card{Source: source, Slug: slug}
-		document := splitAuthored(&result.card.Source, text)
-		result.card.parse(document, t.readPage(file, document))
-	case decisionRole:
+	case layout.CardRole:
+		result.card = &card.Card{Source: source, Slug: slug}
+		document := frontmatter.SplitAuthored(&result.card.Source, text)
+		result.card.ReadFrom(document, t.readPage(file, document))
+	case layout.DecisionRole:
 		result.decision = &Decision{Source: source, Slug: slug}
-		document := splitAuthored(&result.decision.Source, text)
+		document := frontmatter.SplitAuthored(&result.decision.Source, text)
 		t.readFacts(file, document)
 		result.decision.parse(document, file.Facts)
-	case ruleRole:
+	case layout.RuleRole:
 		result.rule = &Rule{Source: source, Slug: slug}
-		document := splitAuthored(&result.rule.Source, text)
+		document := frontmatter.SplitAuthored(&result.rule.Source, text)
 		t.readFacts(file, document)
 		result.rule.parse(document)
-	case skillRole:
+	case layout.SkillRole:
 		result.skill = &Skill{Source: source, Folder: slug}
-		document := splitAuthored(&result.skill.Source, text)
+		document := frontmatter.SplitAuthored(&result.skill.Source, text)
 		t.readFacts(file, document)
 		result.skill.parse(document, text)
-	case closeRole:
+	case layout.CloseRole:
 		if result.close = (&Close{Source: source, Section: slug}); file.IsText {
 			result.close.parse(text)
 		}
 	default:
-		if role == coreRole && file.IsText {
+		if role == layout.CoreRole && file.IsText {
 			result.core = append([]byte{}, text...)
 		}
-		if IsMarkdown(file.Path) {
-			t.readFacts(file, splitLoosely(text))
+		if layout.IsMarkdown(file.Path) {
+			t.readFacts(file, frontmatter.SplitLoosely(text))
 		}
 	}
 	if visit != nil && file.IsText {
@@ -142,15 +111,15 @@ func (t *Tree) parse(file *File, raw []byte, problems Problems, visit Visitor) p
 }
 
 // readFacts is readPage for a file of which only the facts are wanted.
-func (t *Tree) readFacts(file *File, document Document) {
+func (t *Tree) readFacts(file *File, document frontmatter.Document) {
 	if t.Config.Shape == Harness {
 		t.readPage(file, document)
 	} else {
-		file.setFacts(document.facts())
+		file.setFacts(document.Facts())
 	}
 }
 
-func (t *Tree) readPage(file *File, document Document) *markdown.Page {
+func (t *Tree) readPage(file *File, document frontmatter.Document) *markdown.Page {
 	page := document.Page()
 	file.setFacts(page.Facts())
 	if t.Config.Shape == Harness {
@@ -162,23 +131,9 @@ func (t *Tree) readPage(file *File, document Document) *markdown.Page {
 func (f *File) setFacts(facts markdown.Facts) {
 	f.Facts = facts
 	if f.TooDeep > 0 {
-		f.Undecodable = &Problem{
+		f.Undecodable = &problem.Problem{
 			Path: f.Path, Line: f.TooDeep,
 			Message: fmt.Sprintf("quotes or lists nest past the limit of %d levels", markdown.MaxDepth), Fix: "flatten them",
 		}
 	}
 }
-
-// splitLoosely is for free Markdown, whose front matter, if that is what a
-// leading `---` begins, is none of the record's business.
-func splitLoosely(text []byte) Document {
-	source := &Source{}
-	if document := SplitDocument(source, text); len(source.Problems) == 0 {
-		return document
-	}
-	return Document{Body: text}
-}
-
-// FactsOf returns the facts of Markdown that Load does not parse, such as a map
-// or one of the application's pages that a link leads into.
-func FactsOf(text []byte) markdown.Facts { return splitLoosely(text).facts() }

@@ -9,24 +9,27 @@ import (
 	"time"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 func TestFind_StopsAtTheGitTopLevel(t *testing.T) {
 	outer := project(t, files{"a/b/file": "", "inner/.git/HEAD": "", "inner/c/file": ""})
-	found, err := record.Find(filepath.Join(outer.Dir, "a", "b"))
+	found, err := store.Find(filepath.Join(outer.Dir, "a", "b"))
 	must(t, err)
 	equal(t, found.Dir, outer.Dir)
 	must(t, found.Close())
-	if _, err := record.Find(filepath.Join(outer.Dir, "inner", "c")); !errors.Is(err, record.ErrNoRoot) {
+	if _, err := store.Find(filepath.Join(outer.Dir, "inner", "c")); !errors.Is(err, store.ErrNoRoot) {
 		t.Errorf("got %v, want no root", err)
 	}
 }
 
 func TestLoad_ListsWhatDoesNotParse(t *testing.T) {
 	tree := load(t, files{
-		record.CardFile("good"): cleanCard, record.CardFile("latin"): "# Caf\xe9", record.SectionsDir + "/typo/plan.md": "# A",
-		record.CardFile("huge"): strings.Repeat("x", record.MaxTextBytes+1), record.SectionsDir + "/empty/.DS_Store": "\x00",
-		record.ClosesDir("good") + "/a.json": `{"format": 1, "outcome": "done", "session": 1}`, record.LocalDir + "/notes.md": "",
+		layout.CardFile("good"): cleanCard, layout.CardFile("latin"): "# Caf\xe9", layout.SectionsDir + "/typo/plan.md": "# A",
+		layout.CardFile("huge"): strings.Repeat("x", store.MaxTextBytes+1), layout.SectionsDir + "/empty/.DS_Store": "\x00",
+		layout.ClosesDir("good") + "/a.json": `{"format": 1, "outcome": "done", "session": 1}`, layout.LocalDir + "/notes.md": "",
 	})
 	equal(t, len(tree.Cards), 4)
 	must(t, tree.Card("good").Problems.Err())
@@ -35,7 +38,7 @@ func TestLoad_ListsWhatDoesNotParse(t *testing.T) {
 	wantProblem(t, tree.Card("typo").Problems, 0, "missing")
 	wantProblem(t, tree.Pointer.Problems, 0, "missing")
 	wantProblem(t, tree.Closes[0].Problems, 1, "without passing checks")
-	if tree.Proof("good", 1) != nil || tree.File(record.LocalDir+"/notes.md") != nil {
+	if tree.Proof("good", 1) != nil || tree.File(layout.LocalDir+"/notes.md") != nil {
 		t.Error("a forged record counts as proof, or the local folder is part of the tree")
 	}
 }
@@ -43,8 +46,8 @@ func TestLoad_ListsWhatDoesNotParse(t *testing.T) {
 func TestLoad_OnlyADecisionInEffectSupersedes(t *testing.T) {
 	decision := func(header string) string { return "---\ndate: 2 Jan 2027\n" + header + "\n---\n# T\n" }
 	tree := load(t, files{
-		record.DecisionFile("a"): decision(""), record.DecisionFile("b"): decision("supersedes: a.md"),
-		record.DecisionFile("c"): decision("Status: Proposed\nsupersedes: [b]"), record.DecisionFile("d"): decision("paths: ['../x']"),
+		layout.DecisionFile("a"): decision(""), layout.DecisionFile("b"): decision("supersedes: a.md"),
+		layout.DecisionFile("c"): decision("Status: Proposed\nsupersedes: [b]"), layout.DecisionFile("d"): decision("paths: ['../x']"),
 	})
 	var standing []string
 	for _, decision := range tree.Decisions {
@@ -57,7 +60,7 @@ func TestLoad_OnlyADecisionInEffectSupersedes(t *testing.T) {
 }
 
 func TestRegistry_ReadsAsASpreadsheetSavesIt(t *testing.T) {
-	registry := load(t, files{record.RegistryFile: "\uFEFFPattern\tKind\tPurpose\r\n\t\t\r\n# notes\r\n" +
+	registry := load(t, files{layout.RegistryFile: "\uFEFFPattern\tKind\tPurpose\r\n\t\t\r\n# notes\r\n" +
 		"\"a/*.md\"\t\tNote\t\"Say \"\"why\"\"\"\t\r\n**/b\tasset\tThe rest\r\na/*.md\tnote\tAgain\r\nc note Spaces\r\n"}).Registry
 	row := registry.Classify("a/x.md")
 	equal(t, []string{row.Kind, row.Purpose, registry.Classify("b").Kind}, []string{"note", `Say "why"`, "asset"})
@@ -77,20 +80,20 @@ func TestConfig_FaultsAreNeverTheTrees(t *testing.T) {
 		"format: 1\nprojections: [{file: .coldstart/a, run: b}]\n":                     "inside the record",
 		"format: 1\nclasses:\n- {name: a, summary: b, run: ! grep c, plant: {d: e}}\n": "YAML drops",
 	} {
-		_, err := project(t, files{record.ConfigFile: text}).Config()
-		if err == nil || record.AsProblems(err) != nil || !strings.Contains(err.Error(), cause) {
+		_, err := record.ReadConfig(project(t, files{layout.ConfigFile: text}))
+		if err == nil || problem.From(err) != nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%q gives %v, want a plain error that says %q", text, err, cause)
 		}
 	}
 }
 
 func TestConfig_SetHostsKeepsTheRest(t *testing.T) {
-	root := project(t, files{record.ConfigFile: "format: 1 # x\r\nhosts: none\r\nTimeout: 90 s"})
-	must(t, root.Update(t.Context(), func(w record.Writer) error { return w.SetHosts([]string{"claude", "codex"}) }))
-	raw, err := root.Read(record.ConfigFile)
+	root := project(t, files{layout.ConfigFile: "format: 1 # x\r\nhosts: none\r\nTimeout: 90 s"})
+	must(t, root.Update(t.Context(), func(w store.Writer) error { return record.SetHosts(w, []string{"claude", "codex"}) }))
+	raw, err := root.Read(layout.ConfigFile)
 	must(t, err)
 	equal(t, string(raw), "format: 1 # x\r\nhosts: [claude, codex]\r\nTimeout: 90 s")
-	config, err := root.Config()
+	config, err := record.ReadConfig(root)
 	must(t, err)
 	equal(t, config.Timeout, 90*time.Second)
 }
@@ -111,10 +114,10 @@ func FuzzLoad(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		_, _ = project(t, files{record.ConfigFile: text}).Config()
+		_, _ = record.ReadConfig(project(t, files{layout.ConfigFile: text}))
 		tree := load(t, files{
-			record.RegistryFile: text, record.PointerFile: text, record.CardFile("a"): text, record.ClosesDir("a") + "/a.json": text,
-			record.DecisionFile("a"): text, record.RuleFile("a"): text, record.SkillFile("a"): text,
+			layout.RegistryFile: text, layout.PointerFile: text, layout.CardFile("a"): text, layout.ClosesDir("a") + "/a.json": text,
+			layout.DecisionFile("a"): text, layout.RuleFile("a"): text, layout.SkillFile("a"): text,
 		})
 		equal(t, []int{len(tree.Cards), len(tree.Closes), len(tree.Decisions), len(tree.Rules), len(tree.Dock)}, []int{1, 1, 1, 1, 1})
 	})

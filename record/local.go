@@ -9,11 +9,16 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 const (
-	checkoutFile = LocalDir + "/checkout.json"
-	baselinesDir = LocalDir + "/baselines"
+	checkoutFile = layout.LocalDir + "/checkout.json"
+	baselinesDir = layout.LocalDir + "/baselines"
 )
 
 // Checkout is what was declared in this checkout. A committed pointer binds no
@@ -26,9 +31,9 @@ type Checkout struct {
 	Ticked  int    `json:"ticked,omitempty"` // how many steps were done then
 }
 
-// Checkout reads the checkout's state. It is safe to delete, so one that is
+// ReadCheckout reads the checkout's state. It is safe to delete, so one that is
 // missing or damaged reads as idle.
-func (r *Root) Checkout() Checkout {
+func ReadCheckout(r *store.Root) Checkout {
 	var checkout Checkout
 	if text, err := r.Read(checkoutFile); err != nil || json.Unmarshal(text, &checkout) != nil {
 		return Checkout{Mode: Idle}
@@ -37,7 +42,7 @@ func (r *Root) Checkout() Checkout {
 }
 
 // File returns the change that saves the checkout's state.
-func (c Checkout) File() (Change, error) { return jsonFile(checkoutFile, &c) }
+func (c Checkout) File() (store.Change, error) { return jsonFile(checkoutFile, &c) }
 
 // A Baseline is how things stood at a session's first start.
 type Baseline struct {
@@ -46,7 +51,7 @@ type Baseline struct {
 	Head  string            `json:"head,omitempty"`  // empty before the first commit
 	Dirty map[string]string `json:"dirty,omitempty"` // fingerprints of the files already changed
 	Gates []string          `json:"gates,omitempty"` // see Config.Gates
-	Terms
+	card.Terms
 }
 
 // Gates names what the config adds to verification. They are checks of every
@@ -65,44 +70,6 @@ func (c Config) Gates() []string {
 	return gates
 }
 
-// Terms are what a session's block promises.
-type Terms struct {
-	Goal    string   `json:"goal"`
-	Steps   []string `json:"steps"`
-	Changes []string `json:"changes"`
-	Checks  []Check  `json:"checks"`
-}
-
-// Terms returns what the block promises, without its ticks and line numbers.
-func (s *Session) Terms() Terms {
-	terms := Terms{Goal: s.Goal, Changes: Paths(s.Changes)}
-	for _, step := range s.Steps {
-		terms.Steps = append(terms.Steps, step.Text)
-	}
-	for _, check := range s.Checks {
-		terms.Checks = append(terms.Checks, Check{Kind: check.Kind, Text: check.Text})
-	}
-	return terms
-}
-
-// Digest returns a short hash of the terms. Records keep it, so what is hashed
-// is fixed: for each term a line with its kind, its length in bytes and its text.
-func (t Terms) Digest() string {
-	var lines []byte
-	add := func(kind string, texts ...string) {
-		for _, text := range texts {
-			lines = fmt.Appendf(lines, "%s %d %s\n", kind, len(text), text)
-		}
-	}
-	add("goal", t.Goal)
-	add("step", t.Steps...)
-	add("change", t.Changes...)
-	for _, check := range t.Checks {
-		add(string(check.Kind), check.Text)
-	}
-	return Digest(lines)
-}
-
 // BaselineFile returns where a session's baseline is kept.
 func BaselineFile(slug string, session int) string {
 	return fmt.Sprintf("%s/%s.%d.json", baselinesDir, slug, session)
@@ -115,7 +82,7 @@ type SessionID struct {
 }
 
 // Baselined returns the sessions that have a baseline in this checkout.
-func (r *Root) Baselined() ([]SessionID, error) {
+func Baselined(r *store.Root) ([]SessionID, error) {
 	entries, err := r.List(baselinesDir)
 	var sessions []SessionID
 	for _, entry := range entries {
@@ -127,8 +94,8 @@ func (r *Root) Baselined() ([]SessionID, error) {
 	return sessions, err
 }
 
-// Baseline reads a session's baseline, and returns nil if this checkout has none.
-func (r *Root) Baseline(slug string, session int) (*Baseline, error) {
+// ReadBaseline reads a session's baseline, and returns nil if this checkout has none.
+func ReadBaseline(r *store.Root, slug string, session int) (*Baseline, error) {
 	name := BaselineFile(slug, session)
 	text, err := r.Read(name)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -138,12 +105,12 @@ func (r *Root) Baseline(slug string, session int) (*Baseline, error) {
 	}
 	var baseline Baseline
 	if err := json.Unmarshal(text, &baseline); err != nil {
-		return nil, Refuse(name, 0, "the baseline does not parse: "+err.Error(), "delete the file")
+		return nil, problem.Refuse(name, 0, "the baseline does not parse: "+err.Error(), "delete the file")
 	}
 	return &baseline, nil
 }
 
 // File returns the change that saves the baseline of a session.
-func (b *Baseline) File(slug string, session int) (Change, error) {
+func (b *Baseline) File(slug string, session int) (store.Change, error) {
 	return jsonFile(BaselineFile(slug, session), b)
 }

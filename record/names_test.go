@@ -7,6 +7,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/phrase"
 )
 
 func TestSlug_KeepsLettersAndStaysDistinct(t *testing.T) {
@@ -14,12 +17,12 @@ func TestSlug_KeepsLettersAndStaysDistinct(t *testing.T) {
 		"Rate limiting": "rate-limiting", "Fix: the user's login!": "fix-the-users-login", "../x": "x",
 		"検索の改善": "検索の改善", "Новый отчёт": "новый-отчёт", "Cafe\u0301": "café", "हिन्दी खोज": "हिन्दी-खोज",
 	} {
-		equal(t, record.Slug(title), want)
+		equal(t, layout.Slug(title), want)
 	}
 	seen := make(map[string]string)
 	for _, title := range []string{"???", "!!!", "C", "C++", "C#", "CON", "nul", "Map", "🚀", "🎉", strings.Repeat("é", 200), strings.Repeat("é", 201)} {
-		slug := record.Slug(title)
-		if seen[slug] != "" || slug == "map" || record.IsReservedName(slug) {
+		slug := layout.Slug(title)
+		if seen[slug] != "" || slug == "map" || layout.IsReservedName(slug) {
 			t.Errorf("%q gives %q, which is reserved or is that of %q", title, slug, seen[slug])
 		}
 		seen[slug] = title
@@ -28,8 +31,8 @@ func TestSlug_KeepsLettersAndStaysDistinct(t *testing.T) {
 
 func TestSlug_IsAlwaysPortable(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		slug := record.Slug(rapid.String().Draw(t, "title"))
-		if !record.IsSlug(slug) || len(slug) > 80 || slug[0] == '-' || record.ShellWord(slug) != slug || strings.ContainsAny(slug, `. <>:"|?*`) {
+		slug := layout.Slug(rapid.String().Draw(t, "title"))
+		if !layout.IsSlug(slug) || len(slug) > 80 || slug[0] == '-' || phrase.ShellWord(slug) != slug || strings.ContainsAny(slug, `. <>:"|?*`) {
 			t.Fatalf("%q is not portable", slug)
 		}
 	})
@@ -67,7 +70,7 @@ func TestCoversAndOverlap(t *testing.T) {
 		{"server/*.go", "server", false, true},
 		{"server/**", "client/**", false, false},
 	} {
-		if covers, overlap := record.Covers(c.a, c.b), record.Overlap(c.a, c.b); covers != c.covers || overlap != c.overlap || overlap != record.Overlap(c.b, c.a) {
+		if covers, overlap := glob.Covers(c.a, c.b), glob.Overlap(c.a, c.b); covers != c.covers || overlap != c.overlap || overlap != glob.Overlap(c.b, c.a) {
 			t.Errorf("%s and %s: covers %v, overlap %v", c.a, c.b, covers, overlap)
 		}
 	}

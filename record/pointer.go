@@ -5,6 +5,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/record/textfile"
 )
 
 // A Mode is what a session declared that it is doing.
@@ -28,12 +36,12 @@ type Handoff struct {
 
 // A Pointer is the front matter of PROGRESS.md.
 type Pointer struct {
-	Source
+	problem.Source
 	Handoff
 	Mode      Mode
 	LastClose string // the path of a close record, or empty
 
-	fields Fields
+	fields frontmatter.Fields
 	raw    []byte
 }
 
@@ -43,9 +51,9 @@ var pointerKeys = []string{"section", "session", "mode", "next", "blockers", "re
 // FreshPointer is the PROGRESS.md of a record with no work yet.
 const FreshPointer = "---\nmode: idle\nblockers: []\nreading: []\n---\n# Progress\n\nColdstart keeps the header above. The text from here on is yours.\n"
 
-// Pointer reads the pointer. A missing file gives fs.ErrNotExist; a malformed one, Problems.
-func (r *Root) Pointer() (*Pointer, error) {
-	raw, err := r.Read(PointerFile)
+// ReadPointer reads the pointer. A missing file gives fs.ErrNotExist; a malformed one, Problems.
+func ReadPointer(r *store.Root) (*Pointer, error) {
+	raw, err := r.Read(layout.PointerFile)
 	if err != nil {
 		return nil, err
 	}
@@ -54,62 +62,53 @@ func (r *Root) Pointer() (*Pointer, error) {
 
 // ParsePointer reads the bytes of a PROGRESS.md. A malformed one gives Problems.
 func ParsePointer(raw []byte) (*Pointer, error) {
-	text, err := Decode(PointerFile, raw)
+	text, err := textfile.Decode(layout.PointerFile, raw)
 	if err != nil {
 		return nil, err
 	}
-	pointer := &Pointer{Source: Source{Path: PointerFile}, raw: raw}
+	pointer := &Pointer{Source: problem.Source{Path: layout.PointerFile}, raw: raw}
 	pointer.parse(splitPointer(&pointer.Source, text))
 	return pointer, pointer.Problems.Err()
 }
 
 // splitPointer minds a conflict only in the header: the text below is the
 // user's, and trouble there must not cost the handoff.
-func splitPointer(source *Source, text []byte) Document {
-	document := SplitDocument(source, text)
-	if line := ConflictLine(text); line > 0 && (line < document.HeaderEnd || document.HeaderEnd == 0) {
-		source.Problems = Problems{ConflictProblem(PointerFile, line)}
+func splitPointer(source *problem.Source, text []byte) frontmatter.Document {
+	document := frontmatter.Split(source, text)
+	if line := textfile.ConflictLine(text); line > 0 && (line < document.HeaderEnd || document.HeaderEnd == 0) {
+		source.Problems = problem.List{frontmatter.ConflictProblem(layout.PointerFile, line)}
 	}
 	return document
 }
 
-func (p *Pointer) parse(document Document) {
-	if !document.requireHeader("start the file with three lines: `---`, `mode: idle`, `---`") {
+func (p *Pointer) parse(document frontmatter.Document) {
+	if !document.RequireHeader("start the file with three lines: `---`, `mode: idle`, `---`") {
 		return
 	}
 	p.fields = document.Fields
-	p.Mode = choice(p.fields, "mode", Idle, Plan, Build)
-	p.Section = p.fields.slug("section", p.fields.Text("section"))
-	p.Session = p.fields.number("session")
+	p.Mode = frontmatter.Choice(p.fields, "mode", Idle, Plan, Build)
+	p.Section = p.fields.Slug("section", p.fields.Text("section"))
+	p.Session = p.fields.Number("session")
 	p.Next = p.fields.Text("next")
 	p.Blockers = p.fields.List("blockers")
 	for _, name := range p.fields.List("reading") {
-		if !IsURL(name) {
-			name = CleanPath(name)
+		if !glob.IsURL(name) {
+			name = glob.Clean(name)
 		}
-		if Escapes(name) {
-			p.fields.complain("reading", "reading names "+Quote(name)+", which leaves the project", "use a path relative to the root")
+		if glob.Escapes(name) {
+			p.fields.Reject("reading", "reading names "+phrase.Quote(name)+", which leaves the project", "use a path relative to the root")
 		}
 		p.Reading = append(p.Reading, name)
 	}
 	if text := p.fields.Text("last-close"); text != "" {
-		p.LastClose = CleanPath(text)
-		if role, _ := roleOf(p.LastClose); role != closeRole {
-			p.fields.complain("last-close", "last-close is not the path of a close record", "delete the line")
+		p.LastClose = glob.Clean(text)
+		if role, _ := layout.RoleOf(p.LastClose); role != layout.CloseRole {
+			p.fields.Reject("last-close", "last-close is not the path of a close record", "delete the line")
 		}
 	}
 	if p.Session != 0 && !p.fields.Has("section") {
-		p.fields.complain("session", "there is a session but no section", "add `section:`, or delete the session line")
+		p.fields.Reject("session", "there is a session but no section", "add `section:`, or delete the session line")
 	}
-}
-
-// slug checks that a field's value can only name a file or folder in its own place.
-func (f Fields) slug(key, value string) string {
-	if value != "" && !IsSlug(value) {
-		f.complain(key, key+" is "+Quote(value)+", which is a path", "give the name alone, without folders")
-		return ""
-	}
-	return value
 }
 
 // Line returns the line of one of the pointer's keys.
@@ -120,7 +119,7 @@ func (p *Pointer) SameFile(other *Pointer) bool { return bytes.Equal(p.raw, othe
 
 // Edit returns the change that gives the pointer's file these values. Only
 // fields that differ are touched: comments, unknown keys and the user's text stay.
-func (p *Pointer) Edit(handoff Handoff, mode Mode, lastClose string) (Change, error) {
+func (p *Pointer) Edit(handoff Handoff, mode Mode, lastClose string) (store.Change, error) {
 	session := ""
 	if handoff.Session != 0 {
 		session = strconv.Itoa(handoff.Session)
@@ -129,13 +128,13 @@ func (p *Pointer) Edit(handoff Handoff, mode Mode, lastClose string) (Change, er
 		key, value string
 		same       bool
 	}{
-		{"section", yamlText(handoff.Section), handoff.Section == p.Section},
+		{"section", frontmatter.YAMLText(handoff.Section), handoff.Section == p.Section},
 		{"session", session, handoff.Session == p.Session},
 		{"mode", string(mode), mode == p.Mode},
-		{"next", yamlText(strings.TrimSpace(handoff.Next)), handoff.Next == p.Next},
-		{"blockers", yamlList(handoff.Blockers), slices.Equal(handoff.Blockers, p.Blockers)},
-		{"reading", yamlList(handoff.Reading), slices.Equal(handoff.Reading, p.Reading)},
-		{"last-close", yamlText(lastClose), lastClose == p.LastClose},
+		{"next", frontmatter.YAMLText(strings.TrimSpace(handoff.Next)), handoff.Next == p.Next},
+		{"blockers", frontmatter.YAMLList(handoff.Blockers), slices.Equal(handoff.Blockers, p.Blockers)},
+		{"reading", frontmatter.YAMLList(handoff.Reading), slices.Equal(handoff.Reading, p.Reading)},
+		{"last-close", frontmatter.YAMLText(lastClose), lastClose == p.LastClose},
 	}
 	raw := p.raw
 	for _, edit := range edits {
@@ -143,16 +142,16 @@ func (p *Pointer) Edit(handoff Handoff, mode Mode, lastClose string) (Change, er
 			continue
 		}
 		var err error
-		if raw, err = setField(raw, edit.key, edit.value, readPointerHeader, pointerKeys[slices.Index(pointerKeys, edit.key)+1:]...); err != nil {
-			return Change{}, err
+		if raw, err = frontmatter.SetField(raw, edit.key, edit.value, readPointerHeader, pointerKeys[slices.Index(pointerKeys, edit.key)+1:]...); err != nil {
+			return store.Change{}, err
 		}
 	}
 	_, err := ParsePointer(raw)
-	return Change{Path: PointerFile, Content: raw}, err
+	return store.Change{Path: layout.PointerFile, Content: raw}, err
 }
 
-func readPointerHeader(text []byte) (Fields, int, error) {
-	source := &Source{Path: PointerFile}
+func readPointerHeader(text []byte) (frontmatter.Fields, int, error) {
+	source := &problem.Source{Path: layout.PointerFile}
 	document := splitPointer(source, text)
 	return document.Fields, document.HeaderEnd, source.Problems.Err()
 }

@@ -9,6 +9,9 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/textfile"
 )
 
 const typedPointer = `---
@@ -126,7 +129,7 @@ func TestPointer_MalformedNamesItsLine(t *testing.T) {
 		{"---\nreading: [/etc/passwd]\n---\n", 2, "leaves the project"},
 		{"---\nlast-close: ../../x.json\n---\n", 2, "close record"},
 		{"---\n<<<<<<< a\nmode: idle\n=======\nmode: plan\n>>>>>>> b\n---\n", 2, "unfinished merge"},
-		{"---\nnext: " + strings.Repeat("x", record.MaxFrontMatterBytes) + "\n---\n", 1, "64 KiB"},
+		{"---\nnext: " + strings.Repeat("x", frontmatter.MaxBytes) + "\n---\n", 1, "64 KiB"},
 		{"---\nnext: caf\xe9\n---\n", 2, "not UTF-8"},
 		{"\xff\xfe-\x00-\x00-\x00", 1, "UTF-16"},
 	} {
@@ -171,7 +174,7 @@ func FuzzPointerEdit(f *testing.F) {
 		must(t, err)
 		equal(t, after.Handoff, want)
 		equal(t, after.Mode, before.Mode)
-		body := func(raw []byte) []byte { return record.SplitDocument(&record.Source{}, record.Normalize(raw)).Body }
+		body := func(raw []byte) []byte { return frontmatter.Split(&problem.Source{}, textfile.Normalize(raw)).Body }
 		if !bytes.Equal(body(raw), body(change.Content)) {
 			t.Errorf("the user's text changed:\n%q", change.Content)
 		}

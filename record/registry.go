@@ -11,6 +11,12 @@ import (
 	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/textfile"
 )
 
 // AssetKind is the one kind with a meaning: its files are not read as text.
@@ -18,7 +24,7 @@ const AssetKind = "asset"
 
 // The Registry says what each file of the record is for.
 type Registry struct {
-	Source
+	problem.Source
 	Rows []Row // the well-formed ones
 }
 
@@ -42,8 +48,8 @@ func (r *Registry) Classify(name string) *Row {
 }
 
 func (r *Registry) parse(text []byte) {
-	if line := ConflictLine(text); line > 0 {
-		r.Problems = Problems{ConflictProblem(r.Path, line)}
+	if line := textfile.ConflictLine(text); line > 0 {
+		r.Problems = problem.List{frontmatter.ConflictProblem(r.Path, line)}
 		return
 	}
 	// A spreadsheet quotes cells as CSV does, even between tabs.
@@ -55,7 +61,7 @@ func (r *Registry) parse(text []byte) {
 		if errors.Is(err, io.EOF) {
 			return
 		} else if err != nil {
-			r.complain(0, "the rows do not parse: "+err.Error(), "close the quotes, or delete them")
+			r.Add(0, "the rows do not parse: "+err.Error(), "close the quotes, or delete them")
 			return
 		}
 		line, _ := rows.FieldPos(0)
@@ -74,23 +80,23 @@ func (r *Registry) addRow(cells []string, line int, lines map[string]int) {
 		return
 	}
 	if len(cells) != 3 || strings.Contains(strings.Join(cells, ""), "\n") {
-		r.complain(line, "the row is not three cells on one line", "write pattern, kind and purpose with a tab between them, and close any quotes")
+		r.Add(line, "the row is not three cells on one line", "write pattern, kind and purpose with a tab between them, and close any quotes")
 		return
 	}
-	pattern := CleanPath(cells[0])
-	fault, fix := GlobFault(pattern)
+	pattern := glob.Clean(cells[0])
+	fault, fix := glob.Fault(pattern)
 	switch first, repeated := lines[pattern]; {
 	case fault != "":
-		r.complain(line, fault, fix)
-	case strings.ContainsFunc(cells[1], func(c rune) bool { return !isWordRune(c) && !unicode.IsMark(c) && c != '-' }):
-		r.complain(line, "the kind "+Quote(cells[1])+" is not one word", "keep the columns in the order pattern, kind, purpose")
+		r.Add(line, fault, fix)
+	case strings.ContainsFunc(cells[1], func(c rune) bool { return !phrase.IsWordRune(c) && !unicode.IsMark(c) && c != '-' }):
+		r.Add(line, "the kind "+phrase.Quote(cells[1])+" is not one word", "keep the columns in the order pattern, kind, purpose")
 	case repeated:
-		r.complain(line, fmt.Sprintf("the pattern %s is already on line %d", Quote(pattern), first), "delete one of the rows")
+		r.Add(line, fmt.Sprintf("the pattern %s is already on line %d", phrase.Quote(pattern), first), "delete one of the rows")
 	default:
 		lines[pattern] = line
 		r.Rows = append(r.Rows, Row{
 			Pattern: pattern, Kind: strings.ToLower(cells[1]), Purpose: cells[2], Line: line,
-			head: strings.TrimSuffix(fixedHead(pattern), "/"), tail: strings.TrimPrefix(fixedTail(pattern), "/"),
+			head: strings.TrimSuffix(glob.FixedHead(pattern), "/"), tail: strings.TrimPrefix(glob.FixedTail(pattern), "/"),
 		})
 	}
 }

@@ -4,11 +4,16 @@ import (
 	"errors"
 	"io/fs"
 	"strings"
+
+	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // A Rule is one file of rules/. What its patterns mean is the guard's business.
 type Rule struct {
-	Source
+	problem.Source
 	Slug          string
 	When          string // read, write or shell
 	Effect        string // deny or warn
@@ -16,36 +21,36 @@ type Rule struct {
 	Fires, Passes []string // examples
 	Text          string   // the Markdown below the front matter: why, and what to do instead
 
-	fields Fields
+	fields frontmatter.Fields
 }
 
 // Line returns the line of one of the rule's keys.
 func (r *Rule) Line(key string) int { return r.fields.Line(key) }
 
-// Rules reads the rules, in order of name. A malformed one is there with its Problems.
-func (r *Root) Rules() ([]*Rule, error) {
-	entries, err := r.List(RulesDir)
+// ReadRules reads the rules, in order of name. A malformed one is there with its Problems.
+func ReadRules(r *store.Root) ([]*Rule, error) {
+	entries, err := r.List(layout.RulesDir)
 	if err != nil {
 		return nil, err
 	}
 	var rules []*Rule
 	for _, entry := range entries {
-		name := RulesDir + "/" + entry.Name()
-		role, slug := roleOf(name)
-		if role != ruleRole || entry.IsDir() {
+		name := layout.RulesDir + "/" + entry.Name()
+		role, slug := layout.RoleOf(name)
+		if role != layout.RuleRole || entry.IsDir() {
 			continue
 		}
-		rule := &Rule{Source: Source{Path: name}, Slug: slug}
+		rule := &Rule{Source: problem.Source{Path: name}, Slug: slug}
 		text, err := r.ReadText(name)
 		switch {
 		case err == nil:
-			rule.parse(splitAuthored(&rule.Source, text))
+			rule.parse(frontmatter.SplitAuthored(&rule.Source, text))
 		case errors.Is(err, fs.ErrNotExist):
 			continue
-		case AsProblems(err) == nil:
+		case problem.From(err) == nil:
 			return nil, err
 		default:
-			rule.Problems = AsProblems(err)
+			rule.Problems = problem.From(err)
 		}
 		rules = append(rules, rule)
 	}
@@ -54,22 +59,22 @@ func (r *Root) Rules() ([]*Rule, error) {
 
 // ParseRule reads the decoded text of a rule, such as one of the library's.
 func ParseRule(name, slug string, text []byte) *Rule {
-	rule := &Rule{Source: Source{Path: name}, Slug: slug}
-	rule.parse(splitAuthored(&rule.Source, text))
+	rule := &Rule{Source: problem.Source{Path: name}, Slug: slug}
+	rule.parse(frontmatter.SplitAuthored(&rule.Source, text))
 	return rule
 }
 
-func (r *Rule) parse(document Document) {
-	if !document.requireHeader("start the file with `when`, `match`, `effect`, `fires` and `passes` between two `---` lines") {
+func (r *Rule) parse(document frontmatter.Document) {
+	if !document.RequireHeader("start the file with `when`, `match`, `effect`, `fires` and `passes` between two `---` lines") {
 		return
 	}
 	r.fields = document.Fields
-	r.fields.require("when", "match", "effect", "fires", "passes")
-	r.When = choice(r.fields, "when", "read", "write", "shell")
-	r.Effect = choice(r.fields, "effect", "deny", "warn")
+	r.fields.Require("when", "match", "effect", "fires", "passes")
+	r.When = frontmatter.Choice(r.fields, "when", "read", "write", "shell")
+	r.Effect = frontmatter.Choice(r.fields, "effect", "deny", "warn")
 	r.Match, r.Except = r.fields.List("match"), r.fields.List("except")
 	r.Fires, r.Passes = r.fields.List("fires"), r.fields.List("passes")
 	if r.Text = strings.TrimSpace(string(document.Body)); r.Text == "" {
-		r.complain(document.HeaderEnd, "the rule does not say why", "below the front matter, say why and what to do instead")
+		r.Add(document.HeaderEnd, "the rule does not say why", "below the front matter, say why and what to do instead")
 	}
 }

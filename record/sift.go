@@ -3,6 +3,10 @@ package record
 import (
 	"context"
 	"slices"
+
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/record/textfile"
 )
 
 // A Sieve says whether a file of the record is worth parsing. It may read the
@@ -17,24 +21,24 @@ type Sifted struct {
 }
 
 // Sift is Load for a view that needs only the part of the record that a sieve passes.
-func Sift(ctx context.Context, root *Root, sieve Sieve) (*Sifted, error) {
-	registry, err := root.registry()
+func Sift(ctx context.Context, root *store.Root, sieve Sieve) (*Sifted, error) {
+	registry, err := readRegistry(root)
 	if err != nil {
 		return nil, err
 	}
-	files, err := root.walk(ctx, Mount)
+	files, err := walk(ctx, root, Mount)
 	if err != nil {
 		return nil, err
 	}
 	passed := make([]bool, len(files))
-	err = inParallel(ctx, len(files), func(i int, buffer *[]byte) error {
+	err = store.InParallel(ctx, len(files), func(i int, buffer *[]byte) error {
 		passed[i] = sieve(files[i].Path, func() ([]byte, error) {
-			raw, err := root.readWalked(files[i], *buffer)
+			raw, err := root.ReadEntry(&files[i].Entry, *buffer)
 			if err != nil {
 				return nil, err
 			}
 			*buffer = raw
-			return Decode(files[i].Path, raw)
+			return textfile.Decode(files[i].Path, raw)
 		})
 		return nil
 	})
@@ -70,8 +74,8 @@ func (s *Sifted) Admit(ctx context.Context, names []string) error {
 	}
 	s.Files = slices.SortedFunc(slices.Values(append(s.Files, late.Files...)), comparePaths)
 	// A folder that was seen without its card has a stand-in, which would hide the card.
-	s.Cards = append(slices.DeleteFunc(s.Cards, func(card *Card) bool { return late.File(card.Path) != nil }),
-		slices.DeleteFunc(late.Cards, func(card *Card) bool { return late.File(card.Path) == nil })...)
+	s.Cards = append(slices.DeleteFunc(s.Cards, func(card *card.Card) bool { return late.File(card.Path) != nil }),
+		slices.DeleteFunc(late.Cards, func(card *card.Card) bool { return late.File(card.Path) == nil })...)
 	s.Decisions = append(s.Decisions, late.Decisions...)
 	s.relate()
 	return nil

@@ -1,25 +1,28 @@
 package record
 
 import (
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/markdown"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // A Tree is every fact of a root at one moment. It is safe for concurrent
 // reading. Its lists are sorted, and hold malformed files with their Problems.
 type Tree struct {
-	Root      *Root
+	Root      *store.Root
 	Config    Config
-	Files     []*File   // the record's or, in a harness root, all that git does not ignore
-	Registry  *Registry // never nil: a missing one has a problem
-	Pointer   *Pointer  // likewise
-	Core      []byte    // decoded; nil when CORE.md is missing or is not text
-	Cards     []*Card   // one for each folder of sections/, by slug
-	Closes    []*Close  // by path: by section, oldest first
+	Files     []*File      // the record's or, in a harness root, all that git does not ignore
+	Registry  *Registry    // never nil: a missing one has a problem
+	Pointer   *Pointer     // likewise
+	Core      []byte       // decoded; nil when CORE.md is missing or is not text
+	Cards     []*card.Card // one for each folder of sections/, by slug
+	Closes    []*Close     // by path: by section, oldest first
 	Decisions []*Decision
 	Rules     []*Rule
 	Dock      []*Skill // one for each folder of dock/
@@ -32,20 +35,18 @@ type Tree struct {
 
 // A File is what is known of any file in a Tree.
 type File struct {
-	Path string
-	Row  *Row // nil when no row of the registry matches
+	store.Entry
+	Row *Row // nil when no row of the registry matches
 
 	// At most one of these is set, and then the file's content is unknown.
-	Irregular   *Problem // a pipe or device, or a link that dangles, loops, leaves the root or leads to a folder
-	Undecodable *Problem // not UTF-8, too large, or nested too deep
+	Irregular   *problem.Problem // a pipe or device, or a link that dangles, loops, leaves the root or leads to a folder
+	Undecodable *problem.Problem // not UTF-8, too large, or nested too deep
 
 	IsText       bool // it was read; assets and maps are not
 	ConflictLine int  // of an unfinished merge, or 0
 
 	markdown.Facts                    // of a Markdown file that was read
 	Code           []markdown.Snippet // likewise, but only in a harness root
-
-	kind fs.FileMode // the type bits
 }
 
 // File returns the file at a clean path, in exactly that letter case, or nil.
@@ -56,11 +57,11 @@ func (t *Tree) HasFolder(name string) bool { return t.folders[name] }
 
 // Judges reports whether the tree answers for a path, so that a file missing
 // from it is a fault. On a mount, the application's files are not judged.
-func (t *Tree) Judges(name string) bool { return t.Config.Shape == Harness || InRecord(name) }
+func (t *Tree) Judges(name string) bool { return t.Config.Shape == Harness || layout.InRecord(name) }
 
 // Card returns a section's card, or nil.
-func (t *Tree) Card(slug string) *Card {
-	return bySlug(t.Cards, slug, func(card *Card) string { return card.Slug })
+func (t *Tree) Card(slug string) *card.Card {
+	return bySlug(t.Cards, slug, func(card *card.Card) string { return card.Slug })
 }
 
 // Decision returns a decision, or nil.
@@ -91,7 +92,7 @@ func (t *Tree) Proof(slug string, session int) *Close {
 }
 
 // Active returns the card and the session that the pointer names. Either may be nil.
-func (t *Tree) Active() (*Card, *Session) {
+func (t *Tree) Active() (*card.Card, *card.Session) {
 	card := t.Card(t.Pointer.Section)
 	if card == nil {
 		return nil, nil
@@ -100,7 +101,7 @@ func (t *Tree) Active() (*Card, *Session) {
 }
 
 // Waits returns the sections that a card needs and that are not finished.
-func (t *Tree) Waits(card *Card) []string {
+func (t *Tree) Waits(card *card.Card) []string {
 	var waits []string
 	for _, slug := range card.Needs {
 		if needed := t.Card(slug); needed == nil || !needed.Finished() {
@@ -116,15 +117,15 @@ func (t *Tree) ReadGenerated(name string) ([]byte, error) {
 	if content, ok := t.replaced[name]; ok {
 		return content, nil
 	}
-	return t.Root.ReadUpTo(name, MaxGeneratedBytes)
+	return t.Root.ReadUpTo(name, store.MaxGeneratedBytes)
 }
 
 // Apply makes the tree as it would be after the changes, in memory only. It
 // takes new or changed files, but neither removals, the config nor the registry.
 // No one may be reading the tree meanwhile.
-func (t *Tree) Apply(changes ...Change) {
+func (t *Tree) Apply(changes ...store.Change) {
 	for _, change := range changes {
-		file := &File{Path: change.Path, Row: t.Registry.Classify(change.Path)}
+		file := &File{Entry: store.Entry{Path: change.Path}, Row: t.Registry.Classify(change.Path)}
 		i, found := slices.BinarySearchFunc(t.Files, file, comparePaths)
 		if found {
 			t.Files[i] = file
@@ -133,11 +134,11 @@ func (t *Tree) Apply(changes ...Change) {
 		}
 		t.replaced[file.Path] = change.Content
 		// A section or capability is listed once it has a folder, even without its main file.
-		if role, _ := roleOf(file.Path); found || (role == cardRole || role == skillRole) && t.folders[path.Dir(file.Path)] {
+		if role, _ := layout.RoleOf(file.Path); found || (role == layout.CardRole || role == layout.SkillRole) && t.folders[path.Dir(file.Path)] {
 			t.forget(file.Path)
 		}
 		t.index(file)
-		if !IsMap(file.Path) {
+		if !layout.IsMap(file.Path) {
 			t.adopt(t.parse(file, change.Content, nil, nil))
 		}
 	}
@@ -146,7 +147,7 @@ func (t *Tree) Apply(changes ...Change) {
 
 // forget drops what was parsed from a file.
 func (t *Tree) forget(name string) {
-	t.Cards = slices.DeleteFunc(t.Cards, func(card *Card) bool { return card.Path == name })
+	t.Cards = slices.DeleteFunc(t.Cards, func(card *card.Card) bool { return card.Path == name })
 	t.Closes = slices.DeleteFunc(t.Closes, func(entry *Close) bool { return entry.Path == name })
 	t.Decisions = slices.DeleteFunc(t.Decisions, func(decision *Decision) bool { return decision.Path == name })
 	t.Rules = slices.DeleteFunc(t.Rules, func(rule *Rule) bool { return rule.Path == name })
@@ -169,7 +170,7 @@ func (t *Tree) index(file *File) {
 
 // relate sorts the lists, and works out what one file says of another.
 func (t *Tree) relate() {
-	slices.SortFunc(t.Cards, func(a, b *Card) int { return strings.Compare(a.Slug, b.Slug) })
+	slices.SortFunc(t.Cards, func(a, b *card.Card) int { return strings.Compare(a.Slug, b.Slug) })
 	slices.SortFunc(t.Closes, func(a, b *Close) int { return strings.Compare(a.Path, b.Path) })
 	slices.SortFunc(t.Decisions, func(a, b *Decision) int { return strings.Compare(a.Slug, b.Slug) })
 	slices.SortFunc(t.Rules, func(a, b *Rule) int { return strings.Compare(a.Path, b.Path) })

@@ -13,11 +13,13 @@ import (
 	"testing"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
-func write(t *testing.T, root *record.Root, changes ...record.Change) error {
+func write(t *testing.T, root *store.Root, changes ...store.Change) error {
 	t.Helper()
-	return root.Update(t.Context(), func(w record.Writer) error { return w.WriteAll(changes...) })
+	return root.Update(t.Context(), func(w store.Writer) error { return w.WriteAll(changes...) })
 }
 
 func TestUpdate_WritersWaitTheirTurn(t *testing.T) {
@@ -25,7 +27,7 @@ func TestUpdate_WritersWaitTheirTurn(t *testing.T) {
 	var writers sync.WaitGroup
 	for range 20 {
 		writers.Go(func() {
-			if err := root.Update(t.Context(), func(w record.Writer) error {
+			if err := root.Update(t.Context(), func(w store.Writer) error {
 				text, err := w.Read("count")
 				count, _ := strconv.Atoi(string(text))
 				return errors.Join(err, w.Write("count", []byte(strconv.Itoa(count+1))))
@@ -46,7 +48,7 @@ func TestWrite_KeepsLinksAndPermissions(t *testing.T) {
 	must(t, os.Symlink("docs/real.md", root.Abs("relative.md")))
 	must(t, os.Symlink(root.Abs("docs/real.md"), root.Abs("absolute.md")))
 	for _, name := range []string{"relative.md", "absolute.md"} {
-		must(t, write(t, root, record.Change{Path: name, Content: []byte(name)}))
+		must(t, write(t, root, store.Change{Path: name, Content: []byte(name)}))
 		text, err := root.Read("absolute.md")
 		must(t, err)
 		equal(t, string(text), name)
@@ -59,23 +61,23 @@ func TestWrite_KeepsLinksAndPermissions(t *testing.T) {
 func TestRoot_NothingOutsideIsReadOrWritten(t *testing.T) {
 	outside := t.TempDir()
 	put(t, outside, files{"PLAN.md": "# Secret"})
-	root := project(t, files{record.CardFile("file") + ".keep": "", ".git/config": ""})
+	root := project(t, files{layout.CardFile("file") + ".keep": "", ".git/config": ""})
 	for name, target := range map[string]string{
-		record.CardFile("file"): filepath.Join(outside, "PLAN.md"), record.SectionsDir + "/folder": outside,
-		record.PointerFile: "PROGRESS.md", record.CoreFile: "../.git/config",
+		layout.CardFile("file"): filepath.Join(outside, "PLAN.md"), layout.SectionsDir + "/folder": outside,
+		layout.PointerFile: "PROGRESS.md", layout.CoreFile: "../.git/config",
 	} {
 		must(t, os.Symlink(target, root.Abs(name)))
 	}
-	must(t, syscall.Mkfifo(root.Abs(record.RegistryFile), 0o666))
+	must(t, syscall.Mkfifo(root.Abs(layout.RegistryFile), 0o666))
 	for name, cause := range map[string]string{
-		record.CardFile("file"): "out of the project", record.CardFile("folder"): "out of the project", "../x": "leaves the project",
-		record.PointerFile: "loop", record.RegistryFile: "not a regular file",
+		layout.CardFile("file"): "out of the project", layout.CardFile("folder"): "out of the project", "../x": "leaves the project",
+		layout.PointerFile: "loop", layout.RegistryFile: "not a regular file",
 	} {
 		_, err := root.Read(name)
 		wantProblem(t, err, 0, cause)
-		wantProblem(t, write(t, root, record.Change{Path: "first", Content: []byte("x")}, record.Change{Path: name, Content: []byte("x")}), 0, cause)
+		wantProblem(t, write(t, root, store.Change{Path: "first", Content: []byte("x")}, store.Change{Path: name, Content: []byte("x")}), 0, cause)
 	}
-	wantProblem(t, write(t, root, record.Change{Path: record.CoreFile, Content: []byte("x")}), 0, "git's own folder")
+	wantProblem(t, write(t, root, store.Change{Path: layout.CoreFile, Content: []byte("x")}), 0, "git's own folder")
 	if _, err := root.Stat("first"); !errors.Is(err, fs.ErrNotExist) {
 		t.Error("a batch was partly written")
 	}
@@ -83,14 +85,14 @@ func TestRoot_NothingOutsideIsReadOrWritten(t *testing.T) {
 	must(t, err)
 	wantProblem(t, tree.Card("file").Problems, 0, "out of the project")
 	wantProblem(t, tree.Registry.Problems, 0, "not a regular file")
-	if tree.File(record.SectionsDir+"/folder").Irregular == nil {
+	if tree.File(layout.SectionsDir+"/folder").Irregular == nil {
 		t.Error("a linked folder went unnoticed")
 	}
 }
 
 func TestUpdate_RefusesALocalFolderThatLeadsOut(t *testing.T) {
 	outside, root := t.TempDir(), project(t, nil)
-	must(t, os.Symlink(outside, root.Abs(record.LocalDir)))
+	must(t, os.Symlink(outside, root.Abs(layout.LocalDir)))
 	wantProblem(t, write(t, root), 0, "out of the project")
 	entries, err := os.ReadDir(outside)
 	must(t, err)

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/phrase"
 )
@@ -73,7 +73,7 @@ func (a Announcement) nothingToResume() string {
 	card := clip(a.Card, pathBytes)
 	switch a.State {
 	case NoRecord:
-		return lead + "there is no " + record.PointerFile + " here. Run `coldstart init`, then plan with `coldstart plan \"Title\"`."
+		return lead + "there is no " + layout.PointerFile + " here. Run `coldstart init`, then plan with `coldstart plan \"Title\"`."
 	case StubCard:
 		return lead + card + " is a stub, lacking " + phrase.List(a.Lacks, 3) + ". Plan it with `coldstart plan`."
 	case CloseCut:

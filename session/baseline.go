@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // A beginning is how things stood when the active session was first started,
@@ -21,7 +24,7 @@ type beginning struct {
 // beginning returns the earliest of the session's baselines, local or carried by
 // a pause, so that no fresh clone, deleted local folder or new name can reset it.
 func (p *place) beginning() (beginning, error) {
-	begun := beginning{closes: record.ClosesDir(p.pointer.Section)}
+	begun := beginning{closes: layout.ClosesDir(p.pointer.Section)}
 	active := record.SessionID{Section: p.pointer.Section, Number: p.number()}
 	ended := make(map[int]time.Time) // what is older is from before a session was reopened
 	for entry, err := range history(p.root, active.Section) {
@@ -39,9 +42,9 @@ func (p *place) beginning() (beginning, error) {
 			begun.consider(entry.Baseline)
 		}
 	}
-	sessions, err := p.root.Baselined()
+	sessions, err := record.Baselined(p.root)
 	for _, id := range sessions {
-		local, err := p.root.Baseline(id.Section, id.Number)
+		local, err := record.ReadBaseline(p.root, id.Section, id.Number)
 		if id == active && err != nil {
 			return beginning{}, err
 		} else if local != nil && (id == active || local.At.After(ended[active.Number]) && p.wasCalled(id, local)) {
@@ -62,13 +65,13 @@ func (b *beginning) consider(baseline *record.Baseline) {
 // wasCalled reports whether the active session is the one that took a baseline
 // under another section's name or another number, and no longer goes by them.
 func (p *place) wasCalled(id record.SessionID, baseline *record.Baseline) bool {
-	matches := func(session *record.Session) bool {
+	matches := func(session *card.Session) bool {
 		return session != nil && (session.Goal == baseline.Goal || id.Section == p.pointer.Section && slices.Equal(session.Terms().Steps, baseline.Steps))
 	}
 	if !matches(p.session) {
 		return false
 	}
-	card, err := p.root.Card(id.Section)
+	card, err := card.Read(p.root, id.Section)
 	return errors.Is(err, fs.ErrNotExist) || err == nil && !matches(card.Session(id.Number))
 }
 
@@ -77,7 +80,7 @@ func (p *place) baselineToKeep(ctx context.Context) (*record.Baseline, error) {
 	if begun, err := p.beginning(); err != nil || begun.Baseline != nil {
 		return begun.Baseline, err
 	}
-	config, _ := p.root.Config() // a broken one must not cost the announcement, and close will report it
+	config, _ := record.ReadConfig(p.root) // a broken one must not cost the announcement, and close will report it
 	baseline := &record.Baseline{At: time.Now().UTC(), Terms: p.session.Terms(), Gates: config.Gates()}
 	repo, ok, err := watchingRepo(ctx, p.root)
 	if !ok {
@@ -88,7 +91,7 @@ func (p *place) baselineToKeep(ctx context.Context) (*record.Baseline, error) {
 		return nil, err
 	}
 	baseline.Git, baseline.Head = true, status.Head
-	baseline.Dirty, err = p.root.Fingerprints(ctx, slices.DeleteFunc(status.Dirty, record.InRecord))
+	baseline.Dirty, err = p.root.Fingerprints(ctx, slices.DeleteFunc(status.Dirty, layout.InRecord))
 	return baseline, err
 }
 
@@ -107,11 +110,11 @@ func blinded(baseline *record.Baseline) *record.Baseline {
 }
 
 // A blind name begins with a slash, as no path from git does.
-func blindName(name string) string { return "/" + record.Digest([]byte(name)) }
+func blindName(name string) string { return "/" + store.Digest([]byte(name)) }
 func isBlind(name string) bool     { return name == "" || name[0] == '/' }
 
 // weakened returns the steps and checks of the baseline that the block no longer has.
-func weakened(before, now record.Terms) []string {
+func weakened(before, now card.Terms) []string {
 	var lost []string
 	for _, step := range missingFrom(now.Steps, before.Steps) {
 		lost = append(lost, "step: "+step)

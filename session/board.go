@@ -7,6 +7,11 @@ import (
 	"strings"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // A Column is where an unfinished section stands on the board.
@@ -24,10 +29,10 @@ const (
 
 // A BoardView is the record at a glance.
 type BoardView struct {
-	Sections  []BoardSection   `json:"sections"` // the unfinished ones: by column, the most pressing first
-	Finished  FinishedCount    `json:"finished"`
-	Malformed []record.Problem `json:"malformed"` // the first problem of each file that the board could not go by
-	Notes     []string         `json:"notes"`
+	Sections  []BoardSection    `json:"sections"` // the unfinished ones: by column, the most pressing first
+	Finished  FinishedCount     `json:"finished"`
+	Malformed []problem.Problem `json:"malformed"` // the first problem of each file that the board could not go by
+	Notes     []string          `json:"notes"`
 }
 
 // A BoardSection is one unfinished section. Its lists are filled in whatever its column.
@@ -57,9 +62,9 @@ type FinishedCount struct {
 
 // Board reads every section, and the state of the other worktrees. It writes
 // nothing. With readyOnly it lists only the sections that can be started now.
-func Board(ctx context.Context, root *record.Root, readyOnly bool) (BoardView, error) {
+func Board(ctx context.Context, root *store.Root, readyOnly bool) (BoardView, error) {
 	sifted, err := record.Sift(ctx, root, func(name string, _ func() ([]byte, error)) bool {
-		return name == record.PointerFile || strings.HasPrefix(name, record.SectionsDir+"/")
+		return name == layout.PointerFile || strings.HasPrefix(name, layout.SectionsDir+"/")
 	})
 	if err != nil {
 		return BoardView{}, err
@@ -95,26 +100,26 @@ func Board(ctx context.Context, root *record.Root, readyOnly bool) (BoardView, e
 	return view, nil
 }
 
-func boardSection(tree *record.Tree, card *record.Card, takenBy []string) BoardSection {
-	handoff := handoffOf(tree, card)
-	next := cmp.Or(openSessionOf(card, handoff), card.Session(0))
+func boardSection(tree *record.Tree, plan *card.Card, takenBy []string) BoardSection {
+	handoff := handoffOf(tree, plan)
+	next := cmp.Or(openSessionOf(plan, handoff), plan.Session(0))
 	section := BoardSection{
-		Slug: card.Slug, Title: card.Title, Path: card.Path, Sessions: len(card.Sessions),
-		Waits: orEmpty(tree.Waits(card)), Blockers: orEmpty(handoff.Blockers), Lacks: orEmpty(card.Lacks()), TakenBy: orEmpty(takenBy),
+		Slug: plan.Slug, Title: plan.Title, Path: plan.Path, Sessions: len(plan.Sessions),
+		Waits: orEmpty(tree.Waits(plan)), Blockers: orEmpty(handoff.Blockers), Lacks: orEmpty(plan.Lacks()), TakenBy: orEmpty(takenBy),
 	}
 	if next != nil {
 		section.Session, section.Goal, section.Lacks = next.Number, next.Goal, orEmpty(next.Lacks())
 	}
-	for _, session := range card.Sessions {
+	for _, session := range plan.Sessions {
 		switch session.Status {
-		case record.StatusOpen:
+		case card.StatusOpen:
 			section.Ticked, section.Steps = section.Ticked+session.Ticked(), section.Steps+len(session.Steps)
-		case record.StatusDone:
+		case card.StatusDone:
 			section.Ticked, section.Steps = section.Ticked+len(session.Steps), section.Steps+len(session.Steps)
-		case record.StatusDropped:
+		case card.StatusDropped:
 		}
 	}
-	if section.Column = section.obstacle(); card.Slug == tree.Pointer.Section {
+	if section.Column = section.obstacle(); plan.Slug == tree.Pointer.Section {
 		section.Column = ActiveColumn
 	}
 	return section
@@ -148,7 +153,7 @@ func morePressing(a, b BoardSection) int {
 
 // handoffOf returns where a card's work stands, as start would take it up: at the
 // pointer if it is active, and otherwise at its last handoff to an open session.
-func handoffOf(tree *record.Tree, card *record.Card) record.Handoff {
+func handoffOf(tree *record.Tree, card *card.Card) record.Handoff {
 	if card.Slug == tree.Pointer.Section {
 		return tree.Pointer.Handoff
 	}
@@ -161,14 +166,14 @@ func handoffOf(tree *record.Tree, card *record.Card) record.Handoff {
 }
 
 // openSessionOf returns the session of a card that a handoff leads to, if it is still open.
-func openSessionOf(card *record.Card, handoff record.Handoff) *record.Session {
-	if session := card.Session(handoff.Session); handoff.Section == card.Slug && session != nil && session.Status == record.StatusOpen {
+func openSessionOf(plan *card.Card, handoff record.Handoff) *card.Session {
+	if session := plan.Session(handoff.Session); handoff.Section == plan.Slug && session != nil && session.Status == card.StatusOpen {
 		return session
 	}
 	return nil
 }
 
-func (c *FinishedCount) add(tree *record.Tree, card *record.Card) {
+func (c *FinishedCount) add(tree *record.Tree, card *card.Card) {
 	switch finishedAs(tree, card) {
 	case record.Imported:
 		c.Imported++
@@ -180,30 +185,30 @@ func (c *FinishedCount) add(tree *record.Tree, card *record.Card) {
 }
 
 // finishedAs sums up a finished card as Done, Imported or Dropped.
-func finishedAs(tree *record.Tree, card *record.Card) record.Outcome {
+func finishedAs(tree *record.Tree, plan *card.Card) record.Outcome {
 	outcome := record.Dropped
-	for _, session := range card.Sessions {
-		if tree.DoneByImport(card, session) {
+	for _, session := range plan.Sessions {
+		if tree.DoneByImport(plan, session) {
 			return record.Imported
-		} else if session.Status == record.StatusDone {
+		} else if session.Status == card.StatusDone {
 			outcome = record.Done
 		}
 	}
 	return outcome
 }
 
-func boardProblems(tree *record.Tree) []record.Problem {
-	problems := []record.Problem{}
-	note := func(source record.Source) {
+func boardProblems(tree *record.Tree) []problem.Problem {
+	problems := []problem.Problem{}
+	note := func(source problem.Source) {
 		if len(source.Problems) > 0 {
 			problems = append(problems, source.Problems[0])
 		}
 	}
 	note(tree.Pointer.Source)
 	if slug := tree.Pointer.Section; slug != "" && tree.Card(slug) == nil {
-		problems = append(problems, record.Problem{
-			Path: record.PointerFile, Line: tree.Pointer.Line("section"),
-			Message: "there is no section " + record.Quote(slug), Fix: "name one that exists, or delete the line",
+		problems = append(problems, problem.Problem{
+			Path: layout.PointerFile, Line: tree.Pointer.Line("section"),
+			Message: "there is no section " + phrase.Quote(slug), Fix: "name one that exists, or delete the line",
 		})
 	}
 	for _, card := range tree.Cards {

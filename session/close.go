@@ -9,6 +9,10 @@ import (
 
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/shell"
 )
 
@@ -40,14 +44,14 @@ type Closed struct {
 
 // A Rehearsal is what a close would do. Nothing was run to find it out.
 type Rehearsal struct {
-	Commands []string        `json:"commands"` // the card's checks, then the project's own classes and projections
-	Verifies bool            `json:"verifies"`
-	Refusals record.Problems `json:"refusals"` // those that are known already
+	Commands []string     `json:"commands"` // the card's checks, then the project's own classes and projections
+	Verifies bool         `json:"verifies"`
+	Refusals problem.List `json:"refusals"` // those that are known already
 }
 
 // Close ends the session. It marks it done only on evidence; otherwise it
 // returns every reason as Problems, and changes nothing.
-func Close(ctx context.Context, root *record.Root, options CloseOptions) (Closed, error) {
+func Close(ctx context.Context, root *store.Root, options CloseOptions) (Closed, error) {
 	if err := shell.Enter(root.Dir, "close"); err != nil {
 		return Closed{}, err
 	}
@@ -60,7 +64,7 @@ func Close(ctx context.Context, root *record.Root, options CloseOptions) (Closed
 	}
 	c := &closing{place: here, options: options, result: Closed{Section: here.pointer.Section, Session: here.number()}}
 	if options.DryRun {
-		c.result.Rehearsal = &Rehearsal{Commands: []string{}, Refusals: record.Problems{}}
+		c.result.Rehearsal = &Rehearsal{Commands: []string{}, Refusals: problem.List{}}
 	}
 	if err := c.run(ctx); err != nil {
 		return Closed{}, err
@@ -84,32 +88,32 @@ func (c *closing) run(ctx context.Context) error {
 	case c.unfinished != nil:
 		c.result.Resumed = true
 		c.report(c.unfinished)
-		return c.commit(ctx, func(w record.Writer, tree *record.Tree) error { return c.settle(w, tree, c.unfinished) })
+		return c.commit(ctx, func(w store.Writer, tree *record.Tree) error { return c.settle(w, tree, c.unfinished) })
 	case c.fault != nil:
 		return c.fault
 	case c.pointer.Mode == record.Plan && c.options.Drop == "":
 		return c.closePlanning(ctx)
 	case c.card == nil:
-		return record.Refuse(record.PointerFile, 0, "no section is active, so there is no session to close",
+		return problem.Refuse(layout.PointerFile, 0, "no section is active, so there is no session to close",
 			"take one up with `coldstart start SECTION`; work outside any session needs no close")
 	case len(c.card.Sessions) == 0:
-		return record.Refuse(c.card.Path, 0, "the card has no session to close", "add a `## Session 1: name` block with a goal, steps and checks")
+		return problem.Refuse(c.card.Path, 0, "the card has no session to close", "add a `## Session 1: name` block with a goal, steps and checks")
 	case !c.open():
-		return c.commit(ctx, func(w record.Writer, tree *record.Tree) error { return c.moveOn(ctx, w, tree) })
+		return c.commit(ctx, func(w store.Writer, tree *record.Tree) error { return c.moveOn(ctx, w, tree) })
 	case c.options.Drop != "":
 		c.result.Outcome, c.result.Reasons.Drop = record.Dropped, c.options.Drop
-		return c.commit(ctx, func(w record.Writer, tree *record.Tree) error { return c.finish(ctx, w, tree) })
+		return c.commit(ctx, func(w store.Writer, tree *record.Tree) error { return c.finish(ctx, w, tree) })
 	}
 	return c.closeBuild(ctx)
 }
 
 // commit takes the lock and writes, unless the pointer or the card has moved
 // since the close began, or this is a dry run.
-func (c *closing) commit(ctx context.Context, write func(record.Writer, *record.Tree) error) error {
+func (c *closing) commit(ctx context.Context, write func(store.Writer, *record.Tree) error) error {
 	if c.options.DryRun {
 		return nil
 	}
-	return c.root.Update(ctx, func(w record.Writer) error {
+	return c.root.Update(ctx, func(w store.Writer) error {
 		tree, err := record.Load(ctx, c.root)
 		if err != nil {
 			return err
@@ -121,16 +125,16 @@ func (c *closing) commit(ctx context.Context, write func(record.Writer, *record.
 		const fix = "see where things stand with `coldstart look`, and close again if the session is still open"
 		switch {
 		case !now.pointer.SameFile(c.pointer), (now.unfinished == nil) != (c.unfinished == nil):
-			return record.Refuse(record.PointerFile, 0, "the pointer moved while the close was running", fix)
+			return problem.Refuse(layout.PointerFile, 0, "the pointer moved while the close was running", fix)
 		case c.card != nil && (now.card == nil || now.card.Digest != c.card.Digest || tree.Card(c.card.Slug) == nil):
-			return record.Refuse(c.card.Path, 0, "the card changed while the close was running", fix)
+			return problem.Refuse(c.card.Path, 0, "the card changed while the close was running", fix)
 		}
 		return write(w, tree)
 	})
 }
 
 // finish records the outcome of the active session.
-func (c *closing) finish(ctx context.Context, w record.Writer, tree *record.Tree) error {
+func (c *closing) finish(ctx context.Context, w store.Writer, tree *record.Tree) error {
 	marked, err := c.mark(c.session.Number, c.result.Outcome)
 	if err != nil {
 		return err
@@ -149,17 +153,17 @@ func (c *closing) finish(ctx context.Context, w record.Writer, tree *record.Tree
 	return c.settle(w, tree, entry)
 }
 
-func (c *closing) mark(number int, outcome record.Outcome) (record.Change, error) {
+func (c *closing) mark(number int, outcome record.Outcome) (store.Change, error) {
 	raw, err := c.root.Read(c.card.Path)
 	if err != nil {
-		return record.Change{}, err
+		return store.Change{}, err
 	}
-	return record.SetStatus(c.card.Slug, raw, number, statusAfter(outcome))
+	return card.SetStatus(c.card.Slug, raw, number, statusAfter(outcome))
 }
 
 // settle writes a record, unless it is on disk already, and all that follows
 // from it. The pointer goes last: while it lags, the close is known to be unfinished.
-func (c *closing) settle(w record.Writer, tree *record.Tree, entry *record.Close) error {
+func (c *closing) settle(w store.Writer, tree *record.Tree, entry *record.Close) error {
 	var files batch
 	if entry.Path == "" {
 		files.add(entry.File())
@@ -189,10 +193,10 @@ func (c *closing) report(entry *record.Close) {
 }
 
 // moveOn takes the pointer past a session that is finished already, as it can be after a merge.
-func (c *closing) moveOn(ctx context.Context, w record.Writer, tree *record.Tree) error {
+func (c *closing) moveOn(ctx context.Context, w store.Writer, tree *record.Tree) error {
 	for _, session := range c.card.Sessions {
-		if session.Status == record.StatusDone && tree.Proof(c.card.Slug, session.Number) == nil {
-			return record.Refuse(c.card.Path, session.StatusLine, fmt.Sprintf("session %d says done, but no close of it is on record", session.Number),
+		if session.Status == card.StatusDone && tree.Proof(c.card.Slug, session.Number) == nil {
+			return problem.Refuse(c.card.Path, session.StatusLine, fmt.Sprintf("session %d says done, but no close of it is on record", session.Number),
 				"write `Status: open`, then run `coldstart close`")
 		}
 	}
@@ -205,7 +209,7 @@ func (c *closing) moveOn(ctx context.Context, w record.Writer, tree *record.Tree
 
 // handOver moves the pointer without finishing anything.
 // When it leaves its session, the handoff that it held is saved first.
-func (c *closing) handOver(ctx context.Context, w record.Writer, tree *record.Tree, to destination, leaves bool) error {
+func (c *closing) handOver(ctx context.Context, w store.Writer, tree *record.Tree, to destination, leaves bool) error {
 	var files batch
 	folder, lastClose := cmp.Or(to.Section, c.pointer.Section), c.pointer.LastClose
 	if folder != "" {

@@ -11,7 +11,11 @@ import (
 	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/shell"
 )
 
@@ -23,7 +27,7 @@ const (
 
 // closeBuild tries every condition, so that one refusal lists every reason.
 func (c *closing) closeBuild(ctx context.Context) error {
-	config, err := c.root.Config()
+	config, err := record.ReadConfig(c.root)
 	if err != nil {
 		return err
 	}
@@ -54,34 +58,34 @@ func (c *closing) closeBuild(ctx context.Context) error {
 	} else if len(reasons) > 0 {
 		return reasons
 	}
-	return c.commit(ctx, func(w record.Writer, tree *record.Tree) error {
+	return c.commit(ctx, func(w store.Writer, tree *record.Tree) error {
 		after, err := c.surveyForClose(ctx, begun)
 		if err != nil {
 			return err
 		}
 		const fix = "run `coldstart close` again once nothing else is editing; if a check writes the file, add it to .gitignore"
 		if moved := before.moved(after); len(moved) > 0 {
-			return record.Refuse(moved[0], 0, phrase.List(moved, 5)+" changed while the checks ran, so they prove nothing of the present files", fix)
+			return problem.Refuse(moved[0], 0, phrase.List(moved, 5)+" changed while the checks ran, so they prove nothing of the present files", fix)
 		} else if before.head != after.head {
-			return record.Refuse(c.card.Path, c.session.Line, "git's HEAD moved while the checks ran", fix)
+			return problem.Refuse(c.card.Path, c.session.Line, "git's HEAD moved while the checks ran", fix)
 		}
 		return c.finish(ctx, w, tree)
 	})
 }
 
-func (c *closing) cardProblem(line int, message, fix string) record.Problem {
-	return record.Problem{Path: c.card.Path, Line: line, Message: message, Fix: fix}
+func (c *closing) cardProblem(line int, message, fix string) problem.Problem {
+	return problem.Problem{Path: c.card.Path, Line: line, Message: message, Fix: fix}
 }
 
-func (c *closing) openSteps() record.Problems {
-	var problems record.Problems
+func (c *closing) openSteps() problem.List {
+	var problems problem.List
 	if lacks := c.session.Lacks(); len(lacks) > 0 {
 		problems = append(problems, c.cardProblem(c.session.Line, fmt.Sprintf("session %d is a stub, lacking %s", c.session.Number, phrase.List(lacks, 3)),
 			"add that to the card, or give the session up with `coldstart close --drop WHY`"))
 	}
 	for _, step := range c.session.Steps {
 		if !step.Done {
-			problems = append(problems, c.cardProblem(step.Line, "the step "+record.Quote(step.Text)+" is not ticked",
+			problems = append(problems, c.cardProblem(step.Line, "the step "+phrase.Quote(step.Text)+" is not ticked",
 				"do it and tick it as `- [x]`, or stop here with `coldstart pause`"))
 		}
 	}
@@ -89,9 +93,9 @@ func (c *closing) openSteps() record.Problems {
 }
 
 // runChecks runs the card's commands, without the lock. Only an interrupt ends it early.
-func (c *closing) runChecks(ctx context.Context, timeout time.Duration) (record.Problems, error) {
-	commands := slices.DeleteFunc(slices.Clone(c.session.Checks), func(check record.Check) bool { return check.Kind != record.CommandCheck })
-	var problems record.Problems
+func (c *closing) runChecks(ctx context.Context, timeout time.Duration) (problem.List, error) {
+	commands := slices.DeleteFunc(slices.Clone(c.session.Checks), func(check card.Check) bool { return check.Kind != card.CommandCheck })
+	var problems problem.List
 	for i, check := range commands {
 		if c.options.DryRun {
 			c.result.Rehearsal.Commands = append(c.result.Rehearsal.Commands, check.Text)
@@ -105,15 +109,15 @@ func (c *closing) runChecks(ctx context.Context, timeout time.Duration) (record.
 			Guards: []shell.Guard{{Root: c.root.Dir, Verb: "close"}},
 		}.Run(ctx)
 		c.result.Commands = append(c.result.Commands, record.CommandResult{Run: check.Text, Exit: exit, Millis: time.Since(began).Milliseconds()})
-		problem := c.cardProblem(check.Line, fmt.Sprintf("the check %s exited %d", record.Quote(check.Text), exit), "change the work until the command passes from the project's root")
+		problem := c.cardProblem(check.Line, fmt.Sprintf("the check %s exited %d", phrase.Quote(check.Text), exit), "change the work until the command passes from the project's root")
 		switch {
 		case ctx.Err() != nil:
 			return nil, fmt.Errorf("the close was interrupted, and nothing was written: %w", context.Cause(ctx))
 		case errors.Is(err, shell.ErrTimeout):
-			problem.Message = fmt.Sprintf("the check %s was stopped after %s", record.Quote(check.Text), timeout)
-			problem.Fix = "make it finish sooner, or raise `timeout:` in " + record.ConfigFile
+			problem.Message = fmt.Sprintf("the check %s was stopped after %s", phrase.Quote(check.Text), timeout)
+			problem.Fix = "make it finish sooner, or raise `timeout:` in " + layout.ConfigFile
 		case err != nil:
-			problem.Message = fmt.Sprintf("the check %s gave no exit code: %v", record.Quote(check.Text), err)
+			problem.Message = fmt.Sprintf("the check %s gave no exit code: %v", phrase.Quote(check.Text), err)
 		case exit == 0:
 			continue
 		}
@@ -123,43 +127,43 @@ func (c *closing) runChecks(ctx context.Context, timeout time.Duration) (record.
 	return problems, nil
 }
 
-func (c *closing) unconfirmed() record.Problems {
-	var problems record.Problems
+func (c *closing) unconfirmed() problem.List {
+	var problems problem.List
 	for _, check := range c.session.Checks {
-		if check.Kind != record.ManualCheck {
+		if check.Kind != card.ManualCheck {
 			continue
 		}
 		if c.result.NotRun = append(c.result.NotRun, check.Text); !c.options.Confirm {
-			problems = append(problems, c.cardProblem(check.Line, "the manual check "+record.Quote(check.Text)+" is not confirmed",
+			problems = append(problems, c.cardProblem(check.Line, "the manual check "+phrase.Quote(check.Text)+" is not confirmed",
 				"once a person has made it, run `coldstart close --confirm`"))
 		}
 	}
 	return problems
 }
 
-func (c *closing) weakenedTerms(begun beginning, config record.Config) record.Problems {
+func (c *closing) weakenedTerms(begun beginning, config record.Config) problem.List {
 	if begun.Baseline == nil {
 		return nil
 	}
 	now := c.session.Terms()
 	c.result.Widened, c.result.Amended = missingFrom(begun.Changes, now.Changes), weakened(begun.Terms, now)
 	for _, gate := range missingFrom(config.Gates(), begun.Gates) {
-		c.result.Amended = append(c.result.Amended, "in "+record.ConfigFile+", "+gate)
+		c.result.Amended = append(c.result.Amended, "in "+layout.ConfigFile+", "+gate)
 	}
 	if c.result.Reasons.Amend = c.options.Amend; c.options.Amend != "" || len(c.result.Amended) == 0 {
 		return nil
 	}
-	problem := c.cardProblem(c.session.Line, "since the session started, these were removed or reworded:",
+	found := c.cardProblem(c.session.Line, "since the session started, these were removed or reworded:",
 		"restore them, or say why with `coldstart close --amend WHY`")
-	problem.Detail = strings.Join(c.result.Amended, "\n")
-	return record.Problems{problem}
+	found.Detail = strings.Join(c.result.Amended, "\n")
+	return problem.List{found}
 }
 
-func (c *closing) outOfScope(tree *record.Tree, begun beginning, done work) record.Problems {
+func (c *closing) outOfScope(tree *record.Tree, begun beginning, done work) problem.List {
 	c.result.Reasons.Outside = c.options.Outside
 	if done.unchecked != "" {
 		c.result.Scope = scopeNotChecked + done.unchecked
-		c.answered = done.within(record.Paths(c.session.Changes))
+		c.answered = done.within(card.Paths(c.session.Changes))
 		return nil
 	}
 	c.result.Scope = scopeChecked
@@ -167,9 +171,9 @@ func (c *closing) outOfScope(tree *record.Tree, begun beginning, done work) reco
 	if c.options.Outside != "" {
 		return nil
 	}
-	var problems record.Problems
+	var problems problem.List
 	for _, name := range c.result.Outside {
-		problems = append(problems, record.Problem{
+		problems = append(problems, problem.Problem{
 			Path: name, Message: "the file changed, and is not in the session's Changes",
 			Fix: "undo the change, or say why with `coldstart close --outside WHY`",
 		})
@@ -178,7 +182,7 @@ func (c *closing) outOfScope(tree *record.Tree, begun beginning, done work) reco
 }
 
 // verify runs strict verification on the tree as it would be with fresh maps.
-func (c *closing) verify(ctx context.Context, tree *record.Tree) (record.Problems, error) {
+func (c *closing) verify(ctx context.Context, tree *record.Tree) (problem.List, error) {
 	if rehearsal := c.result.Rehearsal; rehearsal != nil {
 		rehearsal.Verifies = true
 		for _, class := range tree.Config.Classes {
@@ -195,14 +199,14 @@ func (c *closing) verify(ctx context.Context, tree *record.Tree) (record.Problem
 	c.result.Receipt = &record.ReceiptSummary{
 		Runner: receipt.Runner, Tree: receipt.Tree, Applicable: receipt.Applicable, Registered: len(receipt.Classes), Exit: receipt.Exit,
 	}
-	var problems record.Problems
+	var problems problem.List
 	broken := trimmed([]string{receipt.Error})
 	for _, class := range receipt.Classes {
 		if class.Status == checks.Broken {
 			broken = append(broken, class.Name+": "+class.Reason)
 		}
 		for _, finding := range class.Findings {
-			problems = append(problems, record.Problem{
+			problems = append(problems, problem.Problem{
 				Path: finding.Subject, Line: finding.Line, Message: class.Name + ": " + finding.Message, Fix: finding.Fix, Detail: finding.Detail,
 			})
 		}

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // closePlanning verifies the plan as the next session will find it, points at
@@ -30,14 +32,14 @@ func (c *closing) closePlanning(ctx context.Context) error {
 		return cmp.Or(err, problems.Err())
 	}
 	c.result.Outcome = record.Planned
-	if card := tree.Card(to.Section); card != nil {
-		for _, session := range card.Sessions {
-			if session.Status == record.StatusOpen && needsRework(session) {
+	if plan := tree.Card(to.Section); plan != nil {
+		for _, session := range plan.Sessions {
+			if session.Status == card.StatusOpen && needsRework(session) {
 				c.result.Rework = append(c.result.Rework, session.Number)
 			}
 		}
 	}
-	return c.commit(ctx, func(w record.Writer, tree *record.Tree) error { return c.handOver(ctx, w, tree, to, leaves) })
+	return c.commit(ctx, func(w store.Writer, tree *record.Tree) error { return c.handOver(ctx, w, tree, to, leaves) })
 }
 
 // planned returns the first open session, and whether the pointer must leave
@@ -87,11 +89,11 @@ func (c *closing) nextReady(ctx context.Context, tree *record.Tree) (destination
 		to.parked = needsRework(card.Session(0))
 		return to, err
 	}
-	cards := slices.DeleteFunc(slices.Clone(tree.Cards), func(card *record.Card) bool {
+	cards := slices.DeleteFunc(slices.Clone(tree.Cards), func(card *card.Card) bool {
 		return len(card.Problems) > 0 || card.Session(0) == nil || len(card.Lacks()) > 0 || len(tree.Waits(card)) > 0
 	})
 	// Work that was put down comes first, the latest foremost; then what this section was holding up.
-	slices.SortStableFunc(cards, func(a, b *record.Card) int {
+	slices.SortStableFunc(cards, func(a, b *card.Card) int {
 		return cmp.Or(cmp.Compare(lastPause(tree, b), lastPause(tree, a)),
 			cmp.Compare(min(slices.Index(b.Needs, c.pointer.Section), 0), min(slices.Index(a.Needs, c.pointer.Section), 0)))
 	})
@@ -110,11 +112,11 @@ func (c *closing) nextReady(ctx context.Context, tree *record.Tree) (destination
 
 // needsRework reports whether strict verification would object to a session the
 // moment it became active. A close never leaves the tree in that state.
-func needsRework(session *record.Session) bool {
-	return session.TwoJobs() || slices.ContainsFunc(session.Checks, func(check record.Check) bool { return check.Kind == record.AmbiguousCheck })
+func needsRework(session *card.Session) bool {
+	return session.TwoJobs() || slices.ContainsFunc(session.Checks, func(check card.Check) bool { return check.Kind == card.AmbiguousCheck })
 }
 
-func lastPause(tree *record.Tree, card *record.Card) int64 {
+func lastPause(tree *record.Tree, card *card.Card) int64 {
 	if entries := tree.ClosesOf(card.Slug); len(entries) > 0 && entries[len(entries)-1].Outcome == record.Paused {
 		return entries[len(entries)-1].At.UnixMilli()
 	}

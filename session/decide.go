@@ -7,7 +7,10 @@ import (
 	"time"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/markdown"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // DecideOptions describe a decision.
@@ -24,7 +27,7 @@ type Decided struct {
 }
 
 // Decide files a decision, dated today.
-func Decide(ctx context.Context, root *record.Root, options DecideOptions) (Decided, error) {
+func Decide(ctx context.Context, root *store.Root, options DecideOptions) (Decided, error) {
 	paths, err := cleanPaths("--path", options.Paths)
 	if err != nil {
 		return Decided{}, err
@@ -36,9 +39,9 @@ func Decide(ctx context.Context, root *record.Root, options DecideOptions) (Deci
 	if draft.Title == "" {
 		return Decided{}, errors.New("a decision needs a title: `coldstart decide TITLE`")
 	}
-	elsewhere := existsElsewhere(ctx, root, record.DecisionFile(record.Slug(draft.Title)))
+	elsewhere := existsElsewhere(ctx, root, layout.DecisionFile(layout.Slug(draft.Title)))
 	decided := Decided{Supersedes: orEmpty(draft.Supersedes)}
-	err = root.Update(ctx, func(w record.Writer) error {
+	err = root.Update(ctx, func(w store.Writer) error {
 		tree, err := record.Load(ctx, root)
 		if err != nil {
 			return err
@@ -49,12 +52,12 @@ func Decide(ctx context.Context, root *record.Root, options DecideOptions) (Deci
 		}
 		for _, slug := range draft.Supersedes {
 			if tree.Decision(slug) == nil {
-				return unknownSlug(record.DecisionsDir, "decision", slug, slugs, "find its name with `coldstart search WORDS`")
+				return unknownSlug(layout.DecisionsDir, "decision", slug, slugs, "find its name with `coldstart search WORDS`")
 			}
 		}
 		decided.Slug = freeSlug(draft.Title, slugs, elsewhere)
-		decided.File = record.DecisionFile(decided.Slug)
-		change := record.Change{Path: decided.File, Content: draft.Bytes()}
+		decided.File = layout.DecisionFile(decided.Slug)
+		change := store.Change{Path: decided.File, Content: draft.Bytes()}
 		var files batch
 		files.add(change, nil)
 		files.addMaps(tree, change)
@@ -67,7 +70,7 @@ func Decide(ctx context.Context, root *record.Root, options DecideOptions) (Deci
 }
 
 // why keeps the lines and paragraphs of a reason, as text.
-func why(reason string) record.Markdown {
+func why(reason string) frontmatter.Markdown {
 	if reason = strings.TrimSpace(reason); reason == "" {
 		return ""
 	}
@@ -76,5 +79,5 @@ func why(reason string) record.Markdown {
 	for line := range strings.Lines(reason) {
 		prose.WriteString(markdown.Escape(line) + "\n")
 	}
-	return record.Markdown(prose.String())
+	return frontmatter.Markdown(prose.String())
 }

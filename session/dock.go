@@ -15,6 +15,10 @@ import (
 	"github.com/coldstart/coldstart/library"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // An Origin says where a capability's text comes from.
@@ -37,8 +41,8 @@ type Capability struct {
 }
 
 // DockList returns what is docked and what else the library has, parsing only the dock.
-func DockList(ctx context.Context, root *record.Root) ([]Capability, error) {
-	tree, err := record.Sift(ctx, root, func(name string, _ func() ([]byte, error)) bool { return record.Covers(record.DockDir, name) })
+func DockList(ctx context.Context, root *store.Root) ([]Capability, error) {
+	tree, err := record.Sift(ctx, root, func(name string, _ func() ([]byte, error)) bool { return glob.Covers(layout.DockDir, name) })
 	if err != nil {
 		return nil, err
 	}
@@ -85,9 +89,9 @@ type Docked struct {
 
 // DockAdd docks a capability and gives it to the hosts. The source is a name in
 // the dock or the library, or else the path of a skill's folder or its SKILL.md.
-func DockAdd(ctx context.Context, root *record.Root, source string) (Docked, error) {
+func DockAdd(ctx context.Context, root *store.Root, source string) (Docked, error) {
 	result := Docked{Rewired: newRewired(false)}
-	err := root.Update(ctx, func(w record.Writer) error {
+	err := root.Update(ctx, func(w store.Writer) error {
 		tree, err := record.Load(ctx, root)
 		if err != nil {
 			return err
@@ -111,7 +115,7 @@ func DockAdd(ctx context.Context, root *record.Root, source string) (Docked, err
 // An arrival is a capability on its way into the dock.
 type arrival struct {
 	skill *record.Skill
-	files []record.Change // none, if it is there already
+	files []store.Change // none, if it is there already
 }
 
 func findCapability(tree *record.Tree, source string) (arrival, error) {
@@ -119,8 +123,8 @@ func findCapability(tree *record.Tree, source string) (arrival, error) {
 		return arrival{skill: skill}, nil
 	}
 	if entry, ok := library.Lookup(source); ok {
-		file := record.Change{Path: record.SkillFile(source), Content: entry.Content}
-		return arrival{skill: record.ParseSkill(file.Path, source, file.Content), files: []record.Change{file}}, nil
+		file := store.Change{Path: layout.SkillFile(source), Content: entry.Content}
+		return arrival{skill: record.ParseSkill(file.Path, source, file.Content), files: []store.Change{file}}, nil
 	}
 	if filepath.Base(source) == "SKILL.md" {
 		source = filepath.Dir(source)
@@ -132,13 +136,13 @@ func findCapability(tree *record.Tree, source string) (arrival, error) {
 	for _, capability := range capabilities(tree) {
 		known = append(known, capability.Name)
 	}
-	return arrival{}, unknownSlug(record.DockDir, "capability", source, known, "pick one from `coldstart dock list`, or name a folder that holds a SKILL.md")
+	return arrival{}, unknownSlug(layout.DockDir, "capability", source, known, "pick one from `coldstart dock list`, or name a folder that holds a SKILL.md")
 }
 
 // readCapability reads a user's folder. Links that leave it are refused, and hidden files stay behind.
 func readCapability(dir string) (arrival, error) {
 	const mostFiles = 1000
-	folder, err := record.Open(dir)
+	folder, err := store.Open(dir)
 	if err != nil {
 		return arrival{}, err
 	}
@@ -158,10 +162,10 @@ func readCapability(dir string) (arrival, error) {
 		case hidden || entry.IsDir():
 			return nil
 		case len(found.files) == mostFiles:
-			return record.Refuse(dir, 0, fmt.Sprintf("the folder holds more than the limit of %d files", mostFiles), "give the capability a folder of its own")
+			return problem.Refuse(dir, 0, fmt.Sprintf("the folder holds more than the limit of %d files", mostFiles), "give the capability a folder of its own")
 		}
 		content, err := folder.Read(name)
-		file := record.Change{Path: path.Join(record.DockDir, found.skill.Folder, name), Content: append([]byte{}, content...)}
+		file := store.Change{Path: path.Join(layout.DockDir, found.skill.Folder, name), Content: append([]byte{}, content...)}
 		if info, err := folder.Stat(name); err == nil {
 			file.Program = info.Mode()&0o100 != 0
 		}
@@ -183,21 +187,21 @@ func (a *arrival) admit(tree *record.Tree) error {
 	name := a.skill.Folder
 	if present := docked(tree, name); present != nil && tree.File(present.Path) != nil {
 		if !bytes.Equal(present.Content, a.skill.Content) {
-			return record.Refuse(present.Path, 0, "another capability of this name is docked", "run `coldstart dock remove "+name+"` first")
+			return problem.Refuse(present.Path, 0, "another capability of this name is docked", "run `coldstart dock remove "+name+"` first")
 		}
 		a.files = nil
 		return nil
 	}
 	for _, file := range a.files {
 		if present, err := tree.Root.Read(file.Path); err == nil && !bytes.Equal(present, file.Content) {
-			return record.Refuse(file.Path, 0, "the capability has another file of this name", "move this one away")
+			return problem.Refuse(file.Path, 0, "the capability has another file of this name", "move this one away")
 		}
 	}
 	tree.Apply(a.files...)
 	for _, host := range hosts.All() {
 		if present, err := tree.Root.Read(host.SkillFile(name)); err == nil && slices.Contains(tree.Config.Hosts, host.Name) {
 			if _, err := hosts.Skill(present, name, a.skill.Content); err != nil {
-				return record.Refuse(host.SkillFile(name), 0, "the project has its own skill of this name", "move it away, or rename one of the two")
+				return problem.Refuse(host.SkillFile(name), 0, "the project has its own skill of this name", "move it away, or rename one of the two")
 			}
 		}
 	}
@@ -207,9 +211,9 @@ func (a *arrival) admit(tree *record.Tree) error {
 
 // DockRemove undocks a capability and takes it from the hosts. Text that the
 // library could not give back is shelved, not deleted.
-func DockRemove(ctx context.Context, root *record.Root, name string) (Docked, error) {
+func DockRemove(ctx context.Context, root *store.Root, name string) (Docked, error) {
 	result := Docked{Rewired: newRewired(false), Name: name}
-	err := root.Update(ctx, func(w record.Writer) error {
+	err := root.Update(ctx, func(w store.Writer) error {
 		tree, err := record.Load(ctx, root)
 		if err != nil {
 			return err
@@ -220,14 +224,14 @@ func DockRemove(ctx context.Context, root *record.Root, name string) (Docked, er
 			for _, skill := range tree.Dock {
 				known = append(known, skill.Folder)
 			}
-			return unknownSlug(record.DockDir, "docked capability", name, known, "pick one from `coldstart dock list`")
+			return unknownSlug(layout.DockDir, "docked capability", name, known, "pick one from `coldstart dock list`")
 		}
 		folder := path.Dir(skill.Path)
 		entries, err := root.List(folder)
 		switch {
 		case err != nil:
 		case len(entries) == 1 && originOf(skill) == FromLibrary:
-			err = result.write(&w, record.Change{Path: skill.Path})
+			err = result.write(&w, store.Change{Path: skill.Path})
 		default:
 			result.Kept, err = w.Shelve(folder)
 			result.Removed = append(result.Removed, folder+"/")

@@ -10,19 +10,23 @@ import (
 	"time"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // history yields a section's close records, newest first, reading each only when
 // it is asked for. It passes over malformed ones, which verification reports.
-func history(root *record.Root, slug string) iter.Seq2[*record.Close, error] {
+func history(root *store.Root, slug string) iter.Seq2[*record.Close, error] {
 	return func(yield func(*record.Close, error) bool) {
-		names, err := root.CloseFiles(slug)
-		if err != nil && record.AsProblems(err) == nil {
+		names, err := record.CloseFiles(root, slug)
+		if err != nil && problem.From(err) == nil {
 			yield(nil, err)
 			return
 		}
 		for _, name := range slices.Backward(names) {
-			if entry, err := root.ReadClose(name); record.AsProblems(err) == nil && !yield(entry, err) {
+			if entry, err := record.ReadClose(root, name); problem.From(err) == nil && !yield(entry, err) {
 				return
 			}
 		}
@@ -39,21 +43,21 @@ type destination struct {
 }
 
 // freshHandoff is where a session begins.
-func freshHandoff(card *record.Card, session *record.Session, decisions []*record.Decision) destination {
+func freshHandoff(plan *card.Card, session *card.Session, decisions []*record.Decision) destination {
 	if session == nil {
-		return destination{Handoff: record.Handoff{Section: card.Slug}}
+		return destination{Handoff: record.Handoff{Section: plan.Slug}}
 	}
 	next, _ := session.FirstOpenStep()
-	reading := slices.DeleteFunc(record.Paths(session.Read), record.Escapes)
+	reading := slices.DeleteFunc(card.Paths(session.Read), glob.Escapes)
 	return destination{ticked: session.Ticked(), Handoff: record.Handoff{
-		Section: card.Slug, Session: session.Number, Next: next,
+		Section: plan.Slug, Session: session.Number, Next: next,
 		Reading: union(reading, bindingDecisions(session, decisions)),
 	}}
 }
 
 // bindingDecisions returns the files of the most specific standing decisions
 // whose paths overlap what the session changes.
-func bindingDecisions(session *record.Session, decisions []*record.Decision) []string {
+func bindingDecisions(session *card.Session, decisions []*record.Decision) []string {
 	const most = 5
 	type match struct {
 		*record.Decision
@@ -63,8 +67,8 @@ func bindingDecisions(session *record.Session, decisions []*record.Decision) []s
 	for _, decision := range decisions {
 		best := -1
 		for _, pattern := range decision.Paths {
-			if slices.ContainsFunc(session.Changes, func(change record.PathItem) bool { return record.Overlap(pattern, change.Path) }) {
-				best = max(best, record.Specificity(pattern))
+			if slices.ContainsFunc(session.Changes, func(change card.PathItem) bool { return glob.Overlap(pattern, change.Path) }) {
+				best = max(best, glob.Specificity(pattern))
 			}
 		}
 		if best >= 0 && decision.Standing() {
@@ -83,7 +87,7 @@ func bindingDecisions(session *record.Session, decisions []*record.Decision) []s
 
 // standing returns the records of a section that hand off to one of its sessions
 // and that no other has replaced, newest first. Only a merge leaves more than one.
-func standing(root *record.Root, slug string, number int) ([]*record.Close, error) {
+func standing(root *store.Root, slug string, number int) ([]*record.Close, error) {
 	var entries []*record.Close
 	replaced := make(map[string]bool)
 	for entry, err := range history(root, slug) {
@@ -108,7 +112,7 @@ func standing(root *record.Root, slug string, number int) ([]*record.Close, erro
 
 // savedHandoffs returns the standing records of an open session of a card: the
 // one with that number or, for 0, the one that was handed over last.
-func savedHandoffs(root *record.Root, card *record.Card, number int) ([]*record.Close, error) {
+func savedHandoffs(root *store.Root, card *card.Card, number int) ([]*record.Close, error) {
 	for entry, err := range history(root, card.Slug) {
 		if err != nil {
 			return nil, err
@@ -122,7 +126,7 @@ func savedHandoffs(root *record.Root, card *record.Card, number int) ([]*record.
 
 // takeUp returns where to resume a session of a card, or for 0 the card: at its
 // last handoff on every branch, with any decisions filed since, or else at its beginning.
-func takeUp(root *record.Root, card *record.Card, number int, decisions []*record.Decision) (destination, error) {
+func takeUp(root *store.Root, card *card.Card, number int, decisions []*record.Decision) (destination, error) {
 	saved, err := savedHandoffs(root, card, number)
 	if len(saved) == 0 {
 		return freshHandoff(card, card.Session(number), decisions), err
@@ -197,7 +201,7 @@ func later(moment, other time.Time) time.Time {
 // They are hashed at every look, so there is a limit.
 func watchedReading(reading []string) []string {
 	const most = 32
-	watched := slices.DeleteFunc(slices.Clone(reading), func(name string) bool { return record.IsURL(name) || record.Escapes(name) })
+	watched := slices.DeleteFunc(slices.Clone(reading), func(name string) bool { return glob.IsURL(name) || glob.Escapes(name) })
 	return watched[:min(len(watched), most)]
 }
 
@@ -205,7 +209,7 @@ func watchedReading(reading []string) []string {
 func (p *place) current() destination {
 	to := destination{Handoff: p.handoff}
 	to.Session, to.Next, to.Reading = p.number(), p.next(p.lastClose()), p.reading()
-	to.Reading = slices.DeleteFunc(slices.Clone(to.Reading), record.Escapes)
+	to.Reading = slices.DeleteFunc(slices.Clone(to.Reading), glob.Escapes)
 	if p.session != nil {
 		to.ticked = p.session.Ticked()
 	}

@@ -11,6 +11,8 @@ import (
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // How much one reply says.
@@ -26,7 +28,7 @@ const (
 // It runs before every tool call, so it reads only the config, the rules, the
 // pointer's walk and local state, and takes no lock. It has no error to return:
 // a broken record is described at open, and otherwise blocks nothing.
-func Hook(root *record.Root, host hosts.Host, event hosts.Event, call hosts.Call) hosts.Reply {
+func Hook(root *store.Root, host hosts.Host, event hosts.Event, call hosts.Call) hosts.Reply {
 	fired := host.Name
 	if call.ViaCopilot {
 		copilot, _ := hosts.Lookup(hosts.Copilot)
@@ -38,7 +40,7 @@ func Hook(root *record.Root, host hosts.Host, event hosts.Event, call hosts.Call
 	root.Stamp(firedMark(fired))
 
 	h := hook{root: root, call: call, memory: memory{root, call.Conversation}}
-	h.config, h.configErr = root.Config()
+	h.config, h.configErr = record.ReadConfig(root)
 	var reply hosts.Reply
 	switch event {
 	case hosts.Open:
@@ -65,7 +67,7 @@ func Hook(root *record.Root, host hosts.Host, event hosts.Event, call hosts.Call
 }
 
 type hook struct {
-	root      *record.Root
+	root      *store.Root
 	call      hosts.Call
 	memory    memory
 	config    record.Config // the defaults, if it cannot be read
@@ -85,15 +87,15 @@ func (h hook) orientation() string {
 	if err == nil {
 		lines = append(lines, announcement.Lines(h.spell)...)
 	}
-	if announcement.Mode == record.Plan && h.root.Checkout().Mode == record.Plan {
-		lines = append(lines, "Mode: planning, so only "+record.Dir+"/ may be written.")
+	if announcement.Mode == record.Plan && record.ReadCheckout(h.root).Mode == record.Plan {
+		lines = append(lines, "Mode: planning, so only "+layout.Dir+"/ may be written.")
 	}
 
 	failures := []error{err, h.configErr}
 	if errors.Is(h.configErr, fs.ErrNotExist) && announcement.State == NoRecord {
 		failures = nil // the announcement has said so
 	}
-	rules, err := h.root.Rules()
+	rules, err := record.ReadRules(h.root)
 	failures = append(failures, err)
 	for _, rule := range rules {
 		if faults := guard.Malformed(rule); len(faults) > 0 {
@@ -120,11 +122,11 @@ func (h hook) reorientation() string {
 
 // live walks only as far as what this checkout declared requires.
 func (h hook) live() (planning bool, build *place) {
-	checkout := h.root.Checkout()
+	checkout := record.ReadCheckout(h.root)
 	if checkout.Mode == record.Idle {
 		return false, nil
 	}
-	pointer, err := h.root.Pointer()
+	pointer, err := record.ReadPointer(h.root)
 	if err != nil || pointer.Mode != checkout.Mode {
 		return false, nil
 	}
@@ -140,7 +142,7 @@ func (h hook) judge() hosts.Reply {
 		return hosts.Reply{}
 	}
 	g := guard.Guard{Root: h.root}
-	g.Rules, _ = h.root.Rules() // open has said why, if they cannot be read
+	g.Rules, _ = record.ReadRules(h.root) // open has said why, if they cannot be read
 	work := ""
 	g.Stance = func() guard.Stance {
 		planning, build := h.live()

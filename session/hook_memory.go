@@ -4,7 +4,8 @@ import (
 	"path"
 	"time"
 
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // Where hooks keep their marks, under record.LocalDir.
@@ -23,13 +24,13 @@ func firedMark(host string) string { return path.Join(firedDir, host) }
 // A memory is what hooks know of one conversation. Where nothing can be
 // written, nothing is ever first: a remark is better lost than made every time.
 type memory struct {
-	root         *record.Root
+	root         *store.Root
 	conversation string
 }
 
 // name is a digest, since both parts come from outside.
 func (m memory) name(dir, fact string) string {
-	return path.Join(dir, record.Digest([]byte(m.conversation+"\x00"+fact)))
+	return path.Join(dir, store.Digest([]byte(m.conversation+"\x00"+fact)))
 }
 
 func (m memory) first(fact string) bool { return m.root.Mark(m.name(saidDir, fact)) }
@@ -39,7 +40,7 @@ func (m memory) has(fact string) bool   { return !m.root.Marked(m.name(saidDir, 
 // keepNote saves text for the first event that can carry it to the model.
 func (m memory) keepNote(text string) {
 	if text != "" {
-		_ = m.root.WriteLocal(path.Join(record.LocalDir, m.name(notesDir, "")+"-"+record.Digest([]byte(text))), []byte(text)) // the user has seen it
+		_ = m.root.WriteLocal(path.Join(layout.LocalDir, m.name(notesDir, "")+"-"+store.Digest([]byte(text))), []byte(text)) // the user has seen it
 	}
 }
 
@@ -47,7 +48,7 @@ func (m memory) takeNotes() []string {
 	var notes []string
 	for _, name := range m.list(notesDir) {
 		if mine, _ := path.Match(m.name(notesDir, "")+"-*", name); mine {
-			if text, err := m.root.Read(path.Join(record.LocalDir, name)); err == nil && m.root.Unmark(name) {
+			if text, err := m.root.Read(path.Join(layout.LocalDir, name)); err == nil && m.root.Unmark(name) {
 				notes = append(notes, string(text))
 			}
 		}
@@ -73,7 +74,7 @@ func (m memory) forgetOld() {
 
 // list follows no link, since what it returns may be deleted.
 func (m memory) list(dir string) []string {
-	folder := path.Join(record.LocalDir, dir)
+	folder := path.Join(layout.LocalDir, dir)
 	if target, _ := m.root.Resolve(folder); target != folder {
 		return nil
 	}

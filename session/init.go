@@ -12,6 +12,9 @@ import (
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // InitOptions are init's flags.
@@ -31,13 +34,13 @@ type Initialized struct {
 // Init makes a mount, or restores the files that a record cannot do without,
 // and wires the hosts. It overwrites nothing authored. A host's file that
 // cannot be edited does not stop the rest: the result is good even with an error.
-func Init(ctx context.Context, root *record.Root, options InitOptions) (Initialized, error) {
+func Init(ctx context.Context, root *store.Root, options InitOptions) (Initialized, error) {
 	result := Initialized{Rewired: newRewired(options.DryRun), Root: root.Dir, Undocked: []string{}}
-	if info, err := root.Stat(record.Dir); err == nil && !info.IsDir() {
-		return result, record.Refuse(record.Dir, 0, "this is a file, where the record's folder belongs", "move it away")
+	if info, err := root.Stat(layout.Dir); err == nil && !info.IsDir() {
+		return result, problem.Refuse(layout.Dir, 0, "this is a file, where the record's folder belongs", "move it away")
 	}
-	err := change(ctx, root, options.DryRun, func(w *record.Writer) error {
-		config, err := root.Config()
+	err := change(ctx, root, options.DryRun, func(w *store.Writer) error {
+		config, err := record.ReadConfig(root)
 		hasConfig := err == nil
 		if !hasConfig && !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -50,7 +53,7 @@ func Init(ctx context.Context, root *record.Root, options InitOptions) (Initiali
 		case !isHome(root):
 			result.Hosts = orEmpty(hosts.Detect(root.FS()))
 		}
-		result.Created = !hasConfig && isAbsent(root, record.RegistryFile)
+		result.Created = !hasConfig && isAbsent(root, layout.RegistryFile)
 		authored := result.missingFiles(root)
 		if err := result.write(w, authored...); err != nil {
 			return err
@@ -69,7 +72,7 @@ func Init(ctx context.Context, root *record.Root, options InitOptions) (Initiali
 			return err
 		}
 		if w == nil {
-			tree.Apply(slices.DeleteFunc(authored, func(file record.Change) bool { return file.Path == record.RegistryFile })...)
+			tree.Apply(slices.DeleteFunc(authored, func(file store.Change) bool { return file.Path == layout.RegistryFile })...)
 		}
 		return result.rewire(w, tree, projections.Maps(tree)...)
 	})
@@ -77,7 +80,7 @@ func Init(ctx context.Context, root *record.Root, options InitOptions) (Initiali
 }
 
 // isHome reports whether the hosts' folders here hold the user's settings for every project.
-func isHome(root *record.Root) bool {
+func isHome(root *store.Root) bool {
 	home, err := os.UserHomeDir()
 	if err == nil {
 		home, err = filepath.EvalSymlinks(home)
@@ -85,21 +88,21 @@ func isHome(root *record.Root) bool {
 	return err == nil && home == root.Dir
 }
 
-func isAbsent(root *record.Root, name string) bool {
+func isAbsent(root *store.Root, name string) bool {
 	_, err := root.Lstat(name)
 	return errors.Is(err, fs.ErrNotExist)
 }
 
 // missingFiles returns what to add of a fresh mount. Rules and capabilities come
 // only with a new record, so that one which the user removed stays removed.
-func (r *Initialized) missingFiles(root *record.Root) []record.Change {
-	var files []record.Change
+func (r *Initialized) missingFiles(root *store.Root) []store.Change {
+	var files []store.Change
 	// Backwards, the config comes last: an init that is cut short starts afresh.
 	for _, file := range slices.Backward(projections.Mount(r.Hosts)) {
 		folder := path.Dir(file.Path)
 		switch name := path.Base(folder); {
-		case !isAbsent(root, file.Path), folder != record.Dir && !r.Created:
-		case file.Path == record.SkillFile(name) && r.isTaken(root, name):
+		case !isAbsent(root, file.Path), folder != layout.Dir && !r.Created:
+		case file.Path == layout.SkillFile(name) && r.isTaken(root, name):
 			r.Undocked = append(r.Undocked, name)
 		default:
 			files = append(files, file)
@@ -109,7 +112,7 @@ func (r *Initialized) missingFiles(root *record.Root) []record.Change {
 }
 
 // isTaken reports whether a host already has a skill or command of the user's by that name.
-func (r *Initialized) isTaken(root *record.Root, name string) bool {
+func (r *Initialized) isTaken(root *store.Root, name string) bool {
 	for _, host := range hosts.All() {
 		if !slices.Contains(r.Hosts, host.Name) {
 			continue
@@ -125,17 +128,17 @@ func (r *Initialized) isTaken(root *record.Root, name string) bool {
 }
 
 // foresee is the dry run of a record that cannot be loaded yet.
-func (r *Initialized) foresee(root *record.Root, authored []record.Change) error {
+func (r *Initialized) foresee(root *store.Root, authored []store.Change) error {
 	tree := &record.Tree{Root: root, Config: record.DefaultConfig()}
-	tree.Core, _ = root.ReadText(record.CoreFile) // if it is missing, it is among the authored
+	tree.Core, _ = root.ReadText(layout.CoreFile) // if it is missing, it is among the authored
 	for _, file := range authored {
 		switch name := path.Base(path.Dir(file.Path)); file.Path {
-		case record.CoreFile:
+		case layout.CoreFile:
 			tree.Core = file.Content
-		case record.SkillFile(name):
+		case layout.SkillFile(name):
 			tree.Dock = append(tree.Dock, record.ParseSkill(file.Path, name, file.Content))
 		}
 	}
-	r.Written = append(r.Written, record.RootMap, record.SectionsMap, record.DecisionsMap)
+	r.Written = append(r.Written, layout.RootMap, layout.SectionsMap, layout.DecisionsMap)
 	return r.rewire(nil, tree)
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // An Inventory is what a record holds and what it puts in an agent's way.
@@ -22,7 +25,7 @@ type Inventory struct {
 	Record RecordSummary      `json:"record"`
 
 	// Faults say why Work is missing, and what Core could not count.
-	Faults record.Problems `json:"faults"`
+	Faults problem.List `json:"faults"`
 }
 
 // A RuleSummary is one rule, and whether its examples hold.
@@ -59,20 +62,20 @@ type RecordSummary struct {
 }
 
 // TakeInventory decides nothing and writes nothing: faults are part of its result.
-func TakeInventory(ctx context.Context, root *record.Root) (Inventory, error) {
+func TakeInventory(ctx context.Context, root *store.Root) (Inventory, error) {
 	tree, err := record.Load(ctx, root)
 	if err != nil {
 		return Inventory{}, err
 	}
 	inventory := Inventory{Rules: []RuleSummary{}, Hosts: []HostSummary{}, Record: summarize(tree)}
 	work, err := Look(root)
-	if inventory.Faults = record.AsProblems(err); err == nil {
+	if inventory.Faults = problem.From(err); err == nil {
 		inventory.Work = &work
 	} else if inventory.Faults == nil {
 		return Inventory{}, err
 	}
 	inventory.Core, err = projections.AlwaysLoaded(tree)
-	inventory.Faults = orEmpty(append(inventory.Faults, record.AsProblems(err)...))
+	inventory.Faults = orEmpty(append(inventory.Faults, problem.From(err)...))
 	inventory.Dock = slices.DeleteFunc(capabilities(tree), func(c Capability) bool { return !c.Docked })
 	for _, rule := range tree.Rules {
 		faulty := len(guard.Faults(root, rule)) > 0
@@ -97,12 +100,12 @@ func summarize(tree *record.Tree) RecordSummary {
 	return RecordSummary{
 		Shape: tree.Config.Shape, Files: len(tree.Files),
 		Sections:  len(tree.Cards),
-		Finished:  countOf(tree.Cards, (*record.Card).Finished),
-		Stubs:     countOf(tree.Cards, func(c *record.Card) bool { return len(c.Problems) == 0 && len(c.Lacks()) > 0 }),
+		Finished:  countOf(tree.Cards, (*card.Card).Finished),
+		Stubs:     countOf(tree.Cards, func(c *card.Card) bool { return len(c.Problems) == 0 && len(c.Lacks()) > 0 }),
 		Decisions: len(tree.Decisions),
 		Standing:  countOf(tree.Decisions, (*record.Decision).Standing),
 		Closes:    len(tree.Closes),
-		Malformed: countOf(tree.Cards, func(c *record.Card) bool { return len(c.Problems) > 0 }) +
+		Malformed: countOf(tree.Cards, func(c *card.Card) bool { return len(c.Problems) > 0 }) +
 			countOf(tree.Decisions, func(d *record.Decision) bool { return len(d.Problems) > 0 }) +
 			countOf(tree.Closes, func(c *record.Close) bool { return len(c.Problems) > 0 }),
 		Registered: len(classes),

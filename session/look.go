@@ -5,6 +5,9 @@ import (
 	"io/fs"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // A State says whether there is work to resume, and if not, why.
@@ -39,16 +42,16 @@ type Announcement struct {
 	Gone     []string `json:"gone"`
 	Lacks    []string `json:"lacks"` // what keeps the session a stub
 
-	Status record.Status `json:"status"`
-	Parked string        `json:"parked,omitempty"` // a section whose next session must be reworked
-	Paused string        `json:"paused,omitempty"` // the record in which a switch saved the earlier work
+	Status card.Status `json:"status"`
+	Parked string      `json:"parked,omitempty"` // a section whose next session must be reworked
+	Paused string      `json:"paused,omitempty"` // the record in which a switch saved the earlier work
 }
 
 // Nowhere is the announcement for a folder that has no record.
 func Nowhere() Announcement { return Announcement{State: NoRecord, Mode: record.Idle}.withLists() }
 
 // Look reads the pointer, walks to the card and says where work stands. It writes nothing.
-func Look(root *record.Root) (Announcement, error) {
+func Look(root *store.Root) (Announcement, error) {
 	here, err := locate(root)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Nowhere(), nil
@@ -116,7 +119,7 @@ func (p *place) state() State {
 func (p *place) waits() []string {
 	var waits []string
 	for _, slug := range p.card.Needs {
-		if needed, err := p.root.Card(slug); err != nil || !needed.Finished() {
+		if needed, err := card.Read(p.root, slug); err != nil || !needed.Finished() {
 			waits = append(waits, slug)
 		}
 	}
@@ -130,7 +133,7 @@ func (p *place) changedReading(last *record.Close) (changed, gone []string) {
 	}
 	for _, name := range watchedReading(p.reading()) {
 		if _, err := p.root.Stat(name); errors.Is(err, fs.ErrNotExist) {
-			if !record.IsGlob(name) || seen[name] != "" && seen[name] != record.Gone {
+			if !glob.HasWildcards(name) || seen[name] != "" && seen[name] != store.Gone {
 				gone = append(gone, name)
 			}
 		} else if seen[name] != "" && seen[name] != p.root.Fingerprint(name) {

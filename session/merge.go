@@ -6,16 +6,19 @@ import (
 	"strings"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // resolvePointer rebuilds a pointer that a git merge left in conflict. The side
 // that closed or paused last stays active, and the other's handoff stays in its
 // section's records, where `start SECTION` finds it.
-func (r *Regenerated) resolvePointer(w record.Writer, tree *record.Tree) error {
-	if file := tree.File(record.PointerFile); file == nil || file.ConflictLine == 0 {
+func (r *Regenerated) resolvePointer(w store.Writer, tree *record.Tree) error {
+	if file := tree.File(layout.PointerFile); file == nil || file.ConflictLine == 0 {
 		return nil
 	}
-	raw, err := w.Read(record.PointerFile)
+	raw, err := w.Read(layout.PointerFile)
 	if err != nil {
 		return err
 	}
@@ -23,7 +26,7 @@ func (r *Regenerated) resolvePointer(w record.Writer, tree *record.Tree) error {
 	if err != nil {
 		return err
 	}
-	merge := merging{tree: tree, place: &place{root: w.Root, pointer: ours, checkout: w.Checkout()}}
+	merge := merging{tree: tree, place: &place{root: w.Root, pointer: ours, checkout: record.ReadCheckout(w.Root)}}
 	winner, loser := merge.side(ours, theirs), merge.side(theirs, ours)
 	if merge.outranks(loser, winner) {
 		winner, loser = loser, winner
@@ -48,7 +51,7 @@ func (r *Regenerated) resolvePointer(w record.Writer, tree *record.Tree) error {
 	if err := files.write(w); err != nil {
 		return err
 	}
-	r.Merged, r.Written = true, append(r.Written, record.PointerFile)
+	r.Merged, r.Written = true, append(r.Written, layout.PointerFile)
 	return nil
 }
 
@@ -156,9 +159,9 @@ func (m merging) recordAt(name string) *record.Close {
 func (m merging) explains(text string) bool {
 	return slices.ContainsFunc(m.tree.Closes, func(entry *record.Close) bool {
 		return slices.Contains(strings.Split(entry.Handoff.Next, otherBranch), text) || slices.Contains(entry.Handoff.Blockers, text)
-	}) || slices.ContainsFunc(m.tree.Cards, func(card *record.Card) bool {
-		return slices.ContainsFunc(card.Sessions, func(session *record.Session) bool {
-			return slices.ContainsFunc(session.Steps, func(step record.Step) bool { return step.Text == text })
+	}) || slices.ContainsFunc(m.tree.Cards, func(plan *card.Card) bool {
+		return slices.ContainsFunc(plan.Sessions, func(session *card.Session) bool {
+			return slices.ContainsFunc(session.Steps, func(step card.Step) bool { return step.Text == text })
 		})
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/session"
 )
 
@@ -111,7 +112,7 @@ func (b *branch) pull(from string, rebase bool) {
 
 func (b *branch) checkMerged(theirs *branch) {
 	if b.random.IntN(2) == 0 {
-		b.check(os.RemoveAll(b.root.Abs(record.LocalDir))) // as a third person finds it
+		b.check(os.RemoveAll(b.root.Abs(layout.LocalDir))) // as a third person finds it
 	}
 	if state := b.look().State; state == session.SessionOver || state == session.CloseCut {
 		b.succeed("close")

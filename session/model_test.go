@@ -13,6 +13,11 @@ import (
 
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 )
 
@@ -21,7 +26,7 @@ import (
 type model struct {
 	*project
 	ctx    context.Context
-	root   *record.Root
+	root   *store.Root
 	random *rand.Rand
 
 	handoffs map[string]string // by section: the next action that a pause accepted, while it is still due
@@ -66,14 +71,14 @@ func TestRing_NoHandoffIsLostAndNothingIsDoneWithoutARecord(t *testing.T) {
 
 func (m *model) writeCards() {
 	for _, slug := range modelSections {
-		draft := record.CardDraft{Title: slug}
+		draft := card.Draft{Title: slug}
 		for number := 1; number <= 3; number++ {
-			draft.Sessions = append(draft.Sessions, record.SessionDraft{
-				Goal: "It works", Steps: []record.StepDraft{{Text: record.Plain(fmt.Sprint("Step ", number))}},
-				Checks: []record.Check{{Kind: record.CommandCheck, Text: "test -e " + workFile(slug, number)}},
+			draft.Sessions = append(draft.Sessions, card.SessionDraft{
+				Goal: "It works", Steps: []card.StepDraft{{Text: frontmatter.Plain(fmt.Sprint("Step ", number))}},
+				Checks: []card.Check{{Kind: card.CommandCheck, Text: "test -e " + workFile(slug, number)}},
 			})
 		}
-		m.check(m.root.Update(m.ctx, func(w record.Writer) error { return w.Write(record.CardFile(slug), draft.Bytes()) }))
+		m.check(m.root.Update(m.ctx, func(w store.Writer) error { return w.Write(layout.CardFile(slug), draft.Bytes()) }))
 	}
 }
 
@@ -82,7 +87,7 @@ func workFile(slug string, number int) string { return fmt.Sprintf("%s%d.txt", s
 // did logs a move, whose only excuses are a refusal and the failure that was injected.
 func (m *model) did(move string, err error) bool {
 	m.log = append(m.log, fmt.Sprint(move, ": ", err))
-	if err != nil && record.AsProblems(err) == nil && !errors.Is(err, errInjected) {
+	if err != nil && problem.From(err) == nil && !errors.Is(err, errInjected) {
 		m.fail("%s broke", move)
 	}
 	return err == nil
@@ -187,17 +192,17 @@ func (m *model) decide() {
 	m.did("decide", err)
 }
 
-func (m *model) forgetLocal() { m.did("forget", os.RemoveAll(m.root.Abs(record.LocalDir))) }
+func (m *model) forgetLocal() { m.did("forget", os.RemoveAll(m.root.Abs(layout.LocalDir))) }
 
 func (m *model) checkEvidence() {
 	tree := m.load()
 	for _, slug := range modelSections {
 		for _, block := range tree.Card(slug).Sessions {
 			name := workFile(slug, block.Number)
-			if block.Status == record.StatusDone && (tree.Proof(slug, block.Number) == nil || !m.earned[name]) {
+			if block.Status == card.StatusDone && (tree.Proof(slug, block.Number) == nil || !m.earned[name]) {
 				m.fail("%s is done without evidence", name)
 			}
-			if block.Status == record.StatusOpen && tree.Proof(slug, block.Number) != nil && m.look().State != session.CloseCut {
+			if block.Status == card.StatusOpen && tree.Proof(slug, block.Number) != nil && m.look().State != session.CloseCut {
 				m.fail("the close of %s was cut short, and nothing says so", name)
 			}
 		}

@@ -8,13 +8,14 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // existsElsewhere begins to find out whether another branch or worktree has a
 // file, and returns the function that waits for the answer. When git cannot say,
 // the answer is no: the worst that follows is a conflict that git will show.
-func existsElsewhere(ctx context.Context, root *record.Root, name string) func() bool {
+func existsElsewhere(ctx context.Context, root *store.Root, name string) func() bool {
 	var onBranch, inWorktree bool
 	var asking sync.WaitGroup
 	if repo, ok := root.Git(); ok {
@@ -36,8 +37,8 @@ func existsElsewhere(ctx context.Context, root *record.Root, name string) func()
 // freeSlug returns a slug for a title that will not collide here, in any letter
 // case, or in a merge with the branches and worktrees that can be seen.
 func freeSlug(title string, slugs []string, elsewhere func() bool) string {
-	return record.FreeSlug(title, func(slug string) bool {
+	return layout.FreeSlug(title, func(slug string) bool {
 		return slices.ContainsFunc(slugs, func(used string) bool { return strings.EqualFold(used, slug) }) ||
-			slug == record.Slug(title) && elsewhere()
+			slug == layout.Slug(title) && elsewhere()
 	})
 }

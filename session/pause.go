@@ -7,6 +7,10 @@ import (
 	"strings"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // PauseOptions are what a pause adds to the handoff.
@@ -29,13 +33,13 @@ type Paused struct {
 
 // Pause saves the handoff and sets the mode to idle. It claims nothing, so it
 // works whatever else is wrong with the record.
-func Pause(ctx context.Context, root *record.Root, options PauseOptions) (Paused, error) {
+func Pause(ctx context.Context, root *store.Root, options PauseOptions) (Paused, error) {
 	reading, err := cleanPaths("--read", options.Reading)
 	if err != nil {
 		return Paused{}, err
 	}
 	var paused Paused
-	err = root.Update(ctx, func(w record.Writer) error {
+	err = root.Update(ctx, func(w store.Writer) error {
 		here, err := locateForChange(root)
 		if err != nil {
 			return err
@@ -49,7 +53,7 @@ func Pause(ctx context.Context, root *record.Root, options PauseOptions) (Paused
 		}
 		to.Blockers = union(to.Blockers, trimmed(options.Blockers))
 		if len(reading) > 0 {
-			to.Reading = union(reading, slices.DeleteFunc(to.Reading, func(name string) bool { return !strings.HasPrefix(name, record.DecisionsDir+"/") }))
+			to.Reading = union(reading, slices.DeleteFunc(to.Reading, func(name string) bool { return !strings.HasPrefix(name, layout.DecisionsDir+"/") }))
 		}
 		paused = Paused{"", to.Section, to.Session, to.Next, orEmpty(to.Blockers), orEmpty(to.Reading)}
 		var files batch
@@ -84,11 +88,11 @@ func trimmed(texts []string) []string {
 func cleanPaths(flag string, typed []string) ([]string, error) {
 	var paths []string
 	for _, name := range trimmed(typed) {
-		if !record.IsURL(name) {
-			name = record.CleanPath(name)
+		if !glob.IsURL(name) {
+			name = glob.Clean(name)
 		}
-		if record.Escapes(name) || !record.ValidGlob(name) || strings.ContainsAny(name, "\r\n") {
-			return nil, fmt.Errorf("%s %s is not a path or glob inside the project; give it relative to the root, as in server/**", flag, record.Quote(name))
+		if glob.Escapes(name) || !glob.Valid(name) || strings.ContainsAny(name, "\r\n") {
+			return nil, fmt.Errorf("%s %s is not a path or glob inside the project; give it relative to the root, as in server/**", flag, phrase.Quote(name))
 		}
 		paths = append(paths, name)
 	}

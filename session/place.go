@@ -7,18 +7,23 @@ import (
 	"slices"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // A place is where the pointer leads: the few files on the walk from it.
 type place struct {
-	root     *record.Root
+	root     *store.Root
 	pointer  *record.Pointer
 	checkout record.Checkout
 
-	handoff record.Handoff  // the pointer's, or that of a pause that was cut short
-	card    *record.Card    // nil with no active section, or with a fault
-	session *record.Session // nil with a fault, or when the card has no open session
-	fault   error           // why the walk ended early
+	handoff record.Handoff // the pointer's, or that of a pause that was cut short
+	card    *card.Card     // nil with no active section, or with a fault
+	session *card.Session  // nil with a fault, or when the card has no open session
+	fault   error          // why the walk ended early
 
 	latest     *record.Close // the section's newest record, if it is sound
 	unfinished *record.Close // a close that reached its commit point but not the pointer
@@ -26,16 +31,16 @@ type place struct {
 
 // locate walks from the pointer to its session. A fault beyond the pointer is
 // kept in the place, since some verbs are the way out of it.
-func locate(root *record.Root) (*place, error) {
-	pointer, err := root.Pointer()
+func locate(root *store.Root) (*place, error) {
+	pointer, err := record.ReadPointer(root)
 	if err != nil {
 		return nil, err
 	}
-	here := &place{root: root, pointer: pointer, checkout: root.Checkout(), handoff: pointer.Handoff}
+	here := &place{root: root, pointer: pointer, checkout: record.ReadCheckout(root), handoff: pointer.Handoff}
 	if pointer.Section == "" {
 		return here, nil
 	}
-	if err := here.findSession(); record.AsProblems(err) != nil {
+	if err := here.findSession(); problem.From(err) != nil {
 		here.fault = err
 	} else if err != nil {
 		return nil, err
@@ -54,43 +59,43 @@ func locate(root *record.Root) (*place, error) {
 
 // locateForChange is locate for a verb that cannot do without a pointer, or
 // bury a close that is half made.
-func locateForChange(root *record.Root) (*place, error) {
+func locateForChange(root *store.Root) (*place, error) {
 	here, err := locate(root)
 	if err != nil {
 		return nil, orMissingPointer(err)
 	}
 	if here.unfinished != nil {
-		return nil, record.Refuse(here.unfinished.Path, 0, "this close was cut short", "run `coldstart close` to finish it first")
+		return nil, problem.Refuse(here.unfinished.Path, 0, "this close was cut short", "run `coldstart close` to finish it first")
 	}
 	return here, nil
 }
 
 func orMissingPointer(err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return record.Refuse(record.PointerFile, 0, "the file is missing", "run `coldstart init` to restore it")
+		return problem.Refuse(layout.PointerFile, 0, "the file is missing", "run `coldstart init` to restore it")
 	}
 	return err
 }
 
 func (p *place) findSession() error {
-	card, err := p.root.Card(p.pointer.Section)
+	card, err := card.Read(p.root, p.pointer.Section)
 	if errors.Is(err, fs.ErrNotExist) {
-		return record.Refuse(record.PointerFile, p.pointer.Line("section"),
-			fmt.Sprintf("the section %s has no card at %s", record.Quote(p.pointer.Section), record.CardFile(p.pointer.Section)),
+		return problem.Refuse(layout.PointerFile, p.pointer.Line("section"),
+			fmt.Sprintf("the section %s has no card at %s", phrase.Quote(p.pointer.Section), layout.CardFile(p.pointer.Section)),
 			"restore the card, or switch with `coldstart start SECTION`")
 	} else if err != nil {
 		return err
 	}
 	p.card, p.session = card, card.Session(p.pointer.Session)
 	if p.session == nil && p.pointer.Session != 0 {
-		return record.Refuse(record.PointerFile, p.pointer.Line("session"),
+		return problem.Refuse(layout.PointerFile, p.pointer.Line("session"),
 			fmt.Sprintf("%s has no session %d", card.Path, p.pointer.Session),
 			"restore that session, or run "+startCommand(card.Slug)+" to take up the first open one")
 	}
 	return nil
 }
 
-func startCommand(slug string) string { return "`coldstart start " + record.ShellWord(slug) + "`" }
+func startCommand(slug string) string { return "`coldstart start " + phrase.ShellWord(slug) + "`" }
 
 // noticeInterruption looks for a record that follows the pointer's last close
 // and that the pointer has not caught up with.
@@ -109,7 +114,7 @@ func (p *place) noticeInterruption() {
 			p.handoff = entry.Handoff
 		}
 	case record.Done, record.Dropped:
-		if session.Status == statusAfter(entry.Outcome) || session.Status == record.StatusOpen && p.stillHolds(entry, session) {
+		if session.Status == statusAfter(entry.Outcome) || session.Status == card.StatusOpen && p.stillHolds(entry, session) {
 			p.unfinished = entry
 		}
 	default:
@@ -137,7 +142,7 @@ func (p *place) noticeMerge() {
 
 // stillHolds reports whether a record's evidence speaks of the work as it is
 // now. It does not after, say, git has reverted the work but left the record.
-func (p *place) stillHolds(entry *record.Close, session *record.Session) bool {
+func (p *place) stillHolds(entry *record.Close, session *card.Session) bool {
 	for name, fingerprint := range entry.Changed {
 		if p.root.Fingerprint(name) != fingerprint {
 			return false
@@ -146,20 +151,20 @@ func (p *place) stillHolds(entry *record.Close, session *record.Session) bool {
 	return entry.Terms == session.Terms().Digest() && (entry.Outcome == record.Dropped || session.Ticked() == len(session.Steps))
 }
 
-func statusAfter(outcome record.Outcome) record.Status {
+func statusAfter(outcome record.Outcome) card.Status {
 	if outcome == record.Dropped {
-		return record.StatusDropped
+		return card.StatusDropped
 	}
-	return record.StatusDone
+	return card.StatusDone
 }
 
 // open reports whether the pointer leads to a session that is not finished.
-func (p *place) open() bool { return p.session != nil && p.session.Status == record.StatusOpen }
+func (p *place) open() bool { return p.session != nil && p.session.Status == card.StatusOpen }
 
 // hasFolder reports whether there is an active section to file records in, even
 // one whose card does not parse.
 func (p *place) hasFolder() bool {
-	_, err := p.root.Stat(record.CardFile(p.pointer.Section))
+	_, err := p.root.Stat(layout.CardFile(p.pointer.Section))
 	return p.pointer.Section != "" && err == nil
 }
 
@@ -190,7 +195,7 @@ func (p *place) lastClose() *record.Close {
 	if p.pointer.LastClose == "" {
 		return nil
 	}
-	entry, err := p.root.ReadClose(p.pointer.LastClose)
+	entry, err := record.ReadClose(p.root, p.pointer.LastClose)
 	if err != nil {
 		return nil
 	}
@@ -218,8 +223,8 @@ func (p *place) tickedSinceSaved(last *record.Close) bool {
 		return true
 	}
 	// Nothing says when it was written, but it may name a step that is now done.
-	isSaved := func(done bool) func(record.Step) bool {
-		return func(step record.Step) bool { return step.Done == done && step.Text == saved }
+	isSaved := func(done bool) func(card.Step) bool {
+		return func(step card.Step) bool { return step.Done == done && step.Text == saved }
 	}
 	return slices.ContainsFunc(p.session.Steps, isSaved(true)) && !slices.ContainsFunc(p.session.Steps, isSaved(false))
 }
@@ -229,5 +234,5 @@ func (p *place) reading() []string {
 	if len(p.handoff.Reading) > 0 || p.session == nil {
 		return p.handoff.Reading
 	}
-	return record.Paths(p.session.Read)
+	return card.Paths(p.session.Read)
 }

@@ -9,7 +9,12 @@ import (
 	"strings"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/markdown"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // PlanOptions describe a new card. Without a Title there is none, and the rest must be empty.
@@ -31,17 +36,17 @@ type Planned struct {
 }
 
 // Plan declares a planning session and, given a title, writes a new card.
-func Plan(ctx context.Context, root *record.Root, options PlanOptions) (Planned, error) {
+func Plan(ctx context.Context, root *store.Root, options PlanOptions) (Planned, error) {
 	draft, err := options.draft()
 	if err != nil {
 		return Planned{}, err
 	}
 	var elsewhere func() bool
 	if draft.Title != "" {
-		elsewhere = existsElsewhere(ctx, root, record.CardFile(record.Slug(draft.Title)))
+		elsewhere = existsElsewhere(ctx, root, layout.CardFile(layout.Slug(draft.Title)))
 	}
 	var planned Planned
-	err = root.Update(ctx, func(w record.Writer) error {
+	err = root.Update(ctx, func(w store.Writer) error {
 		here, err := locateForChange(root)
 		if err != nil {
 			return err
@@ -83,7 +88,7 @@ func (p *place) vacant() bool { return !p.hasFolder() || p.card != nil && p.card
 
 // planCheckout notes a Next that is only a copy of the card's first open step,
 // so that closing the plan can copy it again if the steps have changed.
-func (p *place) planCheckout(card *record.Card, to record.Handoff) record.Checkout {
+func (p *place) planCheckout(card *card.Card, to record.Handoff) record.Checkout {
 	if p.checkout.Mode == record.Plan && to.Section == p.pointer.Section {
 		return p.checkout
 	}
@@ -100,7 +105,7 @@ func (p *place) planCheckout(card *record.Card, to record.Handoff) record.Checko
 	return checkout
 }
 
-func describePlan(card *record.Card, active string, created bool) Planned {
+func describePlan(card *card.Card, active string, created bool) Planned {
 	planned := Planned{Mode: record.Plan, Created: created, Lacks: []string{}}
 	if card != nil {
 		planned.Section, planned.Card, planned.Active, planned.Lacks = card.Slug, card.Path, card.Slug == active, orEmpty(card.Lacks())
@@ -109,18 +114,18 @@ func describePlan(card *record.Card, active string, created bool) Planned {
 	return planned
 }
 
-func addCard(files *batch, tree *record.Tree, draft record.CardDraft, elsewhere func() bool) (*record.Card, error) {
+func addCard(files *batch, tree *record.Tree, draft card.Draft, elsewhere func() bool) (*card.Card, error) {
 	slugs := make([]string, len(tree.Cards))
 	for i, card := range tree.Cards {
 		slugs[i] = card.Slug
 	}
 	for _, slug := range draft.Needs {
 		if tree.Card(slug) == nil {
-			return nil, unknownSlug(record.SectionsDir, "section", slug, slugs, "plan it first, or pick one from `coldstart board`")
+			return nil, unknownSlug(layout.SectionsDir, "section", slug, slugs, "plan it first, or pick one from `coldstart board`")
 		}
 	}
 	slug := freeSlug(draft.Title, slugs, elsewhere)
-	change := record.Change{Path: record.CardFile(slug), Content: draft.Bytes()}
+	change := store.Change{Path: layout.CardFile(slug), Content: draft.Bytes()}
 	files.add(change, nil)
 	files.addMaps(tree, change)
 	if files.err != nil {
@@ -129,34 +134,34 @@ func addCard(files *batch, tree *record.Tree, draft record.CardDraft, elsewhere 
 	return tree.Card(slug), tree.Card(slug).Problems.Err()
 }
 
-func (o PlanOptions) draft() (record.CardDraft, error) {
-	session := record.SessionDraft{Name: o.Title, Goal: record.Markdown(markdown.EscapeInline(o.Goal)), OneJob: markdown.OneLine(o.OneJob), Hints: true}
+func (o PlanOptions) draft() (card.Draft, error) {
+	session := card.SessionDraft{Name: o.Title, Goal: frontmatter.Markdown(markdown.EscapeInline(o.Goal)), OneJob: markdown.OneLine(o.OneJob), Hints: true}
 	var readErr, changesErr error
 	session.Read, readErr = cleanPaths("--read", o.Read)
 	session.Changes, changesErr = cleanPaths("--change", o.Changes)
 	if err := cmp.Or(readErr, changesErr); err != nil {
-		return record.CardDraft{}, err
+		return card.Draft{}, err
 	}
 	for _, step := range trimmed(o.Steps) {
-		session.Steps = append(session.Steps, record.StepDraft{Text: record.Plain(step)})
+		session.Steps = append(session.Steps, card.StepDraft{Text: frontmatter.Plain(step)})
 	}
 	for _, line := range trimmed(o.Commands) {
 		if strings.ContainsAny(line, "\r\n") {
-			return record.CardDraft{}, fmt.Errorf("--check %s has a line break; join its commands with &&, or put them in a script", record.Quote(line))
+			return card.Draft{}, fmt.Errorf("--check %s has a line break; join its commands with &&, or put them in a script", phrase.Quote(line))
 		}
 		// A check copied from a card still has its backticks, which a shell would take for a substitution.
 		if spans := markdown.Inline(line); len(spans) == 1 && spans[0].Kind == markdown.Code {
 			line = spans[0].Text
 		}
-		session.Checks = append(session.Checks, record.Check{Kind: record.CommandCheck, Text: line})
+		session.Checks = append(session.Checks, card.Check{Kind: card.CommandCheck, Text: line})
 	}
 	for _, text := range trimmed(o.Manual) {
-		if !record.BeginsWithWords(text) {
-			return record.CardDraft{}, fmt.Errorf("--manual %s begins with code, so it could be taken for a command; begin it with words", record.Quote(text))
+		if !card.BeginsWithWords(text) {
+			return card.Draft{}, fmt.Errorf("--manual %s begins with code, so it could be taken for a command; begin it with words", phrase.Quote(text))
 		}
-		session.Checks = append(session.Checks, record.Check{Kind: record.ManualCheck, Text: text})
+		session.Checks = append(session.Checks, card.Check{Kind: card.ManualCheck, Text: text})
 	}
-	draft := record.CardDraft{Title: markdown.OneLine(o.Title), Needs: union(trimmed(o.Needs), nil), Sessions: []record.SessionDraft{session}}
+	draft := card.Draft{Title: markdown.OneLine(o.Title), Needs: union(trimmed(o.Needs), nil), Sessions: []card.SessionDraft{session}}
 	if described := slices.Concat([]string{o.Goal, o.OneJob}, o.Read, o.Steps, o.Changes, o.Commands, o.Manual, o.Needs); draft.Title == "" && len(trimmed(described)) > 0 {
 		return draft, errors.New("the flags describe a new card, which needs a title: `coldstart plan TITLE`")
 	}

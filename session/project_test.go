@@ -11,6 +11,8 @@ import (
 
 	"github.com/coldstart/coldstart/internal/testbin"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 func TestMain(m *testing.M) { os.Exit(testbin.Main(m)) }
@@ -35,7 +37,7 @@ func readyToClose(t *testing.T, check string) *project {
 	p := newProject(t)
 	p.succeed("plan", "Job", "--goal", "It works", "--step", "Work", "--check", check)
 	p.succeed("start")
-	p.write(record.CardFile("job"), strings.Replace(p.read(record.CardFile("job")), "[ ]", "[x]", 1))
+	p.write(layout.CardFile("job"), strings.Replace(p.read(layout.CardFile("job")), "[ ]", "[x]", 1))
 	return p
 }
 
@@ -86,9 +88,9 @@ func (p *project) check(err error) {
 	}
 }
 
-func (p *project) open() *record.Root {
+func (p *project) open() *store.Root {
 	p.t.Helper()
-	root, err := record.Locate(p.dir)
+	root, err := store.Locate(p.dir)
 	p.check(err)
 	p.t.Cleanup(func() { p.check(root.Close()) })
 	return root

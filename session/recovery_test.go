@@ -7,13 +7,15 @@ import (
 	"testing"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 )
 
 var errInjected = errors.New("injected failure")
 
 // failAt makes the root's nth change from now fail, and every one after it.
-func failAt(root *record.Root, n int) {
+func failAt(root *store.Root, n int) {
 	root.BeforeWrite = func(string) error {
 		if n--; n < 0 {
 			return errInjected
@@ -58,7 +60,7 @@ func TestClose_ARecordOfRevertedWorkIsNoEvidence(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	p.succeed("plan", "Job", "--goal", "It works", "--step", "Work", "--change", "work.txt", "--check", "grep -q good work.txt")
-	p.write(record.CardFile("job"), strings.Replace(p.read(record.CardFile("job")), "[ ]", "[x]", 1))
+	p.write(layout.CardFile("job"), strings.Replace(p.read(layout.CardFile("job")), "[ ]", "[x]", 1))
 	p.succeed("start")
 	before := p.tracked()
 	p.write("work.txt", "good")

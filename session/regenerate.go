@@ -8,6 +8,8 @@ import (
 	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/shell"
 )
 
@@ -21,14 +23,14 @@ type Regenerated struct {
 // Regenerate rewrites the projections that differ, removes those whose source is
 // gone, and resolves a merge conflict in the pointer. One that cannot be made
 // does not stop the rest: the result is good even with an error.
-func Regenerate(ctx context.Context, root *record.Root, catalogue projections.Catalogue) (Regenerated, error) {
+func Regenerate(ctx context.Context, root *store.Root, catalogue projections.Catalogue) (Regenerated, error) {
 	result := Regenerated{Written: []string{}, Removed: []string{}}
 	if err := shell.Enter(root.Dir, "regenerate"); err != nil {
 		return result, err
 	}
 	var failures []error
 	var config record.Config
-	err := root.Update(ctx, func(w record.Writer) error {
+	err := root.Update(ctx, func(w store.Writer) error {
 		tree, err := record.Load(ctx, root)
 		if err != nil {
 			return err
@@ -52,7 +54,7 @@ func Regenerate(ctx context.Context, root *record.Root, catalogue projections.Ca
 		}
 		file, err := projections.Generate(ctx, root, projection)
 		if err == nil {
-			err = root.Update(ctx, func(w record.Writer) error {
+			err = root.Update(ctx, func(w store.Writer) error {
 				return result.refresh(w, &record.Tree{Root: root}, []projections.File{file})
 			})
 		}
@@ -62,7 +64,7 @@ func Regenerate(ctx context.Context, root *record.Root, catalogue projections.Ca
 }
 
 // refresh writes each file that is out of date, and names it.
-func (r *Regenerated) refresh(w record.Writer, tree *record.Tree, wanted []projections.File) error {
+func (r *Regenerated) refresh(w store.Writer, tree *record.Tree, wanted []projections.File) error {
 	var failures []error
 	for _, file := range wanted {
 		comparison, err := projections.Compare(tree, file)
@@ -85,10 +87,10 @@ func (r *Regenerated) refresh(w record.Writer, tree *record.Tree, wanted []proje
 
 // worst joins errors. The result is Problems only if each one is, since exit 2 outranks exit 1.
 func worst(failures []error) error {
-	var problems record.Problems
+	var problems problem.List
 	var broken []error
 	for _, err := range failures {
-		if found := record.AsProblems(err); found != nil {
+		if found := problem.From(err); found != nil {
 			problems = append(problems, found...)
 		} else if err != nil {
 			broken = append(broken, err)

@@ -7,6 +7,8 @@ import (
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // Rewired names the files that a change to the wiring touched, or would touch.
@@ -23,14 +25,14 @@ func newRewired(dryRun bool) Rewired {
 }
 
 // change calls do under the lock or, in a dry run, with no writer at all.
-func change(ctx context.Context, root *record.Root, dryRun bool, do func(*record.Writer) error) error {
+func change(ctx context.Context, root *store.Root, dryRun bool, do func(*store.Writer) error) error {
 	if dryRun {
 		return do(nil)
 	}
-	return root.Update(ctx, func(w record.Writer) error { return do(&w) })
+	return root.Update(ctx, func(w store.Writer) error { return do(&w) })
 }
 
-func (r *Rewired) write(w *record.Writer, files ...record.Change) error {
+func (r *Rewired) write(w *store.Writer, files ...store.Change) error {
 	if w != nil {
 		if err := w.WriteAll(files...); err != nil {
 			return err
@@ -47,21 +49,21 @@ func (r *Rewired) write(w *record.Writer, files ...record.Change) error {
 }
 
 // setHosts puts r.Hosts in the config, unless it lists them already.
-func (r *Rewired) setHosts(w *record.Writer, listed []string) error {
+func (r *Rewired) setHosts(w *store.Writer, listed []string) error {
 	if slices.Equal(slices.Sorted(slices.Values(listed)), slices.Sorted(slices.Values(r.Hosts))) {
 		return nil
 	}
 	if w != nil {
-		if err := w.SetHosts(r.Hosts); err != nil {
+		if err := record.SetHosts(*w, r.Hosts); err != nil {
 			return err
 		}
 	}
-	r.Written = append(r.Written, record.ConfigFile)
+	r.Written = append(r.Written, layout.ConfigFile)
 	return nil
 }
 
 // rewire brings the hosts' files in line with r.Hosts, and any others with them.
-func (r *Rewired) rewire(w *record.Writer, tree *record.Tree, others ...projections.File) error {
+func (r *Rewired) rewire(w *store.Writer, tree *record.Tree, others ...projections.File) error {
 	tree.Config.Hosts = r.Hosts
 	wanted, hostsErr := projections.Hosts(tree)
 	stale, err := projections.Stale(tree, append(others, wanted...))

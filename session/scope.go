@@ -11,7 +11,11 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/git"
+	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // work is what a session has done to the project outside the record.
@@ -23,7 +27,7 @@ type work struct {
 
 // watchingRepo returns the repository that tracks the root's files. One that
 // ignores the whole root, as a home folder's may, would see no change at all.
-func watchingRepo(ctx context.Context, root *record.Root) (git.Repo, bool, error) {
+func watchingRepo(ctx context.Context, root *store.Root) (git.Repo, bool, error) {
 	repo, ok := root.Git()
 	if !ok || root.GitPrefix() == "" {
 		return repo, ok, nil
@@ -34,7 +38,7 @@ func watchingRepo(ctx context.Context, root *record.Root) (git.Repo, bool, error
 
 // survey finds the files changed since a beginning, committed or not. Where it
 // cannot know, it says why, and returns the files that are dirty now.
-func survey(ctx context.Context, root *record.Root, begun beginning) (work, error) {
+func survey(ctx context.Context, root *store.Root, begun beginning) (work, error) {
 	repo, ok, err := watchingRepo(ctx, root)
 	if !ok {
 		return work{unchecked: "git does not track this project"}, err
@@ -53,7 +57,7 @@ func survey(ctx context.Context, root *record.Root, begun beginning) (work, erro
 			return work{}, err
 		}
 	}
-	if found.changed, err = root.Fingerprints(ctx, slices.DeleteFunc(names, record.InRecord)); err != nil || found.unchecked != "" {
+	if found.changed, err = root.Fingerprints(ctx, slices.DeleteFunc(names, layout.InRecord)); err != nil || found.unchecked != "" {
 		return found, err
 	}
 	maps.DeleteFunc(found.changed, func(name, fingerprint string) bool {
@@ -111,7 +115,7 @@ func (p *place) surveyForClose(ctx context.Context, begun beginning) (work, erro
 	if err != nil || found.changed != nil {
 		return found, err
 	}
-	changes := record.Paths(p.session.Changes)
+	changes := card.Paths(p.session.Changes)
 	var names []string
 	for _, pattern := range changes {
 		base := pattern
@@ -119,7 +123,7 @@ func (p *place) surveyForClose(ctx context.Context, begun beginning) (work, erro
 			base, _ = doublestar.SplitPattern(pattern)
 		}
 		_ = fs.WalkDir(p.root.FS(), base, func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() && !record.InRecord(name) && record.Covers(pattern, name) {
+			if err == nil && !entry.IsDir() && !layout.InRecord(name) && glob.Covers(pattern, name) {
 				names = append(names, name)
 			}
 			return nil // what cannot be listed cannot be watched
@@ -144,27 +148,27 @@ func (w work) moved(later work) []string {
 // within returns the changed files that the patterns cover.
 func (w work) within(patterns []string) map[string]string {
 	covered := maps.Clone(w.changed)
-	maps.DeleteFunc(covered, func(name, _ string) bool { return !record.AnyCovers(patterns, name) })
+	maps.DeleteFunc(covered, func(name, _ string) bool { return !glob.AnyCovers(patterns, name) })
 	return covered
 }
 
 // judge splits the changed files. Those that a session's Changes do not cover are
 // outside, sorted, unless another session answers for them and they are still as
 // it left them. The session answers for all the rest.
-func (w work) judge(tree *record.Tree, slug string, session *record.Session, begun beginning) (answered map[string]string, outside []string) {
-	changes := record.Paths(session.Changes)
+func (w work) judge(tree *record.Tree, slug string, session *card.Session, begun beginning) (answered map[string]string, outside []string) {
+	changes := card.Paths(session.Changes)
 	answered = maps.Clone(w.changed)
 	for _, entry := range tree.Closes {
 		if entry.Section == slug && entry.Session == session.Number || !entry.At.After(begun.At) || !answersFor(tree, entry) {
 			continue
 		}
 		for name, fingerprint := range entry.Changed {
-			if answered[name] == fingerprint && !record.AnyCovers(changes, name) {
+			if answered[name] == fingerprint && !glob.AnyCovers(changes, name) {
 				delete(answered, name)
 			}
 		}
 	}
-	return answered, slices.DeleteFunc(slices.Sorted(maps.Keys(answered)), func(name string) bool { return record.AnyCovers(changes, name) })
+	return answered, slices.DeleteFunc(slices.Sorted(maps.Keys(answered)), func(name string) bool { return glob.AnyCovers(changes, name) })
 }
 
 // answersFor reports whether a record's changed files were judged by its close,
@@ -173,6 +177,6 @@ func answersFor(tree *record.Tree, entry *record.Close) bool {
 	if entry.Outcome != record.Paused {
 		return entry.Outcome == record.Done && entry.Scope == scopeChecked
 	}
-	card := tree.Card(entry.Section)
-	return card != nil && card.Session(entry.Session) != nil && card.Session(entry.Session).Status == record.StatusOpen
+	plan := tree.Card(entry.Section)
+	return plan != nil && plan.Session(entry.Session) != nil && plan.Session(entry.Session).Status == card.StatusOpen
 }

@@ -10,6 +10,10 @@ import (
 	"sync"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session/words"
 )
 
@@ -48,16 +52,16 @@ type Hit struct {
 
 // Matches are the result of a search.
 type Matches struct {
-	Total      int              `json:"total"`      // before the limit
-	Hits       []Hit            `json:"hits"`       // best first
-	Unsearched []record.Problem `json:"unsearched"` // why each such document could not be read
+	Total      int               `json:"total"`      // before the limit
+	Hits       []Hit             `json:"hits"`       // best first
+	Unsearched []problem.Problem `json:"unsearched"` // why each such document could not be read
 }
 
 const mostQueryWords = 32
 
 // Search ranks the record's documents against a query. It keeps no index: it
 // reads every document, and parses only those that may be listed. It writes nothing.
-func Search(ctx context.Context, root *record.Root, query Query) (Matches, error) {
+func Search(ctx context.Context, root *store.Root, query Query) (Matches, error) {
 	s := &searcher{terms: words.Terms(query.Words)}
 	switch {
 	case len(s.terms) == 0 && strings.TrimSpace(query.Path) == "":
@@ -165,11 +169,11 @@ func (s *searcher) settle(hit *Hit, forWords, forPath evidence, standing float64
 
 // ownerOf returns the slug of the decision at a path, or of the section that holds it.
 func ownerOf(path string) string {
-	if rest, ok := strings.CutPrefix(path, record.SectionsDir+"/"); ok {
+	if rest, ok := strings.CutPrefix(path, layout.SectionsDir+"/"); ok {
 		slug, _, _ := strings.Cut(rest, "/")
 		return slug
 	}
-	if rest, ok := strings.CutPrefix(path, record.DecisionsDir+"/"); ok {
+	if rest, ok := strings.CutPrefix(path, layout.DecisionsDir+"/"); ok {
 		return strings.TrimSuffix(rest, ".md")
 	}
 	return ""
@@ -185,16 +189,16 @@ const (
 
 const malformedStatus = "malformed"
 
-func cardStanding(tree *record.Tree, card *record.Card) (status string, standing float64) {
+func cardStanding(tree *record.Tree, plan *card.Card) (status string, standing float64) {
 	switch {
-	case len(card.Problems) > 0:
+	case len(plan.Problems) > 0:
 		return malformedStatus, liveStanding
-	case card.Finished():
-		return string(finishedAs(tree, card)), finishedStanding
-	case len(card.Lacks()) > 0:
+	case plan.Finished():
+		return string(finishedAs(tree, plan)), finishedStanding
+	case len(plan.Lacks()) > 0:
 		return string(StubColumn), liveStanding
 	}
-	return string(record.StatusOpen), liveStanding
+	return string(card.StatusOpen), liveStanding
 }
 
 func decisionStanding(decision *record.Decision) (status string, standing float64) {
@@ -210,14 +214,14 @@ func decisionStanding(decision *record.Decision) (status string, standing float6
 }
 
 // unsearched names the documents that could hold a match, but were not read.
-func unsearched(tree *record.Tree) []record.Problem {
-	problems := []record.Problem{}
+func unsearched(tree *record.Tree) []problem.Problem {
+	problems := []problem.Problem{}
 	for _, file := range tree.Files {
 		if problem := cmp.Or(file.Irregular, file.Undecodable); problem != nil && !file.IsText && isSearchedPage(file.Path) {
 			problems = append(problems, *problem)
 		}
 	}
-	if file := tree.File(record.PointerFile); file != nil && file.IsText && len(tree.Pointer.Problems) > 0 {
+	if file := tree.File(layout.PointerFile); file != nil && file.IsText && len(tree.Pointer.Problems) > 0 {
 		problems = append(problems, tree.Pointer.Problems[0])
 	}
 	for _, entry := range tree.Closes {

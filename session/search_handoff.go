@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/layout"
 )
 
 // handoffHits returns the handoffs that match: the pointer's, then the close
@@ -52,10 +54,10 @@ func (s *searcher) matchHandoff(entry *record.Close) evidence {
 // completeHandoff gives a hit its section's title, and the line of the field that
 // matched. The tree has neither, so they are read for the few hits that are shown.
 func completeHandoff(tree *record.Tree, hit *Hit) {
-	if card, err := tree.Root.Card(hit.Slug); err == nil {
+	if card, err := card.Read(tree.Root, hit.Slug); err == nil {
 		hit.Title = card.Title
 	}
-	if hit.Path == record.PointerFile {
+	if hit.Path == layout.PointerFile {
 		hit.Line = max(tree.Pointer.Line(hit.key), 1)
 		return
 	}

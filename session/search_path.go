@@ -9,6 +9,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session/words"
 )
 
@@ -30,7 +33,7 @@ type subject struct {
 	spelt  []byte // as prose would mention it
 }
 
-func newSubject(root *record.Root, typed string) (*subject, error) {
+func newSubject(root *store.Root, typed string) (*subject, error) {
 	if relative, err := filepath.Rel(root.Dir, typed); err == nil {
 		typed = relative // an agent's tools give absolute paths
 	}
@@ -49,10 +52,10 @@ func newSubject(root *record.Root, typed string) (*subject, error) {
 
 // in weighs a pattern of a document's against the subject.
 func (s *subject) in(pattern string, weight float64, place evidence) evidence {
-	if !record.Covers(pattern, s.path) && (s.isFile || !record.Overlap(pattern, s.path)) {
+	if !glob.Covers(pattern, s.path) && (s.isFile || !glob.Overlap(pattern, s.path)) {
 		return evidence{}
 	}
-	closeness := float64(min(record.Specificity(pattern), len(s.path))) / float64(len(s.path))
+	closeness := float64(min(glob.Specificity(pattern), len(s.path))) / float64(len(s.path))
 	place.score, place.text = weight+closenessBonus*closeness, place.text+pattern
 	return place
 }
@@ -62,18 +65,18 @@ func (s *subject) inDecision(patterns []string, line int) (best evidence) {
 		return evidence{}
 	}
 	for _, pattern := range patterns {
-		best = best.or(s.in(record.CleanPath(pattern), decidedWeight, evidence{line: line, text: "applies to "}))
+		best = best.or(s.in(glob.Clean(pattern), decidedWeight, evidence{line: line, text: "applies to "}))
 	}
 	return best
 }
 
-func (s *subject) inCard(card *record.Card) (best evidence) {
+func (s *subject) inCard(plan *card.Card) (best evidence) {
 	if s == nil {
 		return evidence{}
 	}
-	for _, session := range card.Sessions {
-		weigh := func(items []record.PathItem, weight float64, verb string) {
-			if session.Status != record.StatusOpen {
+	for _, session := range plan.Sessions {
+		weigh := func(items []card.PathItem, weight float64, verb string) {
+			if session.Status != card.StatusOpen {
 				weight *= finishedStanding
 			}
 			for _, item := range items {

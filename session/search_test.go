@@ -10,7 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/coldstart/coldstart/hermetic"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 )
 
@@ -21,7 +22,7 @@ func searchIn(t *testing.T, files hermetic.Files) func(session.Query) session.Ma
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = tree.Close() })
-	root, err := record.Open(tree.Dir)
+	root, err := store.Open(tree.Dir)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,9 +46,9 @@ func TestSearch_ALimitOnlyCutsTheList(t *testing.T) {
 		page := func() string {
 			return "# " + pick("Cache", "Caching layer", "Other") + "\n\n" + strings.Repeat(pick("a cache\n", "see a/b.go\n", "## Cache\n"), random.IntN(3))
 		}
-		files[record.CardFile(slug)] = page() + "\n## Session 1\n\nStatus: " + pick("open", "dropped") + "\n\n### Changes\n\n- `" + pick("a/b.go", "a/**", "c") + "`\n"
-		files[record.SectionsDir+"/"+slug+"/spec.md"] = page()
-		files[record.DecisionFile(slug)] = "---\ndate: 2026-01-01\n" + pick("", "status: rejected\n", "paths: [a/b.go]\n", fmt.Sprintf("supersedes: s%d\n", i+1)) + "---\n" + page()
+		files[layout.CardFile(slug)] = page() + "\n## Session 1\n\nStatus: " + pick("open", "dropped") + "\n\n### Changes\n\n- `" + pick("a/b.go", "a/**", "c") + "`\n"
+		files[layout.SectionsDir+"/"+slug+"/spec.md"] = page()
+		files[layout.DecisionFile(slug)] = "---\ndate: 2026-01-01\n" + pick("", "status: rejected\n", "paths: [a/b.go]\n", fmt.Sprintf("supersedes: s%d\n", i+1)) + "---\n" + page()
 	}
 	search := searchIn(t, files)
 	for _, query := range []session.Query{{Words: "cache"}, {Path: "a/b.go"}, {Words: "cache", Path: "a/b.go"}} {
@@ -68,12 +69,12 @@ func TestSearch_ALimitOnlyCutsTheList(t *testing.T) {
 
 func TestSearch_WeighsTitlesAndWholeIDs(t *testing.T) {
 	search := searchIn(t, hermetic.Files{
-		record.CardFile("a"): "---\nimported-id: tidy-archive\n---\n# Tidy\n",
-		record.CardFile("b"): "```sh\n# archive\n## archive\n```\n# Code\n",
-		record.CardFile("c"): "Archive\n=======\n",
-		record.CardFile("d"): "---\nimported-from: changes/archive/d\n---\n# Tidy archive\n",
-		record.CardFile("e"): "---\nimported-from: changes/archive/e\n---\n# Unrelated\n",
-		record.CardFile("f"): "# Plain\n\n## The archive\n",
+		layout.CardFile("a"): "---\nimported-id: tidy-archive\n---\n# Tidy\n",
+		layout.CardFile("b"): "```sh\n# archive\n## archive\n```\n# Code\n",
+		layout.CardFile("c"): "Archive\n=======\n",
+		layout.CardFile("d"): "---\nimported-from: changes/archive/d\n---\n# Tidy archive\n",
+		layout.CardFile("e"): "---\nimported-from: changes/archive/e\n---\n# Unrelated\n",
+		layout.CardFile("f"): "# Plain\n\n## The archive\n",
 	})
 	for words, want := range map[string][]string{
 		"archive":      {"c:1 ", "d:4 ", "f:3 The archive", "b:2 archive", "a:2 imported-id: tidy-archive"},

@@ -5,7 +5,9 @@ import (
 	"math"
 	"strings"
 
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/session/words"
 )
 
@@ -48,8 +50,8 @@ type pageMatch struct {
 
 // isSearchedPage leaves out what instructs an agent: the core, rules and dock.
 func isSearchedPage(path string) bool {
-	return record.IsMarkdown(path) && !record.IsMap(path) && path != record.CoreFile &&
-		!strings.HasPrefix(path, record.RulesDir+"/") && !strings.HasPrefix(path, record.DockDir+"/")
+	return layout.IsMarkdown(path) && !layout.IsMap(path) && path != layout.CoreFile &&
+		!strings.HasPrefix(path, layout.RulesDir+"/") && !strings.HasPrefix(path, layout.DockDir+"/")
 }
 
 // sieve matches the text of a page. It passes only the files that say how a match
@@ -57,14 +59,14 @@ func isSearchedPage(path string) bool {
 func (s *searcher) sieve(path string, read func() ([]byte, error)) bool {
 	slug := ownerOf(path)
 	if !isSearchedPage(path) {
-		return strings.HasPrefix(path, record.ClosesDir(slug)+"/")
+		return strings.HasPrefix(path, layout.ClosesDir(slug)+"/")
 	}
 	text, err := read()
 	if err != nil {
 		return true // the tree will say why
 	}
-	isPointer, isDecision := path == record.PointerFile, path == record.DecisionFile(slug)
-	isNote := !isDecision && path != record.CardFile(slug)
+	isPointer, isDecision := path == layout.PointerFile, path == layout.DecisionFile(slug)
+	isNote := !isDecision && path != layout.CardFile(slug)
 	match, passed := pageMatch{path: path}, isPointer || isDecision && bytes.Contains(bytes.ToLower(text), []byte("supersedes"))
 	if len(s.terms) > 0 {
 		var room [4 << 10]byte // most documents fold on the stack
@@ -88,7 +90,7 @@ func (s *searcher) sieve(path string, read func() ([]byte, error)) bool {
 	case s.subject == nil:
 		match.ceiling = match.words.score * liveStanding
 	case isDecision:
-		paths := record.SplitDocument(&record.Source{}, text).List("paths")
+		paths := frontmatter.Split(&problem.Source{}, text).List("paths")
 		about := match.mention.or(s.subject.inDecision(paths, 0))
 		if about.score == 0 {
 			return passed

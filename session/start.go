@@ -6,12 +6,16 @@ import (
 	"io/fs"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // Start declares a build and announces the work. Given a section, it first
 // switches to it, saving the handoff that it leaves.
-func Start(ctx context.Context, root *record.Root, section string) (Announcement, error) {
+func Start(ctx context.Context, root *store.Root, section string) (Announcement, error) {
 	here, err := locate(root)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && section == "":
@@ -22,7 +26,7 @@ func Start(ctx context.Context, root *record.Root, section string) (Announcement
 		return here.announce() // a repeat takes no lock and asks git nothing
 	}
 	var announcement Announcement
-	err = root.Update(ctx, func(w record.Writer) (err error) {
+	err = root.Update(ctx, func(w store.Writer) (err error) {
 		announcement, err = startLocked(ctx, w, section)
 		return err
 	})
@@ -60,7 +64,7 @@ func (p *place) buildCheckout() record.Checkout {
 	return checkout
 }
 
-func startLocked(ctx context.Context, w record.Writer, section string) (Announcement, error) {
+func startLocked(ctx context.Context, w store.Writer, section string) (Announcement, error) {
 	here, err := locate(w.Root)
 	if err != nil {
 		return Announcement{}, orMissingPointer(err)
@@ -98,7 +102,7 @@ func startLocked(ctx context.Context, w record.Writer, section string) (Announce
 
 // switchTo points at a section's last handoff. It returns the record that saved
 // the earlier one, if that took a record.
-func switchTo(ctx context.Context, w record.Writer, section string) (paused string, err error) {
+func switchTo(ctx context.Context, w store.Writer, section string) (paused string, err error) {
 	here, err := locateForChange(w.Root)
 	if err != nil {
 		return "", err
@@ -108,9 +112,9 @@ func switchTo(ctx context.Context, w record.Writer, section string) (paused stri
 		return "", err
 	}
 	if card.Finished() && card.Slug != here.pointer.Section && here.open() {
-		return "", record.Refuse(card.Path, 0, "every session here is already finished", "add a session to the card, or pick from `coldstart board`")
+		return "", problem.Refuse(card.Path, 0, "every session here is already finished", "add a session to the card, or pick from `coldstart board`")
 	}
-	decisions, err := w.Decisions(ctx)
+	decisions, err := record.ReadDecisions(ctx, w.Root)
 	if err != nil {
 		return "", err
 	}
@@ -139,8 +143,8 @@ func switchTo(ctx context.Context, w record.Writer, section string) (paused stri
 }
 
 // namedCard reads the card that a user asked for by its slug.
-func namedCard(root *record.Root, slug string) (*record.Card, error) {
-	entries, err := root.List(record.SectionsDir)
+func namedCard(root *store.Root, slug string) (*card.Card, error) {
+	entries, err := root.List(layout.SectionsDir)
 	if err != nil {
 		return nil, err
 	}
@@ -151,18 +155,18 @@ func namedCard(root *record.Root, slug string) (*record.Card, error) {
 			slugs = append(slugs, entry.Name())
 		}
 		if entry.IsDir() && entry.Name() == slug {
-			if card, err := root.Card(slug); !errors.Is(err, fs.ErrNotExist) {
+			if card, err := card.Read(root, slug); !errors.Is(err, fs.ErrNotExist) {
 				return card, err
 			}
-			return nil, record.Refuse(record.CardFile(slug), 0, "the file is missing", "create it, with exactly this name")
+			return nil, problem.Refuse(layout.CardFile(slug), 0, "the file is missing", "create it, with exactly this name")
 		}
 	}
-	return nil, unknownSlug(record.SectionsDir, "section", slug, slugs, "pick one from `coldstart board`")
+	return nil, unknownSlug(layout.SectionsDir, "section", slug, slugs, "pick one from `coldstart board`")
 }
 
 func unknownSlug(folder, kind, slug string, known []string, fix string) error {
 	if closest := phrase.Closest(slug, known); closest != "" {
-		fix = "did you mean " + record.ShellWord(closest) + "?"
+		fix = "did you mean " + phrase.ShellWord(closest) + "?"
 	}
-	return record.Refuse(folder, 0, "there is no "+kind+" "+record.Quote(slug), fix)
+	return problem.Refuse(folder, 0, "there is no "+kind+" "+phrase.Quote(slug), fix)
 }

@@ -4,14 +4,15 @@ import (
 	"context"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // Uninstall takes Coldstart out of every host's files, and keeps the record.
 // The result is good even with an error.
-func Uninstall(ctx context.Context, root *record.Root, dryRun bool) (Rewired, error) {
+func Uninstall(ctx context.Context, root *store.Root, dryRun bool) (Rewired, error) {
 	result := newRewired(dryRun)
-	err := change(ctx, root, dryRun, func(w *record.Writer) error {
-		config, err := root.Config()
+	err := change(ctx, root, dryRun, func(w *store.Writer) error {
+		config, err := record.ReadConfig(root)
 		if err != nil {
 			return err
 		}

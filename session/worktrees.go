@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // takenElsewhere returns, by section, the other worktrees that have started it or
@@ -19,12 +21,12 @@ func takenElsewhere(ctx context.Context, tree *record.Tree) (map[string][]string
 	}
 	taken := make(map[string][]string)
 	for _, dir := range dirs {
-		other, err := record.Open(dir)
+		other, err := store.Open(dir)
 		if err != nil {
 			return taken, err
 		}
 		top, _ := other.GitTop()
-		started := other.Checkout().Section
+		started := record.ReadCheckout(other).Section
 		for _, card := range tree.Cards {
 			if card.Slug == started || !card.Finished() && hasUnmergedClose(other, tree, card.Slug) {
 				taken[card.Slug] = append(taken[card.Slug], top)
@@ -35,9 +37,9 @@ func takenElsewhere(ctx context.Context, tree *record.Tree) (map[string][]string
 	return taken, nil
 }
 
-func hasUnmergedClose(other *record.Root, here *record.Tree, slug string) bool {
-	entries, _ := other.List(record.ClosesDir(slug)) // most sections have no such folder
+func hasUnmergedClose(other *store.Root, here *record.Tree, slug string) bool {
+	entries, _ := other.List(layout.ClosesDir(slug)) // most sections have no such folder
 	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		return path.Ext(entry.Name()) == ".json" && here.File(record.ClosesDir(slug)+"/"+entry.Name()) == nil
+		return path.Ext(entry.Name()) == ".json" && here.File(layout.ClosesDir(slug)+"/"+entry.Name()) == nil
 	})
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coldstart/coldstart/internal/term"
-	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 )
 
@@ -23,7 +23,7 @@ func (a *app) boardVerb() *cobra.Command {
 		Long: "Shows the active section, then those that are taken by another worktree, ready, blocked, waiting or stubs, " +
 			"with their steps done. Finished work is counted. It writes nothing.",
 		Example: "  coldstart board\n  coldstart board --ready --format json",
-		RunE: a.onRoot(func(ctx context.Context, root *record.Root, _ []string) error {
+		RunE: a.onRoot(func(ctx context.Context, root *store.Root, _ []string) error {
 			view, err := session.Board(ctx, root, options.ready)
 			if err != nil {
 				return err

@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/coldstart/coldstart/internal/term"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/session"
 )
 
@@ -23,7 +23,7 @@ func TestBoard_FitsOneScreen(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		view := session.BoardView{Finished: session.FinishedCount{Done: 100_000, Imported: 100_000, Dropped: 100_000}}
 		for range rapid.IntRange(0, 5).Draw(t, "malformed") {
-			view.Malformed = append(view.Malformed, record.Problem{Path: text.Draw(t, "path"), Message: "bad"})
+			view.Malformed = append(view.Malformed, problem.Problem{Path: text.Draw(t, "path"), Message: "bad"})
 		}
 		groups := 0
 		for _, column := range columns {

@@ -11,7 +11,8 @@ import (
 	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/internal/term"
 	"github.com/coldstart/coldstart/projections"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 type classList struct {
@@ -61,7 +62,7 @@ func (a *app) classesVerb() *cobra.Command {
 // classes returns the project's roster or, away from any project, the built-in one.
 func (a *app) classes() ([]projections.Class, error) {
 	root, err := a.openRoot()
-	if errors.Is(err, record.ErrNoRoot) && a.rootDir == "" {
+	if errors.Is(err, store.ErrNoRoot) && a.rootDir == "" {
 		return checks.Describe(a.config), nil
 	} else if err != nil {
 		return nil, err
@@ -99,7 +100,7 @@ func explainClass(p page, list classList) {
 	fmt.Fprintf(p, "%s: %s\n\n", p.Bold(term.Clean(class.Name)), class.headline(p))
 	p.PrintBlock(p, "", class.Doc)
 	fmt.Fprintln(p)
-	p.say("To run it alone: `coldstart verify --only ", record.ShellWord(class.Name), "`")
+	p.say("To run it alone: `coldstart verify --only ", phrase.ShellWord(class.Name), "`")
 }
 
 // completeClasses completes a class's name, also after a comma.
@@ -109,7 +110,7 @@ func (a *app) completeClasses(_ *cobra.Command, args []string, typed string) ([]
 	var names []cobra.Completion
 	for _, class := range classes {
 		// Some shells expand what they are offered, so a name that needs quoting is not.
-		if len(args) == 0 && strings.HasPrefix(listed+class.Name, typed) && record.ShellWord(class.Name) == term.Clean(class.Name) {
+		if len(args) == 0 && strings.HasPrefix(listed+class.Name, typed) && phrase.ShellWord(class.Name) == term.Clean(class.Name) {
 			name := listed + class.Name
 			if listed == "" { // bash cannot complete a list that comes with descriptions
 				name = cobra.CompletionWithDesc(name, term.Clean(class.Summary))

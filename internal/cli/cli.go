@@ -21,6 +21,7 @@ import (
 
 	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // The exit codes.
@@ -113,19 +114,19 @@ func (a *app) topCommand() *cobra.Command {
 
 // openRoot opens the root and reads its config. A missing config is left to the
 // verbs that need one; one from a newer Coldstart stops them all.
-func (a *app) openRoot() (*record.Root, error) {
-	root, err := record.Locate(a.rootDir)
+func (a *app) openRoot() (*store.Root, error) {
+	root, err := store.Locate(a.rootDir)
 	if err != nil {
 		return nil, err
 	}
-	if a.config, err = root.Config(); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if a.config, err = record.ReadConfig(root); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, errors.Join(err, root.Close())
 	}
 	return root, nil
 }
 
 // An action is the body of a verb that works on a root.
-type action func(ctx context.Context, root *record.Root, args []string) error
+type action func(ctx context.Context, root *store.Root, args []string) error
 
 // onRoot runs an action on the root.
 func (a *app) onRoot(do action) func(*cobra.Command, []string) error {

@@ -10,6 +10,8 @@ import (
 	"github.com/coldstart/coldstart/internal/term"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 )
 
@@ -22,10 +24,10 @@ func (a *app) closeVerb() *cobra.Command {
 			"confirmed, no step or check was weakened, no file outside Changes was touched, and strict verification\n" +
 			"passes. Otherwise it lists every reason and changes nothing. After planning, it verifies and marks nothing done.",
 		Example: "  coldstart close\n  coldstart close --confirm --outside \"The lock file changed with the new library\"",
-		RunE: a.onRoot(func(ctx context.Context, root *record.Root, _ []string) error {
+		RunE: a.onRoot(func(ctx context.Context, root *store.Root, _ []string) error {
 			options.Catalogue, options.Progress = a.catalogue(), a.Stderr
 			closed, err := session.Close(ctx, root, options)
-			if problems := record.AsProblems(err); problems != nil {
+			if problems := problem.From(err); problems != nil {
 				p := a.page(a.Stderr)
 				fmt.Fprintln(p, p.Red("Not closed,"), "and nothing was changed:")
 			}

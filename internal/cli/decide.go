@@ -5,7 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 )
 
@@ -16,7 +17,7 @@ func (a *app) decideVerb() *cobra.Command {
 		Short:   "File a decision that later work must respect",
 		Long:    "Files a decision, dated today. It joins the reading list of each later session whose Changes overlap its paths.",
 		Example: "  coldstart decide \"Limits are per tenant\" --why \"Offices share an address\" --path 'server/**'",
-		RunE: a.onRoot(func(ctx context.Context, root *record.Root, args []string) error {
+		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
 			options.Title = args[0]
 			decided, err := session.Decide(ctx, root, options)
 			if err != nil {
@@ -28,7 +29,7 @@ func (a *app) decideVerb() *cobra.Command {
 	textFlag(verb, &options.Why, "why", "the reason, as `TEXT`")
 	verb.Flags().StringArrayVar(&options.Paths, "path", nil, "a path or `GLOB` that it binds (repeatable)")
 	verb.Flags().StringSliceVar(&options.Supersedes, "supersedes", nil, "the `SLUG` of a decision that it replaces (repeatable)")
-	completeFlag(verb, "supersedes", a.completeSlugs(record.DecisionsDir))
+	completeFlag(verb, "supersedes", a.completeSlugs(layout.DecisionsDir))
 	a.formatFlag(verb)
 	return verb
 }

@@ -8,7 +8,8 @@ import (
 
 	"github.com/coldstart/coldstart/internal/term"
 	"github.com/coldstart/coldstart/library"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 )
 
@@ -35,7 +36,7 @@ func (a *app) dockListVerb() *cobra.Command {
 		Use: "list", Args: arguments(0, 0),
 		Short:   "List what is docked, and what else the library has",
 		Example: "  coldstart dock list",
-		RunE: a.onRoot(func(ctx context.Context, root *record.Root, _ []string) error {
+		RunE: a.onRoot(func(ctx context.Context, root *store.Root, _ []string) error {
 			capabilities, err := session.DockList(ctx, root)
 			if err != nil {
 				return err
@@ -58,7 +59,7 @@ func (a *app) dockAddVerb() *cobra.Command {
 			}
 			return names, cobra.ShellCompDirectiveDefault
 		},
-		RunE: a.onRoot(func(ctx context.Context, root *record.Root, args []string) error {
+		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
 			result, err := session.DockAdd(ctx, root, args[0])
 			return showRewired(a, result, result.Rewired, err, func(p page, result session.Docked) { p.say(result.Name, " is docked.") })
 		}),
@@ -71,8 +72,8 @@ func (a *app) dockRemoveVerb() *cobra.Command {
 		Short:             "Undock a capability",
 		Long:              "Takes it from the dock and the hosts. One that you wrote or edited is moved to .coldstart/undocked/.",
 		Example:           "  coldstart dock remove go",
-		ValidArgsFunction: a.completeSlugs(record.DockDir),
-		RunE: a.onRoot(func(ctx context.Context, root *record.Root, args []string) error {
+		ValidArgsFunction: a.completeSlugs(layout.DockDir),
+		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
 			result, err := session.DockRemove(ctx, root, args[0])
 			return showRewired(a, result, result.Rewired, err, func(p page, result session.Docked) {
 				if p.say(result.Name, " is undocked."); result.Kept != "" {

@@ -8,7 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coldstart/coldstart/internal/term"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // once is a flag that takes one value. Given twice it is an error, where a plain
@@ -59,7 +61,7 @@ func completeFlag(verb *cobra.Command, name string, complete cobra.CompletionFun
 // completeSlugs completes the names in one of the record's folders.
 func (a *app) completeSlugs(folder string) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		root, err := record.Locate(a.rootDir)
+		root, err := store.Locate(a.rootDir)
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
@@ -69,7 +71,7 @@ func (a *app) completeSlugs(folder string) cobra.CompletionFunc {
 		for _, entry := range entries {
 			slug := strings.TrimSuffix(entry.Name(), ".md")
 			// Some shells expand what they are offered, so a name that needs quoting is not.
-			if strings.HasPrefix(slug, typed) && !record.IsMap(folder+"/"+entry.Name()) && record.ShellWord(slug) == term.Clean(slug) {
+			if strings.HasPrefix(slug, typed) && !layout.IsMap(folder+"/"+entry.Name()) && phrase.ShellWord(slug) == term.Clean(slug) {
 				slugs = append(slugs, slug)
 			}
 		}

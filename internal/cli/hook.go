@@ -14,7 +14,8 @@ import (
 
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/internal/term"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 )
 
@@ -57,7 +58,7 @@ func (a *app) hook(name string, event hosts.Event) (err error) {
 		return err
 	}
 	if !slices.Contains(host.Events(), event) {
-		return fmt.Errorf("%s has no hook %s; it has %v", host.Name, record.Quote(string(event)), host.Events())
+		return fmt.Errorf("%s has no hook %s; it has %v", host.Name, phrase.Quote(string(event)), host.Events())
 	}
 	var call hosts.Call
 	var payloadErr error
@@ -85,7 +86,7 @@ func (a *app) hook(name string, event hosts.Event) (err error) {
 
 // hookRoot finds the record, and makes call.Dir absolute. An agent that has
 // changed into another folder is still bound by the project that it started in.
-func (a *app) hookRoot(call *hosts.Call) (root *record.Root, err error) {
+func (a *app) hookRoot(call *hosts.Call) (root *store.Root, err error) {
 	if info, err := os.Stat(call.Dir); err != nil || !info.IsDir() {
 		call.Dir = a.rootDir
 	}
@@ -93,11 +94,11 @@ func (a *app) hookRoot(call *hosts.Call) (root *record.Root, err error) {
 		return nil, err
 	}
 	if a.rootDir != "" {
-		return record.Locate(a.rootDir)
+		return store.Locate(a.rootDir)
 	}
 	// Gemini and Copilot set Claude's variable too.
 	for _, dir := range []string{call.Dir, os.Getenv("CLAUDE_PROJECT_DIR"), "."} {
-		if root, err = record.Find(dir); err == nil {
+		if root, err = store.Find(dir); err == nil {
 			break
 		}
 	}

@@ -17,7 +17,8 @@ import (
 
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/internal/cli"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // A hookProject has one planned session, and is driven in process.
@@ -48,11 +49,11 @@ func (p hookProject) put(name, text string) {
 
 func (p hookProject) tick() {
 	p.Helper()
-	card, err := os.ReadFile(filepath.Join(p.dir, record.CardFile("lanterns")))
+	card, err := os.ReadFile(filepath.Join(p.dir, layout.CardFile("lanterns")))
 	if err != nil {
 		p.Fatal(err)
 	}
-	p.put(record.CardFile("lanterns"), strings.Replace(string(card), "[ ]", "[x]", 1))
+	p.put(layout.CardFile("lanterns"), strings.Replace(string(card), "[ ]", "[x]", 1))
 }
 
 func (p hookProject) run(stdin string, args ...string) string {
@@ -145,7 +146,7 @@ func TestHook_ACommittedModeBindsNoTeammate(t *testing.T) {
 	for _, verb := range []string{"plan", "start"} {
 		p.verb(verb)
 		p.tick()
-		if err := os.RemoveAll(filepath.Join(p.dir, record.LocalDir)); err != nil {
+		if err := os.RemoveAll(filepath.Join(p.dir, layout.LocalDir)); err != nil {
 			t.Fatal(err)
 		}
 		p.hook(hosts.Claude, hosts.Open, sent["open"], "Goal:")
@@ -196,12 +197,12 @@ func TestHook_ShowsThreeStrayReadsHoweverManyRace(t *testing.T) {
 
 func TestHook_DoesNotWaitForTheLock(t *testing.T) {
 	p := newHookProject(t, hosts.Claude)
-	root, err := record.Open(p.dir)
+	root, err := store.Open(p.dir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer root.Close() //nolint:errcheck // a folder's handle
-	if err := root.Update(t.Context(), func(record.Writer) error {
+	if err := root.Update(t.Context(), func(store.Writer) error {
 		p.hook(hosts.Claude, hosts.Tool, captured(t, "claude")["write"], "deny")
 		return nil
 	}); err != nil {
@@ -212,10 +213,10 @@ func TestHook_DoesNotWaitForTheLock(t *testing.T) {
 func TestHook_SaysAtOpenWhatIsBrokenAndBlocksNothing(t *testing.T) {
 	sent := captured(t, "claude")
 	for name, text := range map[string]string{
-		record.PointerFile:          "---\nmode: [\n",
-		record.ConfigFile:           "format: 99\n",
-		record.CardFile("lanterns"): "\xff\xfe",
-		record.RuleFile("mine"):     "---\nwhen: shell\nmatch: ['(']\neffect: deny\nfires: [a]\npasses: [b]\n---\nWhy.\n",
+		layout.PointerFile:          "---\nmode: [\n",
+		layout.ConfigFile:           "format: 99\n",
+		layout.CardFile("lanterns"): "\xff\xfe",
+		layout.RuleFile("mine"):     "---\nwhen: shell\nmatch: ['(']\neffect: deny\nfires: [a]\npasses: [b]\n---\nWhy.\n",
 	} {
 		p := newHookProject(t, hosts.Claude)
 		p.verb("start")
@@ -229,9 +230,9 @@ func TestHook_SaysAtOpenWhatIsBrokenAndBlocksNothing(t *testing.T) {
 
 func TestHook_ForgetsOldMarksButNothingThroughALink(t *testing.T) {
 	p := newHookProject(t, hosts.Claude)
-	mark, source := record.LocalDir+"/hooks/notes/old", "src/old.txt"
+	mark, source := layout.LocalDir+"/hooks/notes/old", "src/old.txt"
 	p.put(mark, "")
-	if err := os.Symlink("../../../src", filepath.Join(p.dir, record.LocalDir, "hooks/said")); err != nil {
+	if err := os.Symlink("../../../src", filepath.Join(p.dir, layout.LocalDir, "hooks/said")); err != nil {
 		t.Skip(err)
 	}
 	for _, name := range []string{mark, source} {

@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/coldstart/coldstart/internal/importer"
+	"github.com/coldstart/coldstart/importer"
 	"github.com/coldstart/coldstart/internal/term"
-	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 func (a *app) importVerb() *cobra.Command {
@@ -31,7 +31,7 @@ func (a *app) importVerb() *cobra.Command {
 			}
 			return nil, cobra.ShellCompDirectiveFilterDirs
 		},
-		RunE: a.onRoot(func(ctx context.Context, root *record.Root, args []string) error {
+		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
 			if options.Kind, options.Now = args[0], time.Now(); len(args) > 1 {
 				options.Dir = args[1]
 			}
@@ -88,7 +88,7 @@ func printImport(p page, report *importer.Report) {
 	count(counts.Files, "other file", "")
 	count(counts.Earlier, "item", " imported earlier, and left alone")
 	if report.Ready != "" && !report.DryRun {
-		p.say("To resume one, run `coldstart start ", record.ShellWord(report.Ready), "`.")
+		p.say("To resume one, run `coldstart start ", phrase.ShellWord(report.Ready), "`.")
 	}
 }
 

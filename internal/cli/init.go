@@ -10,8 +10,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coldstart/coldstart/hosts"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 )
 
@@ -32,8 +33,8 @@ func (a *app) initVerb() *cobra.Command {
 				}
 			}
 			root, err := a.openRoot()
-			if errors.Is(err, record.ErrNoRoot) {
-				root, err = record.Open(cmp.Or(a.rootDir, "."))
+			if errors.Is(err, store.ErrNoRoot) {
+				root, err = store.Open(cmp.Or(a.rootDir, "."))
 			}
 			if err != nil {
 				return err
@@ -78,7 +79,7 @@ func printRewired(p page, files session.Rewired) {
 	}
 	// It may have come with a clone, and OpenCode asks nothing before it runs a plugin.
 	if files.Command != "" {
-		p.field("The hooks run this command from "+record.ConfigFile+":", files.Command)
+		p.field("The hooks run this command from "+layout.ConfigFile+":", files.Command)
 	}
 }
 

@@ -9,7 +9,10 @@ import (
 
 	"github.com/coldstart/coldstart/internal/term"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 )
 
@@ -20,7 +23,7 @@ func (a *app) inventoryVerb() *cobra.Command {
 		Long: "Prints where you left off, the always-loaded bytes against the budget, the dock, the rules with when each\n" +
 			"host's hook last fired here, and the size of the record. It decides nothing and writes nothing.",
 		Example: "  coldstart inventory",
-		RunE: a.onRoot(func(ctx context.Context, root *record.Root, _ []string) error {
+		RunE: a.onRoot(func(ctx context.Context, root *store.Root, _ []string) error {
 			inventory, err := session.TakeInventory(ctx, root)
 			if err != nil {
 				return err
@@ -52,7 +55,7 @@ func printInventory(p page, inventory session.Inventory) {
 		fmt.Fprintf(p, "%s%5s  %s\n", inBlock, phrase.Number(part.Bytes), term.Clean(part.Path))
 	}
 	for _, fault := range inventory.Faults {
-		if fault.Path == record.CoreFile || record.Covers(record.DockDir, fault.Path) {
+		if fault.Path == layout.CoreFile || glob.Covers(layout.DockDir, fault.Path) {
 			p.say(inBlock, "not counted: ", fault.Place(), ": ", fault.Message)
 		}
 	}

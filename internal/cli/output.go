@@ -10,8 +10,8 @@ import (
 	"unicode"
 
 	"github.com/coldstart/coldstart/internal/term"
-	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 // schema is the version of the JSON that the verbs print.
@@ -64,10 +64,10 @@ func show[T any](a *app, result T, text func(page, T)) error {
 
 // A verdict opens every JSON result.
 type verdict struct {
-	Schema   int             `json:"schema"`
-	Exit     int             `json:"exit"`
-	Error    string          `json:"error,omitempty"`
-	Problems record.Problems `json:"problems,omitempty"`
+	Schema   int          `json:"schema"`
+	Exit     int          `json:"exit"`
+	Error    string       `json:"error,omitempty"`
+	Problems problem.List `json:"problems,omitempty"`
 }
 
 // writeJSON prints one object with the fields of the verdict and of the result.
@@ -104,7 +104,7 @@ func (a *app) fail(err error) int { return failAfter(a, struct{}{}, err) }
 
 // failAfter is fail for a verb that has a result all the same, which joins the JSON.
 func failAfter[T any](a *app, result T, err error) int {
-	outcome := verdict{Schema: schema, Exit: exitFault, Problems: slices.Clone(record.AsProblems(err))}
+	outcome := verdict{Schema: schema, Exit: exitFault, Problems: slices.Clone(problem.From(err))}
 	for i, problem := range outcome.Problems {
 		outcome.Problems[i].Fix = a.spell(problem.Fix)
 	}
@@ -130,7 +130,7 @@ func (a *app) asksForJSON() bool {
 }
 
 // printProblems prints each problem; of many with one remedy, only the first few.
-func printProblems(p page, problems record.Problems) {
+func printProblems(p page, problems problem.List) {
 	const most = 10
 	run := 0
 	for i, problem := range problems {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 )
 
@@ -18,7 +18,7 @@ func (a *app) pauseVerb() *cobra.Command {
 		Short:   "Save the handoff, and claim nothing",
 		Long:    "Saves where the work stands for the next session, in any checkout, and sets the mode to idle. It runs no checks.",
 		Example: "  coldstart pause --next \"Return Retry-After with the 429\" --read server/limit.go\n  coldstart pause --blocker \"Staging is down\"",
-		RunE: a.onRoot(func(ctx context.Context, root *record.Root, _ []string) error {
+		RunE: a.onRoot(func(ctx context.Context, root *store.Root, _ []string) error {
 			paused, err := session.Pause(ctx, root, options)
 			if err != nil {
 				return err

@@ -6,7 +6,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 )
 
@@ -21,7 +23,7 @@ func (a *app) planVerb() *cobra.Command {
 		Example: "  coldstart plan \"Rate limiting\"\n" +
 			"  coldstart plan \"Fix login\" --goal \"Expired tokens get a 401\" --step \"Check the expiry\" \\\n" +
 			"    --change 'auth/**' --check 'go test ./auth'",
-		RunE: a.onRoot(func(ctx context.Context, root *record.Root, args []string) error {
+		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
 			options.Title = argument(args)
 			planned, err := session.Plan(ctx, root, options)
 			if err != nil {
@@ -39,7 +41,7 @@ func (a *app) planVerb() *cobra.Command {
 	flags.StringArrayVar(&options.Commands, "check", nil, "a `COMMAND` that must pass at the close (repeatable)")
 	flags.StringArrayVar(&options.Manual, "manual", nil, "the `TEXT` of a check that a person confirms (repeatable)")
 	flags.StringSliceVar(&options.Needs, "needs", nil, "a `SECTION` that comes first (repeatable)")
-	completeFlag(verb, "needs", a.completeSlugs(record.SectionsDir))
+	completeFlag(verb, "needs", a.completeSlugs(layout.SectionsDir))
 	a.formatFlag(verb)
 	return verb
 }
@@ -47,7 +49,7 @@ func (a *app) planVerb() *cobra.Command {
 func printPlanned(p page, planned session.Planned) {
 	start := "`coldstart start`"
 	if !planned.Active {
-		start = "`coldstart start " + record.ShellWord(planned.Section) + "`"
+		start = "`coldstart start " + phrase.ShellWord(planned.Section) + "`"
 	}
 	switch {
 	case planned.Created:

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 )
 
@@ -16,7 +16,7 @@ func (a *app) regenerateVerb() *cobra.Command {
 		Long: "Rewrites the maps, host files and projections that differ, removes those whose source is gone, and names\n" +
 			"each. After a git merge, it also resolves conflicts in the maps and the pointer.",
 		Example: "  coldstart regenerate",
-		RunE: a.onRoot(func(ctx context.Context, root *record.Root, _ []string) error {
+		RunE: a.onRoot(func(ctx context.Context, root *store.Root, _ []string) error {
 			regenerated, err := session.Regenerate(ctx, root, a.catalogue())
 			if err == nil {
 				return show(a, regenerated, printRegenerated)

@@ -9,7 +9,9 @@ import (
 
 	"github.com/coldstart/coldstart/internal/term"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 )
 
@@ -21,7 +23,7 @@ func (a *app) searchVerb() *cobra.Command {
 		Long: "Lists the cards, decisions, handoffs and notes that hold every word, whatever its case or accents. " +
 			"With --path, it lists what was decided or planned about that file. It keeps no index and writes nothing.",
 		Example: "  coldstart search rate limit\n  coldstart search --path server/router.go",
-		RunE: a.onRoot(func(ctx context.Context, root *record.Root, args []string) error {
+		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
 			query.Words = strings.Join(args, " ")
 			matches, err := session.Search(ctx, root, query)
 			if err != nil {
@@ -67,7 +69,7 @@ func moreFiles(count int) string {
 // hitLabel gives the kind and, unless it is the usual one, the status.
 func hitLabel(p page, hit session.Hit) string {
 	switch hit.Status {
-	case "", string(record.StatusOpen), string(record.Accepted):
+	case "", string(card.StatusOpen), string(record.Accepted):
 		return p.Cyan("[" + string(hit.Kind) + "]")
 	case string(record.Superseded):
 		if len(hit.SupersededBy) > 0 {

@@ -9,7 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coldstart/coldstart/internal/term"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 )
 
@@ -21,7 +22,7 @@ func (a *app) startVerb() *cobra.Command {
 			"saves the baseline against which its close is judged. With SECTION it first pauses the active work,\n" +
 			"and takes up that section's last handoff.",
 		Example:           "  coldstart start\n  coldstart start rate-limit",
-		ValidArgsFunction: a.completeSlugs(record.SectionsDir),
+		ValidArgsFunction: a.completeSlugs(layout.SectionsDir),
 		RunE:              a.announcing(session.Start),
 	}
 	a.formatFlag(verb)
@@ -34,7 +35,7 @@ func (a *app) lookVerb() *cobra.Command {
 		Short:   "Say where work stands, and change nothing",
 		Long:    "Makes the same announcement as start, and writes nothing at all.",
 		Example: "  coldstart look\n  coldstart look --format json",
-		RunE: a.announcing(func(_ context.Context, root *record.Root, _ string) (session.Announcement, error) {
+		RunE: a.announcing(func(_ context.Context, root *store.Root, _ string) (session.Announcement, error) {
 			return session.Look(root)
 		}),
 	}
@@ -44,10 +45,10 @@ func (a *app) lookVerb() *cobra.Command {
 
 // announcing is onRoot for the two verbs that have something to say without a
 // root. They run no commands, so they skip the cost of catching signals.
-func (a *app) announcing(announce func(context.Context, *record.Root, string) (session.Announcement, error)) func(*cobra.Command, []string) error {
+func (a *app) announcing(announce func(context.Context, *store.Root, string) (session.Announcement, error)) func(*cobra.Command, []string) error {
 	return func(verb *cobra.Command, args []string) error {
 		root, err := a.openRoot()
-		if errors.Is(err, record.ErrNoRoot) && len(args) == 0 {
+		if errors.Is(err, store.ErrNoRoot) && len(args) == 0 {
 			return show(a, session.Nowhere(), printAnnouncement)
 		} else if err != nil {
 			return err

@@ -5,7 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 )
 
@@ -17,7 +18,7 @@ func (a *app) uninstallVerb() *cobra.Command {
 		Long: "Takes Coldstart's block, capabilities and hooks out of the hosts' files, which get their original bytes\n" +
 			"back, and empties the list of hosts in the config. It works from any clone.",
 		Example: "  coldstart uninstall --dry-run\n  coldstart uninstall",
-		RunE: a.onRoot(func(ctx context.Context, root *record.Root, _ []string) error {
+		RunE: a.onRoot(func(ctx context.Context, root *store.Root, _ []string) error {
 			result, err := session.Uninstall(ctx, root, dryRun)
 			return showRewired(a, result, result, err, printUninstalled)
 		}),
@@ -34,6 +35,6 @@ func printUninstalled(p page, result session.Rewired) {
 	case result.DryRun:
 		p.say("Nothing was changed.")
 	default:
-		p.say("No host is wired now. The record in ", record.Dir, "/ is kept.")
+		p.say("No host is wired now. The record in ", layout.Dir, "/ is kept.")
 	}
 }

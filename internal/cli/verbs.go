@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/coldstart/coldstart/projections"
-	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/phrase"
 )
 
@@ -59,9 +58,9 @@ func helpOrUnknown(parent *cobra.Command, args []string) error {
 		names = append(names, verb.Name())
 	}
 	if closest := phrase.Closest(args[0], names); closest != "" {
-		return fmt.Errorf("there is no verb %s; did you mean `%s %s`?", record.Quote(args[0]), parent.CommandPath(), closest)
+		return fmt.Errorf("there is no verb %s; did you mean `%s %s`?", phrase.Quote(args[0]), parent.CommandPath(), closest)
 	}
-	return fmt.Errorf("there is no verb %s; see `%s --help`", record.Quote(args[0]), parent.CommandPath())
+	return fmt.Errorf("there is no verb %s; see `%s --help`", phrase.Quote(args[0]), parent.CommandPath())
 }
 
 // arguments accepts from least to most arguments, and otherwise shows the usage.
@@ -71,7 +70,7 @@ func arguments(least, most int) cobra.PositionalArgs {
 		case len(args) < least:
 			return fmt.Errorf("an argument is missing; the usage is `%s`", verb.UseLine())
 		case len(args) > most:
-			return fmt.Errorf("%s is one argument too many (quote text that has spaces); the usage is `%s`", record.Quote(args[most]), verb.UseLine())
+			return fmt.Errorf("%s is one argument too many (quote text that has spaces); the usage is `%s`", phrase.Quote(args[most]), verb.UseLine())
 		case slices.ContainsFunc(args, func(arg string) bool { return strings.TrimSpace(arg) == "" }):
 			return fmt.Errorf("an argument is blank; the usage is `%s`", verb.UseLine())
 		}

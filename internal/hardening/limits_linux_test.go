@@ -7,7 +7,10 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/record/textfile"
 )
 
 // padded returns a text of exactly size bytes.
@@ -16,8 +19,8 @@ func padded(head, tail string, size int) string {
 }
 
 func TestLimits_AdmitTheirValueAndRefuseTheNext(t *testing.T) {
-	const note = record.SectionsDir + "/first/note.md"
-	row := func(pattern string) string { return record.Dir + "/**\tnote\tAnything\n" + pattern + "\tnote\tMore\n" }
+	const note = layout.SectionsDir + "/first/note.md"
+	row := func(pattern string) string { return layout.Dir + "/**\tnote\tAnything\n" + pattern + "\tnote\tMore\n" }
 	for _, c := range []struct {
 		named string // in the refusal
 		file  string
@@ -25,15 +28,15 @@ func TestLimits_AdmitTheirValueAndRefuseTheNext(t *testing.T) {
 		text  func(n int) string
 		exit  int
 	}{
-		{"8 MiB", note, record.MaxTextBytes, func(n int) string { return padded("", "\n", n) }, 1},
-		{"20,000 link definitions and escaped backticks", note, record.MaxSlowMarks, func(n int) string { return strings.Repeat("[a]: b\n", n) }, 1},
-		{"500,000 lines and Markdown marks", note, record.MaxMarks, func(n int) string { return strings.Repeat("a\n", n) }, 1},
+		{"8 MiB", note, store.MaxTextBytes, func(n int) string { return padded("", "\n", n) }, 1},
+		{"20,000 link definitions and escaped backticks", note, textfile.MaxSlowMarks, func(n int) string { return strings.Repeat("[a]: b\n", n) }, 1},
+		{"500,000 lines and Markdown marks", note, textfile.MaxMarks, func(n int) string { return strings.Repeat("a\n", n) }, 1},
 		{"200 levels", note, 200, func(n int) string { return strings.Repeat(">", n) + " a\n" }, 1},
-		{"64 KiB", record.PointerFile, record.MaxFrontMatterBytes, func(n int) string { return "---\n" + padded("mode: idle\n# ", "\n", n) + "---\n" }, 1},
-		{"64 KiB", record.ConfigFile, record.MaxFrontMatterBytes, func(n int) string { return padded("format: 1\nhosts: [claude]\n# ", "\n", n) }, 2},
-		{"1,024 bytes", record.RegistryFile, 1024, func(n int) string { return row(padded("*", "", n)) }, 1},
-		{"8 of", record.RegistryFile, 8, func(n int) string { return row(strings.Repeat("**/", n) + "a") }, 1},
-		{"1,000 combinations", record.RegistryFile, 10, func(n int) string {
+		{"64 KiB", layout.PointerFile, frontmatter.MaxBytes, func(n int) string { return "---\n" + padded("mode: idle\n# ", "\n", n) + "---\n" }, 1},
+		{"64 KiB", layout.ConfigFile, frontmatter.MaxBytes, func(n int) string { return padded("format: 1\nhosts: [claude]\n# ", "\n", n) }, 2},
+		{"1,024 bytes", layout.RegistryFile, 1024, func(n int) string { return row(padded("*", "", n)) }, 1},
+		{"8 of", layout.RegistryFile, 8, func(n int) string { return row(strings.Repeat("**/", n) + "a") }, 1},
+		{"1,000 combinations", layout.RegistryFile, 10, func(n int) string {
 			return row(strings.Repeat("{0,1,2,3,4,5,6,7,8,9}", 2) + "{" + strings.Repeat("a,", n-1) + "b}")
 		}, 1},
 	} {
@@ -56,10 +59,10 @@ func TestLimits_KeepDenseInputSmall(t *testing.T) {
 	planned(p)
 	for _, unit := range []string{"[", "*a", "[a](", "`a``", "<", "# a\n", "## Session 1\n", "- [ ] a\n", "-\n", "> "} {
 		// Written in pieces, since a child's peak starts from its parent's.
-		card, err := os.Create(p.path(record.CardFile("first")))
+		card, err := os.Create(p.path(layout.CardFile("first")))
 		must(t, err)
 		piece := strings.Repeat(unit, 4096)
-		for range record.MaxTextBytes / len(piece) {
+		for range store.MaxTextBytes / len(piece) {
 			_, err = card.WriteString(piece)
 			must(t, err)
 		}
@@ -82,16 +85,16 @@ func TestLimits_RefuseTooManyFiles(t *testing.T) {
 	planned(p)
 	count := 0
 	for name := range p.snapshot() {
-		if record.InRecord(name) {
+		if layout.InRecord(name) {
 			count++
 		}
 	}
-	for ; count < record.MaxFiles; count++ {
-		p.write(fmt.Sprintf("%s/first/%d/%d.png", record.SectionsDir, count/1000, count), "")
+	for ; count < store.MaxFiles; count++ {
+		p.write(fmt.Sprintf("%s/first/%d/%d.png", layout.SectionsDir, count/1000, count), "")
 	}
 	p.do("regenerate")
 	p.do("verify")
-	p.write(record.SectionsDir+"/first/one-more.png", "")
+	p.write(layout.SectionsDir+"/first/one-more.png", "")
 	if exit, output := p.run("verify"); exit != 2 || !strings.Contains(output, "limit of 200,000 files") {
 		t.Errorf("exit %d\n%s", exit, output)
 	}

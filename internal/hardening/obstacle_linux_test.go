@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 )
 
 // An obstacle spoils a file or folder, and returns what puts it right again.
@@ -90,12 +91,12 @@ func watch(t *testing.T, dir string) (touched func() bool) {
 // verb uses, and the folders above them.
 func (r rehearsal) inTheWay() []string {
 	names := make(map[string]bool)
-	local, _ := fs.Glob(os.DirFS(r.template), record.LocalDir+"/*")
-	used := []string{record.ConfigFile, record.RegistryFile, record.PointerFile, record.CardFile("first"), record.BaselineFile("first", 1)}
+	local, _ := fs.Glob(os.DirFS(r.template), layout.LocalDir+"/*")
+	used := []string{layout.ConfigFile, layout.RegistryFile, layout.PointerFile, layout.CardFile("first"), record.BaselineFile("first", 1)}
 	for _, name := range slices.Concat(r.changed, local, used) {
 		for ; name != "."; name = path.Dir(name) {
 			// An obstacle inside a capability would move with its folder, out of the test's reach.
-			if _, err := os.Lstat(filepath.Join(r.template, name)); err == nil && path.Dir(path.Dir(name)) != record.DockDir {
+			if _, err := os.Lstat(filepath.Join(r.template, name)); err == nil && path.Dir(path.Dir(name)) != layout.DockDir {
 				names[name] = true
 			}
 		}
@@ -123,7 +124,7 @@ func TestObstacle_StopsAVerbCleanly(t *testing.T) {
 					if t.Logf("exit %d: %s", exit, output); exit != 0 && !strings.Contains(output, path.Base(c[1])) {
 						t.Error("the message does not name the obstacle")
 					}
-					if forbidden := c[0] == "read-only" || c[0] == "unreadable"; forbidden && !strings.HasPrefix(c[1], record.LocalDir+"/") {
+					if forbidden := c[0] == "read-only" || c[0] == "unreadable"; forbidden && !strings.HasPrefix(c[1], layout.LocalDir+"/") {
 						r.judge(p, exit)
 					} else {
 						r.judgeDetour(p, exit)
@@ -140,7 +141,7 @@ func (r rehearsal) judgeDetour(p project, exit int) {
 	p.t.Helper()
 	now := p.snapshot()
 	for name, content := range r.before {
-		if !record.IsMap(name) && name != record.PointerFile && now[name] != content && now[name] != r.after[name] {
+		if !layout.IsMap(name) && name != layout.PointerFile && now[name] != content && now[name] != r.after[name] {
 			p.t.Errorf("%s is neither as it was nor as it should be:\n%s", name, now[name])
 		}
 	}
@@ -155,7 +156,7 @@ func TestObstacle_NeverVerifies(t *testing.T) {
 	r := rehearsal{template: t.TempDir()}
 	started(project{t: t, dir: r.template})
 	var cases [][2]string
-	must(t, fs.WalkDir(os.DirFS(r.template), record.Dir, func(name string, _ fs.DirEntry, err error) error {
+	must(t, fs.WalkDir(os.DirFS(r.template), layout.Dir, func(name string, _ fs.DirEntry, err error) error {
 		for _, kind := range slices.Sorted(maps.Keys(obstacles)) {
 			cases = append(cases, [2]string{kind, name})
 		}
@@ -168,7 +169,7 @@ func TestObstacle_NeverVerifies(t *testing.T) {
 			for _, verb := range []string{"look", "inventory", "board", "search goal", "dock list"} {
 				p.run(strings.Fields(verb)...)
 			}
-			harmless := c[0] == "read-only" || strings.HasPrefix(c[1], record.LocalDir)
+			harmless := c[0] == "read-only" || strings.HasPrefix(c[1], layout.LocalDir)
 			if exit, output := p.run("verify"); (exit == 0) != harmless {
 				t.Errorf("verify: exit %d\n%s", exit, output)
 			}

@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/coldstart/coldstart/internal/testbin"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 )
 
 var (
@@ -114,7 +114,7 @@ func (p project) snapshot() snapshot {
 	files := make(snapshot)
 	must(p.t, fs.WalkDir(os.DirFS(p.dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
-		case name == record.LocalDir && entry.IsDir():
+		case name == layout.LocalDir && entry.IsDir():
 			return fs.SkipDir
 		case err != nil || !entry.Type().IsRegular():
 			return err

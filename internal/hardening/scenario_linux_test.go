@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 )
 
 // A scenario is a writing verb, and a project in which it has work to do.
@@ -63,14 +63,14 @@ func docked(p project)  { planned(p); p.do("dock", "add", "./tools/tidy") }
 
 func ticked(p project) {
 	started(p)
-	p.write(record.CardFile("first"), strings.Replace(p.read(record.CardFile("first")), "[ ]", "[x]", 1))
+	p.write(layout.CardFile("first"), strings.Replace(p.read(layout.CardFile("first")), "[ ]", "[x]", 1))
 }
 
 func edited(p project) {
 	planned(p)
-	p.write(record.CardFile("notes"), "# Notes\n")
-	p.write(record.DecisionFile("by-hand"), "---\ndate: 2026-01-02\n---\n# By hand\n")
-	p.write(record.CoreFile, p.read(record.CoreFile)+"\nOne more line.\n")
+	p.write(layout.CardFile("notes"), "# Notes\n")
+	p.write(layout.DecisionFile("by-hand"), "---\ndate: 2026-01-02\n---\n# By hand\n")
+	p.write(layout.CoreFile, p.read(layout.CoreFile)+"\nOne more line.\n")
 }
 
 // A rehearsal is a scenario, and what it does when nothing goes wrong.
@@ -137,7 +137,7 @@ func (r rehearsal) wantWhole(t *testing.T, now snapshot) {
 	t.Helper()
 	for _, name := range slices.Concat(r.names(), slices.Collect(maps.Keys(now))) {
 		// A verb may set the mode before the rest of the pointer.
-		modeOnly := name == record.PointerFile && withoutMode(now[name]) == withoutMode(r.before[name])
+		modeOnly := name == layout.PointerFile && withoutMode(now[name]) == withoutMode(r.before[name])
 		if now[name] != r.before[name] && now[name] != r.after[name] && !modeOnly {
 			t.Fatalf("%s is neither as it was nor as it should be:\n%s", name, cmp.Diff(r.after[name], now[name]))
 		}

@@ -7,7 +7,8 @@ import (
 	"testing"
 	"unicode"
 
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/markdown"
 )
 
@@ -42,10 +43,10 @@ func TestUsersText_StaysText(t *testing.T) {
 		}
 		_, graph := p.run("board", "--format", "mermaid")
 		wantInert(t, "the graph", graph)
-		for _, name := range []string{record.RootMap, record.SectionsMap, record.DecisionsMap} {
+		for _, name := range []string{layout.RootMap, layout.SectionsMap, layout.DecisionsMap} {
 			page := p.read(name)
 			wantInert(t, name, page)
-			if slices.ContainsFunc(record.FactsOf([]byte(page)).Links, func(link markdown.Link) bool { return link.Target == "gone.md" || link.Target == "x" }) {
+			if slices.ContainsFunc(frontmatter.FactsOf([]byte(page)).Links, func(link markdown.Link) bool { return link.Target == "gone.md" || link.Target == "x" }) {
 				t.Errorf("%s makes a link of a user's text:\n%s", name, page)
 			}
 		}
@@ -55,14 +56,14 @@ func TestUsersText_StaysText(t *testing.T) {
 	p.do("decide", hostile, "--why", "It is plain")
 	for name := range p.snapshot() {
 		if slug, ok := strings.CutSuffix(name, "/PLAN.md"); ok && strings.Contains(slug, "zeta") {
-			p.do("start", strings.TrimPrefix(slug, record.SectionsDir+"/"))
+			p.do("start", strings.TrimPrefix(slug, layout.SectionsDir+"/"))
 		}
 	}
 	inEachFormat("pause", "--next", hostile, "--blocker", hostile)
 	p.do("verify")
 	everyView()
 
-	for _, name := range []string{record.CardFile(hostile), record.DecisionFile(hostile), record.RuleFile(hostile), record.SkillFile(hostile), record.Dir + "/" + hostile, record.SectionsDir + "/first/" + hostile + ".md"} {
+	for _, name := range []string{layout.CardFile(hostile), layout.DecisionFile(hostile), layout.RuleFile(hostile), layout.SkillFile(hostile), layout.Dir + "/" + hostile, layout.SectionsDir + "/first/" + hostile + ".md"} {
 		p.write(name, "---\ndate: 2026-01-02\n---\n# zeta &#27;[2J &#x202e;\n")
 	}
 	everyView()

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 // A Finding is something wrong at a place, as it is shown to a person. Only
@@ -41,7 +41,7 @@ func (s Style) PrintFinding(w io.Writer, indent string, f Finding) {
 
 // Place returns "path:line", which editors can open, or the path alone for line 0.
 func Place(path string, line int) string {
-	return record.Problem{Path: path, Line: max(line, 0)}.Place()
+	return problem.Problem{Path: path, Line: max(line, 0)}.Place()
 }
 
 // PrintBlock writes a block, cleaned and indented, in colour if it is a unified diff.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/phrase"
 )
 
 // The work is timed in rounds, so that a machine whose speed drifts slows a
@@ -51,7 +51,7 @@ func (b *bench) timeAll(ctx context.Context, p project, works []work) (results, 
 	all, runs := results{}, make([]int, len(works))
 	for round := range rounds {
 		for i, w := range works {
-			w.command = strings.ReplaceAll(w.command, "{project}", record.ShellWord(dir))
+			w.command = strings.ReplaceAll(w.command, "{project}", phrase.ShellWord(dir))
 			if round == 0 {
 				took, err := b.rehearse(ctx, dir, w)
 				if err != nil {
@@ -79,14 +79,14 @@ func (b *bench) time(ctx context.Context, dir string, w work, runs int, sceneIsS
 	}
 	// A full path keeps the search of PATH out of the time.
 	if program, rest, _ := strings.Cut(w.command, " "); slices.Contains([]string{"coldstart", "empty"}, program) {
-		w.command = record.ShellWord(b.bin(program)) + " " + rest
+		w.command = phrase.ShellWord(b.bin(program)) + " " + rest
 	}
 	export := filepath.Join(b.dir, "hyperfine.json")
 	args := []string{"--shell=none", "--runs", strconv.Itoa(runs), "--warmup", strconv.Itoa(runs / 10), "--input", b.stdin(), "--export-json", export}
 	if w.writes {
-		args = append(args, "--prepare", "sh -ec "+record.ShellWord(reset+w.before))
+		args = append(args, "--prepare", "sh -ec "+phrase.ShellWord(reset+w.before))
 	} else if !sceneIsSet {
-		args = append(args, "--setup", "sh -ec "+record.ShellWord(reset+w.before))
+		args = append(args, "--setup", "sh -ec "+phrase.ShellWord(reset+w.before))
 	}
 	if _, err := b.shell(ctx, dir, `hyperfine "$@"`, append(args, w.command)...); err != nil {
 		return result{}, err

@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"github.com/coldstart/coldstart/internal/dev/corpus"
-	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/phrase"
 )
 
 // A work is one command to time. It begins in a project that is as it was committed.
@@ -60,7 +61,7 @@ func recordWork() []work {
 		hook("hook tool, a command", "tool", `,"tool_name":"Bash","tool_input":{"command":"go test ./... && git status"}`, "", instant),
 		hook("hook tool, a denial", "tool", `,"tool_name":"Bash","tool_input":{"command":"git push --force"}`, "deny", instant),
 
-		{name: lychee, command: `lychee --offline --include-fragments --hidden --no-progress --exclude-path '/MAP\.md$' ` + record.Dir},
+		{name: lychee, command: `lychee --offline --include-fragments --hidden --no-progress --exclude-path '/MAP\.md$' ` + layout.Dir},
 		{name: verify, command: "coldstart verify", target: target{peer: lychee, factor: 0.5, sizes: []int{1000, 10_000}}},
 		{name: "verifystrict", command: "coldstart verifystrict", target: target{peer: empty, factor: 200, beyond: verify}},
 		{name: "regenerate", command: "coldstart regenerate", says: "up to date", target: oneLoad},
@@ -92,7 +93,7 @@ func firstStart() work {
 }
 
 func closing() work {
-	build := fmt.Sprintf(`echo '// edited' >>%s; sed 's/^- \[ \]/- [x]/' %[2]s >ticked; mv ticked %[2]s`, corpus.ActiveFile, record.CardFile(corpus.ActiveSection))
+	build := fmt.Sprintf(`echo '// edited' >>%s; sed 's/^- \[ \]/- [x]/' %[2]s >ticked; mv ticked %[2]s`, corpus.ActiveFile, layout.CardFile(corpus.ActiveSection))
 	return work{name: "close", command: "coldstart close", before: started + build, writes: true, says: "is done"}
 }
 
@@ -100,7 +101,7 @@ func closing() work {
 func mageWork(source string) []work {
 	var works []work
 	for _, verb := range []string{"look", "start", "inventory", "verify", "verifystrict", "regenerate"} {
-		works = append(works, work{name: "mage " + verb, command: "go -C " + record.ShellWord(source) + " tool mage -w {project} " + verb})
+		works = append(works, work{name: "mage " + verb, command: "go -C " + phrase.ShellWord(source) + " tool mage -w {project} " + verb})
 	}
 	return works
 }

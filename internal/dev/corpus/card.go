@@ -7,6 +7,9 @@ import (
 	"time"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 const check = "test -f " + ActiveFile
@@ -54,10 +57,10 @@ func (g *generator) session(number int, done bool) string {
 func (g *generator) close(slug string, number int, at time.Time) {
 	changed := map[string]string{}
 	for range 1 + g.IntN(4) {
-		changed[g.folder()+"/"+g.noun()+".go"] = record.Digest([]byte(g.sentence()))
+		changed[g.folder()+"/"+g.noun()+".go"] = store.Digest([]byte(g.sentence()))
 	}
 	entry := record.Close{
-		Source:  record.Source{Path: record.ClosesDir(slug) + at.Format("/20060102T1504Z-0000.json")},
+		Source:  problem.Source{Path: layout.ClosesDir(slug) + at.Format("/20060102T1504Z-0000.json")},
 		Outcome: record.Done, Section: slug, Session: number, At: at, Changed: changed,
 		Evidence: record.Evidence{
 			Commands: []record.CommandResult{{Run: check, Millis: g.Int64N(9000)}},

@@ -17,6 +17,8 @@ import (
 
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 )
 
@@ -53,7 +55,7 @@ func Write(ctx context.Context, dir string, documents int, seed uint64) error {
 	g := generator{author: author{rand.New(rand.NewPCG(seed, 0))}, dir: dir}
 	g.outline(documents)
 	pointer := fmt.Sprintf("---\nsection: %s\nsession: 1\nmode: idle\nblockers: []\nreading: [%s]\n---\n# Progress\n", ActiveSection, ActiveFile)
-	g.write(record.PointerFile, pointer)
+	g.write(layout.PointerFile, pointer)
 	g.write(ActiveFile, "package server\n")
 	for i, o := range g.outlines {
 		switch o.kind {
@@ -68,7 +70,7 @@ func Write(ctx context.Context, dir string, documents int, seed uint64) error {
 	if g.err != nil {
 		return g.err
 	}
-	root, err := record.Open(dir)
+	root, err := store.Open(dir)
 	if err != nil {
 		return err
 	}
@@ -88,18 +90,18 @@ func (g *generator) outline(documents int) {
 	var section string
 	for i := range documents {
 		o := outline{kind: mix[i%len(mix)], title: g.title(), headings: g.headings()}
-		o.slug = fmt.Sprintf("%s-%d", record.Slug(o.title), i)
+		o.slug = fmt.Sprintf("%s-%d", layout.Slug(o.title), i)
 		switch o.kind {
 		case card:
 			if i == 0 {
 				o.slug = ActiveSection
 			}
-			o.path, section = record.CardFile(o.slug), o.slug
+			o.path, section = layout.CardFile(o.slug), o.slug
 			o.headings = o.headings[:1] // its sessions fill most of it
 		case note:
-			o.path = path.Join(record.SectionsDir, section, o.slug+".md")
+			o.path = path.Join(layout.SectionsDir, section, o.slug+".md")
 		case decision:
-			o.path = record.DecisionFile(o.slug)
+			o.path = layout.DecisionFile(o.slug)
 		}
 		g.outlines = append(g.outlines, o)
 	}

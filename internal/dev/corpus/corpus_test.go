@@ -12,18 +12,20 @@ import (
 	"github.com/coldstart/coldstart/internal/dev/corpus"
 	"github.com/coldstart/coldstart/internal/testbin"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 )
 
 func TestMain(m *testing.M) { os.Exit(testbin.Main(m)) }
 
-func generate(tb testing.TB, documents int, seed uint64) *record.Root {
+func generate(tb testing.TB, documents int, seed uint64) *store.Root {
 	tb.Helper()
 	dir := tb.TempDir()
 	if err := corpus.Write(tb.Context(), dir, documents, seed); err != nil {
 		tb.Fatal(err)
 	}
-	root, err := record.Open(dir)
+	root, err := store.Open(dir)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -32,12 +34,12 @@ func generate(tb testing.TB, documents int, seed uint64) *record.Root {
 }
 
 // generated returns the sections' and decisions' files, without their maps.
-func generated(t *testing.T, root *record.Root) map[string]string {
+func generated(t *testing.T, root *store.Root) map[string]string {
 	t.Helper()
 	files := map[string]string{}
-	for _, dir := range []string{record.SectionsDir, record.DecisionsDir} {
+	for _, dir := range []string{layout.SectionsDir, layout.DecisionsDir} {
 		err := fs.WalkDir(root.FS(), dir, func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || entry.IsDir() || record.IsMap(name) {
+			if err != nil || entry.IsDir() || layout.IsMap(name) {
 				return err
 			}
 			content, err := root.Read(name)
@@ -67,7 +69,7 @@ func TestWrite_HasTheStatedShape(t *testing.T) {
 	const want = 200
 	var documents, size, fragments, closes int
 	for name, text := range generated(t, generate(t, want, 1)) {
-		if !record.IsMarkdown(name) {
+		if !layout.IsMarkdown(name) {
 			closes++
 			continue
 		}
@@ -91,7 +93,7 @@ func TestWrite_DependsOnlyOnItsSeed(t *testing.T) {
 	}
 }
 
-func benchmark(b *testing.B, work func(*testing.B, *record.Root)) {
+func benchmark(b *testing.B, work func(*testing.B, *store.Root)) {
 	b.Helper()
 	for _, documents := range []int{10, 1000, 10_000} {
 		b.Run(fmt.Sprint(documents), func(b *testing.B) {
@@ -105,7 +107,7 @@ func benchmark(b *testing.B, work func(*testing.B, *record.Root)) {
 }
 
 func BenchmarkLoad(b *testing.B) {
-	benchmark(b, func(b *testing.B, root *record.Root) {
+	benchmark(b, func(b *testing.B, root *store.Root) {
 		b.Helper()
 		if _, err := record.Load(b.Context(), root); err != nil {
 			b.Fatal(err)
@@ -114,7 +116,7 @@ func BenchmarkLoad(b *testing.B) {
 }
 
 func BenchmarkVerify(b *testing.B) {
-	benchmark(b, func(b *testing.B, root *record.Root) {
+	benchmark(b, func(b *testing.B, root *store.Root) {
 		b.Helper()
 		if receipt := checks.Verify(b.Context(), root.Dir, checks.Options{}); receipt.Exit != 0 {
 			b.Fatalf("%+v", receipt)

@@ -1,0 +1,218 @@
+package importer
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/markdown"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/textfile"
+)
+
+// A document is Markdown from the source.
+type document struct {
+	path string // of the file that holds it
+	dir  string // what its links are relative to
+	line int    // for a document that is one line of its file; else 0
+
+	head string // front matter, with its fences
+	body string
+
+	// Of the body as it was read, since links into the document were written for that.
+	title   string
+	anchors []string // sorted
+	targets []markdown.Target
+}
+
+func parseDocument(name string, raw []byte) (*document, error) {
+	text, err := textfile.Decode(name, raw)
+	if err != nil {
+		return nil, err
+	}
+	if line := textfile.ConflictLine(text); line > 0 {
+		return nil, problem.List{frontmatter.ConflictProblem(name, line)}
+	}
+	head, body := cutHead(text)
+	return newDocument(name, head, body)
+}
+
+// cutHead splits off front matter, whether or not its YAML parses.
+func cutHead(text []byte) (head, body string) {
+	rest := frontmatter.Split(&problem.Source{}, text).Body
+	return string(text[:len(text)-len(rest)]), string(rest)
+}
+
+func newDocument(name, head, body string) (*document, error) {
+	d := &document{path: name, dir: path.Dir(name), head: head, body: body}
+	page := d.page()
+	facts := page.Facts()
+	if facts.TooDeep > 0 {
+		return nil, problem.Refuse(name, facts.TooDeep, fmt.Sprintf("quotes or lists nest past the limit of %d levels", markdown.MaxDepth), "flatten them")
+	}
+	d.title, d.anchors, d.targets = facts.Title, slices.Sorted(slices.Values(facts.Anchors)), page.Targets()
+	return d, nil
+}
+
+func (d *document) page() *markdown.Page {
+	return markdown.Parse([]byte(d.body), 1+strings.Count(d.head, "\n"))
+}
+
+// yaml returns the front matter without its fences.
+func (d *document) yaml() string {
+	_, inner, _ := strings.Cut(strings.TrimSpace(d.head), "\n")
+	return strings.TrimSpace(inner[:max(strings.LastIndexByte(inner, '\n'), 0)])
+}
+
+// quoteMentions quotes values such as `assignee: @ann`, which are not YAML but
+// which Backlog.md has written and still reads.
+func quoteMentions(text []byte) []byte {
+	var out []byte
+	for line := range bytes.Lines(text) {
+		if key, value, ok := bytes.Cut(line, []byte("@")); ok {
+			if lead := bytes.TrimRight(key, " ["); bytes.Equal(bytes.TrimSpace(lead), []byte("-")) ||
+				bytes.HasSuffix(lead, []byte(":")) && !bytes.ContainsAny(lead, " '\"") {
+				line = fmt.Appendf(nil, "%s %q\n", lead, "@"+string(bytes.TrimSpace(value)))
+			}
+		}
+		out = append(out, line...)
+	}
+	return out
+}
+
+// labelled returns the value that the text gives to a label such as "status":
+// in a line `Status: value` or a table row above the first section, in a heading
+// `## Status: value`, or in the blocks below a heading `## Status`. Each line of
+// the value is an element.
+func (d *document) labelled(label string) []markdown.Spans {
+	var value []markdown.Spans
+	inPreamble, inValue := true, false
+	for block := range d.page().Blocks() {
+		switch {
+		case block.Kind == markdown.CodeBlock || block.Kind == markdown.HTMLBlock:
+		case block.Kind == markdown.Heading && inValue:
+			return value
+		case block.Kind == markdown.Heading:
+			rest, ok := cutLabel(block.Spans(), label)
+			if ok && rest.Text() != "" {
+				return []markdown.Spans{rest}
+			}
+			inValue = ok || strings.EqualFold(block.Spans().Text(), label)
+			inPreamble = inPreamble && (block.Level == 1 || hasWord(block.Spans().Text(), "metadata", "meta", "status"))
+		case inValue:
+			value = slices.AppendSeq(value, block.Spans().Lines())
+		case inPreamble:
+			for line := range block.Spans().Lines() {
+				if rest, ok := cutLabel(line, label); ok && rest.Text() != "" {
+					return []markdown.Spans{rest}
+				}
+			}
+		}
+	}
+	return value
+}
+
+// labelledText returns the first line of what labelled returns.
+func (d *document) labelledText(label string) string {
+	lines := d.labelled(label)
+	if len(lines) == 0 {
+		return ""
+	}
+	value := lines[0]
+	for _, line := range slices.Backward(lines) { // `## Status` may head a list of fields
+		if rest, ok := cutLabel(line, label); ok {
+			value = rest
+		}
+	}
+	return strings.Trim(value.Text(), "|*` ")
+}
+
+// cutLabel returns what follows `Label:` or, in a table, `| Label |`.
+func cutLabel(line markdown.Spans, label string) (markdown.Spans, bool) {
+	var name strings.Builder
+	for i, span := range line {
+		end := strings.IndexAny(span.Text, ":：")
+		if strings.HasPrefix(line[0].Text, "|") {
+			if i == 0 {
+				span.Text = span.Text[1:]
+			}
+			end = strings.IndexByte(span.Text, '|')
+		}
+		if end < 0 {
+			name.WriteString(span.Text)
+			continue
+		}
+		name.WriteString(span.Text[:end])
+		span.Text = strings.TrimLeft(span.Text[end:], ":：|* ")
+		return slices.Concat(markdown.Spans{span}, line[i+1:]), strings.EqualFold(strings.Trim(name.String(), "*_ "), label)
+	}
+	return nil, false
+}
+
+// opening returns the first paragraph below a heading, if it stands on its own.
+func (d *document) opening(heading string) string {
+	below := false
+	for block := range d.page().Blocks() {
+		if text := block.Spans().Text(); below {
+			if block.Kind != markdown.Paragraph || strings.HasSuffix(text, ":") {
+				return ""
+			}
+			return text
+		} else if block.Kind == markdown.Heading {
+			below = strings.EqualFold(text, heading)
+		}
+	}
+	return ""
+}
+
+// words returns the lower-case words of text; an apostrophe does not end one.
+func words(text string) []string {
+	text = strings.NewReplacer("'", "", "’", "").Replace(strings.ToLower(norm.NFKC.String(text)))
+	return strings.FieldsFunc(text, func(r rune) bool {
+		return !unicode.In(r, unicode.L, unicode.Nd, unicode.M) || unicode.Is(unicode.Variation_Selector, r)
+	})
+}
+
+// hasWord reports whether text holds one of the lower-case words.
+func hasWord(text string, wanted ...string) bool {
+	return slices.ContainsFunc(words(text), func(word string) bool { return slices.Contains(wanted, word) })
+}
+
+// beginsWith reports whether the first word of text is one of the lower-case words.
+func beginsWith(text string, wanted ...string) bool {
+	all := words(text)
+	return len(all) > 0 && slices.Contains(wanted, all[0])
+}
+
+// stem returns a file's name without its folder and extension.
+func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
+
+// titleFromName makes "Add dark mode" of add-dark-mode.
+func titleFromName(name string) string {
+	title := []rune(strings.TrimSpace(strings.NewReplacer("-", " ", "_", " ").Replace(name)))
+	if len(title) == 0 {
+		return "Untitled"
+	}
+	title[0] = unicode.ToUpper(title[0])
+	return markdown.OneLine(string(title))
+}
+
+// workStatus reads a task's status. What it does not know is open, never done.
+func workStatus(status string) card.Status {
+	switch {
+	case hasWord(status, "partial", "partially", "partly"):
+	case beginsWith(status, "done", "complete", "completed", "closed", "finished", "resolved", "shipped", "released", "merged", "implemented"):
+		return card.StatusDone
+	case beginsWith(status, "wont", "wontdo", "wontfix", "cancelled", "canceled", "dropped", "abandoned", "rejected",
+		"duplicate", "obsolete", "skipped", "superseded", "withdrawn"):
+		return card.StatusDropped
+	}
+	return card.StatusOpen
+}

@@ -1,0 +1,81 @@
+package importer
+
+import (
+	"regexp"
+
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+)
+
+// A model is what a reader found. Its paths are relative to the source folder.
+type model struct {
+	works     []*work
+	decisions []*decision
+	loose     []*file // documents and assets that belong to no one card
+}
+
+// An item is anything that is imported as a whole, and at most once.
+type item struct {
+	id     string // as the source spells it
+	path   string
+	digest string // of everything that it brings
+
+	// The writer fills these in.
+	earlier *entry   // its row in the ledger, if a run before this one imported it
+	home    string   // its file in the record; empty if it has none
+	page    *landing // of its text, if it is being written
+}
+
+func (i *item) fresh() bool { return i.earlier == nil }
+
+// unfinished reports whether a run wrote the item and was stopped before the ledger.
+func (i *item) unfinished() bool { return i.earlier != nil && i.earlier.unrecorded }
+
+// A work is a feature, change or task. It becomes a section.
+type work struct {
+	item
+	name  string // what its slug is made from
+	title string
+	// status is the source's verdict on the whole. Where it gives none, a
+	// session is done once all its boxes are ticked.
+	status  card.Status
+	summary string         // plain text, repeated from a file beside the card
+	plan    *document      // becomes the card's text
+	phased  bool           // each group of tasks in plan is a session of its own
+	marker  *regexp.Regexp // matches the HTML comments in plan that only its tool reads; may be nil
+	fields  string         // the source's metadata, as YAML
+
+	needs   []string // ids
+	parent  string   // the id of the work that this is a part of
+	read    []string // paths in the project
+	changes []string
+
+	folder string  // the folder that is all its own, if it has one
+	beside []*file // the other files in folder, those to read first in front
+
+	card card.Adopted
+}
+
+// A decision is an architecture decision record, or the like.
+type decision struct {
+	item
+	title  string
+	date   record.Date
+	status record.DecisionStatus
+	text   *document
+	fields string
+
+	// Other decisions, each by its id or the path of its file.
+	supersedes, supersededBy []string
+
+	draft record.DecisionDraft
+}
+
+// A file is copied: Markdown with its links rewritten, anything else byte for byte.
+type file struct {
+	item
+	name    string // relative to its owner's folder
+	text    *document
+	content []byte // when text is nil
+	primary bool   // on the reading list of its card's open sessions
+}

@@ -1,0 +1,295 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/markdown"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/record/textfile"
+)
+
+// maxSourceBytes bounds a source, all of which is held in memory.
+const maxSourceBytes = 1 << 30
+
+// A source is the folder being imported. Names are relative to it, and nothing
+// outside it is read. Each file that a reader does not take is reported.
+type source struct {
+	tool   *tool
+	root   *store.Root
+	report *Report
+
+	inProject bool
+	shown     string // the folder, as messages name it
+	origin    string // the folder, as the record names it: never a path of this machine
+	named     string // the one file that the user named in place of a folder
+
+	files     []string // the regular files, sorted
+	documents map[string]*document
+	size      int64
+}
+
+// openSource finds the tool's folder in dir, or takes dir for it.
+func openSource(ctx context.Context, project *store.Root, tool *tool, dir string, report *Report) (*source, error) {
+	s := &source{tool: tool, report: report, documents: make(map[string]*document)}
+	if dir == "" {
+		dir = project.Dir
+	}
+	info, err := os.Stat(dir)
+	if err != nil {
+		return nil, fmt.Errorf("open the source: %w", err)
+	}
+	if !info.IsDir() {
+		if tool.kind != "beads" {
+			return nil, fmt.Errorf("%s is a file; name the folder that holds %s", dir, tool.expects)
+		}
+		dir, s.named = filepath.Dir(dir), filepath.Base(dir)
+	} else if dir, err = toolFolder(project, tool, dir); err != nil {
+		return nil, err
+	}
+	if s.root, err = store.Open(dir); err != nil {
+		return nil, err
+	}
+	relative, err := filepath.Rel(project.Dir, s.root.Dir)
+	if s.inProject = err == nil && filepath.IsLocal(relative); s.inProject {
+		s.shown = filepath.ToSlash(relative)
+		s.origin = s.shown
+	} else {
+		s.shown = filepath.ToSlash(filepath.Clean(dir))
+		s.origin = path.Join("...", filepath.Base(filepath.Dir(s.root.Dir)), filepath.Base(s.root.Dir))
+	}
+	report.Source = s.show(s.named)
+	switch {
+	case s.inProject && layout.InRecord(s.shown):
+		err = fmt.Errorf("%s is part of the record; name a folder outside %s", s.shown, layout.Dir)
+	case s.named != "":
+		s.files = []string{s.named}
+	default:
+		err = s.list(ctx, ".")
+		slices.Sort(s.files)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.root.Close())
+	}
+	return s, nil
+}
+
+// toolFolder looks in dir as in a project. It follows no link out of dir, since
+// whoever wrote that project chose the link.
+func toolFolder(project *store.Root, tool *tool, dir string) (string, error) {
+	holder, err := store.Open(dir)
+	if err != nil {
+		return "", err
+	}
+	defer holder.Close() //nolint:errcheck // read only
+	if holder.Dir != project.Dir && slices.ContainsFunc(tool.folders, func(folder string) bool { return path.Base(folder) == filepath.Base(holder.Dir) }) {
+		return dir, nil
+	}
+	folders := tool.folders
+	if configured, err := holder.ReadText(".adr-dir"); err == nil && tool.kind == "adr" {
+		folders = slices.Concat([]string{glob.Clean(string(configured))}, folders)
+	}
+	for _, folder := range folders {
+		switch info, err := holder.Stat(folder); {
+		case err == nil && info.IsDir():
+			return filepath.Join(dir, filepath.FromSlash(folder)), nil
+		case err != nil && !errors.Is(err, fs.ErrNotExist):
+			return "", err
+		}
+	}
+	if below, err := filepath.Rel(holder.Dir, project.Dir); err == nil && filepath.IsLocal(below) {
+		return "", problem.Refuse(folders[0], 0, "there is no "+tool.name+" folder here; looked for "+phrase.List(folders, 4),
+			"name the folder, as in `coldstart import "+tool.kind+" DIR`")
+	}
+	return dir, nil
+}
+
+func (s *source) list(ctx context.Context, dir string) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	entries, err := s.root.List(dir)
+	if err != nil && dir == "." {
+		return err
+	} else if err != nil {
+		s.malformed(dir, err)
+	}
+	for _, entry := range entries {
+		switch name := path.Join(dir, entry.Name()); {
+		case strings.HasPrefix(entry.Name(), ".") && (entry.Name() != openSpecMetadata || s.tool.kind != "openspec"):
+			s.leaveOut(name, 0, "hidden")
+		case entry.IsDir():
+			if err := s.list(ctx, name); err != nil {
+				return err
+			}
+		// Without its tasks, a work would be imported for good as one that has none.
+		case !entry.Type().IsRegular() && !strings.EqualFold(entry.Name(), "tasks.md") && name != "issues.jsonl":
+			s.leaveOut(name, 0, "a symbolic link or special file, which is not followed")
+		case slices.Contains([]string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"}, entry.Name()):
+			s.leaveOut(name, 0, "instructions that agents would go on obeying")
+		default:
+			s.files = append(s.files, name)
+		}
+		if len(s.files) > store.MaxFiles {
+			return problem.Refuse(s.shown, 0, "the folder holds more than the limit of "+phrase.Count(store.MaxFiles, "file"), "import a part of it")
+		}
+	}
+	return nil
+}
+
+// read runs the tool's reader.
+func (s *source) read(ctx context.Context) (model, error) {
+	found := s.tool.read(s)
+	for _, task := range found.works {
+		task.digest = digest(task.title, string(task.status), task.fields, task.plan.body)
+	}
+	for _, decision := range found.decisions {
+		decision.digest = digest(decision.text.head, decision.text.body)
+	}
+	switch {
+	case s.size > maxSourceBytes:
+		return model{}, problem.Refuse(s.shown, 0, fmt.Sprintf("the folder holds more than the limit of %d GiB", maxSourceBytes>>30), "move its large assets elsewhere")
+	case len(found.works)+len(found.decisions)+len(found.loose)+len(s.report.Malformed) == 0:
+		return model{}, problem.Refuse(s.report.Source, 0, "there is nothing of "+s.tool.name+" to import here", "name a folder that holds "+s.tool.expects)
+	}
+	return found, ctx.Err()
+}
+
+func (s *source) show(name string) string { return path.Join(s.shown, name) }
+
+func (s *source) stamp(kind string, item *item) stamp {
+	return stamp{kind, markdown.OneLine(item.id), markdown.OneLine(path.Join(s.origin, item.path)), item.digest}
+}
+
+func (s *source) leaveOut(name string, line int, why string) {
+	s.report.LeftOut = append(s.report.LeftOut, Remark{s.show(name), line, why})
+}
+
+func (s *source) note(name string, line int, message string) {
+	s.report.Notes = append(s.report.Notes, Remark{s.show(name), line, message})
+}
+
+// malformed reports a file that cannot be imported as it is.
+func (s *source) malformed(name string, err error) {
+	problems := problem.From(err)
+	if problems == nil {
+		if failed, ok := errors.AsType[*fs.PathError](err); ok {
+			err = failed.Err
+		}
+		problems = problem.List{{Message: "it cannot be read: " + err.Error(), Fix: "make it readable"}}
+	}
+	problem := problems[0]
+	problem.Path = s.show(name)
+	s.report.Malformed = append(s.report.Malformed, problem)
+}
+
+// bytes reads a file, or reports it and returns false.
+func (s *source) bytes(name string, limit int64) ([]byte, bool) {
+	if s.size > maxSourceBytes {
+		return nil, false
+	}
+	raw, err := s.root.ReadUpTo(name, limit)
+	if err != nil {
+		s.malformed(name, err)
+	}
+	s.size += int64(len(raw))
+	return raw, err == nil
+}
+
+// document reads a Markdown file, or reports it and returns nil.
+func (s *source) document(name string) *document {
+	if known, ok := s.documents[name]; ok {
+		return known
+	}
+	s.documents[name] = nil
+	raw, ok := s.bytes(name, store.MaxTextBytes)
+	if !ok {
+		return nil
+	}
+	parsed, err := parseDocument(name, raw)
+	if err != nil {
+		s.malformed(name, err)
+	}
+	s.documents[name] = parsed
+	return parsed
+}
+
+// withoutSettings leaves out the tool's own configuration.
+func (s *source) withoutSettings(names []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool {
+		settings := name == "config.yaml" || name == "config.yml"
+		if settings {
+			s.leaveOut(name, 0, s.tool.name+"'s own settings")
+		}
+		return settings
+	})
+}
+
+// entry reads a file that is one task or decision, or reports it and returns nil.
+func (s *source) entry(name string) *document {
+	text := s.document(name)
+	if text != nil && strings.TrimSpace(text.head+text.body) == "" {
+		s.leaveOut(name, 0, "empty")
+		return nil
+	}
+	return text
+}
+
+// withFields hands a document's front matter, which may be absent, to read, and
+// reports the values that could not be read. If it is malformed, read is not called.
+func (s *source) withFields(text *document, read func(frontmatter.Fields)) {
+	values := &problem.Source{}
+	// Without a head, the body may begin with front matter that never ends.
+	fields := frontmatter.Split(values, quoteMentions([]byte(cmp.Or(text.head, text.body)))).Fields
+	if err := values.Problems.Err(); err != nil {
+		s.malformed(text.path, err)
+		return
+	}
+	read(fields)
+	for _, problem := range values.Problems {
+		s.note(text.path, problem.Line, problem.Message+"; the field is kept as text only")
+	}
+}
+
+// copies reads the files, all below folder, that are to be copied. Owner is the
+// id of the work that they belong to, if any.
+func (s *source) copies(owner, folder string, names []string) []*file {
+	var files []*file
+	for _, name := range names {
+		copied := &file{name: strings.TrimPrefix(name, folder+"/")}
+		copied.id, copied.path = path.Join(owner, copied.name), name
+		if layout.IsMarkdown(name) {
+			if copied.text = s.document(name); copied.text == nil {
+				continue
+			}
+			copied.digest = digest(copied.text.head, copied.text.body)
+		} else {
+			if info, err := s.root.Stat(name); err == nil && info.Size() > store.MaxTextBytes {
+				s.leaveOut(name, 0, fmt.Sprintf("larger than the limit of %d MiB", store.MaxTextBytes>>20))
+				continue
+			}
+			content, ok := s.bytes(name, store.MaxTextBytes)
+			if !ok {
+				continue
+			}
+			copied.content, copied.digest = append([]byte{}, content...), store.Digest(textfile.Normalize(content))
+		}
+		files = append(files, copied)
+	}
+	return files
+}
+
+func digest(parts ...string) string { return store.Digest([]byte(strings.Join(parts, "\x00"))) }

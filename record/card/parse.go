@@ -1,0 +1,383 @@
+package card
+
+import (
+	"fmt"
+	"net/url"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/markdown"
+	"github.com/coldstart/coldstart/record/phrase"
+)
+
+// A cardPart is the part of a session's block that the reader is in.
+type cardPart int
+
+const (
+	headPart  cardPart = iota // between the session's heading and its first list
+	otherPart                 // below a heading of the author's own
+	readPart
+	stepsPart
+	changesPart
+	checksPart
+)
+
+// A cardReader turns a page's blocks into sessions. Where a card could be read
+// two ways it complains, since a check that is quietly dropped is a false pass.
+type cardReader struct {
+	card      *Card
+	session   *Session // nil outside a session's block
+	part      cardPart
+	partLevel int // of the heading that opened the part
+	numbers   map[int]bool
+	strayGoal bool // a Goal line stands below a heading that is no session's
+}
+
+// ReadFrom fills the card in from its file, already split and parsed. Faults join its Problems.
+func (c *Card) ReadFrom(document frontmatter.Document, page *markdown.Page) {
+	for _, slug := range frontmatter.SplitCommas(document.List("needs")) {
+		if slug = document.Slug("needs", slug); slug != "" && !slices.Contains(c.Needs, slug) {
+			c.Needs = append(c.Needs, slug)
+		}
+	}
+	c.NeedsLine = document.Line("needs")
+	if len(c.Problems) > 0 {
+		return
+	}
+	reader := cardReader{card: c, numbers: make(map[int]bool)}
+	for block := range page.Blocks() {
+		switch {
+		case block.Kind == markdown.HTMLBlock && len(c.Sessions) > 0 && hidesTheRest(block.Source()):
+			c.Add(block.Line, "the comment never ends, so it hides all below it", "end it with `-->`")
+		case block.Kind == markdown.Heading && !block.Nested:
+			reader.heading(block)
+		case reader.session != nil:
+			reader.content(block)
+		case block.Kind == markdown.Paragraph && len(c.Sessions) > 0 && !reader.strayGoal:
+			_, reader.strayGoal = cutPrefixFold(block.Spans().Text(), "goal:")
+		}
+	}
+	if c.Title == "" {
+		c.Add(document.HeaderEnd+1, "the card has no title", "begin it with `# Title`")
+	}
+}
+
+// hidesTheRest reports whether HTML is a comment that runs on over headings or items.
+func hidesTheRest(html string) bool {
+	return strings.HasPrefix(html, "<!--") && !strings.Contains(html, "-->") && (strings.Contains(html, "\n#") || strings.Contains(html, "\n- "))
+}
+
+func (r *cardReader) heading(block markdown.Block) {
+	text := block.Spans().Text()
+	number, name, isSession := cutSessionHeading(text)
+	part, isPart := partNamed(text)
+	switch {
+	case block.Level == 1 && r.card.Title == "":
+		r.card.Title, r.session = text, nil
+	case isSession && block.Level == 2:
+		r.openSession(block, number, name, text)
+	case isSession && r.session == nil && len(r.card.Sessions) == 0 || isSession && r.session != nil && r.part != otherPart:
+		r.card.Add(block.Line, "a session's heading is at the wrong level", fmt.Sprintf("write `## Session %d: name`", number))
+	case r.session != nil && isPart && (block.Level <= 3 || r.part != otherPart || block.Level <= r.partLevel):
+		r.part, r.partLevel = part, block.Level
+	case part == checksPart && r.strayGoal:
+		r.card.Add(block.Line, "these checks are in no session, so nothing would run them", "head their block `## Session N: name`")
+	case block.Level <= 2:
+		if rest, ok := cutPrefixFold(text, "session"); ok && (rest == "" || rest[0] == ':') {
+			r.card.Add(block.Line, "the session has no number", "write `## Session N: name`")
+		}
+		r.session, r.strayGoal = nil, false
+	case r.part == headPart || block.Level <= r.partLevel:
+		r.part, r.partLevel = otherPart, block.Level
+	}
+}
+
+func (r *cardReader) openSession(block markdown.Block, number int, name, heading string) {
+	if number < 1 || r.numbers[number] {
+		r.card.Add(block.Line, fmt.Sprintf("the session number %d is repeated or below 1", number), "number the sessions 1, 2, 3 and so on")
+	}
+	r.numbers[number] = true
+	r.session = &Session{Number: number, Name: name, Heading: heading, Status: StatusOpen, Line: block.Line, statusAfter: block.LastLine()}
+	r.card.Sessions = append(r.card.Sessions, r.session)
+	r.part, r.strayGoal = headPart, false
+}
+
+func cutSessionHeading(text string) (number int, name string, ok bool) {
+	rest, ok := cutPrefixFold(text, "session")
+	rest = strings.TrimLeft(rest, " \u00a0#")
+	name = strings.TrimLeft(rest, "0123456789")
+	number, err := strconv.Atoi(rest[:len(rest)-len(name)])
+	return number, strings.TrimLeft(name, " \u00a0:：.)-–—"), ok && err == nil
+}
+
+func cutPrefixFold(text, prefix string) (rest string, ok bool) {
+	if len(text) < len(prefix) || !strings.EqualFold(text[:len(prefix)], prefix) {
+		return text, false
+	}
+	return text[len(prefix):], true
+}
+
+func partLabelled(text string) (cardPart, bool) {
+	if len(text) > len("reading list :") {
+		return 0, false
+	}
+	switch strings.ToLower(strings.TrimRight(text, ": ")) {
+	case "read", "reading", "reading list":
+		return readPart, true
+	case "steps", "step":
+		return stepsPart, true
+	case "changes", "change":
+		return changesPart, true
+	case "checks", "check":
+		return checksPart, true
+	}
+	return 0, false
+}
+
+// partNamed is partLabelled for a heading, which people number, decorate and
+// qualify: `2. Steps`, `Checks (CI)`, `Manual checks`.
+func partNamed(text string) (cardPart, bool) {
+	text = strings.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
+	if end := strings.IndexFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && r != ' ' && r != '-' }); end >= 0 {
+		text = text[:end]
+	}
+	text, _, _ = strings.Cut(text, " - ")
+	words := strings.Fields(strings.ToLower(text))
+	// Only these two: to read too much as Changes would let more through, not less.
+	if len(words) == 2 && (words[1] == "steps" || words[1] == "checks") {
+		words = words[1:]
+	}
+	return partLabelled(strings.Join(words, " "))
+}
+
+// noticeStrayBox complains of an open checkbox that is no list item's, as in
+// `-[ ] a`. It looks like a step, and would hold up no close.
+func (r *cardReader) noticeStrayBox(block markdown.Block) {
+	if r.part != stepsPart {
+		return
+	}
+	for i, line := range strings.Split(shown(block), "\n") {
+		if strings.HasPrefix(strings.TrimLeft(line, " \t\u00a0|-–—•*+.)0123456789"), "[ ]") && (i > 0 || block.Kind != markdown.Item) {
+			r.card.Add(block.Line+i, "the checkbox is not a list item, so it is no step", "write `- [ ] text`, with a blank line below any HTML")
+			return
+		}
+	}
+}
+
+// shown returns a block's source, with only the line ends of its comments.
+func shown(block markdown.Block) string {
+	var text strings.Builder
+	for rest := block.Source(); rest != ""; {
+		var before, comment string
+		before, rest, _ = strings.Cut(rest, "<!--")
+		comment, rest, _ = strings.Cut(rest, "-->")
+		text.WriteString(before + strings.Repeat("\n", strings.Count(comment, "\n")))
+	}
+	return text.String()
+}
+
+func (r *cardReader) content(block markdown.Block) {
+	isProse := block.Kind == markdown.Paragraph && !block.Nested
+	if block.Kind == markdown.Item || block.Kind == markdown.HTMLBlock {
+		r.noticeStrayBox(block)
+	}
+	switch {
+	case r.part == otherPart:
+	case isProse || r.part == headPart && (block.Kind == markdown.Item || block.Kind == markdown.Paragraph):
+		r.prose(block)
+	case r.part == checksPart && (block.Kind == markdown.CodeBlock || block.Kind == markdown.HTMLBlock && strings.Contains(shown(block), "`")):
+		r.session.Checks = append(r.session.Checks, Check{AmbiguousCheck, markdown.OneLine(block.Source()), block.Line})
+	case r.part == checksPart && block.Kind == markdown.Paragraph:
+		r.check(block.Spans(), block.Line, false)
+	case block.Kind != markdown.Item:
+	case r.part == stepsPart:
+		r.step(block)
+	case r.part == checksPart:
+		r.check(block.Spans(), block.Line, true)
+	case r.part == readPart:
+		r.session.Read = append(r.session.Read, r.paths(block)...)
+	case r.part == changesPart:
+		r.session.Changes = append(r.session.Changes, r.paths(block)...)
+	}
+}
+
+// prose reads the Goal, Status and One job lines, which may wrap, and list
+// names typed as a line of their own rather than a heading.
+func (r *cardReader) prose(block markdown.Block) {
+	const mostBytes = 4 << 10
+	r.noticeStrayBox(block)
+	var wrapping *string
+	for line := range block.Spans().Lines() {
+		text := line.Text()
+		if part, ok := partLabelled(text); ok && wrapping == nil || ok && strings.HasSuffix(text, ":") {
+			r.part, r.partLevel, wrapping = part, 3, nil
+		} else if field, isField := r.field(text, line[0].Line, block); isField {
+			wrapping = field
+		} else if wrapping != nil {
+			if *wrapping = strings.TrimSpace(*wrapping + " " + text); len(*wrapping) > mostBytes {
+				r.card.Add(line[0].Line, fmt.Sprintf("the sentence wraps past the limit of %d KiB", mostBytes>>10), "end it with a blank line")
+				return
+			}
+		} else if r.part == checksPart {
+			r.check(line, line[0].Line, false)
+		}
+	}
+}
+
+// field reads a `Name: value` line, and returns the value if more lines may continue it.
+func (r *cardReader) field(text string, line int, block markdown.Block) (wrapping *string, ok bool) {
+	colon := strings.IndexAny(text, ":：")
+	if colon < 0 || colon > len("**one job** ") {
+		return nil, false
+	}
+	_, width := utf8.DecodeRuneInString(text[colon:])
+	name, value := text[:colon], text[colon+width:]
+	// Emphasis that CommonMark does not close, as in **Goal:**text, is still there.
+	opening := name[:len(name)-len(strings.TrimLeft(name, "*_"))]
+	name, value = strings.ToLower(strings.Trim(name, "*_ \u00a0")), strings.TrimSpace(strings.TrimPrefix(value, opening))
+	session := r.session
+	switch {
+	case name == "goal" && session.GoalLine == 0:
+		session.Goal, session.GoalLine = value, line
+		if !block.Nested && r.part == headPart {
+			session.statusAfter = block.LastLine()
+		}
+		return &session.Goal, true
+	case name == "one job":
+		session.OneJob = value
+		return &session.OneJob, true
+	case name == "status" && session.StatusLine == 0:
+		session.StatusLine = line
+		switch status := Status(strings.ToLower(strings.Trim(value, "`. "))); status {
+		case StatusOpen, StatusDone, StatusDropped:
+			session.Status = status
+		case "":
+		default:
+			r.card.Add(line, "the status is "+phrase.Quote(value), "write `Status: open`; `coldstart close` sets done or dropped")
+		}
+	case name == "goal", name == "status":
+		r.card.Add(line, fmt.Sprintf("session %d has a second %s", session.Number, name), "keep one, or give the other a `## Session N: name` heading")
+	default:
+		return nil, false
+	}
+	return nil, true
+}
+
+// cutCheckbox reads the box at the start of an item. Any mark but x leaves it open.
+func cutCheckbox(text string) (rest string, ticked, ok bool) {
+	mark, rest, closed := strings.Cut(strings.TrimPrefix(text, "["), "]")
+	mark = strings.TrimSpace(mark)
+	if !strings.HasPrefix(text, "[") || !closed || utf8.RuneCountInString(mark) > 1 {
+		return text, false, false
+	}
+	return strings.TrimSpace(rest), strings.EqualFold(mark, "x"), true
+}
+
+func (r *cardReader) step(block markdown.Block) {
+	// The box is read from the source, where a link such as [x](y) is told from it.
+	rest, ticked, ok := cutCheckbox(block.Source())
+	spans := block.Spans()
+	if !ok || rest == "" {
+		return
+	}
+	text, _, boxed := cutCheckbox(spans.Text())
+	if !boxed && len(spans) > 0 && spans[0].Link != "" { // a definition of [x] made a link of the box
+		if rest[0] == '(' || rest[0] == '[' {
+			return
+		}
+		text = spans[1:].Text()
+	}
+	if text != "" {
+		r.session.Steps = append(r.session.Steps, Step{Text: text, Done: ticked, Line: block.Line})
+	}
+}
+
+// check reads an item of the Checks list or, when it has code, a line of prose there.
+func (r *cardReader) check(spans markdown.Spans, line int, isItem bool) {
+	first := slices.IndexFunc(spans, func(span markdown.Span) bool { return span.Kind == markdown.Code })
+	text, _, _ := cutCheckbox(spans.Text())
+	check := Check{Kind: ManualCheck, Text: text, Line: line}
+	if first >= 0 {
+		lead, _, _ := cutCheckbox(spans[:first].Text())
+		switch {
+		case strings.ContainsFunc(lead, unicode.IsLetter):
+		case lead == "" && spans[first+1:].Text() == "" && strings.TrimSpace(spans[first].Text) != "":
+			check.Kind, check.Text = CommandCheck, strings.Clone(strings.TrimSpace(spans[first].Text))
+		default:
+			check.Kind = AmbiguousCheck
+		}
+	} else if strings.HasPrefix(text, "`") { // a command whose span was never closed
+		check.Kind = AmbiguousCheck
+	}
+	// Prose that names a command is a check too, unless it only leads into the list.
+	if text != "" && (isItem || check.Kind != ManualCheck || first >= 0 && !strings.HasSuffix(text, ":")) {
+		r.session.Checks = append(r.session.Checks, check)
+	}
+}
+
+// BeginsWithWords reports whether text, written as a check, is a manual one.
+func BeginsWithWords(text string) bool {
+	reader := cardReader{session: &Session{}}
+	reader.check(markdown.Inline(markdown.Escape(text)), 0, true)
+	return len(reader.session.Checks) == 1 && reader.session.Checks[0].Kind == ManualCheck
+}
+
+// paths reads an item of a Read or Changes list: links or code spans, up to the
+// first words about them; otherwise the item as it was typed.
+func (r *cardReader) paths(block markdown.Block) []PathItem {
+	var items []PathItem
+	add := func(name string) {
+		if name = strings.Clone(strings.TrimSpace(name)); name == "" {
+			return
+		} else if !glob.IsURL(name) {
+			name = glob.Clean(name)
+		}
+		if item := (PathItem{name, block.Line}); len(items) == 0 || items[len(items)-1] != item {
+			items = append(items, item)
+		}
+	}
+	spans := block.Spans()
+	for _, span := range spans {
+		words := strings.Trim(span.Text, " ,;&")
+		switch {
+		case span.Link != "":
+			add(r.linkPath(span.Link))
+		case span.Kind == markdown.Code:
+			add(span.Text)
+		case len(items) > 0 && words != "" && words != "and":
+			return items
+		}
+	}
+	if len(items) == 0 && spans.Text() != "" {
+		add(barePath(block.Source()))
+	}
+	return items
+}
+
+// barePath drops the remark from an item such as `server/router.go - the entry point`.
+func barePath(source string) string {
+	name, _, _ := strings.Cut(source, "\n")
+	for _, remark := range []string{" - ", " – ", " — ", ": ", " (", " <!--"} {
+		name, _, _ = strings.Cut(name, remark)
+	}
+	return name
+}
+
+func (r *cardReader) linkPath(target string) string {
+	parsed, err := url.Parse(target)
+	switch {
+	case err != nil || glob.IsURL(target):
+		return target
+	case parsed.Path == "":
+		return r.card.Path
+	case strings.HasPrefix(parsed.Path, "/"):
+		return parsed.Path[1:]
+	}
+	return path.Join(path.Dir(r.card.Path), parsed.Path)
+}

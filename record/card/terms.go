@@ -1,0 +1,45 @@
+package card
+
+import (
+	"fmt"
+
+	"github.com/coldstart/coldstart/record/store"
+)
+
+// Terms are what a session's block promises.
+type Terms struct {
+	Goal    string   `json:"goal"`
+	Steps   []string `json:"steps"`
+	Changes []string `json:"changes"`
+	Checks  []Check  `json:"checks"`
+}
+
+// Terms returns what the block promises, without its ticks and line numbers.
+func (s *Session) Terms() Terms {
+	terms := Terms{Goal: s.Goal, Changes: Paths(s.Changes)}
+	for _, step := range s.Steps {
+		terms.Steps = append(terms.Steps, step.Text)
+	}
+	for _, check := range s.Checks {
+		terms.Checks = append(terms.Checks, Check{Kind: check.Kind, Text: check.Text})
+	}
+	return terms
+}
+
+// Digest returns a short hash of the terms. Records keep it, so what is hashed
+// is fixed: for each term a line with its kind, its length in bytes and its text.
+func (t Terms) Digest() string {
+	var lines []byte
+	add := func(kind string, texts ...string) {
+		for _, text := range texts {
+			lines = fmt.Appendf(lines, "%s %d %s\n", kind, len(text), text)
+		}
+	}
+	add("goal", t.Goal)
+	add("step", t.Steps...)
+	add("change", t.Changes...)
+	for _, check := range t.Checks {
+		add(string(check.Kind), check.Text)
+	}
+	return store.Digest(lines)
+}

@@ -1,0 +1,44 @@
+package frontmatter
+
+import (
+	"strings"
+
+	"github.com/coldstart/coldstart/record/markdown"
+)
+
+// Markdown is text that is already Markdown.
+type Markdown string
+
+// Plain returns Markdown that reads as text, on one line.
+func Plain(text string) Markdown { return Markdown(markdown.Escape(text)) }
+
+// A Field is one key of front matter.
+type Field struct{ Key, Value string }
+
+// A Builder is a Markdown file being written, a block at a time.
+type Builder struct{ Blocks []string }
+
+// Add appends a block, unless it is blank.
+func (p *Builder) Add(block string) {
+	if block = strings.Trim(block, "\n"); strings.TrimSpace(block) != "" {
+		p.Blocks = append(p.Blocks, block)
+	}
+}
+
+// Bytes returns the file, with the fields that have a value, already YAML, as its front matter.
+func (p *Builder) Bytes(header []Field, extra []Field) []byte {
+	for _, field := range extra {
+		header = append(header, Field{field.Key, YAMLText(field.Value)})
+	}
+	var front strings.Builder
+	for _, field := range header {
+		if field.Value != "" && field.Value != "[]" {
+			front.WriteString(field.Key + ": " + field.Value + "\n")
+		}
+	}
+	body := strings.Join(p.Blocks, "\n\n") + "\n"
+	if front.Len() == 0 {
+		return []byte(body)
+	}
+	return []byte("---\n" + front.String() + "---\n" + body)
+}
