@@ -3,10 +3,8 @@ package session
 import (
 	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/coldstart/coldstart/record/layout"
-	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/phrase"
 )
 
@@ -28,7 +26,7 @@ func (a Announcement) Lines(spell func(string) string) []string {
 	if a.State != Resumable {
 		return []string{spell(a.nothingToResume()) + a.note()}
 	}
-	next, reading := clip(a.Next, nextBytes), clipList(a.Reading, ", ", readingBytes)
+	next, reading := phrase.Clip(a.Next, nextBytes), phrase.ClipList(a.Reading, ", ", readingBytes)
 	if next == "" {
 		next = spell("Every step is ticked: run `coldstart close`")
 	}
@@ -36,7 +34,7 @@ func (a Announcement) Lines(spell func(string) string) []string {
 		reading = "only the card"
 	}
 	lines := []string{
-		fmt.Sprintf("Goal: %s (session %d of %d in %s)", clip(a.Goal, goalBytes), a.Session, max(a.Sessions, a.Session), clip(a.Card, pathBytes)),
+		fmt.Sprintf("Goal: %s (session %d of %d in %s)", phrase.Clip(a.Goal, goalBytes), a.Session, max(a.Sessions, a.Session), phrase.Clip(a.Card, pathBytes)),
 		"Next: " + next,
 		"Read: " + reading,
 	}
@@ -53,7 +51,7 @@ func (a Announcement) notices() []string {
 		blockers = append(blockers, "needs "+slug+" finished first")
 	}
 	if len(blockers) > 0 {
-		notices = append(notices, "Blocked: "+clipList(blockers, "; ", blockersBytes))
+		notices = append(notices, "Blocked: "+phrase.ClipList(blockers, "; ", blockersBytes))
 	}
 	if a.TwoJobs {
 		notices = append(notices, `Stop: the goal has "and", so it is probably two sessions; split it, or add a line "One job: why"`)
@@ -63,14 +61,14 @@ func (a Announcement) notices() []string {
 		changed = append(changed, name+" (gone)")
 	}
 	if len(changed) > 0 {
-		notices = append(notices, "Changed: "+clipList(changed, ", ", changedBytes))
+		notices = append(notices, "Changed: "+phrase.ClipList(changed, ", ", changedBytes))
 	}
 	return notices
 }
 
 func (a Announcement) nothingToResume() string {
 	const lead = "Nothing to resume: "
-	card := clip(a.Card, pathBytes)
+	card := phrase.Clip(a.Card, pathBytes)
 	switch a.State {
 	case NoRecord:
 		return lead + "there is no " + layout.PointerFile + " here. Run `coldstart init`, then plan with `coldstart plan \"Title\"`."
@@ -87,8 +85,8 @@ func (a Announcement) nothingToResume() string {
 	default:
 	}
 	if a.Parked != "" {
-		return lead + "no section is active. The next session of " + clip(a.Parked, pathBytes) +
-			` has "and" in its goal or an ambiguous check: take it up with ` + clip(startCommand(a.Parked), 2*pathBytes) + ", and replan it."
+		return lead + "no section is active. The next session of " + phrase.Clip(a.Parked, pathBytes) +
+			` has "and" in its goal or an ambiguous check: take it up with ` + phrase.Clip(startCommand(a.Parked), 2*pathBytes) + ", and replan it."
 	}
 	return lead + "no section is active. Plan with `coldstart plan \"Title\"`, or pick from `coldstart board`."
 }
@@ -100,41 +98,10 @@ func (a Announcement) note() string {
 		return note
 	}
 	if a.Next != "" {
-		note += " Saved note: " + clip(a.Next, nextBytes)
+		note += " Saved note: " + phrase.Clip(a.Next, nextBytes)
 	}
 	if len(a.Blockers) > 0 {
-		note += " Blocked: " + clipList(a.Blockers, "; ", blockersBytes)
+		note += " Blocked: " + phrase.ClipList(a.Blockers, "; ", blockersBytes)
 	}
 	return note
-}
-
-// clip returns text as one inert line of at most limit bytes, and says what it cut.
-func clip(text string, limit int) string {
-	text = strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Bidi_Control, r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, markdown.OneLine(text))
-	if len(text) <= limit {
-		return text
-	}
-	kept := strings.ToValidUTF8(text[:limit-len("… (9999999 more bytes)")], "")
-	return fmt.Sprintf("%s… (%d more bytes)", kept, len(text)-len(kept))
-}
-
-// clipList joins as many whole items as fit in limit bytes, and counts the rest.
-func clipList(items []string, separator string, limit int) string {
-	room := limit - len(" (and 999999 more)")
-	var list strings.Builder
-	for i, item := range items {
-		if item = clip(item, room); i > 0 {
-			item = separator + item
-		}
-		if list.Len()+len(item) > room {
-			return fmt.Sprintf("%s (and %d more)", &list, len(items)-i)
-		}
-		list.WriteString(item)
-	}
-	return list.String()
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/store"
 )
 
@@ -27,7 +28,7 @@ func (p *place) beginning() (beginning, error) {
 	begun := beginning{closes: layout.ClosesDir(p.pointer.Section)}
 	active := record.SessionID{Section: p.pointer.Section, Number: p.number()}
 	ended := make(map[int]time.Time) // what is older is from before a session was reopened
-	for entry, err := range history(p.root, active.Section) {
+	for entry, err := range newestFirst(p.root, active.Section) {
 		switch {
 		case err != nil:
 			return beginning{}, err
@@ -116,26 +117,11 @@ func isBlind(name string) bool     { return name == "" || name[0] == '/' }
 // weakened returns the steps and checks of the baseline that the block no longer has.
 func weakened(before, now card.Terms) []string {
 	var lost []string
-	for _, step := range missingFrom(now.Steps, before.Steps) {
+	for _, step := range lists.Missing(now.Steps, before.Steps) {
 		lost = append(lost, "step: "+step)
 	}
-	for _, check := range missingFrom(now.Checks, before.Checks) {
+	for _, check := range lists.Missing(now.Checks, before.Checks) {
 		lost = append(lost, string(check.Kind)+" check: "+check.Text)
 	}
 	return lost
-}
-
-// missingFrom returns the items of want that have lacks, counting repeats.
-func missingFrom[T comparable](have, want []T) []T {
-	spare := make(map[T]int, len(have))
-	for _, item := range have {
-		spare[item]++
-	}
-	var missing []T
-	for _, item := range want {
-		if spare[item]--; spare[item] < 0 {
-			missing = append(missing, item)
-		}
-	}
-	return missing
 }

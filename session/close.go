@@ -38,12 +38,12 @@ type Closed struct {
 	Rework  []int          `json:"rework,omitempty"` // after planning: later sessions at which a close would stop short
 	record.Evidence
 
-	Rehearsal *Rehearsal   `json:"dry-run,omitempty"`
+	Rehearsal *DryRun      `json:"dry-run,omitempty"`
 	Now       Announcement `json:"now"`
 }
 
-// A Rehearsal is what a close would do. Nothing was run to find it out.
-type Rehearsal struct {
+// A DryRun is what a close would do. Nothing was run to find it out.
+type DryRun struct {
 	Commands []string     `json:"commands"` // the card's checks, then the project's own classes and projections
 	Verifies bool         `json:"verifies"`
 	Refusals problem.List `json:"refusals"` // those that are known already
@@ -64,7 +64,7 @@ func Close(ctx context.Context, root *store.Root, options CloseOptions) (Closed,
 	}
 	c := &closing{place: here, options: options, result: Closed{Section: here.pointer.Section, Session: here.number()}}
 	if options.DryRun {
-		c.result.Rehearsal = &Rehearsal{Commands: []string{}, Refusals: problem.List{}}
+		c.result.Rehearsal = &DryRun{Commands: []string{}, Refusals: problem.List{}}
 	}
 	if err := c.run(ctx); err != nil {
 		return Closed{}, err

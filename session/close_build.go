@@ -13,6 +13,7 @@ import (
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
@@ -101,7 +102,7 @@ func (c *closing) runChecks(ctx context.Context, timeout time.Duration) (problem
 			c.result.Rehearsal.Commands = append(c.result.Rehearsal.Commands, check.Text)
 			continue
 		}
-		fmt.Fprintf(c.options.Progress, "check %d of %d: %s\n", i+1, len(commands), clip(check.Text, nextBytes))
+		fmt.Fprintf(c.options.Progress, "check %d of %d: %s\n", i+1, len(commands), phrase.Clip(check.Text, nextBytes))
 		var output shell.Tail
 		began := time.Now()
 		exit, err := shell.Command{
@@ -146,8 +147,8 @@ func (c *closing) weakenedTerms(begun beginning, config record.Config) problem.L
 		return nil
 	}
 	now := c.session.Terms()
-	c.result.Widened, c.result.Amended = missingFrom(begun.Changes, now.Changes), weakened(begun.Terms, now)
-	for _, gate := range missingFrom(config.Gates(), begun.Gates) {
+	c.result.Widened, c.result.Amended = lists.Missing(begun.Changes, now.Changes), weakened(begun.Terms, now)
+	for _, gate := range lists.Missing(config.Gates(), begun.Gates) {
 		c.result.Amended = append(c.result.Amended, "in "+layout.ConfigFile+", "+gate)
 	}
 	if c.result.Reasons.Amend = c.options.Amend; c.options.Amend != "" || len(c.result.Amended) == 0 {
@@ -200,7 +201,7 @@ func (c *closing) verify(ctx context.Context, tree *record.Tree) (problem.List, 
 		Runner: receipt.Runner, Tree: receipt.Tree, Applicable: receipt.Applicable, Registered: len(receipt.Classes), Exit: receipt.Exit,
 	}
 	var problems problem.List
-	broken := trimmed([]string{receipt.Error})
+	broken := lists.Trimmed([]string{receipt.Error})
 	for _, class := range receipt.Classes {
 		if class.Status == checks.Broken {
 			broken = append(broken, class.Name+": "+class.Reason)

@@ -7,7 +7,9 @@ import (
 
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/session/history"
 )
 
 // closePlanning verifies the plan as the next session will find it, points at
@@ -60,7 +62,7 @@ func (c *closing) planned(ctx context.Context, tree *record.Tree) (to destinatio
 		// What was handed over stays; what was only copied from the card is copied again.
 		to = freshHandoff(c.card, first, tree.Decisions)
 		was := c.current()
-		to.Blockers, to.Reading = was.Blockers, union(was.Reading, to.Reading)
+		to.Blockers, to.Reading = was.Blockers, lists.Union(was.Reading, to.Reading)
 		if was.Next != "" && (c.checkout.Mode != record.Plan || c.checkout.Next != was.Next) {
 			to.Next = was.Next
 		}
@@ -97,7 +99,7 @@ func (c *closing) nextReady(ctx context.Context, tree *record.Tree) (destination
 		return cmp.Or(cmp.Compare(lastPause(tree, b), lastPause(tree, a)),
 			cmp.Compare(min(slices.Index(b.Needs, c.pointer.Section), 0), min(slices.Index(a.Needs, c.pointer.Section), 0)))
 	})
-	taken, err := takenElsewhere(ctx, tree)
+	taken, err := history.TakenElsewhere(ctx, tree)
 	if err != nil {
 		return destination{}, err
 	}

@@ -8,8 +8,11 @@ import (
 
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/markdown"
+	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
 )
 
@@ -28,19 +31,19 @@ type Decided struct {
 
 // Decide files a decision, dated today.
 func Decide(ctx context.Context, root *store.Root, options DecideOptions) (Decided, error) {
-	paths, err := cleanPaths("--path", options.Paths)
+	paths, err := glob.FromFlag("--path", options.Paths)
 	if err != nil {
 		return Decided{}, err
 	}
 	draft := record.DecisionDraft{
 		Title: markdown.OneLine(options.Title), Date: record.DateOf(time.Now()),
-		Paths: paths, Supersedes: union(trimmed(options.Supersedes), nil), Prose: why(options.Why),
+		Paths: paths, Supersedes: lists.Union(lists.Trimmed(options.Supersedes), nil), Prose: why(options.Why),
 	}
 	if draft.Title == "" {
 		return Decided{}, errors.New("a decision needs a title: `coldstart decide TITLE`")
 	}
 	elsewhere := existsElsewhere(ctx, root, layout.DecisionFile(layout.Slug(draft.Title)))
-	decided := Decided{Supersedes: orEmpty(draft.Supersedes)}
+	decided := Decided{Supersedes: lists.OrEmpty(draft.Supersedes)}
 	err = root.Update(ctx, func(w store.Writer) error {
 		tree, err := record.Load(ctx, root)
 		if err != nil {
@@ -52,7 +55,7 @@ func Decide(ctx context.Context, root *store.Root, options DecideOptions) (Decid
 		}
 		for _, slug := range draft.Supersedes {
 			if tree.Decision(slug) == nil {
-				return unknownSlug(layout.DecisionsDir, "decision", slug, slugs, "find its name with `coldstart search WORDS`")
+				return problem.Unknown(layout.DecisionsDir, "decision", slug, slugs, "find its name with `coldstart search WORDS`")
 			}
 		}
 		decided.Slug = freeSlug(draft.Title, slugs, elsewhere)

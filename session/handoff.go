@@ -12,13 +12,15 @@ import (
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/session/history"
 )
 
-// history yields a section's close records, newest first, reading each only when
+// newestFirst yields a section's close records, newest first, reading each only when
 // it is asked for. It passes over malformed ones, which verification reports.
-func history(root *store.Root, slug string) iter.Seq2[*record.Close, error] {
+func newestFirst(root *store.Root, slug string) iter.Seq2[*record.Close, error] {
 	return func(yield func(*record.Close, error) bool) {
 		names, err := record.CloseFiles(root, slug)
 		if err != nil && problem.From(err) == nil {
@@ -51,7 +53,7 @@ func freshHandoff(plan *card.Card, session *card.Session, decisions []*record.De
 	reading := slices.DeleteFunc(card.Paths(session.Read), glob.Escapes)
 	return destination{ticked: session.Ticked(), Handoff: record.Handoff{
 		Section: plan.Slug, Session: session.Number, Next: next,
-		Reading: union(reading, bindingDecisions(session, decisions)),
+		Reading: lists.Union(reading, bindingDecisions(session, decisions)),
 	}}
 }
 
@@ -90,7 +92,7 @@ func bindingDecisions(session *card.Session, decisions []*record.Decision) []str
 func standing(root *store.Root, slug string, number int) ([]*record.Close, error) {
 	var entries []*record.Close
 	replaced := make(map[string]bool)
-	for entry, err := range history(root, slug) {
+	for entry, err := range newestFirst(root, slug) {
 		if err != nil {
 			return nil, err
 		}
@@ -113,11 +115,11 @@ func standing(root *store.Root, slug string, number int) ([]*record.Close, error
 // savedHandoffs returns the standing records of an open session of a card: the
 // one with that number or, for 0, the one that was handed over last.
 func savedHandoffs(root *store.Root, card *card.Card, number int) ([]*record.Close, error) {
-	for entry, err := range history(root, card.Slug) {
+	for entry, err := range newestFirst(root, card.Slug) {
 		if err != nil {
 			return nil, err
 		}
-		if session := openSessionOf(card, entry.Handoff); session != nil && (number == 0 || number == session.Number) {
+		if session := history.OpenSessionOf(card, entry.Handoff); session != nil && (number == 0 || number == session.Number) {
 			return standing(root, card.Slug, entry.Handoff.Session)
 		}
 	}
@@ -144,7 +146,7 @@ func takeUp(root *store.Root, card *card.Card, number int, decisions []*record.D
 	if len(saved) == 1 && fresh.ticked > to.from.Ticked {
 		to.Next = fresh.Next
 	}
-	to.Reading = union(to.Reading, bindingDecisions(session, decisions))
+	to.Reading = lists.Union(to.Reading, bindingDecisions(session, decisions))
 	return to, nil
 }
 
@@ -153,10 +155,10 @@ const otherBranch = "; from the other branch: "
 // absorb joins another handoff of the session, so that neither is lost. The first
 // open step, which the card holds anyway, is the next action only if there is no other.
 func (d *destination) absorb(other record.Handoff, firstStep string) {
-	actions := union(strings.Split(d.Next, otherBranch), strings.Split(other.Next, otherBranch))
+	actions := lists.Union(strings.Split(d.Next, otherBranch), strings.Split(other.Next, otherBranch))
 	actions = slices.DeleteFunc(actions, func(action string) bool { return action == "" || action == firstStep })
 	d.Next = cmp.Or(strings.Join(actions, otherBranch), firstStep)
-	d.Blockers, d.Reading = union(d.Blockers, other.Blockers), union(d.Reading, other.Reading)
+	d.Blockers, d.Reading = lists.Union(d.Blockers, other.Blockers), lists.Union(d.Reading, other.Reading)
 }
 
 // newRecord begins a record in a section's folder, dated after every record
@@ -166,7 +168,7 @@ func (p *place) newRecord(outcome record.Outcome, slug string, number int, to de
 		Outcome: outcome, Section: slug, Session: number, At: time.Now(), Previous: p.pointer.LastClose,
 		Handoff: to.Handoff, Parked: to.parked, Ticked: to.ticked, Seen: make(map[string]string),
 	}
-	for latest, err := range history(p.root, slug) {
+	for latest, err := range newestFirst(p.root, slug) {
 		if err != nil {
 			return nil, err
 		}
@@ -253,29 +255,9 @@ func (p *place) displace(ctx context.Context, replacement string, decisions []*r
 		}
 	}
 	news := to.Next != "" && to.Next != known.Next || !slices.Equal(to.Blockers, known.Blockers) ||
-		len(union(known.Reading, to.Reading)) > len(known.Reading) || p.open() && to.Session != known.Session
+		len(lists.Union(known.Reading, to.Reading)) > len(known.Reading) || p.open() && to.Session != known.Session
 	if !news && !p.startedHere() {
 		return nil, nil
 	}
 	return p.pauseRecord(ctx, folder, to)
-}
-
-// union returns a followed by what only b has.
-func union(a, b []string) []string {
-	var all []string
-	seen := make(map[string]bool, len(a)+len(b))
-	for _, item := range slices.Concat(a, b) {
-		if !seen[item] {
-			all, seen[item] = append(all, item), true
-		}
-	}
-	return all
-}
-
-// orEmpty keeps a list from being null in JSON.
-func orEmpty[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
 }

@@ -11,15 +11,18 @@ import (
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/session/setup"
 )
 
 // An Inventory is what a record holds and what it puts in an agent's way.
 type Inventory struct {
 	Work   *Announcement      `json:"work"` // nil if the walk to it is broken
 	Core   projections.Loaded `json:"core"`
-	Dock   []Capability       `json:"dock"`
+	Dock   []setup.Capability `json:"dock"`
 	Rules  []RuleSummary      `json:"rules"`
 	Hosts  []HostSummary      `json:"hosts"`
 	Record RecordSummary      `json:"record"`
@@ -75,14 +78,14 @@ func TakeInventory(ctx context.Context, root *store.Root) (Inventory, error) {
 		return Inventory{}, err
 	}
 	inventory.Core, err = projections.AlwaysLoaded(tree)
-	inventory.Faults = orEmpty(append(inventory.Faults, problem.From(err)...))
-	inventory.Dock = slices.DeleteFunc(capabilities(tree), func(c Capability) bool { return !c.Docked })
+	inventory.Faults = lists.OrEmpty(append(inventory.Faults, problem.From(err)...))
+	inventory.Dock = slices.DeleteFunc(setup.Capabilities(tree), func(c setup.Capability) bool { return !c.Docked })
 	for _, rule := range tree.Rules {
 		faulty := len(guard.Faults(root, rule)) > 0
 		inventory.Rules = append(inventory.Rules, RuleSummary{rule.Slug, rule.When, rule.Effect, len(rule.Fires) + len(rule.Passes), faulty})
 	}
 	for _, host := range hosts.All() {
-		fired := root.Marked(firedMark(host.Name))
+		fired := root.Marked(layout.FiredMark(host.Name))
 		if !slices.Contains(tree.Config.Hosts, host.Name) {
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/store"
 )
 
@@ -97,7 +98,7 @@ func (p *place) announce() (Announcement, error) {
 
 func (a Announcement) withLists() Announcement {
 	for _, list := range []*[]string{&a.Reading, &a.Blockers, &a.Waits, &a.Changed, &a.Gone, &a.Lacks} {
-		*list = orEmpty(*list)
+		*list = lists.OrEmpty(*list)
 	}
 	return a
 }

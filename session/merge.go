@@ -9,6 +9,7 @@ import (
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/session/history"
 )
 
 // resolvePointer rebuilds a pointer that a git merge left in conflict. The side
@@ -98,7 +99,7 @@ func (m merging) side(header, other *record.Pointer) side {
 			s.Next = header.Next
 		}
 	case len(card.Problems) == 0 && card.Session(0) != nil:
-		s.Session = cmp.Or(openSessionOf(card, s.Handoff), card.Session(0)).Number
+		s.Session = cmp.Or(history.OpenSessionOf(card, s.Handoff), card.Session(0)).Number
 	}
 	return s
 }

@@ -2,14 +2,13 @@ package session
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/record/layout"
-	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/store"
 )
 
@@ -34,7 +33,7 @@ type Paused struct {
 // Pause saves the handoff and sets the mode to idle. It claims nothing, so it
 // works whatever else is wrong with the record.
 func Pause(ctx context.Context, root *store.Root, options PauseOptions) (Paused, error) {
-	reading, err := cleanPaths("--read", options.Reading)
+	reading, err := glob.FromFlag("--read", options.Reading)
 	if err != nil {
 		return Paused{}, err
 	}
@@ -51,11 +50,11 @@ func Pause(ctx context.Context, root *store.Root, options PauseOptions) (Paused,
 		if options.Unblock {
 			to.Blockers = nil
 		}
-		to.Blockers = union(to.Blockers, trimmed(options.Blockers))
+		to.Blockers = lists.Union(to.Blockers, lists.Trimmed(options.Blockers))
 		if len(reading) > 0 {
-			to.Reading = union(reading, slices.DeleteFunc(to.Reading, func(name string) bool { return !strings.HasPrefix(name, layout.DecisionsDir+"/") }))
+			to.Reading = lists.Union(reading, slices.DeleteFunc(to.Reading, func(name string) bool { return !strings.HasPrefix(name, layout.DecisionsDir+"/") }))
 		}
-		paused = Paused{"", to.Section, to.Session, to.Next, orEmpty(to.Blockers), orEmpty(to.Reading)}
+		paused = Paused{"", to.Section, to.Session, to.Next, lists.OrEmpty(to.Blockers), lists.OrEmpty(to.Reading)}
 		var files batch
 		lastClose := here.pointer.LastClose
 		if here.hasFolder() {
@@ -71,30 +70,4 @@ func Pause(ctx context.Context, root *store.Root, options PauseOptions) (Paused,
 		return files.write(w)
 	})
 	return paused, err
-}
-
-// trimmed returns the texts without surrounding space, and without blank ones.
-func trimmed(texts []string) []string {
-	var kept []string
-	for _, text := range texts {
-		if text = strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD")); text != "" {
-			kept = append(kept, text)
-		}
-	}
-	return kept
-}
-
-// cleanPaths reads the paths or globs given to a flag.
-func cleanPaths(flag string, typed []string) ([]string, error) {
-	var paths []string
-	for _, name := range trimmed(typed) {
-		if !glob.IsURL(name) {
-			name = glob.Clean(name)
-		}
-		if glob.Escapes(name) || !glob.Valid(name) || strings.ContainsAny(name, "\r\n") {
-			return nil, fmt.Errorf("%s %s is not a path or glob inside the project; give it relative to the root, as in server/**", flag, phrase.Quote(name))
-		}
-		paths = append(paths, name)
-	}
-	return union(paths, nil), nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/session/history"
 )
 
 // A place is where the pointer leads: the few files on the walk from it.
@@ -45,7 +46,7 @@ func locate(root *store.Root) (*place, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	for entry, err := range history(root, pointer.Section) {
+	for entry, err := range newestFirst(root, pointer.Section) {
 		if err != nil {
 			return nil, err
 		}
@@ -125,7 +126,7 @@ func (p *place) noticeInterruption() {
 // held: git can bring one from another branch and leave the pointer without a conflict.
 func (p *place) noticeMerge() {
 	entry := p.latest
-	if entry == nil || p.pointer.LastClose == "" || entry.Path == p.pointer.LastClose || !p.open() || openSessionOf(p.card, entry.Handoff) != p.session {
+	if entry == nil || p.pointer.LastClose == "" || entry.Path == p.pointer.LastClose || !p.open() || history.OpenSessionOf(p.card, entry.Handoff) != p.session {
 		return
 	}
 	if last := p.lastClose(); last != nil && last.Handoff.Section == p.card.Slug && !last.At.Before(entry.At) {

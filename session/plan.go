@@ -11,9 +11,12 @@ import (
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
 )
 
@@ -108,7 +111,7 @@ func (p *place) planCheckout(card *card.Card, to record.Handoff) record.Checkout
 func describePlan(card *card.Card, active string, created bool) Planned {
 	planned := Planned{Mode: record.Plan, Created: created, Lacks: []string{}}
 	if card != nil {
-		planned.Section, planned.Card, planned.Active, planned.Lacks = card.Slug, card.Path, card.Slug == active, orEmpty(card.Lacks())
+		planned.Section, planned.Card, planned.Active, planned.Lacks = card.Slug, card.Path, card.Slug == active, lists.OrEmpty(card.Lacks())
 		planned.TwoJobs = card.Session(0) != nil && card.Session(0).TwoJobs()
 	}
 	return planned
@@ -121,7 +124,7 @@ func addCard(files *batch, tree *record.Tree, draft card.Draft, elsewhere func()
 	}
 	for _, slug := range draft.Needs {
 		if tree.Card(slug) == nil {
-			return nil, unknownSlug(layout.SectionsDir, "section", slug, slugs, "plan it first, or pick one from `coldstart board`")
+			return nil, problem.Unknown(layout.SectionsDir, "section", slug, slugs, "plan it first, or pick one from `coldstart board`")
 		}
 	}
 	slug := freeSlug(draft.Title, slugs, elsewhere)
@@ -137,15 +140,15 @@ func addCard(files *batch, tree *record.Tree, draft card.Draft, elsewhere func()
 func (o PlanOptions) draft() (card.Draft, error) {
 	session := card.SessionDraft{Name: o.Title, Goal: frontmatter.Markdown(markdown.EscapeInline(o.Goal)), OneJob: markdown.OneLine(o.OneJob), Hints: true}
 	var readErr, changesErr error
-	session.Read, readErr = cleanPaths("--read", o.Read)
-	session.Changes, changesErr = cleanPaths("--change", o.Changes)
+	session.Read, readErr = glob.FromFlag("--read", o.Read)
+	session.Changes, changesErr = glob.FromFlag("--change", o.Changes)
 	if err := cmp.Or(readErr, changesErr); err != nil {
 		return card.Draft{}, err
 	}
-	for _, step := range trimmed(o.Steps) {
+	for _, step := range lists.Trimmed(o.Steps) {
 		session.Steps = append(session.Steps, card.StepDraft{Text: frontmatter.Plain(step)})
 	}
-	for _, line := range trimmed(o.Commands) {
+	for _, line := range lists.Trimmed(o.Commands) {
 		if strings.ContainsAny(line, "\r\n") {
 			return card.Draft{}, fmt.Errorf("--check %s has a line break; join its commands with &&, or put them in a script", phrase.Quote(line))
 		}
@@ -155,14 +158,14 @@ func (o PlanOptions) draft() (card.Draft, error) {
 		}
 		session.Checks = append(session.Checks, card.Check{Kind: card.CommandCheck, Text: line})
 	}
-	for _, text := range trimmed(o.Manual) {
+	for _, text := range lists.Trimmed(o.Manual) {
 		if !card.BeginsWithWords(text) {
 			return card.Draft{}, fmt.Errorf("--manual %s begins with code, so it could be taken for a command; begin it with words", phrase.Quote(text))
 		}
 		session.Checks = append(session.Checks, card.Check{Kind: card.ManualCheck, Text: text})
 	}
-	draft := card.Draft{Title: markdown.OneLine(o.Title), Needs: union(trimmed(o.Needs), nil), Sessions: []card.SessionDraft{session}}
-	if described := slices.Concat([]string{o.Goal, o.OneJob}, o.Read, o.Steps, o.Changes, o.Commands, o.Manual, o.Needs); draft.Title == "" && len(trimmed(described)) > 0 {
+	draft := card.Draft{Title: markdown.OneLine(o.Title), Needs: lists.Union(lists.Trimmed(o.Needs), nil), Sessions: []card.SessionDraft{session}}
+	if described := slices.Concat([]string{o.Goal, o.OneJob}, o.Read, o.Steps, o.Changes, o.Commands, o.Manual, o.Needs); draft.Title == "" && len(lists.Trimmed(described)) > 0 {
 		return draft, errors.New("the flags describe a new card, which needs a title: `coldstart plan TITLE`")
 	}
 	return draft, nil

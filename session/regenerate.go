@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/coldstart/coldstart/checks"
@@ -50,7 +49,7 @@ func Regenerate(ctx context.Context, root *store.Root, catalogue projections.Cat
 	// The project's generators run unlocked, last and in turn, since each may read what came before.
 	for _, projection := range config.Projections {
 		if ctx.Err() != nil {
-			return result, worst(append(failures, context.Cause(ctx)))
+			return result, problem.Join(append(failures, context.Cause(ctx)))
 		}
 		file, err := projections.Generate(ctx, root, projection)
 		if err == nil {
@@ -60,7 +59,7 @@ func Regenerate(ctx context.Context, root *store.Root, catalogue projections.Cat
 		}
 		failures = append(failures, err)
 	}
-	return result, worst(append(failures, err))
+	return result, problem.Join(append(failures, err))
 }
 
 // refresh writes each file that is out of date, and names it.
@@ -82,25 +81,5 @@ func (r *Regenerated) refresh(w store.Writer, tree *record.Tree, wanted []projec
 			r.Written = append(r.Written, file.Path)
 		}
 	}
-	return worst(failures)
-}
-
-// worst joins errors. The result is Problems only if each one is, since exit 2 outranks exit 1.
-func worst(failures []error) error {
-	var problems problem.List
-	var broken []error
-	for _, err := range failures {
-		if found := problem.From(err); found != nil {
-			problems = append(problems, found...)
-		} else if err != nil {
-			broken = append(broken, err)
-		}
-	}
-	if len(broken) == 0 {
-		return problems.Err()
-	}
-	if len(problems) > 0 {
-		broken = append(broken, errors.New(problems.Error()))
-	}
-	return errors.Join(broken...)
+	return problem.Join(failures)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/coldstart/coldstart/record/git"
 	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/store"
 )
 
@@ -91,7 +92,7 @@ func candidates(ctx context.Context, repo git.Repo, begun beginning, status git.
 		}
 	}
 	if status.Head == begun.Head {
-		return union(names, nil), nil
+		return lists.Union(names, nil), nil
 	}
 	differing, err := repo.DiffersFrom(ctx, begun.Head)
 	if err != nil {
@@ -104,7 +105,7 @@ func candidates(ctx context.Context, repo git.Repo, begun beginning, status git.
 	for _, name := range slices.Concat(status.Dirty, slices.Collect(maps.Keys(begun.carried))) {
 		delete(pulled, name)
 	}
-	names = union(slices.Concat(differing, status.Untracked), names[len(status.Dirty):])
+	names = lists.Union(slices.Concat(differing, status.Untracked), names[len(status.Dirty):])
 	return slices.DeleteFunc(names, func(name string) bool { return pulled[name] }), nil
 }
 
@@ -136,7 +137,7 @@ func (p *place) surveyForClose(ctx context.Context, begun beginning) (work, erro
 // moved returns the files that differ between two surveys, sorted.
 func (w work) moved(later work) []string {
 	var names []string
-	for _, name := range union(slices.Collect(maps.Keys(w.changed)), slices.Collect(maps.Keys(later.changed))) {
+	for _, name := range lists.Union(slices.Collect(maps.Keys(w.changed)), slices.Collect(maps.Keys(later.changed))) {
 		if w.changed[name] != later.changed[name] {
 			names = append(names, name)
 		}

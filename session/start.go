@@ -8,7 +8,6 @@ import (
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/layout"
-	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
 )
@@ -161,12 +160,5 @@ func namedCard(root *store.Root, slug string) (*card.Card, error) {
 			return nil, problem.Refuse(layout.CardFile(slug), 0, "the file is missing", "create it, with exactly this name")
 		}
 	}
-	return nil, unknownSlug(layout.SectionsDir, "section", slug, slugs, "pick one from `coldstart board`")
-}
-
-func unknownSlug(folder, kind, slug string, known []string, fix string) error {
-	if closest := phrase.Closest(slug, known); closest != "" {
-		fix = "did you mean " + phrase.ShellWord(closest) + "?"
-	}
-	return problem.Refuse(folder, 0, "there is no "+kind+" "+phrase.Quote(slug), fix)
+	return nil, problem.Unknown(layout.SectionsDir, "section", slug, slugs, "pick one from `coldstart board`")
 }

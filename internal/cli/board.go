@@ -12,7 +12,7 @@ import (
 	"github.com/coldstart/coldstart/internal/term"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/store"
-	"github.com/coldstart/coldstart/session"
+	"github.com/coldstart/coldstart/session/board"
 )
 
 func (a *app) boardVerb() *cobra.Command {
@@ -24,7 +24,7 @@ func (a *app) boardVerb() *cobra.Command {
 			"with their steps done. Finished work is counted. It writes nothing.",
 		Example: "  coldstart board\n  coldstart board --ready --format json",
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, _ []string) error {
-			view, err := session.Board(ctx, root, options.ready)
+			view, err := board.Read(ctx, root, options.ready)
 			if err != nil {
 				return err
 			}
@@ -49,11 +49,11 @@ const (
 
 // A boardGroup is the sections of one column, and how many of them are shown.
 type boardGroup struct {
-	sections []session.BoardSection
+	sections []board.Section
 	shown    int
 }
 
-func (o boardOptions) print(p page, view session.BoardView) {
+func (o boardOptions) print(p page, view board.View) {
 	var groups []boardGroup
 	for rest := view.Sections; len(rest) > 0; {
 		count := 1
@@ -96,7 +96,7 @@ func (g boardGroup) heading(p page) string {
 	column := g.sections[0].Column
 	name := p.Bold(strings.ToUpper(string(column[:1])) + string(column[1:]))
 	switch {
-	case column == session.ActiveColumn:
+	case column == board.ActiveColumn:
 		return name
 	case g.shown < len(g.sections):
 		return name + p.Dim(" ("+phrase.Number(g.shown)+" of "+phrase.Number(len(g.sections))+")")
@@ -104,7 +104,7 @@ func (g boardGroup) heading(p page) string {
 	return name + p.Dim(" ("+phrase.Number(g.shown)+")")
 }
 
-func (o boardOptions) footer(view session.BoardView) []string {
+func (o boardOptions) footer(view board.View) []string {
 	var lines []string
 	finished := describeFinished(view.Finished)
 	switch {
@@ -130,7 +130,7 @@ func (o boardOptions) footer(view session.BoardView) []string {
 	return lines
 }
 
-func describeFinished(count session.FinishedCount) string {
+func describeFinished(count board.FinishedCount) string {
 	var parts []string
 	add := func(n int, what string) {
 		if n > 0 {
@@ -159,7 +159,7 @@ func measureRows(groups []boardGroup) rowLayout {
 
 // row gives its room to what the reader needs next: the slug, which `start`
 // takes, or else why the section cannot go ahead. The title gets the rest.
-func (l rowLayout) row(p page, section session.BoardSection) string {
+func (l rowLayout) row(p page, section board.Section) string {
 	filled := barFill(section)
 	row := fmt.Sprintf("  [%s%s] %*s", p.Green(strings.Repeat("#", filled)), p.Dim(strings.Repeat("-", barWidth-filled)), l.steps, stepsDone(section))
 	room := screenWidth - len("  [] ") - barWidth - l.steps
@@ -184,19 +184,19 @@ func (l rowLayout) row(p page, section session.BoardSection) string {
 	return row
 }
 
-func stepsDone(section session.BoardSection) string {
+func stepsDone(section board.Section) string {
 	return fmt.Sprintf("%d/%d", section.Ticked, section.Steps)
 }
 
 // barFill is empty only when no step is done, and full only when all are.
-func barFill(section session.BoardSection) int {
+func barFill(section board.Section) int {
 	if section.Ticked == 0 {
 		return 0
 	}
 	return max(barWidth*section.Ticked/section.Steps, 1)
 }
 
-func obstacles(section session.BoardSection) string {
+func obstacles(section board.Section) string {
 	var parts []string
 	if len(section.TakenBy) > 0 {
 		names := slices.Clone(section.TakenBy)

@@ -10,27 +10,27 @@ import (
 
 	"github.com/coldstart/coldstart/internal/term"
 	"github.com/coldstart/coldstart/record/problem"
-	"github.com/coldstart/coldstart/session"
+	"github.com/coldstart/coldstart/session/board"
 )
 
 func TestBoard_FitsOneScreen(t *testing.T) {
 	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"limit", " ", "検索の改善", "👨‍👩‍👧", "e\u0301", "\x1b[2J", "\n"}), 0, 30),
 		func(pieces []string) string { return "x" + strings.Join(pieces, "") })
-	columns := []session.Column{session.TakenColumn, session.ReadyColumn, session.BlockedColumn, session.WaitingColumn, session.StubColumn}
+	columns := []board.Column{board.TakenColumn, board.ReadyColumn, board.BlockedColumn, board.WaitingColumn, board.StubColumn}
 	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
 		_ = seed.Set("1") // a number always parses
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		view := session.BoardView{Finished: session.FinishedCount{Done: 100_000, Imported: 100_000, Dropped: 100_000}}
+		view := board.View{Finished: board.FinishedCount{Done: 100_000, Imported: 100_000, Dropped: 100_000}}
 		for range rapid.IntRange(0, 5).Draw(t, "malformed") {
 			view.Malformed = append(view.Malformed, problem.Problem{Path: text.Draw(t, "path"), Message: "bad"})
 		}
 		groups := 0
 		for _, column := range columns {
-			section := session.BoardSection{Column: column, Slug: text.Draw(t, "slug"), Title: text.Draw(t, "title"), Session: 1, Sessions: 12}
+			section := board.Section{Column: column, Slug: text.Draw(t, "slug"), Title: text.Draw(t, "title"), Session: 1, Sessions: 12}
 			section.Steps = rapid.IntRange(0, 5000).Draw(t, "steps")
 			section.Ticked = rapid.IntRange(0, section.Steps).Draw(t, "ticked")
-			if column == session.WaitingColumn {
+			if column == board.WaitingColumn {
 				section.Waits = []string{text.Draw(t, "waits")}
 			}
 			count := rapid.SampledFrom([]int{0, 1, 3, 7, 1000}).Draw(t, "count")

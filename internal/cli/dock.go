@@ -10,7 +10,7 @@ import (
 	"github.com/coldstart/coldstart/library"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/store"
-	"github.com/coldstart/coldstart/session"
+	"github.com/coldstart/coldstart/session/setup"
 )
 
 func (a *app) dockVerb() *cobra.Command {
@@ -28,7 +28,7 @@ func (a *app) dockVerb() *cobra.Command {
 }
 
 type dockList struct {
-	Capabilities []session.Capability `json:"capabilities"`
+	Capabilities []setup.Capability `json:"capabilities"`
 }
 
 func (a *app) dockListVerb() *cobra.Command {
@@ -37,7 +37,7 @@ func (a *app) dockListVerb() *cobra.Command {
 		Short:   "List what is docked, and what else the library has",
 		Example: "  coldstart dock list",
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, _ []string) error {
-			capabilities, err := session.DockList(ctx, root)
+			capabilities, err := setup.DockList(ctx, root)
 			if err != nil {
 				return err
 			}
@@ -60,8 +60,8 @@ func (a *app) dockAddVerb() *cobra.Command {
 			return names, cobra.ShellCompDirectiveDefault
 		},
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
-			result, err := session.DockAdd(ctx, root, args[0])
-			return showRewired(a, result, result.Rewired, err, func(p page, result session.Docked) { p.say(result.Name, " is docked.") })
+			result, err := setup.DockAdd(ctx, root, args[0])
+			return showRewired(a, result, result.Rewired, err, func(p page, result setup.Docked) { p.say(result.Name, " is docked.") })
 		}),
 	}
 }
@@ -74,8 +74,8 @@ func (a *app) dockRemoveVerb() *cobra.Command {
 		Example:           "  coldstart dock remove go",
 		ValidArgsFunction: a.completeSlugs(layout.DockDir),
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
-			result, err := session.DockRemove(ctx, root, args[0])
-			return showRewired(a, result, result.Rewired, err, func(p page, result session.Docked) {
+			result, err := setup.DockRemove(ctx, root, args[0])
+			return showRewired(a, result, result.Rewired, err, func(p page, result setup.Docked) {
 				if p.say(result.Name, " is undocked."); result.Kept != "" {
 					p.say("Its files are now in ", result.Kept, "; delete them if you no longer want them.")
 				}
@@ -84,7 +84,7 @@ func (a *app) dockRemoveVerb() *cobra.Command {
 	}
 }
 
-func printCapabilities(p page, indent string, capabilities []session.Capability) {
+func printCapabilities(p page, indent string, capabilities []setup.Capability) {
 	var rows [][]string
 	for _, c := range capabilities {
 		state := "docked"

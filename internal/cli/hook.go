@@ -16,7 +16,7 @@ import (
 	"github.com/coldstart/coldstart/internal/term"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/store"
-	"github.com/coldstart/coldstart/session"
+	"github.com/coldstart/coldstart/session/hook"
 )
 
 func (a *app) hookVerb() *cobra.Command {
@@ -80,7 +80,7 @@ func (a *app) hook(name string, event hosts.Event) (err error) {
 		return err
 	}
 	defer root.Close() //nolint:errcheck // a folder's handle
-	reply = session.Hook(root, host, event, call)
+	reply = hook.Answer(root, host, event, call)
 	return nil
 }
 

@@ -14,10 +14,11 @@ import (
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
+	"github.com/coldstart/coldstart/session/setup"
 )
 
 func (a *app) initVerb() *cobra.Command {
-	var options session.InitOptions
+	var options setup.InitOptions
 	var typed []string
 	verb := &cobra.Command{
 		Use: "init", Args: arguments(0, 0),
@@ -40,7 +41,7 @@ func (a *app) initVerb() *cobra.Command {
 				return err
 			}
 			defer root.Close() //nolint:errcheck // a folder's handle
-			result, err := session.Init(verb.Context(), root, options)
+			result, err := setup.Init(verb.Context(), root, options)
 			slices.Sort(result.Written)
 			return showRewired(a, result, result.Rewired, err, printInitialized)
 		},
@@ -54,7 +55,7 @@ func (a *app) initVerb() *cobra.Command {
 
 // showRewired names the files that changed even when others could not, and adds
 // the verb's closing words only if all went well.
-func showRewired[T any](a *app, result T, files session.Rewired, err error, closing func(page, T)) error {
+func showRewired[T any](a *app, result T, files setup.Rewired, err error, closing func(page, T)) error {
 	if err != nil {
 		printRewired(a.page(a.out), files)
 		a.exit = failAfter(a, result, err)
@@ -66,7 +67,7 @@ func showRewired[T any](a *app, result T, files session.Rewired, err error, clos
 	})
 }
 
-func printRewired(p page, files session.Rewired) {
+func printRewired(p page, files setup.Rewired) {
 	if files.DryRun {
 		for _, name := range files.Written {
 			p.field("would write ", name)
@@ -83,7 +84,7 @@ func printRewired(p page, files session.Rewired) {
 	}
 }
 
-func printInitialized(p page, result session.Initialized) {
+func printInitialized(p page, result setup.Initialized) {
 	for _, name := range result.Undocked {
 		p.say("The capability ", name, " is not docked, because the project has its own skill or command of that name.")
 	}

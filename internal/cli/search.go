@@ -12,11 +12,11 @@ import (
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/store"
-	"github.com/coldstart/coldstart/session"
+	"github.com/coldstart/coldstart/session/search"
 )
 
 func (a *app) searchVerb() *cobra.Command {
-	var query session.Query
+	var query search.Query
 	verb := &cobra.Command{
 		Use: "search [WORDS...]", Args: cobra.ArbitraryArgs, ValidArgsFunction: cobra.NoFileCompletions,
 		Short: "Find cards, decisions and handoffs, best first",
@@ -25,7 +25,7 @@ func (a *app) searchVerb() *cobra.Command {
 		Example: "  coldstart search rate limit\n  coldstart search --path server/router.go",
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
 			query.Words = strings.Join(args, " ")
-			matches, err := session.Search(ctx, root, query)
+			matches, err := search.Run(ctx, root, query)
 			if err != nil {
 				return err
 			}
@@ -38,7 +38,7 @@ func (a *app) searchVerb() *cobra.Command {
 	return verb
 }
 
-func printMatches(p page, matches session.Matches) {
+func printMatches(p page, matches search.Matches) {
 	const titleWidth, textWidth = 50, 100
 	for _, hit := range matches.Hits {
 		text := term.Clean(hit.Title)
@@ -67,7 +67,7 @@ func moreFiles(count int) string {
 }
 
 // hitLabel gives the kind and, unless it is the usual one, the status.
-func hitLabel(p page, hit session.Hit) string {
+func hitLabel(p page, hit search.Hit) string {
 	switch hit.Status {
 	case "", string(card.StatusOpen), string(record.Accepted):
 		return p.Cyan("[" + string(hit.Kind) + "]")

@@ -7,7 +7,7 @@ import (
 
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/store"
-	"github.com/coldstart/coldstart/session"
+	"github.com/coldstart/coldstart/session/setup"
 )
 
 func (a *app) uninstallVerb() *cobra.Command {
@@ -19,7 +19,7 @@ func (a *app) uninstallVerb() *cobra.Command {
 			"back, and empties the list of hosts in the config. It works from any clone.",
 		Example: "  coldstart uninstall --dry-run\n  coldstart uninstall",
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, _ []string) error {
-			result, err := session.Uninstall(ctx, root, dryRun)
+			result, err := setup.Uninstall(ctx, root, dryRun)
 			return showRewired(a, result, result, err, printUninstalled)
 		}),
 	}
@@ -28,7 +28,7 @@ func (a *app) uninstallVerb() *cobra.Command {
 	return verb
 }
 
-func printUninstalled(p page, result session.Rewired) {
+func printUninstalled(p page, result setup.Rewired) {
 	switch {
 	case len(result.Written)+len(result.Removed) == 0:
 		p.say("No host is wired, so there is nothing to remove.")

@@ -2,12 +2,14 @@
 package glob
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/phrase"
 )
 
@@ -124,4 +126,19 @@ func FixedTail(pattern string) string { return pattern[strings.LastIndexAny(patt
 // IsURL reports whether an entry of a reading list is a web address, not a path.
 func IsURL(name string) bool {
 	return strings.HasPrefix(name, "https://") || strings.HasPrefix(name, "http://")
+}
+
+// FromFlag reads the paths or globs given to a flag.
+func FromFlag(flag string, typed []string) ([]string, error) {
+	var paths []string
+	for _, name := range lists.Trimmed(typed) {
+		if !IsURL(name) {
+			name = Clean(name)
+		}
+		if Escapes(name) || !Valid(name) || strings.ContainsAny(name, "\r\n") {
+			return nil, fmt.Errorf("%s %s is not a path or glob inside the project; give it relative to the root, as in server/**", flag, phrase.Quote(name))
+		}
+		paths = append(paths, name)
+	}
+	return lists.Union(paths, nil), nil
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/store"
-	"github.com/coldstart/coldstart/session"
+	"github.com/coldstart/coldstart/session/setup"
 )
 
 // What every generated record has, whatever its size and seed.
@@ -75,7 +75,7 @@ func Write(ctx context.Context, dir string, documents int, seed uint64) error {
 		return err
 	}
 	defer root.Close() //nolint:errcheck // a folder's handle
-	_, err = session.Init(ctx, root, session.InitOptions{Hosts: []string{hosts.Claude}})
+	_, err = setup.Init(ctx, root, setup.InitOptions{Hosts: []string{hosts.Claude}})
 	return err
 }
 

@@ -1,4 +1,4 @@
-package session
+package setup
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
 )
 
@@ -74,7 +75,7 @@ func (r *Rewired) rewire(w *store.Writer, tree *record.Tree, others ...projectio
 			r.Command = tree.Config.Command
 		}
 	}
-	return worst(failures)
+	return problem.Join(failures)
 }
 
 func hasHooks(content []byte) bool {

@@ -1,4 +1,4 @@
-package session
+package hook
 
 import (
 	"path"
@@ -10,7 +10,6 @@ import (
 
 // Where hooks keep their marks, under record.LocalDir.
 const (
-	firedDir = "hooks/fired"
 	saidDir  = "hooks/said"
 	notesDir = "hooks/notes"
 	swept    = "hooks/swept"
@@ -18,8 +17,6 @@ const (
 
 // compacted is the fact that a conversation has lost its orientation.
 const compacted = "compacted"
-
-func firedMark(host string) string { return path.Join(firedDir, host) }
 
 // A memory is what hooks know of one conversation. Where nothing can be
 // written, nothing is ever first: a remark is better lost than made every time.

@@ -1,4 +1,5 @@
-package session
+// Package search finds cards, decisions, notes and handoffs by their words or paths. It only reads.
+package search
 
 import (
 	"cmp"
@@ -12,9 +13,11 @@ import (
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
-	"github.com/coldstart/coldstart/session/words"
+	"github.com/coldstart/coldstart/session/history"
+	"github.com/coldstart/coldstart/session/search/words"
 )
 
 // A Query is what Search looks for. It needs words, a path, or both.
@@ -59,9 +62,9 @@ type Matches struct {
 
 const mostQueryWords = 32
 
-// Search ranks the record's documents against a query. It keeps no index: it
+// Run ranks the record's documents against a query. It keeps no index: it
 // reads every document, and parses only those that may be listed. It writes nothing.
-func Search(ctx context.Context, root *store.Root, query Query) (Matches, error) {
+func Run(ctx context.Context, root *store.Root, query Query) (Matches, error) {
 	s := &searcher{terms: words.Terms(query.Words)}
 	switch {
 	case len(s.terms) == 0 && strings.TrimSpace(query.Path) == "":
@@ -86,10 +89,10 @@ func Search(ctx context.Context, root *store.Root, query Query) (Matches, error)
 	tree := sifted.Tree
 	hits = append(hits, s.handoffHits(tree)...)
 	slices.SortStableFunc(hits, bestFirst)
-	matches := Matches{Total: len(hits) + passedOver, Hits: orEmpty(hits[:min(len(hits), query.Limit)]), Unsearched: unsearched(tree)}
+	matches := Matches{Total: len(hits) + passedOver, Hits: lists.OrEmpty(hits[:min(len(hits), query.Limit)]), Unsearched: unsearched(tree)}
 	for i := range matches.Hits {
 		hit := &matches.Hits[i]
-		hit.SupersededBy = orEmpty(hit.SupersededBy)
+		hit.SupersededBy = lists.OrEmpty(hit.SupersededBy)
 		if hit.Kind == HandoffHit {
 			completeHandoff(tree, hit)
 		}
@@ -194,9 +197,9 @@ func cardStanding(tree *record.Tree, plan *card.Card) (status string, standing f
 	case len(plan.Problems) > 0:
 		return malformedStatus, liveStanding
 	case plan.Finished():
-		return string(finishedAs(tree, plan)), finishedStanding
+		return string(history.FinishedAs(tree, plan)), finishedStanding
 	case len(plan.Lacks()) > 0:
-		return string(StubColumn), liveStanding
+		return "stub", liveStanding
 	}
 	return string(card.StatusOpen), liveStanding
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/coldstart/coldstart/session/words"
+	"github.com/coldstart/coldstart/session/search/words"
 )
 
 func TestMatch(t *testing.T) {

@@ -1,4 +1,6 @@
-package session
+// Package setup makes a record and keeps its generated files current: init,
+// upgrade, dock, regenerate and uninstall.
+package setup
 
 import (
 	"context"
@@ -13,6 +15,7 @@ import (
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
 )
@@ -49,9 +52,9 @@ func Init(ctx context.Context, root *store.Root, options InitOptions) (Initializ
 		case options.Hosts != nil:
 			result.Hosts = options.Hosts
 		case hasConfig:
-			result.Hosts = orEmpty(config.Hosts)
+			result.Hosts = lists.OrEmpty(config.Hosts)
 		case !isHome(root):
-			result.Hosts = orEmpty(hosts.Detect(root.FS()))
+			result.Hosts = lists.OrEmpty(hosts.Detect(root.FS()))
 		}
 		result.Created = !hasConfig && isAbsent(root, layout.RegistryFile)
 		authored := result.missingFiles(root)

@@ -1,4 +1,4 @@
-package session
+package search
 
 import (
 	"bytes"
@@ -12,7 +12,7 @@ import (
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/record/store"
-	"github.com/coldstart/coldstart/session/words"
+	"github.com/coldstart/coldstart/session/search/words"
 )
 
 // What it is worth that a document names a path, by where it does. The pattern's
@@ -37,7 +37,7 @@ func newSubject(root *store.Root, typed string) (*subject, error) {
 	if relative, err := filepath.Rel(root.Dir, typed); err == nil {
 		typed = relative // an agent's tools give absolute paths
 	}
-	paths, err := cleanPaths("--path", []string{typed})
+	paths, err := glob.FromFlag("--path", []string{typed})
 	if len(paths) == 0 {
 		return nil, err
 	}

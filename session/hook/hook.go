@@ -1,4 +1,5 @@
-package session
+// Package hook answers an agent host's events with the guard's verdict and the announcement.
+package hook
 
 import (
 	"errors"
@@ -12,7 +13,10 @@ import (
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/session"
 )
 
 // How much one reply says.
@@ -23,12 +27,12 @@ const (
 	strayReads     = 3 // files of one conversation whose reading is remarked on
 )
 
-// Hook answers one event of a host, whose call.Dir must be absolute.
+// Answer answers one event of a host, whose call.Dir must be absolute.
 //
 // It runs before every tool call, so it reads only the config, the rules, the
 // pointer's walk and local state, and takes no lock. It has no error to return:
 // a broken record is described at open, and otherwise blocks nothing.
-func Hook(root *store.Root, host hosts.Host, event hosts.Event, call hosts.Call) hosts.Reply {
+func Answer(root *store.Root, host hosts.Host, event hosts.Event, call hosts.Call) hosts.Reply {
 	fired := host.Name
 	if call.ViaCopilot {
 		copilot, _ := hosts.Lookup(hosts.Copilot)
@@ -37,7 +41,7 @@ func Hook(root *store.Root, host hosts.Host, event hosts.Event, call hosts.Call)
 		}
 		fired = copilot.Name
 	}
-	root.Stamp(firedMark(fired))
+	root.Stamp(layout.FiredMark(fired))
 
 	h := hook{root: root, call: call, memory: memory{root, call.Conversation}}
 	h.config, h.configErr = record.ReadConfig(root)
@@ -83,7 +87,7 @@ func paragraphs(texts ...string) string {
 // orientation is what look prints, and what else the agent would trip over.
 func (h hook) orientation() string {
 	lines := []string{"Coldstart says where the planned work stands. Take it up only if the user asks."}
-	announcement, err := Look(h.root)
+	announcement, err := session.Look(h.root)
 	if err == nil {
 		lines = append(lines, announcement.Lines(h.spell)...)
 	}
@@ -92,7 +96,7 @@ func (h hook) orientation() string {
 	}
 
 	failures := []error{err, h.configErr}
-	if errors.Is(h.configErr, fs.ErrNotExist) && announcement.State == NoRecord {
+	if errors.Is(h.configErr, fs.ErrNotExist) && announcement.State == session.NoRecord {
 		failures = nil // the announcement has said so
 	}
 	rules, err := record.ReadRules(h.root)
@@ -102,10 +106,10 @@ func (h hook) orientation() string {
 			failures = append(failures, faults[:1])
 		}
 	}
-	if err := worst(failures); err != nil {
+	if err := problem.Join(failures); err != nil {
 		faults := strings.Split(err.Error(), "\n")
 		for _, fault := range faults[:min(len(faults), mostFaults)] {
-			lines = append(lines, "Broken: "+clip(h.spell(fault), faultBytes))
+			lines = append(lines, "Broken: "+phrase.Clip(h.spell(fault), faultBytes))
 		}
 		lines = append(lines, h.spell("Tell the user; `coldstart verify` lists every fault."))
 	}
@@ -120,23 +124,6 @@ func (h hook) reorientation() string {
 	return ""
 }
 
-// live walks only as far as what this checkout declared requires.
-func (h hook) live() (planning bool, build *place) {
-	checkout := record.ReadCheckout(h.root)
-	if checkout.Mode == record.Idle {
-		return false, nil
-	}
-	pointer, err := record.ReadPointer(h.root)
-	if err != nil || pointer.Mode != checkout.Mode {
-		return false, nil
-	}
-	here := &place{root: h.root, pointer: pointer, checkout: checkout, handoff: pointer.Handoff}
-	if checkout.Mode == record.Build && pointer.Section != "" && here.findSession() == nil && here.building() {
-		return false, here
-	}
-	return checkout.Mode == record.Plan, nil
-}
-
 func (h hook) judge() hosts.Reply {
 	if h.call.Action == (hosts.Action{}) {
 		return hosts.Reply{}
@@ -145,12 +132,12 @@ func (h hook) judge() hosts.Reply {
 	g.Rules, _ = record.ReadRules(h.root) // open has said why, if they cannot be read
 	work := ""
 	g.Stance = func() guard.Stance {
-		planning, build := h.live()
+		planning, build := session.Live(h.root)
 		if build == nil {
 			return guard.Stance{Planning: planning}
 		}
-		work = record.BaselineFile(build.card.Slug, build.session.Number)
-		return guard.Stance{Building: build.session, Reading: build.reading()}
+		work = record.BaselineFile(build.Section, build.Session.Number)
+		return guard.Stance{Building: build.Session, Reading: build.Reading}
 	}
 
 	objections := g.Judge(h.call.Dir, h.call.Action)
@@ -190,11 +177,11 @@ func (h hook) isNews(o guard.Objection, work string) bool {
 
 // reminder speaks once for a session's terms, in whichever conversation finishes its steps.
 func (h hook) reminder() string {
-	_, build := h.live()
-	if h.call.Continuing || build == nil || len(build.session.Lacks()) > 0 || build.session.Ticked() < len(build.session.Steps) {
+	_, build := session.Live(h.root)
+	if h.call.Continuing || build == nil || len(build.Session.Lacks()) > 0 || build.Session.Ticked() < len(build.Session.Steps) {
 		return ""
 	}
-	if everyone := (memory{root: h.root}); !everyone.first(fmt.Sprint("reminded ", build.card.Slug, build.session.Number, build.session.Terms().Digest())) {
+	if everyone := (memory{root: h.root}); !everyone.first(fmt.Sprint("reminded ", build.Section, build.Session.Number, build.Session.Terms().Digest())) {
 		return ""
 	}
 	return h.spell("Coldstart: Every step is ticked, but the session is not closed. Run `coldstart close`, " +

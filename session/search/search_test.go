@@ -1,4 +1,4 @@
-package session_test
+package search_test
 
 import (
 	"fmt"
@@ -12,10 +12,10 @@ import (
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/store"
-	"github.com/coldstart/coldstart/session"
+	"github.com/coldstart/coldstart/session/search"
 )
 
-func searchIn(t *testing.T, files hermetic.Files) func(session.Query) session.Matches {
+func searchIn(t *testing.T, files hermetic.Files) func(search.Query) search.Matches {
 	t.Helper()
 	tree, err := hermetic.New(files)
 	if err != nil {
@@ -27,8 +27,8 @@ func searchIn(t *testing.T, files hermetic.Files) func(session.Query) session.Ma
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = root.Close() })
-	return func(query session.Query) session.Matches {
-		matches, err := session.Search(t.Context(), root, query)
+	return func(query search.Query) search.Matches {
+		matches, err := search.Run(t.Context(), root, query)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -50,17 +50,17 @@ func TestSearch_ALimitOnlyCutsTheList(t *testing.T) {
 		files[layout.SectionsDir+"/"+slug+"/spec.md"] = page()
 		files[layout.DecisionFile(slug)] = "---\ndate: 2026-01-01\n" + pick("", "status: rejected\n", "paths: [a/b.go]\n", fmt.Sprintf("supersedes: s%d\n", i+1)) + "---\n" + page()
 	}
-	search := searchIn(t, files)
-	for _, query := range []session.Query{{Words: "cache"}, {Path: "a/b.go"}, {Words: "cache", Path: "a/b.go"}} {
+	searchXX := searchIn(t, files)
+	for _, query := range []search.Query{{Words: "cache"}, {Path: "a/b.go"}, {Words: "cache", Path: "a/b.go"}} {
 		query.Limit = len(files)
-		all := search(query)
+		all := searchXX(query)
 		if all.Total != len(all.Hits) || all.Total < 30 {
 			t.Fatalf("%+v lists %d of %d", query, len(all.Hits), all.Total)
 		}
 		for _, query.Limit = range []int{1, 2, 7, 30} {
 			want := all
 			want.Hits = all.Hits[:query.Limit]
-			if diff := cmp.Diff(want, search(query), cmpopts.IgnoreUnexported(session.Hit{})); diff != "" {
+			if diff := cmp.Diff(want, searchXX(query), cmpopts.IgnoreUnexported(search.Hit{})); diff != "" {
 				t.Errorf("%+v (-want +got):\n%s", query, diff)
 			}
 		}
@@ -68,7 +68,7 @@ func TestSearch_ALimitOnlyCutsTheList(t *testing.T) {
 }
 
 func TestSearch_WeighsTitlesAndWholeIDs(t *testing.T) {
-	search := searchIn(t, hermetic.Files{
+	searchXX := searchIn(t, hermetic.Files{
 		layout.CardFile("a"): "---\nimported-id: tidy-archive\n---\n# Tidy\n",
 		layout.CardFile("b"): "```sh\n# archive\n## archive\n```\n# Code\n",
 		layout.CardFile("c"): "Archive\n=======\n",
@@ -81,7 +81,7 @@ func TestSearch_WeighsTitlesAndWholeIDs(t *testing.T) {
 		"tidy-archive": {"a:2 imported-id: tidy-archive", "d:4 "},
 	} {
 		var got []string
-		for _, hit := range search(session.Query{Words: words, Limit: 9}).Hits {
+		for _, hit := range searchXX(search.Query{Words: words, Limit: 9}).Hits {
 			got = append(got, fmt.Sprintf("%s:%d %s", hit.Slug, hit.Line, hit.Text))
 		}
 		if diff := cmp.Diff(want, got); diff != "" {

@@ -1,4 +1,5 @@
-package session
+// Package board says where every section stands. It only reads.
+package board
 
 import (
 	"cmp"
@@ -9,9 +10,11 @@ import (
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/session/history"
 )
 
 // A Column is where an unfinished section stands on the board.
@@ -27,16 +30,16 @@ const (
 	ReadyColumn   Column = "ready"
 )
 
-// A BoardView is the record at a glance.
-type BoardView struct {
-	Sections  []BoardSection    `json:"sections"` // the unfinished ones: by column, the most pressing first
+// A View is the record at a glance.
+type View struct {
+	Sections  []Section         `json:"sections"` // the unfinished ones: by column, the most pressing first
 	Finished  FinishedCount     `json:"finished"`
 	Malformed []problem.Problem `json:"malformed"` // the first problem of each file that the board could not go by
 	Notes     []string          `json:"notes"`
 }
 
-// A BoardSection is one unfinished section. Its lists are filled in whatever its column.
-type BoardSection struct {
+// A Section is one unfinished section. Its lists are filled in whatever its column.
+type Section struct {
 	Slug     string   `json:"slug"`
 	Title    string   `json:"title"`
 	Path     string   `json:"path"`
@@ -60,20 +63,20 @@ type FinishedCount struct {
 	Dropped  int `json:"dropped"`  // every session was dropped
 }
 
-// Board reads every section, and the state of the other worktrees. It writes
+// Read reads every section, and the state of the other worktrees. It writes
 // nothing. With readyOnly it lists only the sections that can be started now.
-func Board(ctx context.Context, root *store.Root, readyOnly bool) (BoardView, error) {
+func Read(ctx context.Context, root *store.Root, readyOnly bool) (View, error) {
 	sifted, err := record.Sift(ctx, root, func(name string, _ func() ([]byte, error)) bool {
 		return name == layout.PointerFile || strings.HasPrefix(name, layout.SectionsDir+"/")
 	})
 	if err != nil {
-		return BoardView{}, err
+		return View{}, err
 	}
 	tree := sifted.Tree
-	view := BoardView{Sections: []BoardSection{}, Malformed: boardProblems(tree), Notes: []string{}}
-	taken, err := takenElsewhere(ctx, tree)
+	view := View{Sections: []Section{}, Malformed: boardProblems(tree), Notes: []string{}}
+	taken, err := history.TakenElsewhere(ctx, tree)
 	if ctx.Err() != nil {
-		return BoardView{}, ctx.Err()
+		return View{}, ctx.Err()
 	} else if err != nil {
 		view.Notes = append(view.Notes, "other worktrees were not checked: "+err.Error())
 	}
@@ -100,15 +103,15 @@ func Board(ctx context.Context, root *store.Root, readyOnly bool) (BoardView, er
 	return view, nil
 }
 
-func boardSection(tree *record.Tree, plan *card.Card, takenBy []string) BoardSection {
+func boardSection(tree *record.Tree, plan *card.Card, takenBy []string) Section {
 	handoff := handoffOf(tree, plan)
-	next := cmp.Or(openSessionOf(plan, handoff), plan.Session(0))
-	section := BoardSection{
+	next := cmp.Or(history.OpenSessionOf(plan, handoff), plan.Session(0))
+	section := Section{
 		Slug: plan.Slug, Title: plan.Title, Path: plan.Path, Sessions: len(plan.Sessions),
-		Waits: orEmpty(tree.Waits(plan)), Blockers: orEmpty(handoff.Blockers), Lacks: orEmpty(plan.Lacks()), TakenBy: orEmpty(takenBy),
+		Waits: lists.OrEmpty(tree.Waits(plan)), Blockers: lists.OrEmpty(handoff.Blockers), Lacks: lists.OrEmpty(plan.Lacks()), TakenBy: lists.OrEmpty(takenBy),
 	}
 	if next != nil {
-		section.Session, section.Goal, section.Lacks = next.Number, next.Goal, orEmpty(next.Lacks())
+		section.Session, section.Goal, section.Lacks = next.Number, next.Goal, lists.OrEmpty(next.Lacks())
 	}
 	for _, session := range plan.Sessions {
 		switch session.Status {
@@ -126,7 +129,7 @@ func boardSection(tree *record.Tree, plan *card.Card, takenBy []string) BoardSec
 }
 
 // obstacle returns the column that the section would have if it were not active.
-func (s *BoardSection) obstacle() Column {
+func (s *Section) obstacle() Column {
 	switch {
 	case len(s.TakenBy) > 0:
 		return TakenColumn
@@ -142,7 +145,7 @@ func (s *BoardSection) obstacle() Column {
 
 // morePressing orders the columns for reading and, within one, puts first the
 // work that is begun, then the work that most sections wait for.
-func morePressing(a, b BoardSection) int {
+func morePressing(a, b Section) int {
 	columns := []Column{ActiveColumn, TakenColumn, ReadyColumn, BlockedColumn, WaitingColumn, StubColumn}
 	return cmp.Or(
 		slices.Index(columns, a.Column)-slices.Index(columns, b.Column),
@@ -158,23 +161,15 @@ func handoffOf(tree *record.Tree, card *card.Card) record.Handoff {
 		return tree.Pointer.Handoff
 	}
 	for _, entry := range slices.Backward(tree.ClosesOf(card.Slug)) {
-		if len(entry.Problems) == 0 && openSessionOf(card, entry.Handoff) != nil {
+		if len(entry.Problems) == 0 && history.OpenSessionOf(card, entry.Handoff) != nil {
 			return entry.Handoff
 		}
 	}
 	return record.Handoff{}
 }
 
-// openSessionOf returns the session of a card that a handoff leads to, if it is still open.
-func openSessionOf(plan *card.Card, handoff record.Handoff) *card.Session {
-	if session := plan.Session(handoff.Session); handoff.Section == plan.Slug && session != nil && session.Status == card.StatusOpen {
-		return session
-	}
-	return nil
-}
-
 func (c *FinishedCount) add(tree *record.Tree, card *card.Card) {
-	switch finishedAs(tree, card) {
+	switch history.FinishedAs(tree, card) {
 	case record.Imported:
 		c.Imported++
 	case record.Dropped:
@@ -182,19 +177,6 @@ func (c *FinishedCount) add(tree *record.Tree, card *card.Card) {
 	default:
 		c.Done++
 	}
-}
-
-// finishedAs sums up a finished card as Done, Imported or Dropped.
-func finishedAs(tree *record.Tree, plan *card.Card) record.Outcome {
-	outcome := record.Dropped
-	for _, session := range plan.Sessions {
-		if tree.DoneByImport(plan, session) {
-			return record.Imported
-		} else if session.Status == card.StatusDone {
-			outcome = record.Done
-		}
-	}
-	return outcome
 }
 
 func boardProblems(tree *record.Tree) []problem.Problem {

@@ -1,4 +1,4 @@
-package session
+package setup
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package session
+package history
 
 import (
 	"context"
@@ -11,10 +11,10 @@ import (
 	"github.com/coldstart/coldstart/record/store"
 )
 
-// takenElsewhere returns, by section, the other worktrees that have started it or
+// TakenElsewhere returns, by section, the other worktrees that have started it or
 // hold work on it that is not merged here. Their pointers say nothing: every
 // worktree inherits one.
-func takenElsewhere(ctx context.Context, tree *record.Tree) (map[string][]string, error) {
+func TakenElsewhere(ctx context.Context, tree *record.Tree) (map[string][]string, error) {
 	dirs, err := tree.Root.OtherCheckouts(ctx)
 	if err != nil {
 		return nil, err

@@ -1,4 +1,4 @@
-package session
+package search
 
 import (
 	"bytes"
@@ -8,7 +8,7 @@ import (
 	"github.com/coldstart/coldstart/record/frontmatter"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/problem"
-	"github.com/coldstart/coldstart/session/words"
+	"github.com/coldstart/coldstart/session/search/words"
 )
 
 // What a word is worth, by where it stands. The gaps are wide enough that no

@@ -1,4 +1,4 @@
-package session
+package setup
 
 import (
 	"bytes"
@@ -17,6 +17,7 @@ import (
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
 )
@@ -46,11 +47,11 @@ func DockList(ctx context.Context, root *store.Root) ([]Capability, error) {
 	if err != nil {
 		return nil, err
 	}
-	return capabilities(tree.Tree), nil
+	return Capabilities(tree.Tree), nil
 }
 
-// capabilities returns what is docked, and then what else the library has.
-func capabilities(tree *record.Tree) []Capability {
+// Capabilities returns what is docked, and then what else the library has.
+func Capabilities(tree *record.Tree) []Capability {
 	all := []Capability{}
 	for _, skill := range tree.Dock {
 		all = append(all, Capability{skill.Folder, skill.Summary, originOf(skill), true, len(checks.SkillFaults(skill)) > 0})
@@ -96,15 +97,15 @@ func DockAdd(ctx context.Context, root *store.Root, source string) (Docked, erro
 		if err != nil {
 			return err
 		}
-		arrival, err := findCapability(tree, source)
+		pending, err := findCapability(tree, source)
 		if err != nil {
 			return err
 		}
-		result.Name, result.Hosts = arrival.skill.Folder, orEmpty(tree.Config.Hosts)
-		if err := arrival.admit(tree); err != nil {
+		result.Name, result.Hosts = pending.skill.Folder, lists.OrEmpty(tree.Config.Hosts)
+		if err := pending.admit(tree); err != nil {
 			return err
 		}
-		if err := result.write(&w, arrival.files...); err != nil {
+		if err := result.write(&w, pending.files...); err != nil {
 			return err
 		}
 		return result.rewire(&w, tree, projections.Maps(tree)...)
@@ -112,19 +113,19 @@ func DockAdd(ctx context.Context, root *store.Root, source string) (Docked, erro
 	return result, err
 }
 
-// An arrival is a capability on its way into the dock.
-type arrival struct {
+// A pendingSkill is a capability on its way into the dock.
+type pendingSkill struct {
 	skill *record.Skill
 	files []store.Change // none, if it is there already
 }
 
-func findCapability(tree *record.Tree, source string) (arrival, error) {
+func findCapability(tree *record.Tree, source string) (pendingSkill, error) {
 	if skill := docked(tree, source); skill != nil && tree.File(skill.Path) != nil {
-		return arrival{skill: skill}, nil
+		return pendingSkill{skill: skill}, nil
 	}
 	if entry, ok := library.Lookup(source); ok {
 		file := store.Change{Path: layout.SkillFile(source), Content: entry.Content}
-		return arrival{skill: record.ParseSkill(file.Path, source, file.Content), files: []store.Change{file}}, nil
+		return pendingSkill{skill: record.ParseSkill(file.Path, source, file.Content), files: []store.Change{file}}, nil
 	}
 	if filepath.Base(source) == "SKILL.md" {
 		source = filepath.Dir(source)
@@ -133,25 +134,25 @@ func findCapability(tree *record.Tree, source string) (arrival, error) {
 		return readCapability(source)
 	}
 	var known []string
-	for _, capability := range capabilities(tree) {
+	for _, capability := range Capabilities(tree) {
 		known = append(known, capability.Name)
 	}
-	return arrival{}, unknownSlug(layout.DockDir, "capability", source, known, "pick one from `coldstart dock list`, or name a folder that holds a SKILL.md")
+	return pendingSkill{}, problem.Unknown(layout.DockDir, "capability", source, known, "pick one from `coldstart dock list`, or name a folder that holds a SKILL.md")
 }
 
 // readCapability reads a user's folder. Links that leave it are refused, and hidden files stay behind.
-func readCapability(dir string) (arrival, error) {
+func readCapability(dir string) (pendingSkill, error) {
 	const mostFiles = 1000
 	folder, err := store.Open(dir)
 	if err != nil {
-		return arrival{}, err
+		return pendingSkill{}, err
 	}
 	defer folder.Close() //nolint:errcheck // a folder's handle
 	text, err := folder.ReadText("SKILL.md")
 	if err != nil {
-		return arrival{}, err
+		return pendingSkill{}, err
 	}
-	found := arrival{skill: record.ParseSkill(path.Join(filepath.ToSlash(dir), "SKILL.md"), "", text)}
+	found := pendingSkill{skill: record.ParseSkill(path.Join(filepath.ToSlash(dir), "SKILL.md"), "", text)}
 	found.skill.Folder = found.skill.Name
 	err = fs.WalkDir(folder.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch hidden := name != "." && path.Base(name)[0] == '.'; {
@@ -179,8 +180,8 @@ func readCapability(dir string) (arrival, error) {
 	return found, err
 }
 
-// admit adds the arrival to the tree in memory, unless that would leave the record at fault.
-func (a *arrival) admit(tree *record.Tree) error {
+// admit adds the pending to the tree in memory, unless that would leave the record at fault.
+func (a *pendingSkill) admit(tree *record.Tree) error {
 	if faults := checks.SkillFaults(a.skill); len(faults) > 0 {
 		return faults
 	}
@@ -224,7 +225,7 @@ func DockRemove(ctx context.Context, root *store.Root, name string) (Docked, err
 			for _, skill := range tree.Dock {
 				known = append(known, skill.Folder)
 			}
-			return unknownSlug(layout.DockDir, "docked capability", name, known, "pick one from `coldstart dock list`")
+			return problem.Unknown(layout.DockDir, "docked capability", name, known, "pick one from `coldstart dock list`")
 		}
 		folder := path.Dir(skill.Path)
 		entries, err := root.List(folder)
@@ -242,7 +243,7 @@ func DockRemove(ctx context.Context, root *store.Root, name string) (Docked, err
 		if err != nil {
 			return err
 		}
-		result.Hosts = orEmpty(tree.Config.Hosts)
+		result.Hosts = lists.OrEmpty(tree.Config.Hosts)
 		return result.rewire(&w, tree, projections.Maps(tree)...)
 	})
 	return result, err
