@@ -14,6 +14,8 @@ import (
 	"github.com/coldstart/coldstart/record/store"
 )
 
+const cleanCard = "# A\n\n## Session 1: B\n\nGoal: C.\n\n### Steps\n\n- [ ] D\n\n### Checks\n\n- `make`\n"
+
 type files map[string]string
 
 // project returns a root that holds a config and the files.

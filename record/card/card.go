@@ -49,6 +49,10 @@ type Session struct {
 	Changes []PathItem
 	Checks  []Check
 
+	NoProof      string // why no check can fail without the work
+	ChangesTests string // why earlier tests must change
+	Retired      string // why the checks of a done session need no longer hold
+
 	Line, GoalLine, StatusLine int // 0 where there is none
 	statusAfter                int // the line below which a new Status line goes
 }

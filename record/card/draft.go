@@ -30,6 +30,8 @@ type SessionDraft struct {
 	Checks  []Check
 	Notes   frontmatter.Markdown // below the lists, under a heading of its own
 
+	NoProof, ChangesTests string // the reasons; empty: no such line
+
 	// Hints adds a comment to each empty part that says what belongs there.
 	Hints bool
 }
@@ -77,13 +79,20 @@ func (d SessionDraft) addTo(card *frontmatter.Builder, number int) {
 	if d.OneJob != "" {
 		card.Add("One job: " + markdown.EscapeInline(d.OneJob))
 	}
+	if d.NoProof != "" {
+		card.Add("No proof: " + markdown.EscapeInline(d.NoProof))
+	}
+	if d.ChangesTests != "" {
+		card.Add("Changes tests: " + markdown.EscapeInline(d.ChangesTests))
+	}
 	if d.Status != "" {
 		card.Add("Status: " + string(d.Status))
 	}
 	list("Read", codeItems(d.Read), "The few files to read first, one a line:\n- `path/to/file`\n")
 	list("Steps", stepItems(d.Steps), "Required. One checkbox a step:\n- [ ] Do the first thing\n")
 	list("Changes", codeItems(d.Changes), "The files that this session may change, as paths or globs:\n- `src/feature/**`\n")
-	list("Checks", checkItems(d.Checks), "Required. A command that fails until the work is done, alone in backticks; or words, for a check by hand:\n- `npm test -- feature`\n")
+	list("Checks", checkItems(d.Checks), "Required. A command, alone in backticks, that runs just the new test and so\n"+
+		"fails until the work is done; or words, for a check by hand:\n- `npm test -- feature.test.js`\n")
 	if d.Notes != "" {
 		card.Add("### Notes")
 		card.Add(string(d.Notes))

@@ -96,7 +96,7 @@ func steersSession(block markdown.Block) bool {
 	default:
 	}
 	return reader.part != stepsPart || session.GoalLine != 0 || session.StatusLine != 0 || session.OneJob != "" ||
-		len(session.Checks)+len(reader.card.Problems) > 0
+		len(reader.reasons)+len(session.Checks)+len(reader.card.Problems) > 0
 }
 
 // quoteBlocks puts the top-level headings and paragraphs that match in block quotes.

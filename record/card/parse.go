@@ -37,6 +37,14 @@ type cardReader struct {
 	partLevel int // of the heading that opened the part
 	numbers   map[int]bool
 	strayGoal bool // a Goal line stands below a heading that is no session's
+	reasons   []reasonLine
+}
+
+// A reasonLine is a line such as `No proof: why`, which must give its reason.
+type reasonLine struct {
+	label  string
+	line   int
+	reason *string // the lines below may still add to it
 }
 
 // ReadFrom fills the card in from its file, already split and parsed. Faults join its Problems.
@@ -61,6 +69,11 @@ func (c *Card) ReadFrom(document frontmatter.Document, page *markdown.Page) {
 			reader.content(block)
 		case block.Kind == markdown.Paragraph && len(c.Sessions) > 0 && !reader.strayGoal:
 			_, reader.strayGoal = cutPrefixFold(block.Spans().Text(), "goal:")
+		}
+	}
+	for _, given := range reader.reasons {
+		if *given.reason == "" {
+			c.Add(given.line, "`"+given.label+":` gives no reason", "say why after the colon, or delete the line")
 		}
 	}
 	if c.Title == "" {
@@ -207,7 +220,7 @@ func (r *cardReader) content(block markdown.Block) {
 	}
 }
 
-// prose reads the Goal, Status and One job lines, which may wrap, and list
+// prose reads lines such as Goal and Status, which may wrap, and list
 // names typed as a line of their own rather than a heading.
 func (r *cardReader) prose(block markdown.Block) {
 	const mostBytes = 4 << 10
@@ -233,7 +246,7 @@ func (r *cardReader) prose(block markdown.Block) {
 // field reads a `Name: value` line, and returns the value if more lines may continue it.
 func (r *cardReader) field(text string, line int, block markdown.Block) (wrapping *string, ok bool) {
 	colon := strings.IndexAny(text, ":：")
-	if colon < 0 || colon > len("**one job** ") {
+	if colon < 0 || colon > len("**changes tests** ") {
 		return nil, false
 	}
 	_, width := utf8.DecodeRuneInString(text[colon:])
@@ -252,6 +265,12 @@ func (r *cardReader) field(text string, line int, block markdown.Block) (wrappin
 	case name == "one job":
 		session.OneJob = value
 		return &session.OneJob, true
+	case name == "no proof":
+		return r.reason("No proof", &session.NoProof, value, line), true
+	case name == "changes tests":
+		return r.reason("Changes tests", &session.ChangesTests, value, line), true
+	case name == "retired":
+		return r.reason("Retired", &session.Retired, value, line), true
 	case name == "status" && session.StatusLine == 0:
 		session.StatusLine = line
 		switch status := Status(strings.ToLower(strings.Trim(value, "`. "))); status {
@@ -267,6 +286,13 @@ func (r *cardReader) field(text string, line int, block markdown.Block) (wrappin
 		return nil, false
 	}
 	return nil, true
+}
+
+// reason adds to one of the session's reasons, and returns it.
+func (r *cardReader) reason(label string, reason *string, value string, line int) *string {
+	*reason = strings.TrimSpace(*reason + " " + value)
+	r.reasons = append(r.reasons, reasonLine{label, line, reason})
+	return reason
 }
 
 // cutCheckbox reads the box at the start of an item. Any mark but x leaves it open.

@@ -12,11 +12,14 @@ type Terms struct {
 	Steps   []string `json:"steps"`
 	Changes []string `json:"changes"`
 	Checks  []Check  `json:"checks"`
+
+	NoProof      string `json:"no_proof,omitempty"`
+	ChangesTests string `json:"changes_tests,omitempty"`
 }
 
 // Terms returns what the block promises, without its ticks and line numbers.
 func (s *Session) Terms() Terms {
-	terms := Terms{Goal: s.Goal, Changes: Paths(s.Changes)}
+	terms := Terms{Goal: s.Goal, Changes: Paths(s.Changes), NoProof: s.NoProof, ChangesTests: s.ChangesTests}
 	for _, step := range s.Steps {
 		terms.Steps = append(terms.Steps, step.Text)
 	}
@@ -40,6 +43,12 @@ func (t Terms) Digest() string {
 	add("change", t.Changes...)
 	for _, check := range t.Checks {
 		add(string(check.Kind), check.Text)
+	}
+	if t.NoProof != "" {
+		add("no-proof", t.NoProof)
+	}
+	if t.ChangesTests != "" {
+		add("changes-tests", t.ChangesTests)
 	}
 	return store.Digest(lines)
 }

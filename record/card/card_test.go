@@ -1,4 +1,4 @@
-package record_test
+package card_test
 
 import (
 	"fmt"
@@ -146,6 +146,9 @@ func TestCard_MalformedNamesItsLine(t *testing.T) {
 		{"# A\n## Session 1\n### Steps\n<details>\n- [ ] a\n</details>\n", 5, "no step"},
 		{"# A\n## Session 1\n### Steps\n[ ] a\n", 4, "no step"},
 		{"# A\n## Session 1\n<!-- note\n\n## Session 2\n", 3, "never ends"},
+		{"# A\n## Session 1\nNo proof:\n", 3, "no reason"},
+		{"# A\n## Session 1\nChanges tests: <!-- why -->\nGoal: a\n", 3, "no reason"},
+		{"# A\n## Session 1\n\n**Retired:**\n", 4, "no reason"},
 		{"# A\n### Session 1: x\n", 2, "wrong level"},
 		{"# A\n## Session 1\nGoal: a\n\nGoal: b\n", 5, "second goal"},
 		{"---\nneeds: [b]\n---\n# A\n## Session 1\nStatus: nearly\n", 6, `"nearly"`},
@@ -231,4 +234,23 @@ func TestTerms_DigestIsOfADefinedEncoding(t *testing.T) {
 	}
 	// printf 'goal 9 It works.\nstep 4 Work\nchange 6 src/**\ncommand 9 make test\nmanual 4 Look\n' | sha256sum
 	equal(t, terms.Digest(), "ac2efeaa2a4a4996696a")
+}
+
+func TestCard_ReadsReasons(t *testing.T) {
+	got := session(t, "Goal: a\n**No proof:** it only\nmoves code\nchanges tests:\nnew wording\n\nRetired: replaced\n")
+	equal(t, got.Terms(), card.Terms{Goal: "a", NoProof: "it only moves code", ChangesTests: "new wording"})
+	equal(t, got.Retired, "replaced")
+
+	drafted := card.Draft{Title: "A", Sessions: []card.SessionDraft{{NoProof: "a *b*", ChangesTests: "c"}}}
+	plan, err := card.Parse("a", drafted.Bytes())
+	must(t, err)
+	equal(t, plan.Sessions[0].Terms(), card.Terms{NoProof: "a *b*", ChangesTests: "c"})
+}
+
+func TestTerms_DigestTellsReasonsApart(t *testing.T) {
+	digests := make(map[string]bool)
+	for _, terms := range []card.Terms{{}, {NoProof: "a"}, {NoProof: "b"}, {ChangesTests: "a"}} {
+		digests[terms.Digest()] = true
+	}
+	equal(t, len(digests), 4)
 }
