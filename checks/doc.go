@@ -6,6 +6,7 @@
 // failing to judge travel separately: a finding is exit 1, while an error, a
 // panic or a timeout is exit 2 and leaves the rest of the roster running.
 //
-// Classes judge the facts of a loaded tree. They do not parse, print, or write
+// The classes themselves, and their roster, are in the package classes.
+// They judge the facts of a loaded tree, and do not parse, print, or write
 // to the tree that they judge.
 package checks

@@ -1,4 +1,4 @@
-package checks
+package checks_test
 
 import (
 	"context"
@@ -6,6 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/checks/checktest"
+	"github.com/coldstart/coldstart/checks/classes"
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/layout"
@@ -18,46 +21,46 @@ const shimVar = "TEST_SHIM"
 // TestMain serves the real roster and the faulty classes in real child processes.
 func TestMain(m *testing.M) {
 	hermetic.Serve(func(ctx context.Context, name string) (hermetic.Verdict, error) {
-		shim := neuter
+		shim := checks.Neuter
 		switch os.Getenv(shimVar) {
 		case "toothless":
-			shim = func(c class, calls *int) class { *calls++; return c }
+			shim = func(c checks.Class, calls *int) checks.Class { *calls++; return c }
 		case "uncalled":
-			shim = func(c class, _ *int) class { return neuter(c, new(int)) }
+			shim = func(c checks.Class, _ *int) checks.Class { return checks.Neuter(c, new(int)) }
 		}
-		return tryNamed(ctx, name, append(roster(record.Config{}), faulty(name)), shim)
+		return checks.TryNamed(ctx, name, append(classes.Roster(record.Config{}), faulty(name)), shim)
 	})
 	os.Exit(m.Run())
 }
 
 // faulty returns a class with the fault that it is named for.
-func faulty(name string) class {
-	c := canary(name)
+func faulty(name string) checks.Class {
+	c := checks.Canary(name)
 	switch name {
 	case "hollow":
-		c.run = func(context.Context, *pass) error { return nil }
+		c.Run = func(context.Context, *checks.Pass) error { return nil }
 	case "asserts-nothing":
-		c.selfTest.defects[0].subject = ""
+		c.SelfTest.Defects[0].Subject = ""
 	case "cries-wolf":
-		c.selfTest.clean = c.selfTest.defects[0].plant
+		c.SelfTest.Clean = c.SelfTest.Defects[0].Plant
 	case "blames-another":
-		c.selfTest.defects[0].subject = layout.CoreFile
+		c.SelfTest.Defects[0].Subject = layout.CoreFile
 	case "crashes":
-		c.run = func(context.Context, *pass) error {
+		c.Run = func(context.Context, *checks.Pass) error {
 			go panic("boom")
 			select {}
 		}
 	case "panics":
-		c.run = func(context.Context, *pass) error { panic("boom") }
+		c.Run = func(context.Context, *checks.Pass) error { panic("boom") }
 	case "exits-quietly":
-		c.run = func(context.Context, *pass) error { os.Exit(0); return nil }
+		c.Run = func(context.Context, *checks.Pass) error { os.Exit(0); return nil }
 	}
 	return c
 }
 
 func TestMatrix_PassesTheRealRoster(t *testing.T) {
-	r := Verify(t.Context(), project(t), Options{Strict: true, Only: []string{"self-test-integrity"}})
-	if got := summary(r); r.Exit != 0 || !strings.Contains(got, "green when intact and red when neutered") {
+	r := checks.Verify(t.Context(), checktest.Project(t), classes.Roster, checks.Options{Strict: true, Only: []string{"self-test-integrity"}})
+	if got := checktest.Summary(r); r.Exit != 0 || !strings.Contains(got, "green when intact and red when neutered") {
 		t.Errorf("exit %d:\n%s", r.Exit, got)
 	}
 }
@@ -69,7 +72,7 @@ func TestMatrix_Verdicts(t *testing.T) {
 		want        string
 	}{
 		{"sound", "", 0, "2 self-tests green"},
-		{"hollow", "", 1, "checks/hollow.go:0: the class hollow fails its own self-test: it does not say"},
+		{"hollow", "", 1, "checks/classes/hollow.go:0: the class hollow fails its own self-test: it does not say"},
 		{"asserts-nothing", "", 1, "the class asserts-nothing survives neutering"},
 		{"cries-wolf", "", 1, "in a clean tree it reports"},
 		{"blames-another", "", 1, "it blames .coldstart/canary"},
@@ -80,11 +83,11 @@ func TestMatrix_Verdicts(t *testing.T) {
 		{"sound", "uncalled", 2, "the neutering shim does not bite"},
 	} {
 		t.Run(test.class+test.shim, func(t *testing.T) {
-			dir, temp := project(t), t.TempDir()
+			dir, temp := checktest.Project(t), t.TempDir()
 			t.Setenv(shimVar, test.shim)
 			t.Setenv("TMPDIR", temp)
-			r := verifyWith(t.Context(), t, dir, Options{Strict: true, Only: []string{"self-test-integrity"}}, faulty(test.class), selfTestIntegrity())
-			if got := summary(r); r.Exit != test.exit || !strings.Contains(got, test.want) {
+			r := checktest.Verify(t.Context(), dir, checks.Options{Strict: true, Only: []string{"self-test-integrity"}}, faulty(test.class), builtIn("self-test-integrity"))
+			if got := checktest.Summary(r); r.Exit != test.exit || !strings.Contains(got, test.want) {
 				t.Errorf("exit %d, want %d with %q:\n%s", r.Exit, test.exit, test.want, got)
 			}
 			if left, _ := os.ReadDir(temp); len(left) > 0 {
@@ -95,24 +98,24 @@ func TestMatrix_Verdicts(t *testing.T) {
 }
 
 func TestMatrix_GoesOnPastACrash(t *testing.T) {
-	r := verifyWith(t.Context(), t, project(t), Options{Strict: true, Only: []string{"self-test-integrity"}}, faulty("crashes"), faulty("hollow"), selfTestIntegrity())
-	if got := summary(r); r.Exit != 2 || !strings.Contains(got, "crashed") || !strings.Contains(got, "hollow fails") {
+	r := checktest.Verify(t.Context(), checktest.Project(t), checks.Options{Strict: true, Only: []string{"self-test-integrity"}}, faulty("crashes"), faulty("hollow"), builtIn("self-test-integrity"))
+	if got := checktest.Summary(r); r.Exit != 2 || !strings.Contains(got, "crashed") || !strings.Contains(got, "hollow fails") {
 		t.Errorf("exit %d:\n%s", r.Exit, got)
 	}
 }
 
 func TestSelfTestIntegrity_SeesAnEmptySelfTestWithoutTheMatrix(t *testing.T) {
-	r := verifyWith(t.Context(), t, project(t), Options{}, faulty("asserts-nothing"), selfTestIntegrity())
-	if got := summary(r); r.Exit != 1 || !strings.Contains(got, "expects nothing") {
+	r := checktest.Verify(t.Context(), checktest.Project(t), checks.Options{}, faulty("asserts-nothing"), builtIn("self-test-integrity"))
+	if got := checktest.Summary(r); r.Exit != 1 || !strings.Contains(got, "expects nothing") {
 		t.Errorf("exit %d:\n%s", r.Exit, got)
 	}
 }
 
 func BenchmarkMatrix(b *testing.B) {
-	dir := project(b)
+	dir := checktest.Project(b)
 	for b.Loop() {
-		if r := Verify(b.Context(), dir, Options{Strict: true, Only: []string{"self-test-integrity"}}); r.Exit != 0 {
-			b.Fatal(summary(r))
+		if r := checks.Verify(b.Context(), dir, classes.Roster, checks.Options{Strict: true, Only: []string{"self-test-integrity"}}); r.Exit != 0 {
+			b.Fatal(checktest.Summary(r))
 		}
 	}
 }

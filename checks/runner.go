@@ -36,30 +36,30 @@ var classTimeout = 2 * time.Minute
 
 // Verify loads the root in rootDir, or for "" the working folder's, and judges
 // it. Whatever goes wrong is in the receipt, with exit 2.
-func Verify(ctx context.Context, rootDir string, opts Options) Receipt {
+func Verify(ctx context.Context, rootDir string, roster Roster, opts Options) Receipt {
 	root, err := store.Locate(rootDir)
 	if err != nil {
-		return Refuse(err, opts)
+		return Refuse(err, roster, opts)
 	}
 	defer root.Close() //nolint:errcheck // read only
 	config, err := record.ReadConfig(root)
 	if err != nil {
-		return Refuse(err, opts)
+		return Refuse(err, roster, opts)
 	}
 	return verify(ctx, root, config.Shape, roster(config), opts, func() (*record.Tree, error) { return record.Load(ctx, root) })
 }
 
 // Judge is Verify for a tree that is already loaded, and perhaps changed in memory.
-func Judge(ctx context.Context, tree *record.Tree, opts Options) Receipt {
+func Judge(ctx context.Context, tree *record.Tree, roster Roster, opts Options) Receipt {
 	return verify(ctx, tree.Root, tree.Config.Shape, roster(tree.Config), opts, func() (*record.Tree, error) { return tree, nil })
 }
 
 // Refuse returns the receipt of a run that err kept from starting.
-func Refuse(err error, opts Options) Receipt {
+func Refuse(err error, roster Roster, opts Options) Receipt {
 	return newReceipt("", roster(record.Config{}), opts).abandoned(err)
 }
 
-func verify(ctx context.Context, root *store.Root, shape record.Shape, roster []class, opts Options, load func() (*record.Tree, error)) (r Receipt) {
+func verify(ctx context.Context, root *store.Root, shape record.Shape, roster []Class, opts Options, load func() (*record.Tree, error)) (r Receipt) {
 	r = newReceipt(shape, roster, opts)
 	r.Prefix = strings.TrimSuffix(root.GitPrefix(), "/")
 	if err := cmp.Or(shell.Enter(root.Dir, "verify"), validate(roster), r.checkSelection(roster, opts)); err != nil {
@@ -74,8 +74,7 @@ func verify(ctx context.Context, root *store.Root, shape record.Shape, roster []
 		return r.abandoned(cmp.Or(interruption(ctx), err))
 	}
 
-	s := &setting{Options: opts, tree: tree, roster: roster, ask: askChild}
-	s.judgeAll(ctx, r.Classes)
+	judgeAll(ctx, Pass{Options: opts, Tree: tree, Roster: roster, ask: askChild}, r.Classes)
 	switch err := interruption(ctx); {
 	case err != nil:
 		return r.abandoned(err)
@@ -91,7 +90,7 @@ func verify(ctx context.Context, root *store.Root, shape record.Shape, roster []
 const pending Status = ""
 
 // newReceipt lists the roster, and settles which classes are to run.
-func newReceipt(shape record.Shape, roster []class, opts Options) Receipt {
+func newReceipt(shape record.Shape, roster []Class, opts Options) Receipt {
 	r := Receipt{
 		Runner: Revision(), Env: runtime.GOOS + "/" + runtime.GOARCH + " " + runtime.Version(),
 		Shape: string(shape), Strict: opts.Strict,
@@ -102,12 +101,12 @@ func newReceipt(shape record.Shape, roster []class, opts Options) Receipt {
 		}
 	}
 	for _, c := range roster {
-		result := Result{Name: c.name, Summary: c.summary}
+		result := Result{Name: c.Name, Summary: c.Summary}
 		switch {
 		case shape == "":
-		case !c.scope.covers(shape):
+		case c.HarnessOnly && shape != record.Harness:
 			result.Status, result.Reason = Skipped, "applies only to a harness root"
-		case len(opts.Only) > 0 && !slices.Contains(r.Only, c.name):
+		case len(opts.Only) > 0 && !slices.Contains(r.Only, c.Name):
 			result.Status, result.Reason = Unselected, "not in the selection"
 			fallthrough
 		default:
@@ -118,9 +117,9 @@ func newReceipt(shape record.Shape, roster []class, opts Options) Receipt {
 	return r
 }
 
-func (r Receipt) checkSelection(roster []class, opts Options) error {
+func (r Receipt) checkSelection(roster []Class, opts Options) error {
 	for _, name := range r.Only {
-		if known := names(roster); !slices.Contains(known, name) {
+		if known := Names(roster); !slices.Contains(known, name) {
 			return UnknownClass(name, known)
 		}
 	}
@@ -175,54 +174,53 @@ func describeCommit(ctx context.Context, root *store.Root) string {
 
 // judgeAll fills in the pending results. The classes that only read go first
 // and together, so that none sees what a project's command does to the tree.
-func (s *setting) judgeAll(ctx context.Context, results []Result) {
+func judgeAll(ctx context.Context, blank Pass, results []Result) {
 	var readers sync.WaitGroup
-	for i, c := range s.roster {
-		if results[i].Status == pending && !c.commands {
-			readers.Go(func() { results[i] = s.judgeInTime(ctx, c) })
+	for i, c := range blank.Roster {
+		if results[i].Status == pending && !c.Commands {
+			readers.Go(func() { results[i] = judgeInTime(ctx, blank, c) })
 		}
 	}
 	readers.Wait()
-	for i, c := range s.roster {
+	for i, c := range blank.Roster {
 		if results[i].Status == pending && ctx.Err() == nil {
-			results[i] = s.judge(ctx, c)
+			results[i] = judge(ctx, blank, c)
 		}
 	}
 }
 
 // judgeInTime stops waiting for a class that ignores its context.
-func (s *setting) judgeInTime(ctx context.Context, c class) Result {
+func judgeInTime(ctx context.Context, blank Pass, c Class) Result {
 	ctx, cancel := context.WithTimeoutCause(ctx, classTimeout, fmt.Errorf("%w after %s", shell.ErrTimeout, classTimeout))
 	defer cancel()
 	done := make(chan Result, 1)
-	go func() { done <- s.judge(ctx, c) }()
+	go func() { done <- judge(ctx, blank, c) }()
 	select {
 	case result := <-done:
 		return result
 	case <-ctx.Done():
-		return Result{Name: c.name, Summary: c.summary, Status: Broken, Reason: context.Cause(ctx).Error()}
+		return Result{Name: c.Name, Summary: c.Summary, Status: Broken, Reason: context.Cause(ctx).Error()}
 	}
 }
 
 // judge runs one class. One that breaks keeps the findings it had made.
-func (s *setting) judge(ctx context.Context, c class) Result {
-	p := &pass{setting: s}
+func judge(ctx context.Context, p Pass, c Class) Result {
 	err := func() (err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
 				err = fmt.Errorf("panic: %v", cause)
 			}
 		}()
-		return c.run(ctx, p)
+		return c.Run(ctx, &p)
 	}()
 	// Errors first, so that a shortened list still shows why the class failed.
 	slices.SortStableFunc(p.findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
 
-	result := Result{Name: c.name, Summary: c.summary, Status: OK, Notes: p.notes, Findings: p.findings}
+	result := Result{Name: c.Name, Summary: c.Summary, Status: OK, Notes: p.notes, Findings: p.findings}
 	if err != nil {
 		result.Status, result.Reason = Broken, err.Error()
-		if failure, ok := errors.AsType[*commandError](err); ok {
-			result.Detail = failure.output
+		if failure, ok := errors.AsType[*CommandError](err); ok {
+			result.Detail = failure.Output
 		}
 	} else if len(p.findings) > 0 && p.findings[0].Severity == Error {
 		result.Status = Failed

@@ -11,61 +11,57 @@ import (
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
 )
 
-// A selfTest shows that a class can fail: it must find nothing in a clean tree,
+// A SelfTest shows that a class can fail: it must find nothing in a clean tree,
 // and must name each defect that is then planted there.
-type selfTest struct {
-	clean     hermetic.Files                        // laid over smallestRecord
-	generated func(*record.Tree) []projections.File // then laid over that, if set
-	defects   []defect
+type SelfTest struct {
+	Clean     hermetic.Files                        // laid over SmallestRecord
+	Generated func(*record.Tree) []projections.File // then laid over that, if set
+	Defects   []Defect
 
 	// For classes that judge more than the tree:
-	options Options
-	roster  []class
+	Options Options
+	Roster  []Class
 }
 
-// A defect is one planted fault, and the finding that it must cause. A finding
+// A Defect is one planted fault, and the finding that it must cause. A finding
 // about any other subject fails the self-test too.
-type defect struct {
-	plant  hermetic.Files
-	roster []class // in place of the self-test's
+type Defect struct {
+	Plant  hermetic.Files
+	Roster []Class // in place of the self-test's
 
-	subject string
-	says    string // words of the message
-	ratchet bool
+	Subject string
+	Says    string // words of the message
+	Ratchet bool
 }
 
-func (d defect) plantsSomething() bool  { return len(d.plant) > 0 || len(d.roster) > 0 }
-func (d defect) assertsSomething() bool { return d.subject != "" }
-
-// The smallest record's one card, which is active, and its parts.
+// The smallest record's one card, which is active, and its text.
 const (
-	testCard    = layout.SectionsDir + "/a/PLAN.md"
-	testSession = "# A\n## Session 1: One\nGoal: It works.\n"
+	ActiveCard = layout.SectionsDir + "/a/PLAN.md"
+	ActiveText = "# A\n## Session 1: One\nGoal: It works.\n"
 )
 
-// smallestRecord is tiny, because the matrix writes it for every class.
-func smallestRecord() hermetic.Files {
+// SmallestRecord returns the tree that every self-test starts from. It is tiny,
+// because the matrix writes it for every class.
+func SmallestRecord() hermetic.Files {
 	return hermetic.Files{
 		layout.ConfigFile:   "format: 1\n",
 		layout.RegistryFile: ".coldstart/**\trecord\tThe record\n",
 		layout.PointerFile:  "---\nsection: a\n---\n",
 		layout.CoreFile:     "# Core\n",
-		testCard:            testSession,
+		ActiveCard:          ActiveText,
 	}
 }
 
-// harnessConfig makes the smallest record a harness root.
-const harnessConfig = "format: 1\nshape: harness\n"
-
 // A shim takes the place of a class's run function, and counts its calls.
-type shim func(c class, calls *int) class
+type shim func(c Class, calls *int) Class
 
 // neuter is the shim that finds nothing. It changes only its own copy of the class.
-func neuter(c class, calls *int) class {
-	c.run = func(context.Context, *pass) error {
+func neuter(c Class, calls *int) Class {
+	c.Run = func(context.Context, *Pass) error {
 		*calls++
 		return nil
 	}
@@ -73,13 +69,13 @@ func neuter(c class, calls *int) class {
 }
 
 // try runs a class's self-test intact, and then with the shim in the class's place.
-func try(ctx context.Context, c class, shim shim) (v hermetic.Verdict, err error) {
-	tree, err := hermetic.New(smallestRecord(), c.selfTest.clean)
+func try(ctx context.Context, c Class, shim shim) (v hermetic.Verdict, err error) {
+	tree, err := hermetic.New(SmallestRecord(), c.SelfTest.Clean)
 	if err != nil {
 		return v, err
 	}
 	defer func() { err = errors.Join(err, tree.Close()) }()
-	if err := c.selfTest.generate(ctx, tree); err != nil {
+	if err := Generate(ctx, tree, c.SelfTest.Generated); err != nil {
 		return v, err
 	}
 	if v.Intact, err = runSelfTest(ctx, c, tree); err != nil {
@@ -89,13 +85,14 @@ func try(ctx context.Context, c class, shim shim) (v hermetic.Verdict, err error
 	return v, err
 }
 
-func (t selfTest) generate(ctx context.Context, tree *hermetic.Tree) error {
-	if t.generated == nil {
+// Generate writes the files that generated, if set, derives from a temporary tree.
+func Generate(ctx context.Context, tree *hermetic.Tree, generated func(*record.Tree) []projections.File) error {
+	if generated == nil {
 		return nil
 	}
 	return withLoaded(ctx, tree, func(loaded *record.Tree) error {
 		files := hermetic.Files{}
-		for _, file := range t.generated(loaded) {
+		for _, file := range generated(loaded) {
 			files[file.Path] = string(file.Content)
 		}
 		return tree.Write(files)
@@ -116,14 +113,14 @@ func withLoaded(ctx context.Context, tree *hermetic.Tree, use func(*record.Tree)
 }
 
 // runSelfTest returns why the self-test is red, or nothing. It leaves the tree clean.
-func runSelfTest(ctx context.Context, c class, tree *hermetic.Tree) (red string, err error) {
-	findings, err := judgePlanted(ctx, c, tree, defect{})
+func runSelfTest(ctx context.Context, c Class, tree *hermetic.Tree) (red string, err error) {
+	findings, err := judgePlanted(ctx, c, tree, Defect{})
 	if err != nil {
 		return "", err
 	} else if len(findings) > 0 {
 		return fmt.Sprintf("in a clean tree it reports %s: %s", findings[0].Subject, findings[0].Message), nil
 	}
-	for _, d := range c.selfTest.defects {
+	for _, d := range c.SelfTest.Defects {
 		if findings, err = judgePlanted(ctx, c, tree, d); err != nil {
 			return "", err
 		} else if red := d.missedBy(findings); red != "" {
@@ -133,35 +130,35 @@ func runSelfTest(ctx context.Context, c class, tree *hermetic.Tree) (red string,
 	return "", nil
 }
 
-func (d defect) missedBy(findings []Finding) string {
+func (d Defect) missedBy(findings []Finding) string {
 	expected := func(f Finding) bool {
-		return strings.Contains(f.Message, d.says) && (f.Severity == Warning) == d.ratchet
+		return strings.Contains(f.Message, d.Says) && (f.Severity == Warning) == d.Ratchet
 	}
-	switch other := slices.IndexFunc(findings, func(f Finding) bool { return f.Subject != d.subject }); {
-	case !d.assertsSomething():
+	switch other := slices.IndexFunc(findings, func(f Finding) bool { return f.Subject != d.Subject }); {
+	case d.Subject == "":
 	case other >= 0:
-		return fmt.Sprintf("for a defect in %s it blames %s: %s", d.subject, findings[other].Subject, findings[other].Message)
+		return fmt.Sprintf("for a defect in %s it blames %s: %s", d.Subject, findings[other].Subject, findings[other].Message)
 	case !slices.ContainsFunc(findings, expected):
-		return fmt.Sprintf("it does not say %q of the defect planted in %s", d.says, d.subject)
+		return fmt.Sprintf("it does not say %q of the defect planted in %s", d.Says, d.Subject)
 	}
 	return ""
 }
 
 // judgePlanted runs the class as a real run would, with the defect in place.
-func judgePlanted(ctx context.Context, c class, tree *hermetic.Tree, d defect) ([]Finding, error) {
-	s := &setting{Options: c.selfTest.options, roster: c.selfTest.roster, ask: askInProcess}
-	if d.roster != nil {
-		s.roster = d.roster
+func judgePlanted(ctx context.Context, c Class, tree *hermetic.Tree, d Defect) ([]Finding, error) {
+	s := Pass{Options: c.SelfTest.Options, Roster: c.SelfTest.Roster, ask: askInProcess}
+	if d.Roster != nil {
+		s.Roster = d.Roster
 	}
-	undo, err := tree.Plant(d.plant)
+	undo, err := tree.Plant(d.Plant)
 	if err != nil {
 		return nil, err
 	}
 	var result Result
 	err = withLoaded(ctx, tree, func(loaded *record.Tree) error {
-		s.tree = loaded
-		if result = s.judge(ctx, c); result.Status == Broken {
-			return fmt.Errorf("%s broke in its self-test: %s", c.name, result.Reason)
+		s.Tree = loaded
+		if result = judge(ctx, s, c); result.Status == Broken {
+			return fmt.Errorf("%s broke in its self-test: %s", c.Name, result.Reason)
 		}
 		return nil
 	})
@@ -171,24 +168,43 @@ func judgePlanted(ctx context.Context, c class, tree *hermetic.Tree, d defect) (
 // ServeChild must be the first call of any program that runs strict
 // verification. It returns at once, unless this process was started as a child
 // of the falsifiability matrix: then it runs one self-test and exits.
-func ServeChild() {
+func ServeChild(roster Roster) {
 	hermetic.Serve(func(ctx context.Context, name string) (hermetic.Verdict, error) {
 		return tryNamed(ctx, name, roster(record.Config{}), neuter)
 	})
 }
 
-func tryNamed(ctx context.Context, name string, roster []class, shim shim) (hermetic.Verdict, error) {
-	for _, c := range append(roster, canary(canaryName)) {
-		if c.name == name {
+func tryNamed(ctx context.Context, name string, roster []Class, shim shim) (hermetic.Verdict, error) {
+	for _, c := range append(roster, Canary(CanaryName)) {
+		if c.Name == name {
 			return try(ctx, c, shim)
 		}
 	}
 	return hermetic.Verdict{}, fmt.Errorf("this build has no class %q", name)
 }
 
-func askChild(ctx context.Context, c class) (hermetic.Verdict, error) {
-	return hermetic.Ask(ctx, c.name)
+func askChild(ctx context.Context, c Class) (hermetic.Verdict, error) {
+	return hermetic.Ask(ctx, c.Name)
 }
 
 // askInProcess serves a self-test's fake roster, which is already in a child.
-func askInProcess(ctx context.Context, c class) (hermetic.Verdict, error) { return try(ctx, c, neuter) }
+func askInProcess(ctx context.Context, c Class) (hermetic.Verdict, error) { return try(ctx, c, neuter) }
+
+// CanaryName has a space, which keeps it apart from any roster's names.
+const CanaryName = "the canary"
+
+// Canary returns a class too simple to be wrong. If its self-test stays green
+// when it is neutered, the fault is the shim's.
+func Canary(name string) Class {
+	const file = layout.Dir + "/canary"
+	return Class{
+		Name: name, Summary: "The canary is absent",
+		Run: func(_ context.Context, p *Pass) error {
+			if p.Tree.File(file) != nil {
+				p.Report(problem.Problem{Path: file, Message: "the canary is here"})
+			}
+			return nil
+		},
+		SelfTest: SelfTest{Defects: []Defect{{Plant: hermetic.Files{file: ""}, Subject: file, Says: "canary"}}},
+	}
+}

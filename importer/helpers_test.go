@@ -13,6 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/checks/classes"
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/importer"
 	"github.com/coldstart/coldstart/projections"
@@ -93,7 +94,7 @@ func (p *project) run(kind string, dir ...string) *importer.Report {
 			p.t.Fatalf("the import wrote %s", name)
 		}
 	}
-	passes(p.t, checks.Verify(context.Background(), p.root.Dir, checks.Options{}), p.load())
+	passes(p.t, checks.Verify(context.Background(), p.root.Dir, classes.Roster, checks.Options{}), p.load())
 	again, err := p.try(options)
 	equal(p.t, "what a second run imports", len(must(p.t, again, err).Imported), 0)
 	equal(p.t, "the tree after a second run", p.snapshot(), after)

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/checks/classes"
 	"github.com/coldstart/coldstart/importer"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
@@ -115,7 +116,7 @@ func fuzz(f *testing.F, kind, name string) {
 		must(t, 0, p.tree.Write(files{name: content}))
 		tree, err := importer.Preview(t.Context(), p.root, kind)
 		must(t, tree, err)
-		passes(t, checks.Judge(t.Context(), tree, checks.Options{}), tree)
+		passes(t, checks.Judge(t.Context(), tree, classes.Roster, checks.Options{}), tree)
 		resumable(t, tree)
 	})
 }

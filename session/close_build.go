@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/checks/classes"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
@@ -196,7 +197,7 @@ func (c *closing) verify(ctx context.Context, tree *record.Tree) (problem.List, 
 	}
 	fmt.Fprintln(c.options.Progress, "verifying the record")
 	tree.Apply(projections.Maps(tree)...)
-	receipt := checks.Judge(ctx, tree, checks.Options{Strict: true, Verbs: c.options.Catalogue.Verbs, Flags: c.options.Catalogue.Flags, Progress: c.options.Progress})
+	receipt := checks.Judge(ctx, tree, classes.Roster, checks.Options{Strict: true, Verbs: c.options.Catalogue.Verbs, Flags: c.options.Catalogue.Flags, Progress: c.options.Progress})
 	c.result.Receipt = &record.ReceiptSummary{
 		Runner: receipt.Runner, Tree: receipt.Tree, Applicable: receipt.Applicable, Registered: len(receipt.Classes), Exit: receipt.Exit,
 	}

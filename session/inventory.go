@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/checks/classes"
 	"github.com/coldstart/coldstart/guard"
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/projections"
@@ -99,7 +100,7 @@ func TakeInventory(ctx context.Context, root *store.Root) (Inventory, error) {
 }
 
 func summarize(tree *record.Tree) RecordSummary {
-	classes := checks.Describe(tree.Config)
+	roster := checks.Describe(classes.Roster(tree.Config))
 	return RecordSummary{
 		Shape: tree.Config.Shape, Files: len(tree.Files),
 		Sections:  len(tree.Cards),
@@ -111,8 +112,8 @@ func summarize(tree *record.Tree) RecordSummary {
 		Malformed: countOf(tree.Cards, func(c *card.Card) bool { return len(c.Problems) > 0 }) +
 			countOf(tree.Decisions, func(d *record.Decision) bool { return len(d.Problems) > 0 }) +
 			countOf(tree.Closes, func(c *record.Close) bool { return len(c.Problems) > 0 }),
-		Registered: len(classes),
-		Applicable: countOf(classes, func(c projections.Class) bool { return !c.HarnessOnly || tree.Config.Shape == record.Harness }),
+		Registered: len(roster),
+		Applicable: countOf(roster, func(c projections.Class) bool { return !c.HarnessOnly || tree.Config.Shape == record.Harness }),
 	}
 }
 

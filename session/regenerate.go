@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/checks/classes"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/problem"
@@ -40,7 +41,7 @@ func Regenerate(ctx context.Context, root *store.Root, catalogue projections.Cat
 		hostFiles, hostsErr := projections.Hosts(tree)
 		wanted := slices.Concat(projections.Maps(tree), hostFiles, orphans)
 		if config.Shape == record.Harness {
-			catalogue.Classes = checks.Describe(config)
+			catalogue.Classes = checks.Describe(classes.Roster(config))
 			wanted = append(wanted, projections.Reference(catalogue)...)
 		}
 		failures = append(failures, hostsErr, orphansErr, result.refresh(w, tree, wanted))

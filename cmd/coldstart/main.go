@@ -6,10 +6,11 @@ import (
 	"os"
 
 	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/checks/classes"
 	"github.com/coldstart/coldstart/internal/cli"
 )
 
 func main() {
-	checks.ServeChild()
+	checks.ServeChild(classes.Roster)
 	os.Exit(cli.Run(context.Background(), cli.Invocation{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/checks/classes"
 	"github.com/coldstart/coldstart/internal/term"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record/phrase"
@@ -63,11 +64,11 @@ func (a *app) classesVerb() *cobra.Command {
 func (a *app) classes() ([]projections.Class, error) {
 	root, err := a.openRoot()
 	if errors.Is(err, store.ErrNoRoot) && a.rootDir == "" {
-		return checks.Describe(a.config), nil
+		return checks.Describe(classes.Roster(a.config)), nil
 	} else if err != nil {
 		return nil, err
 	}
-	return checks.Describe(a.config), root.Close()
+	return checks.Describe(classes.Roster(a.config)), root.Close()
 }
 
 func newClassEntry(class projections.Class) classEntry {

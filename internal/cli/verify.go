@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/checks/classes"
 	"github.com/coldstart/coldstart/internal/receipt"
 	"github.com/coldstart/coldstart/internal/term"
 )
@@ -51,7 +52,7 @@ func (a *app) verifying(opts *checks.Options, verb *cobra.Command) *cobra.Comman
 		if a.format == "" || a.format == "text" {
 			return err
 		}
-		return a.printReceipt(checks.Refuse(err, *opts))
+		return a.printReceipt(checks.Refuse(err, classes.Roster, *opts))
 	}
 	verb.SetFlagErrorFunc(func(verb *cobra.Command, err error) error { return refuse(a.top.FlagErrorFunc()(verb, err)) })
 	verb.RunE = func(verb *cobra.Command, args []string) error {
@@ -62,7 +63,7 @@ func (a *app) verifying(opts *checks.Options, verb *cobra.Command) *cobra.Comman
 		defer stop()
 		catalogue := a.catalogue()
 		opts.Verbs, opts.Flags, opts.Progress = catalogue.Verbs, catalogue.Flags, progress{a}
-		return a.printReceipt(checks.Verify(ctx, a.rootDir, *opts))
+		return a.printReceipt(checks.Verify(ctx, a.rootDir, classes.Roster, *opts))
 	}
 	return verb
 }

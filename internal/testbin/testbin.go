@@ -11,13 +11,14 @@ import (
 	"testing"
 
 	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/checks/classes"
 )
 
 var dir string
 
 // Main runs a package's tests, and serves the matrix for those that verify in process.
 func Main(m *testing.M) int {
-	checks.ServeChild()
+	checks.ServeChild(classes.Roster)
 	var err error
 	if dir, err = os.MkdirTemp("", "coldstart-bin-"); err != nil {
 		fmt.Fprintln(os.Stderr, err)

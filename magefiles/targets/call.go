@@ -9,12 +9,13 @@ import (
 	"github.com/magefile/mage/mg"
 
 	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/checks/classes"
 	"github.com/coldstart/coldstart/internal/cli"
 )
 
 func init() {
 	// The matrix runs this same program, whose main belongs to Mage.
-	checks.ServeChild()
+	checks.ServeChild(classes.Roster)
 	// Left over in an environment, either would make any target exit 0 without running.
 	_, _ = os.Unsetenv("MAGEFILE_LIST"), os.Unsetenv("MAGEFILE_HELP")
 }

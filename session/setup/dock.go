@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/checks/classes"
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/library"
 	"github.com/coldstart/coldstart/projections"
@@ -54,7 +54,7 @@ func DockList(ctx context.Context, root *store.Root) ([]Capability, error) {
 func Capabilities(tree *record.Tree) []Capability {
 	all := []Capability{}
 	for _, skill := range tree.Dock {
-		all = append(all, Capability{skill.Folder, skill.Summary, originOf(skill), true, len(checks.SkillFaults(skill)) > 0})
+		all = append(all, Capability{skill.Folder, skill.Summary, originOf(skill), true, len(classes.SkillFaults(skill)) > 0})
 	}
 	for _, entry := range library.Capabilities() {
 		if docked(tree, entry.Name) == nil {
@@ -182,7 +182,7 @@ func readCapability(dir string) (pendingSkill, error) {
 
 // admit adds the pending to the tree in memory, unless that would leave the record at fault.
 func (a *pendingSkill) admit(tree *record.Tree) error {
-	if faults := checks.SkillFaults(a.skill); len(faults) > 0 {
+	if faults := classes.SkillFaults(a.skill); len(faults) > 0 {
 		return faults
 	}
 	name := a.skill.Folder

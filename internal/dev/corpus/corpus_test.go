@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/checks/classes"
 	"github.com/coldstart/coldstart/internal/dev/corpus"
 	"github.com/coldstart/coldstart/internal/testbin"
 	"github.com/coldstart/coldstart/record"
@@ -56,7 +57,7 @@ func generated(t *testing.T, root *store.Root) map[string]string {
 func TestWrite_PassesStrictVerificationAndResumes(t *testing.T) {
 	for seed, documents := range []int{1, 10, 300} {
 		root := generate(t, documents, uint64(seed))
-		if receipt := checks.Verify(t.Context(), root.Dir, checks.Options{Strict: true}); receipt.Exit != 0 {
+		if receipt := checks.Verify(t.Context(), root.Dir, classes.Roster, checks.Options{Strict: true}); receipt.Exit != 0 {
 			t.Errorf("%d documents: %+v", documents, receipt)
 		}
 		if announcement, err := session.Look(root); err != nil || announcement.State != session.Resumable {
@@ -118,7 +119,7 @@ func BenchmarkLoad(b *testing.B) {
 func BenchmarkVerify(b *testing.B) {
 	benchmark(b, func(b *testing.B, root *store.Root) {
 		b.Helper()
-		if receipt := checks.Verify(b.Context(), root.Dir, checks.Options{}); receipt.Exit != 0 {
+		if receipt := checks.Verify(b.Context(), root.Dir, classes.Roster, checks.Options{}); receipt.Exit != 0 {
 			b.Fatalf("%+v", receipt)
 		}
 	})

@@ -1,0 +1,7 @@
+package checks
+
+var (
+	ClassTimeout = &classTimeout
+	Neuter       = neuter
+	TryNamed     = tryNamed
+)
