@@ -1,4 +1,3 @@
-// Package floors_test holds the packages to the table in docs/architecture.md.
 package floors_test
 
 import (
@@ -7,40 +6,39 @@ import (
 	"go/token"
 	"io/fs"
 	"os"
+	"path"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 	"testing"
 )
 
 const (
-	module       = "github.com/coldstart/coldstart/"
-	top          = "../../"
-	printingFrom = 5
+	module = "github.com/coldstart/coldstart/"
+	top    = "../../"
 )
 
-// A row is one line of the table. Rows of one floor may not import each other.
-type row struct{ line, floor int }
-
-// rows reads the table, so that the page cannot drift from what is enforced.
-func rows(t *testing.T) map[string]row {
-	t.Helper()
-	page, err := os.ReadFile(top + "docs/architecture.md")
-	if err != nil {
-		t.Fatal(err)
+// entryOf returns the entry of the table that covers a package, and its floor.
+// The entry is empty if none does.
+func entryOf(pkg string) (entry string, floor int) {
+	names := []string{pkg}
+	for dir := pkg; dir != "."; dir = path.Dir(dir) {
+		names = append(names, dir+"/...")
 	}
-	byName := make(map[string]row)
-	for line, cells := range regexp.MustCompile(`(?m)^\| (\d) \| (.*?) \|`).FindAllStringSubmatch(string(page), -1) {
-		for name := range strings.SplitSeq(cells[2], ", ") {
-			byName[firstFolder(strings.Trim(name, "`"))] = row{line, int(cells[1][0] - '0')}
+	for _, name := range names {
+		for floor, entries := range floors {
+			if slices.Contains(entries, name) {
+				return name, floor
+			}
 		}
 	}
-	return byName
+	return "", 0
 }
 
-func firstFolder(name string) string {
-	first, _, _ := strings.Cut(name, "/")
-	return first
+func mayImport(importer, imported string) bool {
+	from, fromFloor := entryOf(importer)
+	to, toFloor := entryOf(imported)
+	return from == to || toFloor < fromFloor
 }
 
 // sources parses every Go file but the tests, whatever its build tags.
@@ -64,29 +62,41 @@ func sources(t *testing.T) map[string]*ast.File {
 	return files
 }
 
-func TestPackagesImportOnlyFromBelowOrTheirOwnRow(t *testing.T) {
-	table := rows(t)
+func TestPackagesImportOnlyFromBelow(t *testing.T) {
 	for name, file := range sources(t) {
-		from, listed := table[firstFolder(name)]
-		if !listed {
-			t.Errorf("%s is on no floor", name)
+		if entry, _ := entryOf(path.Dir(name)); entry == "" {
+			t.Errorf("%s is on no floor; add its package to table_test.go", name)
+			continue
 		}
 		for _, spec := range file.Imports {
-			path, _ := strconv.Unquote(spec.Path.Value)
-			imported, ours := strings.CutPrefix(path, module)
-			if to := table[firstFolder(imported)]; ours && to != from && to.floor >= from.floor {
-				t.Errorf("%s, on floor %d, imports %s from floor %d", name, from.floor, imported, to.floor)
+			imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module)
+			if ours && !mayImport(path.Dir(name), imported) {
+				t.Errorf("%s imports %s, which is not on a lower floor", name, imported)
 			}
 		}
 	}
 }
 
+func TestTheTableCoversSubPackages(t *testing.T) {
+	for _, pair := range [][2]string{
+		{"record", "record/store"},
+		{"session/board", "session/history"},
+		{"session", "session/proof/counts"},
+		{"internal/cli", "importer"},
+		{"importer", "internal/term"},
+	} {
+		if upper, lower := pair[0], pair[1]; !mayImport(upper, lower) || mayImport(lower, upper) {
+			t.Errorf("%s does not lie above %s", upper, lower)
+		}
+	}
+}
+
 func TestOnlyTheTopFloorsPrint(t *testing.T) {
-	table := rows(t)
+	_, printingFrom := entryOf(lowestPrinter)
 	prints := regexp.MustCompile(`^(fmt\.Print.*|log\..*|os\.Std(out|err))$`)
 	for name, file := range sources(t) {
 		// A matrix child answers its parent, not a person.
-		if table[firstFolder(name)].floor >= printingFrom || name == "hermetic/child.go" {
+		if _, floor := entryOf(path.Dir(name)); floor >= printingFrom || name == "hermetic/child.go" {
 			continue
 		}
 		for node := range ast.Preorder(file) {

@@ -1,0 +1,40 @@
+// Package floors_test holds every package to its place in the layering.
+package floors_test
+
+// floors lists the packages from the bottom up. A package may import only from
+// lower floors. To add one, name it on the lowest floor that lies above all it
+// imports, or give it a line of its own.
+//
+// A name that ends in "/..." also covers the sub-packages that have no entry,
+// and those may import each other.
+var floors = [][]string{
+	{"hosts/...", "library", "shell/..."},
+
+	{"record/layout", "record/lists", "record/markdown"},
+	{"record/phrase"},
+	{"record/git", "record/glob", "record/problem"},
+	{"record/textfile"},
+	{"record/frontmatter", "record/store"},
+	{"record/card"},
+	{"record"},
+
+	{"guard/...", "hermetic", "projections"},
+
+	{"checks"},
+	{"checks/checktest", "checks/classes"},
+
+	{"session/history"},
+	{"session/proof/...", "session/search/...", "session/setup", "session/show"},
+	{"session/board"},
+	{"session"},
+	{"session/audit", "session/hook/..."},
+	{"session/loop/..."},
+
+	{lowestPrinter},
+	{"importer/..."},
+	{"internal/..."},
+	{"cmd/coldstart", "magefiles/...", "."},
+}
+
+// Only this package's floor, and those above it, may print.
+const lowestPrinter = "internal/term"
