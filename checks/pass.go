@@ -19,6 +19,7 @@ type Pass struct {
 	Roster []Class
 
 	ask      func(context.Context, Class) (hermetic.Verdict, error)
+	ignored  func() ([]string, error) // shared by the classes of a run
 	findings []Finding
 	notes    []string
 	absent   map[string]bool // application files already noted

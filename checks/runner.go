@@ -74,7 +74,8 @@ func verify(ctx context.Context, root *store.Root, shape record.Shape, roster []
 		return r.abandoned(cmp.Or(interruption(ctx), err))
 	}
 
-	judgeAll(ctx, Pass{Options: opts, Tree: tree, Roster: roster, ask: askChild}, r.Classes)
+	blank := Pass{Options: opts, Tree: tree, Roster: roster, ask: askChild, ignored: ignoredOnce(ctx, tree)}
+	judgeAll(ctx, blank, r.Classes)
 	switch err := interruption(ctx); {
 	case err != nil:
 		return r.abandoned(err)

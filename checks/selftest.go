@@ -146,9 +146,9 @@ func (d Defect) missedBy(findings []Finding) string {
 
 // judgePlanted runs the class as a real run would, with the defect in place.
 func judgePlanted(ctx context.Context, c Class, tree *hermetic.Tree, d Defect) ([]Finding, error) {
-	s := Pass{Options: c.SelfTest.Options, Roster: c.SelfTest.Roster, ask: askInProcess}
+	p := Pass{Options: c.SelfTest.Options, Roster: c.SelfTest.Roster, ask: askInProcess}
 	if d.Roster != nil {
-		s.Roster = d.Roster
+		p.Roster = d.Roster
 	}
 	undo, err := tree.Plant(d.Plant)
 	if err != nil {
@@ -156,8 +156,8 @@ func judgePlanted(ctx context.Context, c Class, tree *hermetic.Tree, d Defect) (
 	}
 	var result Result
 	err = withLoaded(ctx, tree, func(loaded *record.Tree) error {
-		s.Tree = loaded
-		if result = judge(ctx, s, c); result.Status == Broken {
+		p.Tree, p.ignored = loaded, ignoredOnce(ctx, loaded)
+		if result = judge(ctx, p, c); result.Status == Broken {
 			return fmt.Errorf("%s broke in its self-test: %s", c.Name, result.Reason)
 		}
 		return nil

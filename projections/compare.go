@@ -56,6 +56,12 @@ func Compare(tree *record.Tree, wanted File) (Comparison, error) {
 	return comparison, nil
 }
 
+// LooksGenerated reports whether the file on disk begins and ends as our pages do.
+func (c Comparison) LooksGenerated() bool {
+	text := textfile.Normalize(c.present)
+	return bytes.HasPrefix(text, []byte(maker)) && bytes.HasSuffix(text, []byte(pageEnd))
+}
+
 // Stale compares the wanted files, and returns those that are not the Same.
 // Writing each one's File brings the disk up to date.
 func Stale(tree *record.Tree, wanted []File) ([]Comparison, error) {

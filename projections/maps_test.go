@@ -137,7 +137,7 @@ func TestMaps_KeepTitlesAsText(t *testing.T) {
 		if label == nil || html.UnescapeString(strings.ReplaceAll(label[1], "#", "&#")) != title {
 			t.Fatalf("the graph does not hold %q as text:\n%s", title, page)
 		}
-		_, row, _ := strings.Cut(page, "---|\n| ")
+		_, row, _ := strings.Cut(page, "--- |\n| ")
 		first, _, _ := strings.Cut(row, " | [1: Do it]")
 		spans := markdown.Inline(strings.ReplaceAll(first, `\|`, "|")) // as a table does, before all else
 		if strings.Count(first, "|") != strings.Count(first, `\|`) || spans.Text() != title || spans[0].Link != "a/PLAN.md" {

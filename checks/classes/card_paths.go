@@ -58,7 +58,9 @@ func runCardPaths(_ context.Context, p *checks.Pass) error {
 			}
 			for _, item := range session.Read {
 				if judge.wellFormed(plan, item) {
-					judge.readable(plan, item, coming)
+					if err := judge.readable(plan, item, coming); err != nil {
+						return err
+					}
 				}
 			}
 		}
@@ -87,7 +89,7 @@ func (j pathJudge) wellFormed(card *card.Card, item card.PathItem) bool {
 	return false
 }
 
-func (j pathJudge) readable(card *card.Card, item card.PathItem, coming []string) {
+func (j pathJudge) readable(card *card.Card, item card.PathItem, coming []string) error {
 	switch name := item.Path; {
 	case !j.Tree.Judges(name):
 		if !glob.HasWildcards(name) && errors.Is(j.stat(name), fs.ErrNotExist) {
@@ -97,11 +99,15 @@ func (j pathJudge) readable(card *card.Card, item card.PathItem, coming []string
 	case !layout.InRecord(name) && glob.AnyCovers(coming, name), slices.Contains(coming, name):
 		j.Notef("%s:%d names %s, which is still to be written", card.Path, item.Line, name)
 	default:
+		if optional, err := j.Optional(name); optional || err != nil {
+			return err
+		}
 		j.Report(problem.Problem{
 			Path: card.Path, Line: item.Line, Message: phrase.Quote(name) + " does not exist",
 			Fix: "correct the path, which is relative to the root, or take it off the list",
 		})
 	}
+	return nil
 }
 
 func (j pathJudge) inTree(name string) bool {

@@ -21,7 +21,7 @@ func links() checks.Class {
 		Doc: "Links and images, in Markdown or HTML, are resolved as GitHub resolves them: in exact letter case on every " +
 			"system, with percent-encoding decoded, and with a leading / meaning the git top level.\n\n" +
 			"On a mount, a link to a missing application file is a note. Links to other sites are never fetched. " +
-			"A file counts once it is on disk, before it is committed.",
+			"A file counts once it is on disk, before it is committed. A link to a generated file that git ignores holds.",
 		Run: runLinks,
 		SelfTest: checks.SelfTest{
 			Clean: hermetic.Files{layout.CoreFile: "[a](sections/a/PLAN.md) [b](../not-yet.go)\n"},
@@ -73,6 +73,11 @@ func (j *linkJudge) link(file *record.File, link markdown.Link, to destination) 
 	}
 	name := j.site.shown(to.file)
 	_, judged := j.site.judged(to.file)
+	if judged {
+		if optional, err := j.Optional(name); optional || err != nil {
+			return err
+		}
+	}
 	switch right := j.spelling(name); {
 	case right != "":
 		dead(" differs from "+right+" in letter case or accents", "spell it exactly as the file is named")

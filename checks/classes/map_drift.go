@@ -3,6 +3,7 @@ package classes
 import (
 	"context"
 	"errors"
+	"io/fs"
 
 	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/hermetic"
@@ -18,7 +19,9 @@ func mapDrift(config record.Config) checks.Class {
 		Summary: "Generated files match their sources",
 		Doc: "The maps are made again in memory, the project's own generators are run, and the results are compared with " +
 			"the files. A difference is shown as a unified diff. A generated page whose source is gone is an orphan. " +
-			"Line ends are not drift.",
+			"Line ends are not drift.\n\n" +
+			"A file that git ignores may be absent. An ignored map may also be out of date, as it is after a pull, " +
+			"unless text was added above or below what was generated.",
 		Run:      runMapDrift,
 		Commands: len(config.Projections) > 0,
 		SelfTest: checks.SelfTest{
@@ -36,6 +39,10 @@ func runMapDrift(ctx context.Context, p *checks.Pass) error {
 	wanted := append(projections.Maps(p.Tree), orphans...)
 	var broken []error
 	for _, projection := range p.Tree.Config.Projections {
+		if excused, err := isExcused(p, projection.File); excused || err != nil {
+			broken = append(broken, err)
+			continue
+		}
 		p.Progressf("generating %s", projection.File)
 		switch file, err := projections.Generate(ctx, p.Tree.Root, projection); {
 		case ctx.Err() != nil:
@@ -49,24 +56,53 @@ func runMapDrift(ctx context.Context, p *checks.Pass) error {
 	return errors.Join(append(broken, compareGenerated(p, wanted))...)
 }
 
+// isExcused reports whether a file is both absent and optional, so that there
+// is nothing to compare a generator's output with.
+func isExcused(p *checks.Pass, name string) (bool, error) {
+	if _, err := p.Tree.Root.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return p.Optional(name)
+}
+
 // compareGenerated reports each file that is not as wanted.
 func compareGenerated(p *checks.Pass, wanted []projections.File) error {
 	for _, file := range wanted {
 		comparison, err := projections.Compare(p.Tree, file)
-		if err := p.ReportOrReturn(err); err != nil {
-			return err
-		}
 		switch comparison.State {
 		case projections.Same:
 		case projections.Missing:
-			p.Report(missingProjection(file.Path))
+			err = judgeMissing(p, file.Path)
 		case projections.Orphaned:
-			p.Report(problem.Problem{Path: file.Path, Message: "the file was generated, and its source is gone", Fix: regenerate})
+			p.Report(problem.Problem{
+				Path: file.Path, Message: "the file was generated, and its source is gone", Fix: regenerate,
+			})
 		case projections.Differs:
-			line, diff := comparison.Diff()
-			p.Report(problem.Problem{Path: file.Path, Line: line, Message: "the file differs from what its sources generate", Fix: regenerate, Detail: diff})
+			err = judgeDifference(p, comparison)
+		}
+		if err := p.ReportOrReturn(err); err != nil {
+			return err
 		}
 	}
 	p.Judged(len(wanted), "generated file")
+	return nil
+}
+
+// judgeDifference lets an ignored map fall behind: a pull or a switch of
+// branches changes its sources and leaves it as it was, through nobody's fault.
+func judgeDifference(p *checks.Pass, comparison projections.Comparison) error {
+	if layout.IsMap(comparison.Path) && comparison.LooksGenerated() {
+		if optional, err := p.Optional(comparison.Path); err != nil {
+			return err
+		} else if optional {
+			p.Notef("%s is out of date, and git ignores it; `coldstart regenerate` rewrites it", comparison.Path)
+			return nil
+		}
+	}
+	line, diff := comparison.Diff()
+	p.Report(problem.Problem{
+		Path: comparison.Path, Line: line, Detail: diff,
+		Message: "the file differs from what its sources generate", Fix: regenerate,
+	})
 	return nil
 }

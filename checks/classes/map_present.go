@@ -18,7 +18,7 @@ func mapPresent() checks.Class {
 	return checks.Class{
 		Name:    "map-present",
 		Summary: "Every generated file is there",
-		Doc: "The three maps, and each file under `projections` in config.yaml, must exist. " +
+		Doc: "The three maps, and each file under `projections` in config.yaml, must exist, unless git ignores it. " +
 			"This class runs no generator; `map-drift` judges what the files hold.",
 		Run: runMapPresent,
 		SelfTest: checks.SelfTest{
@@ -44,7 +44,9 @@ func runMapPresent(_ context.Context, p *checks.Pass) error {
 		info, err := p.Tree.Root.Stat(name)
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
-			p.Report(missingProjection(name))
+			if err := judgeMissing(p, name); err != nil {
+				return err
+			}
 		case err == nil && !info.Mode().IsRegular():
 			p.Report(problem.Problem{Path: name, Message: "something that is not a file is in its place", Fix: "move that away, and " + regenerate})
 		case p.ReportOrReturn(err) != nil:
@@ -55,6 +57,15 @@ func runMapPresent(_ context.Context, p *checks.Pass) error {
 	return nil
 }
 
-func missingProjection(name string) problem.Problem {
-	return problem.Problem{Path: name, Message: "the generated file is missing", Fix: regenerate}
+// judgeMissing reports a generated file that is not there, unless it is optional.
+func judgeMissing(p *checks.Pass, name string) error {
+	switch optional, err := p.Optional(name); {
+	case err != nil:
+		return err
+	case optional:
+		p.Notef("%s is not here, and git ignores it; `coldstart regenerate` writes it", name)
+	default:
+		p.Report(problem.Problem{Path: name, Message: "the generated file is missing", Fix: regenerate})
+	}
+	return nil
 }

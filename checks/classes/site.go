@@ -4,10 +4,13 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
+	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
@@ -162,7 +165,10 @@ func (s *site) anchors(name string) ([]string, error) {
 		raw, err = s.top.Read(name)
 	case s.tree.File(inRoot).IsText:
 		return s.tree.File(inRoot).Anchors, nil
-	default: // loading passes maps and assets by
+	case layout.IsMap(inRoot): // what is on disk may be out of date
+		maps := projections.Maps(s.tree)
+		raw = maps[slices.IndexFunc(maps, func(file projections.File) bool { return file.Path == inRoot })].Content
+	default: // loading passes assets by
 		raw, err = s.tree.ReadGenerated(inRoot)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
