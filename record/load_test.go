@@ -1,9 +1,6 @@
 package record_test
 
 import (
-	"errors"
-	"io/fs"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -13,17 +10,6 @@ import (
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
 )
-
-func TestFind_StopsAtTheGitTopLevel(t *testing.T) {
-	outer := project(t, files{"a/b/file": "", "inner/.git/HEAD": "", "inner/c/file": ""})
-	found, err := store.Find(filepath.Join(outer.Dir, "a", "b"))
-	must(t, err)
-	equal(t, found.Dir, outer.Dir)
-	must(t, found.Close())
-	if _, err := store.Find(filepath.Join(outer.Dir, "inner", "c")); !errors.Is(err, store.ErrNoRoot) {
-		t.Errorf("got %v, want no root", err)
-	}
-}
 
 func TestLoad_ListsWhatDoesNotParse(t *testing.T) {
 	tree := load(t, files{
@@ -98,10 +84,8 @@ func TestConfig_SetHostsKeepsTheRest(t *testing.T) {
 	equal(t, config.Timeout, 90*time.Second)
 }
 
-func TestRead_AFileBelowAFileIsMissing(t *testing.T) {
-	if _, err := project(t, files{"a": ""}).Read("a/b"); !errors.Is(err, fs.ErrNotExist) {
-		t.Errorf("got %v", err)
-	}
+func TestLoad_TakesAKindWithCombiningMarks(t *testing.T) {
+	must(t, load(t, files{layout.RegistryFile: "**\tre\u0301sume\u0301\tA note\n"}).Registry.Problems.Err())
 }
 
 // FuzzLoad gives the same bytes to every reader of the record.

@@ -121,7 +121,7 @@ func TestPointer_MalformedNamesItsLine(t *testing.T) {
 		{"---\nmode: idle\nnext: fix: this\n---\n", 3, "does not parse"},
 		{"---\nmode: idle\nnext: see #4\n---\n", 3, "as a comment"},
 		{"---\nnext: !urgent fix\n---\n", 2, "drops from the text"},
-		{"---\nblockers:\n- db: down\n---\n", 3, "where text is due"},
+		{"---\nblockers:\n- db: down\n---\n", 3, "where text is expected"},
 		{"---\na: &x [1]\nb: *x\n---\n", 3, "aliases"},
 		{"---\nsection: ../x\n---\n", 2, "is a path"},
 		{"---\nsection: a\nsession: two\n---\n", 3, "whole number"},

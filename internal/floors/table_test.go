@@ -15,7 +15,7 @@ var floors = [][]string{
 	{"record/git", "record/glob", "record/problem"},
 	{"record/textfile"},
 	{"record/frontmatter", "record/store"},
-	{"record/card"},
+	{"record/card", "record/recordtest"},
 	{"record"},
 
 	{"guard/...", "hermetic", "projections"},

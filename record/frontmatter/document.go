@@ -38,7 +38,8 @@ func Split(source *problem.Source, text []byte) Document {
 				"end it with a `---` line, and move long text below that")
 			return document
 		case start >= 0 && isFence(line) && number == above+1 && opensWithKey(text[offset:]):
-			source.Add(number, "the front matter opens with two `---` lines, so its keys would not be read", "delete one of them")
+			source.Add(number, "the front matter opens with two `---` lines, so its keys would not be read",
+				"delete one of them")
 			return document
 		case start >= 0 && isFence(line):
 			return Document{ParseFields(source, text[start:offset-len(line)], above), number, text[offset:]}
@@ -70,8 +71,8 @@ func (d Document) RequireHeader(fix string) bool {
 	return len(d.source.Problems) == 0
 }
 
-// SplitAuthored is SplitDocument for the record's own files, of which an
-// unfinished merge leaves no one true reading.
+// SplitAuthored is Split for the record's own files. It refuses one with an
+// unfinished merge, which could be read two ways.
 func SplitAuthored(source *problem.Source, text []byte) Document {
 	if line := textfile.ConflictLine(text); line > 0 {
 		source.Problems = append(source.Problems, ConflictProblem(source.Path, line))
@@ -91,8 +92,8 @@ func ConflictProblem(name string, line int) problem.Problem {
 	return problem.Problem{Path: name, Line: line, Message: "the file holds an unfinished merge", Fix: fix}
 }
 
-// SplitLoosely is for free Markdown, whose front matter, if that is what a
-// leading `---` begins, is none of the record's business.
+// SplitLoosely is Split for any other Markdown. Front matter that does not
+// parse is no fault there, and is read as part of the body.
 func SplitLoosely(text []byte) Document {
 	source := &problem.Source{}
 	if document := Split(source, text); len(source.Problems) == 0 {

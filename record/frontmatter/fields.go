@@ -19,7 +19,7 @@ import (
 )
 
 // Fields are a YAML mapping as people type it: keys in any letter case, one
-// value where a list is due, and scalars taken as the text that they are, so
+// value in place of a list, and every scalar read as text, so
 // that `no` and `007` read back. A value of the wrong kind becomes a problem of
 // the file, and reads as absent.
 type Fields struct {
@@ -44,7 +44,8 @@ func ParseFields(source *problem.Source, text []byte, above int) Fields {
 			}
 		}
 		source.Add(above+line, "the YAML does not parse: "+message,
-			"write one `key: value` a line, indent with spaces, and quote a value that holds `: ` or starts with a symbol")
+			"write one `key: value` a line, indent with spaces, "+
+				"and quote a value that holds `: ` or starts with a symbol")
 		return fields
 	}
 	if len(document.Content) == 0 || isNull(document.Content[0]) || !fields.isPlainData(document.Content[0]) {
@@ -64,7 +65,8 @@ func (f Fields) isPlainData(node *yaml.Node) bool {
 		for pair := range slices.Chunk(node.Content, 2) {
 			key := strings.ToLower(pair[0].Value)
 			if seen[key] {
-				f.source.Add(f.above+pair[0].Line, "the key "+phrase.Quote(pair[0].Value)+" is repeated", "keep one of them")
+				f.source.Add(f.above+pair[0].Line, "the key "+phrase.Quote(pair[0].Value)+" is repeated",
+					"keep one of them")
 				return false
 			}
 			seen[key] = true
@@ -78,7 +80,8 @@ func (f Fields) nested(node *yaml.Node, what string) Fields {
 	if node.Kind == yaml.MappingNode {
 		inner.pairs = node.Content
 	} else {
-		f.source.Add(f.above+node.Line, what+" is not a set of keys and values", "write `key: value`, with a space after the colon")
+		f.source.Add(f.above+node.Line, what+" is not a set of keys and values",
+			"write `key: value`, with a space after the colon")
 	}
 	return inner
 }
@@ -137,11 +140,12 @@ func (f Fields) Text(key string) string {
 func (f Fields) scalar(key string, node *yaml.Node) string {
 	switch comment := node.LineComment; {
 	case node.Kind != yaml.ScalarNode:
-		f.source.Add(f.above+node.Line, key+" holds a list or a mapping where text is due", quoteFix)
+		f.source.Add(f.above+node.Line, key+" holds a list or a mapping where text is expected", quoteFix)
 	case node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(node.Tag, "!!"), node.Tag == "!", node.Anchor != "":
 		f.source.Add(f.above+node.Line, key+" starts with `!` or `&`, which YAML drops from the text", quoteFix)
 	case node.Style == 0 && len(comment) > 1 && unicode.IsDigit(rune(comment[1])):
-		f.source.Add(f.above+node.Line, "YAML reads "+phrase.Quote(comment)+" as a comment, not as part of "+key, quoteFix+", or put a space after the #")
+		f.source.Add(f.above+node.Line, "YAML reads "+phrase.Quote(comment)+" as a comment, not as part of "+key,
+			quoteFix+", or put a space after the #")
 	default:
 		return node.Value
 	}
@@ -197,7 +201,8 @@ func (f Fields) Number(key string) int {
 	text := f.Text(key)
 	number, err := strconv.Atoi(text)
 	if text != "" && (err != nil || number < 1) {
-		f.Reject(key, fmt.Sprintf("%s is %s, not a whole number above zero", key, phrase.Quote(text)), "write it in digits alone")
+		f.Reject(key, fmt.Sprintf("%s is %s, not a whole number above zero", key, phrase.Quote(text)),
+			"write it in digits alone")
 		return 0
 	}
 	return number
@@ -208,7 +213,8 @@ func (f Fields) Duration(key string, absent time.Duration) time.Duration {
 	text := f.Text(key)
 	duration, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
 	if text != "" && (err != nil || duration <= 0) {
-		f.Reject(key, fmt.Sprintf("%s is %s, not a length of time", key, phrase.Quote(text)), "give it a unit, as in 90s or 10m")
+		f.Reject(key, fmt.Sprintf("%s is %s, not a length of time", key, phrase.Quote(text)),
+			"give it a unit, as in 90s or 10m")
 	}
 	return cmp.Or(max(duration, 0), absent)
 }
@@ -270,7 +276,8 @@ func (f Fields) Slug(key, value string) string {
 func (f Fields) ProjectPath(key, typed string) string {
 	name := glob.Clean(typed)
 	if first, _, _ := strings.Cut(name, "/"); glob.Escapes(name) || name == "." || strings.EqualFold(first, ".git") {
-		f.Reject(key, phrase.Quote(typed)+" is not a path inside the project", "use a path relative to the root, outside .git")
+		f.Reject(key, phrase.Quote(typed)+" is not a path inside the project",
+			"use a path relative to the root, outside .git")
 	}
 	return name
 }

@@ -43,7 +43,8 @@ func SetField(raw []byte, key, value string, read yamlReader, later ...string) (
 	edited := editor.Bytes()
 	after, _, err := read(textfile.Normalize(edited))
 	if err != nil || !slices.EqualFunc(before.without(key), after.without(key), sameData) || !after.holds(key, value) {
-		return nil, problem.Refuse(before.source.Path, before.Line(key), "the YAML is laid out so that "+key+" cannot be changed alone",
+		return nil, problem.Refuse(before.source.Path, before.Line(key),
+			"the YAML is laid out so that "+key+" cannot be changed alone",
 			"write one `key: value` a line, without braces around them")
 	}
 	return edited, nil
@@ -131,7 +132,8 @@ func YAMLList(texts []string) string {
 
 func isPlainYAML(text, forbidden string) bool {
 	if text == "" || text != strings.TrimSpace(text) || strings.ContainsAny(text, forbidden+"#") ||
-		strings.Contains(text, ": ") || strings.HasSuffix(text, ":") || strings.ContainsAny(text[:1], "-?:,[]{}&*!|>'\"%@`=<") ||
+		strings.Contains(text, ": ") || strings.HasSuffix(text, ":") ||
+		strings.ContainsAny(text[:1], "-?:,[]{}&*!|>'\"%@`=<") ||
 		strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) || r == '\uFFFD' }) {
 		return false
 	}

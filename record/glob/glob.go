@@ -26,20 +26,20 @@ func Escapes(name string) bool {
 		strings.HasPrefix(name, "/") || strings.HasPrefix(name, "../") || strings.HasPrefix(name, "~/")
 }
 
-const globSyntax = "*?[{"
+const wildcards = "*?[{"
 
 // HasWildcards reports whether a path has wildcards.
-func HasWildcards(pattern string) bool { return strings.ContainsAny(pattern, globSyntax) }
+func HasWildcards(pattern string) bool { return strings.ContainsAny(pattern, wildcards) }
 
 // Valid reports whether a pattern is well-formed, and simple enough to match
 // quickly.
 func Valid(pattern string) bool {
-	return !HasWildcards(pattern) || globExcess(pattern) == "" && doublestar.ValidatePattern(pattern)
+	return !HasWildcards(pattern) || exceededLimit(pattern) == "" && doublestar.ValidatePattern(pattern)
 }
 
-// globExcess names the limit that a glob is past, if any. Each ** and each set
+// exceededLimit names the limit that a glob is past, if any. Each ** and each set
 // of alternatives multiplies the work of matching it.
-func globExcess(pattern string) string {
+func exceededLimit(pattern string) string {
 	if len(pattern) > 1024 {
 		return "1,024 bytes"
 	}
@@ -55,16 +55,18 @@ func globExcess(pattern string) string {
 	return ""
 }
 
-// Fault says what is wrong with a clean path or glob, and how to mend it.
+// Fault says what is wrong with a clean path or glob, and how to fix it.
 // Both are empty for a good one.
 func Fault(pattern string) (message, fix string) {
 	switch {
 	case !Escapes(pattern) && Valid(pattern):
 		return "", ""
-	case HasWildcards(pattern) && globExcess(pattern) != "":
-		return "the glob " + phrase.Quote(pattern) + " is past the limit of " + globExcess(pattern), "write it as several simpler globs"
+	case HasWildcards(pattern) && exceededLimit(pattern) != "":
+		return "the glob " + phrase.Quote(pattern) + " is past the limit of " + exceededLimit(pattern),
+			"write it as several simpler globs"
 	}
-	return phrase.Quote(pattern) + " is not a path or glob inside the project", "write it relative to the root, as in server/**, and close each bracket"
+	return phrase.Quote(pattern) + " is not a path or glob inside the project",
+		"write it relative to the root, as in server/**, and close each bracket"
 }
 
 // Covers reports whether pattern names the file: exactly (so that app/[id].tsx
@@ -101,7 +103,8 @@ func Overlap(a, b string) bool {
 	case !HasWildcards(a):
 		return false
 	case !HasWildcards(b): // b may be a folder, if it has no extension
-		return strings.HasPrefix(headA, b+"/") || path.Ext(b) == "" && strings.HasPrefix(b, headA) && strings.Contains(a, "**")
+		return strings.HasPrefix(headA, b+"/") || path.Ext(b) == "" && strings.HasPrefix(b, headA) &&
+			strings.Contains(a, "**")
 	}
 	tailA, tailB := FixedTail(a), FixedTail(b)
 	sameDepth := strings.Contains(a+b, "**") || strings.Count(a, "/") == strings.Count(b, "/")
@@ -114,7 +117,7 @@ func Specificity(pattern string) int { return len(FixedHead(pattern)) }
 
 // FixedHead returns what comes before a pattern's first wildcard.
 func FixedHead(pattern string) string {
-	if i := strings.IndexAny(pattern, globSyntax); i >= 0 {
+	if i := strings.IndexAny(pattern, wildcards); i >= 0 {
 		return pattern[:i]
 	}
 	return pattern
@@ -136,7 +139,8 @@ func FromFlag(flag string, typed []string) ([]string, error) {
 			name = Clean(name)
 		}
 		if Escapes(name) || !Valid(name) || strings.ContainsAny(name, "\r\n") {
-			return nil, fmt.Errorf("%s %s is not a path or glob inside the project; give it relative to the root, as in server/**", flag, phrase.Quote(name))
+			return nil, fmt.Errorf("%s %s is not a path or glob inside the project; "+
+				"give it relative to the root, as in server/**", flag, phrase.Quote(name))
 		}
 		paths = append(paths, name)
 	}

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Folded returns what is left of a name on a file system that ignores letter
+// Folded returns a name as a file system compares it when it ignores letter
 // case and the encoding of accents.
 func Folded(name string) string { return strings.ToLower(norm.NFC.String(name)) }
 

@@ -12,7 +12,7 @@ import (
 
 // Slug returns a portable, non-empty file name for a title. Letters of any script
 // are kept. Where more than case and plain punctuation is lost, a hash of the
-// title keeps it apart from its neighbours: C++ from C#, or ??? from !!!.
+// title is added, so that C++ and C# get different names.
 func Slug(title string) string {
 	const mostBytes = 60
 	title = norm.NFC.String(strings.TrimSpace(title))
@@ -56,7 +56,7 @@ func FreeSlug(title string, taken func(slug string) bool) string {
 // RandomWord returns random lower-case letters and digits.
 func RandomWord(length int) string { return strings.ToLower(rand.Text()[:length]) }
 
-// IsSlug reports whether name can only mean an entry of one folder.
+// IsSlug reports whether name is a single path element, which cannot lead out of its folder.
 func IsSlug(name string) bool {
 	return name != "" && name != "." && name != ".." && !strings.ContainsAny(name, "/\\\x00")
 }

@@ -56,14 +56,14 @@ func (r *Root) Fingerprint(name string) string {
 
 // Fingerprints returns the Fingerprint of each file.
 func (r *Root) Fingerprints(ctx context.Context, names []string) (map[string]string, error) {
-	prints := make([]string, len(names))
+	digests := make([]string, len(names))
 	err := InParallel(ctx, len(names), func(i int, _ *[]byte) error {
-		prints[i] = r.Fingerprint(names[i])
+		digests[i] = r.Fingerprint(names[i])
 		return nil
 	})
 	byName := make(map[string]string, len(names))
 	for i, name := range names {
-		byName[name] = prints[i]
+		byName[name] = digests[i]
 	}
 	return byName, err
 }

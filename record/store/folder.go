@@ -21,8 +21,8 @@ type Entry struct {
 	Type fs.FileMode // the type bits
 }
 
-// Walk lists the files below a folder, and follows no links. It reads a level at a time, so that the folders of one level,
-// of which a large record has thousands, are read in parallel.
+// Walk lists the files below a folder, and follows no links. It reads the
+// folders of each level in parallel, since a large record has thousands.
 func (r *Root) Walk(ctx context.Context, top string) ([]Entry, error) {
 	if _, err := r.Resolve(top); err != nil {
 		return nil, err
@@ -82,7 +82,8 @@ func (r *Root) CheckRegular(file *Entry) error {
 	case err != nil:
 		return err
 	case info.IsDir() && layout.InRecord(file.Path):
-		return problem.Refuse(file.Path, 0, "a symbolic link to a folder is not followed in the record", "move the folder here")
+		return problem.Refuse(file.Path, 0, "a symbolic link to a folder is not followed in the record",
+			"move the folder here")
 	case info.IsDir():
 		file.Type = fs.ModeDir
 	case !info.Mode().IsRegular():

@@ -12,13 +12,14 @@ import (
 	"github.com/coldstart/coldstart/record/problem"
 )
 
-const plainFix = "replace the link with a plain file or folder"
+const replaceLinkFix = "replace the link with a plain file or folder"
 
 // Resolve returns where name really is once links are followed; it need not
 // exist. A path or link that leaves the root or loops gives Problems.
 func (r *Root) Resolve(name string) (string, error) {
 	if !filepath.IsLocal(filepath.FromSlash(name)) {
-		return "", problem.Refuse(name, 0, "the path leaves the project", "use a path inside the project, relative to its root")
+		return "", problem.Refuse(name, 0, "the path leaves the project",
+			"use a path inside the project, relative to its root")
 	}
 	const mostLinks = 40
 	resolved, rest := ".", strings.Split(name, "/")
@@ -26,7 +27,7 @@ func (r *Root) Resolve(name string) (string, error) {
 		next := path.Join(resolved, rest[0])
 		rest = rest[1:]
 		if !filepath.IsLocal(filepath.FromSlash(next)) {
-			return "", problem.Refuse(name, 0, "a symbolic link leads out of the project", plainFix)
+			return "", problem.Refuse(name, 0, "a symbolic link leads out of the project", replaceLinkFix)
 		}
 		target, err := os.Readlink(r.Abs(next))
 		if err != nil {
@@ -34,7 +35,7 @@ func (r *Root) Resolve(name string) (string, error) {
 			continue
 		}
 		if links++; links > mostLinks {
-			return "", problem.Refuse(name, 0, "symbolic links form a loop", plainFix)
+			return "", problem.Refuse(name, 0, "symbolic links form a loop", replaceLinkFix)
 		}
 		if filepath.IsAbs(target) {
 			if resolved = "."; !strings.HasPrefix(target, r.Dir+string(filepath.Separator)) {
@@ -57,7 +58,8 @@ func (r *Root) follow(name string) (string, error) {
 	case strings.Contains(strings.ToLower("/"+target+"/"), "/.git/"):
 		return "", problem.Refuse(name, 0, "the path leads into git's own folder", "use a plain file in the project")
 	case layout.InRecord(name) && !strings.EqualFold(path.Ext(name), path.Ext(target)):
-		return "", problem.Refuse(name, 0, "the symbolic link leads to another kind of file, "+phrase.Quote(target), plainFix)
+		return "", problem.Refuse(name, 0, "the symbolic link leads to another kind of file, "+phrase.Quote(target),
+			replaceLinkFix)
 	}
 	return target, nil
 }
@@ -69,14 +71,15 @@ func (r *Root) destination(name string) (string, error) {
 	if err == nil && target != name && (layout.IsMap(name) || strings.HasPrefix(name+"/", layout.LocalDir+"/")) {
 		for part := name; part != layout.Dir; part = path.Dir(part) {
 			if info, err := r.confined.Lstat(part); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-				return "", problem.Refuse(part, 0, "this is a symbolic link, and Coldstart would overwrite what it leads to", "delete the link")
+				return "", problem.Refuse(part, 0,
+					"this is a symbolic link, and Coldstart would overwrite what it leads to", "delete the link")
 			}
 		}
 	}
 	return target, err
 }
 
-// isLink takes one system call, and so is only for a name known to stay in the root.
+// isLink does not confine name, so the caller must know that it stays in the root.
 func (r *Root) isLink(name string) bool {
 	_, err := os.Readlink(r.Abs(name))
 	return err == nil

@@ -131,7 +131,7 @@ func (r *Root) Stat(name string) (fs.FileInfo, error) { return within(r, name, r
 // Lstat describes name itself.
 func (r *Root) Lstat(name string) (fs.FileInfo, error) { return within(r, name, r.confined.Lstat) }
 
-// List returns the sorted entries of a folder, without droppings. A missing folder is empty.
+// List returns the sorted entries of a folder, without editors' junk. A missing folder is empty.
 func (r *Root) List(dir string) ([]fs.DirEntry, error) {
 	folder, err := r.open(dir)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -165,7 +165,7 @@ func (r *Root) ReadUpTo(name string, limit int64) ([]byte, error) {
 	return content, err
 }
 
-// ReadText is Read followed by Decode.
+// ReadText is Read followed by textfile.Decode.
 func (r *Root) ReadText(name string) ([]byte, error) {
 	raw, err := r.Read(name)
 	if err != nil {
@@ -191,7 +191,8 @@ func readRegular(file *os.File, name string, limit int64, buffer []byte) ([]byte
 	case !info.Mode().IsRegular():
 		return nil, notRegular(name)
 	case info.Size() > limit:
-		return nil, problem.Refuse(name, 0, "the file is larger than the limit of "+phrase.ByteSize(limit), "shorten or split it")
+		return nil, problem.Refuse(name, 0, "the file is larger than the limit of "+phrase.ByteSize(limit),
+			"shorten or split it")
 	}
 	buffer = slices.Grow(buffer[:0], int(info.Size()))[:info.Size()]
 	if _, err := io.ReadFull(file, buffer); err != nil {

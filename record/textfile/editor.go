@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// A Editor changes whole lines of a file and keeps every other byte.
+// An Editor changes whole lines of a file and keeps every other byte.
 type Editor struct {
 	mark  string   // the byte order mark, if the file has one
 	lines []string // each with its own line end

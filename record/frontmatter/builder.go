@@ -19,14 +19,14 @@ type Field struct{ Key, Value string }
 type Builder struct{ Blocks []string }
 
 // Add appends a block, unless it is blank.
-func (p *Builder) Add(block string) {
+func (b *Builder) Add(block string) {
 	if block = strings.Trim(block, "\n"); strings.TrimSpace(block) != "" {
-		p.Blocks = append(p.Blocks, block)
+		b.Blocks = append(b.Blocks, block)
 	}
 }
 
 // Bytes returns the file, with the fields that have a value, already YAML, as its front matter.
-func (p *Builder) Bytes(header []Field, extra []Field) []byte {
+func (b *Builder) Bytes(header []Field, extra []Field) []byte {
 	for _, field := range extra {
 		header = append(header, Field{field.Key, YAMLText(field.Value)})
 	}
@@ -36,7 +36,7 @@ func (p *Builder) Bytes(header []Field, extra []Field) []byte {
 			front.WriteString(field.Key + ": " + field.Value + "\n")
 		}
 	}
-	body := strings.Join(p.Blocks, "\n\n") + "\n"
+	body := strings.Join(b.Blocks, "\n\n") + "\n"
 	if front.Len() == 0 {
 		return []byte(body)
 	}

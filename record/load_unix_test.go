@@ -1,0 +1,34 @@
+//go:build unix
+
+package record_test
+
+import (
+	"os"
+	"syscall"
+	"testing"
+
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+)
+
+func TestLoad_ListsWhatItMayNotRead(t *testing.T) {
+	outside := project(t, files{"PLAN.md": "# Secret"})
+	root := project(t, files{layout.CardFile("file") + ".keep": "", ".env": "KEY=secret\n"})
+	for name, target := range map[string]string{
+		layout.CardFile("file"):        outside.Abs("PLAN.md"),
+		layout.SectionsDir + "/folder": outside.Dir,
+		layout.CoreFile:                "../.env",
+	} {
+		must(t, os.Symlink(target, root.Abs(name)))
+	}
+	must(t, syscall.Mkfifo(root.Abs(layout.RegistryFile), 0o666))
+
+	tree, err := record.Load(t.Context(), root)
+	must(t, err)
+	equal(t, string(tree.Core), "")
+	wantProblem(t, tree.Card("file").Problems, 0, "out of the project")
+	wantProblem(t, tree.Registry.Problems, 0, "not a regular file")
+	if tree.File(layout.SectionsDir+"/folder").Irregular == nil {
+		t.Error("a linked folder went unnoticed")
+	}
+}
