@@ -167,7 +167,7 @@ func describeCommit(ctx context.Context, root *store.Root) string {
 		return ""
 	}
 	const short = 7
-	if len(status.Dirty) > 0 {
+	if len(status.Dirty)+len(status.Nested) > 0 {
 		return status.Head[:short] + "+dirty"
 	}
 	return status.Head[:short]

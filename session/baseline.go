@@ -92,7 +92,7 @@ func (p *place) baselineToKeep(ctx context.Context) (*record.Baseline, error) {
 		return nil, err
 	}
 	baseline.Git, baseline.Head = true, status.Head
-	baseline.Dirty, err = p.root.Fingerprints(ctx, slices.DeleteFunc(status.Dirty, layout.InRecord))
+	baseline.Dirty, err = p.root.Fingerprints(ctx, slices.DeleteFunc(append(status.Dirty, status.Nested...), layout.InRecord))
 	return baseline, err
 }
 

@@ -21,7 +21,7 @@ func existsElsewhere(ctx context.Context, root *store.Root, name string) func() 
 	if repo, ok := root.Git(); ok {
 		asking.Go(func() { onBranch, _ = repo.OnAnyBranch(ctx, name) })
 		asking.Go(func() {
-			dirs, _ := root.OtherCheckouts(ctx)
+			dirs := root.OtherCheckouts()
 			inWorktree = slices.ContainsFunc(dirs, func(dir string) bool {
 				_, err := os.Lstat(filepath.Join(dir, name))
 				return err == nil

@@ -48,6 +48,7 @@ func survey(ctx context.Context, root *store.Root, begun beginning) (work, error
 	if err != nil {
 		return work{}, err
 	}
+	status.Dirty, status.Untracked = append(status.Dirty, status.Nested...), append(status.Untracked, status.Nested...)
 	found := work{head: status.Head}
 	if found.unchecked, err = whyUnchecked(ctx, repo, begun, status.Head); err != nil {
 		return work{}, err

@@ -38,6 +38,7 @@ func TestStatus_NamesEachDirtyFileFromTheFolder(t *testing.T) {
 		"renamed":           {`save a; git mv a 'b c'`, "a, b c"},
 		"conflicted":        {`save a; git checkout -qb b; save a; git checkout -q main; echo x > a; git commit -qam x; ! git merge b`, "a"},
 		"nested repository": {`git init -q in; touch in/x`, "in, in/x"},
+		"nested worktree":   {`save a; git worktree add -q in; touch in/x`, ""},
 		"edited submodule":  {submodule + `git config submodule.app/lib.ignore all; echo >> lib/x; touch lib/y`, "lib/x, lib/y"},
 		"moved submodule":   {submodule + `cd lib; save x; touch y`, "lib, lib/y"},
 	} {
@@ -46,7 +47,7 @@ func TestStatus_NamesEachDirtyFileFromTheFolder(t *testing.T) {
 			dir := t.TempDir()
 			play(t, dir, `git init -q top; mkdir top/app; cd top/app; `+c.script)
 			status, err := git.Repo(filepath.Join(dir, "top", "app")).Status(t.Context(), "app/")
-			wantNames(t, status.Dirty, err, c.want)
+			wantNames(t, append(status.Dirty, status.Nested...), err, c.want)
 		})
 	}
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"path/filepath"
 
 	"github.com/coldstart/coldstart/record/git"
@@ -24,19 +23,35 @@ func (r *Root) GitPrefix() string {
 	return filepath.ToSlash(prefix) + "/"
 }
 
+// GitDirs returns git's own folders for the checkout that holds the root, if one does.
+func (r *Root) GitDirs() (dirs git.Dirs, ok bool) {
+	top, inGit := r.GitTop()
+	if !inGit {
+		return git.Dirs{}, false
+	}
+	return git.DirsOf(top), true
+}
+
+// Branch returns the branch that is checked out. It is empty outside git, and when HEAD is detached.
+func (r *Root) Branch() string {
+	if dirs, ok := r.GitDirs(); ok {
+		return dirs.Branch()
+	}
+	return ""
+}
+
 // OtherCheckouts returns this root's folder in each other worktree of the
 // repository that has a record there.
-func (r *Root) OtherCheckouts(ctx context.Context) ([]string, error) {
-	repo, ok := r.Git()
+func (r *Root) OtherCheckouts() []string {
+	dirs, ok := r.GitDirs()
 	if !ok {
-		return nil, nil
+		return nil
 	}
-	tops, err := repo.Worktrees(ctx)
-	var dirs []string
-	for _, top := range tops {
+	var others []string
+	for _, top := range dirs.OtherWorktrees() {
 		if dir, err := resolve(filepath.Join(top, r.GitPrefix())); err == nil && dir != r.Dir && holdsRecord(dir) {
-			dirs = append(dirs, dir)
+			others = append(others, dir)
 		}
 	}
-	return dirs, err
+	return others
 }

@@ -15,10 +15,7 @@ import (
 // hold work on it that is not merged here. Their pointers say nothing: every
 // worktree inherits one.
 func TakenElsewhere(ctx context.Context, tree *record.Tree) (map[string][]string, error) {
-	dirs, err := tree.Root.OtherCheckouts(ctx)
-	if err != nil {
-		return nil, err
-	}
+	dirs := tree.Root.OtherCheckouts()
 	taken := make(map[string][]string)
 	for _, dir := range dirs {
 		other, err := store.Open(dir)
