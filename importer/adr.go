@@ -14,6 +14,7 @@ import (
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 var (
@@ -30,6 +31,20 @@ var (
 		return regexp.MustCompile(`^[\s,&*|\x60]*(?:and )?(?:(?i:adr|decision)[-_ ]?)?#?(\d+)\b`)
 	})
 )
+
+func adr() *tool {
+	return &tool{
+		kind: "adr", name: "ADR", read: readADRs, expects: "Markdown files such as 0001-use-postgres.md",
+		places: []string{
+			"docs/decisions", "docs/adr", "docs/adrs", "doc/adr", "doc/decisions", "docs/architecture/decisions",
+			"doc/architecture/decisions", "docs/architecture/adr", "adr", "adrs", "decisions",
+		},
+		configured: func(project *store.Root) string {
+			folder, _ := project.ReadText(".adr-dir") // without it, the usual places hold
+			return string(folder)
+		},
+	}
+}
 
 // readADRs reads a folder of decision records: MADR, adr-tools and the like.
 func readADRs(s *source) model {

@@ -25,6 +25,13 @@ var (
 	})
 )
 
+func backlog() *tool {
+	return &tool{
+		kind: "backlog", name: "Backlog.md", read: readBacklog,
+		places: []string{"backlog", ".backlog"}, expects: "a tasks, completed, drafts or decisions folder",
+	}
+}
+
 // readBacklog reads backlog/, which has a file for each task, draft and decision.
 func readBacklog(s *source) model {
 	var found model

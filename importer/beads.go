@@ -21,6 +21,13 @@ import (
 // maxExportBytes bounds the one file that holds every issue.
 const maxExportBytes = 256 << 20
 
+func beads() *tool {
+	return &tool{
+		kind: "beads", name: "Beads", read: readBeads, takesFile: true,
+		places: []string{".beads"}, expects: "the issues.jsonl that `bd export -o .beads/issues.jsonl` writes",
+	}
+}
+
 // A bead is one line of the export.
 type bead struct {
 	Record    string `json:"_type"` // newer exports hold more than issues
@@ -51,7 +58,7 @@ type bead struct {
 
 // readBeads reads .beads/issues.jsonl, which has an issue on each line.
 func readBeads(s *source) model {
-	export := s.named
+	export := s.only
 	for _, name := range []string{"issues.jsonl", "beads.jsonl"} {
 		if export == "" && slices.Contains(s.files, name) {
 			export = name

@@ -15,23 +15,15 @@ import (
 type tool struct {
 	kind    string
 	name    string
-	folders []string // where the tool keeps its files in a project, the usual place first
+	places  []string // the folders or files in which a project keeps them, the usual place first
 	expects string   // what a source holds, for when a folder has none
 	read    func(*source) model
+
+	takesFile  bool                             // the source may be one file
+	configured func(project *store.Root) string // the place that a project's settings name; may be nil
 }
 
-func tools() []*tool {
-	return []*tool{
-		{"speckit", "Spec Kit", []string{"specs", ".specify/specs"}, "folders with a spec.md, plan.md or tasks.md", readSpecKit},
-		{"openspec", "OpenSpec", []string{"openspec"}, "a changes or specs folder", readOpenSpec},
-		{"backlog", "Backlog.md", []string{"backlog", ".backlog"}, "a tasks, completed, drafts or decisions folder", readBacklog},
-		{"beads", "Beads", []string{".beads"}, "the issues.jsonl that `bd export -o .beads/issues.jsonl` writes", readBeads},
-		{"adr", "ADR", []string{
-			"docs/decisions", "docs/adr", "docs/adrs", "doc/adr", "doc/decisions",
-			"docs/architecture/decisions", "doc/architecture/decisions", "docs/architecture/adr", "adr", "adrs", "decisions",
-		}, "Markdown files such as 0001-use-postgres.md", readADRs},
-	}
-}
+func tools() []*tool { return []*tool{specKit(), openSpec(), backlog(), beads(), adr()} }
 
 // Kinds returns the kinds of source that Run takes.
 func Kinds() []string {
@@ -45,7 +37,7 @@ func Kinds() []string {
 // Options say what to import.
 type Options struct {
 	Kind   string
-	Dir    string // the tool's folder or a project that holds it; empty for this project
+	Dir    string // the tool's folder or file, or a project that holds it; empty for this project
 	DryRun bool
 	Now    time.Time // for the close records
 }
@@ -65,10 +57,11 @@ func run(ctx context.Context, root *store.Root, options Options) (*writer, error
 	known := tools()
 	i := slices.IndexFunc(known, func(tool *tool) bool { return strings.EqualFold(tool.kind, options.Kind) })
 	if i < 0 {
-		return nil, fmt.Errorf("cannot import %s; the kinds are %s", phrase.Quote(options.Kind), phrase.List(Kinds(), len(known)))
+		return nil, fmt.Errorf("cannot import %s; the kinds are %s",
+			phrase.Quote(options.Kind), phrase.List(Kinds(), len(known)))
 	}
 	report := newReport(known[i], options.DryRun)
-	source, err := openSource(ctx, root, known[i], options.Dir, report)
+	source, err := openSource(ctx, root, known[i], options, report)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +70,7 @@ func run(ctx context.Context, root *store.Root, options Options) (*writer, error
 	if err != nil {
 		return nil, err
 	}
-	writer := &writer{model: found, source: source, root: root, report: report, now: options.Now}
+	writer := &writer{model: found, source: source, root: root, report: report}
 	if options.DryRun {
 		_, err = writer.plan(ctx)
 	} else {

@@ -233,7 +233,7 @@ func TestRun_RefusesWhatIsNoSource(t *testing.T) {
 	p := newProject(t, files{"src/main.go": "", ".beads/beads.db": "", ".coldstart/decisions/1.md": "# A\n"})
 	for _, test := range []struct{ kind, dir, want string }{
 		{"jira", "", "the kinds are speckit, openspec, backlog, beads and adr"},
-		{"speckit", "", "there is no Spec Kit folder here"},
+		{"speckit", "", "there is nothing of Spec Kit here"},
 		{"openspec", "src", "there is nothing of OpenSpec"},
 		{"beads", "", "bd export"},
 		{"adr", ".coldstart/decisions", "is part of the record"},

@@ -79,6 +79,9 @@ func (l *linker) follow(self *landing, address markdown.Address) (to lead, fault
 	if address.Path != "" {
 		inSource, fromTop := l.resolve(self.source.dir, address.Path)
 		if to.landing, to.Path = l.landings[inSource], fromTop; to.landing == nil {
+			if _, private := slices.BinarySearch(l.source.ignored, inSource); private {
+				return to, "leads to a file that git ignores"
+			}
 			return l.followInRepository(to)
 		}
 	}

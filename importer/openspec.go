@@ -16,6 +16,13 @@ import (
 
 const openSpecMetadata = ".openspec.yaml"
 
+func openSpec() *tool {
+	return &tool{
+		kind: "openspec", name: "OpenSpec", read: readOpenSpec,
+		places: []string{"openspec"}, expects: "a changes or specs folder",
+	}
+}
+
 // readOpenSpec reads openspec/, which has a folder for each change in changes/
 // and, once it is finished, in changes/archive/.
 func readOpenSpec(s *source) model {

@@ -6,14 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/coldstart/coldstart/record/frontmatter"
-	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/phrase"
@@ -25,129 +23,23 @@ import (
 // maxSourceBytes bounds a source, all of which is held in memory.
 const maxSourceBytes = 1 << 30
 
-// A source is the folder being imported. Names are relative to it, and nothing
-// outside it is read. Each file that a reader does not take is reported.
+// A source is the folder being imported. Names are relative to it, and only a tool's
+// settings are read outside it. Each file that a reader does not take is reported.
 type source struct {
-	tool   *tool
-	root   *store.Root
-	report *Report
+	tool    *tool
+	root    *store.Root
+	project *store.Root
+	report  *Report
+	now     time.Time
 
-	inProject bool
-	shown     string // the folder, as messages name it
-	origin    string // the folder, as the record names it: never a path of this machine
-	named     string // the one file that the user named in place of a folder
+	shown  string // the folder, as messages name it
+	origin string // the folder, as the record names it: never a path of this machine
+	only   string // the one file to read, if the source is a file
 
 	files     []string // the regular files, sorted
+	ignored   []string // the files that git ignores, sorted; they are not among files
 	documents map[string]*document
 	size      int64
-}
-
-// openSource finds the tool's folder in dir, or takes dir for it.
-func openSource(ctx context.Context, project *store.Root, tool *tool, dir string, report *Report) (*source, error) {
-	s := &source{tool: tool, report: report, documents: make(map[string]*document)}
-	if dir == "" {
-		dir = project.Dir
-	}
-	info, err := os.Stat(dir)
-	if err != nil {
-		return nil, fmt.Errorf("open the source: %w", err)
-	}
-	if !info.IsDir() {
-		if tool.kind != "beads" {
-			return nil, fmt.Errorf("%s is a file; name the folder that holds %s", dir, tool.expects)
-		}
-		dir, s.named = filepath.Dir(dir), filepath.Base(dir)
-	} else if dir, err = toolFolder(project, tool, dir); err != nil {
-		return nil, err
-	}
-	if s.root, err = store.Open(dir); err != nil {
-		return nil, err
-	}
-	relative, err := filepath.Rel(project.Dir, s.root.Dir)
-	if s.inProject = err == nil && filepath.IsLocal(relative); s.inProject {
-		s.shown = filepath.ToSlash(relative)
-		s.origin = s.shown
-	} else {
-		s.shown = filepath.ToSlash(filepath.Clean(dir))
-		s.origin = path.Join("...", filepath.Base(filepath.Dir(s.root.Dir)), filepath.Base(s.root.Dir))
-	}
-	report.Source = s.show(s.named)
-	switch {
-	case s.inProject && layout.InRecord(s.shown):
-		err = fmt.Errorf("%s is part of the record; name a folder outside %s", s.shown, layout.Dir)
-	case s.named != "":
-		s.files = []string{s.named}
-	default:
-		err = s.list(ctx, ".")
-		slices.Sort(s.files)
-	}
-	if err != nil {
-		return nil, errors.Join(err, s.root.Close())
-	}
-	return s, nil
-}
-
-// toolFolder looks in dir as in a project. It follows no link out of dir, since
-// whoever wrote that project chose the link.
-func toolFolder(project *store.Root, tool *tool, dir string) (string, error) {
-	holder, err := store.Open(dir)
-	if err != nil {
-		return "", err
-	}
-	defer holder.Close() //nolint:errcheck // read only
-	if holder.Dir != project.Dir && slices.ContainsFunc(tool.folders, func(folder string) bool { return path.Base(folder) == filepath.Base(holder.Dir) }) {
-		return dir, nil
-	}
-	folders := tool.folders
-	if configured, err := holder.ReadText(".adr-dir"); err == nil && tool.kind == "adr" {
-		folders = slices.Concat([]string{glob.Clean(string(configured))}, folders)
-	}
-	for _, folder := range folders {
-		switch info, err := holder.Stat(folder); {
-		case err == nil && info.IsDir():
-			return filepath.Join(dir, filepath.FromSlash(folder)), nil
-		case err != nil && !errors.Is(err, fs.ErrNotExist):
-			return "", err
-		}
-	}
-	if below, err := filepath.Rel(holder.Dir, project.Dir); err == nil && filepath.IsLocal(below) {
-		return "", problem.Refuse(folders[0], 0, "there is no "+tool.name+" folder here; looked for "+phrase.List(folders, 4),
-			"name the folder, as in `coldstart import "+tool.kind+" DIR`")
-	}
-	return dir, nil
-}
-
-func (s *source) list(ctx context.Context, dir string) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	entries, err := s.root.List(dir)
-	if err != nil && dir == "." {
-		return err
-	} else if err != nil {
-		s.malformed(dir, err)
-	}
-	for _, entry := range entries {
-		switch name := path.Join(dir, entry.Name()); {
-		case strings.HasPrefix(entry.Name(), ".") && (entry.Name() != openSpecMetadata || s.tool.kind != "openspec"):
-			s.leaveOut(name, 0, "hidden")
-		case entry.IsDir():
-			if err := s.list(ctx, name); err != nil {
-				return err
-			}
-		// Without its tasks, a work would be imported for good as one that has none.
-		case !entry.Type().IsRegular() && !strings.EqualFold(entry.Name(), "tasks.md") && name != "issues.jsonl":
-			s.leaveOut(name, 0, "a symbolic link or special file, which is not followed")
-		case slices.Contains([]string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"}, entry.Name()):
-			s.leaveOut(name, 0, "instructions that agents would go on obeying")
-		default:
-			s.files = append(s.files, name)
-		}
-		if len(s.files) > store.MaxFiles {
-			return problem.Refuse(s.shown, 0, "the folder holds more than the limit of "+phrase.Count(store.MaxFiles, "file"), "import a part of it")
-		}
-	}
-	return nil
 }
 
 // read runs the tool's reader.
@@ -161,11 +53,17 @@ func (s *source) read(ctx context.Context) (model, error) {
 	}
 	switch {
 	case s.size > maxSourceBytes:
-		return model{}, problem.Refuse(s.shown, 0, fmt.Sprintf("the folder holds more than the limit of %d GiB", maxSourceBytes>>30), "move its large assets elsewhere")
-	case len(found.works)+len(found.decisions)+len(found.loose)+len(s.report.Malformed) == 0:
-		return model{}, problem.Refuse(s.report.Source, 0, "there is nothing of "+s.tool.name+" to import here", "name a folder that holds "+s.tool.expects)
+		return model{}, problem.Refuse(s.shown, 0,
+			fmt.Sprintf("the folder holds more than the limit of %d GiB", maxSourceBytes>>30), "move its large assets elsewhere")
+	case len(found.works)+len(found.decisions)+len(found.loose)+len(s.report.Malformed) > 0:
+		return found, ctx.Err()
+	case len(s.ignored) > 0:
+		return model{}, problem.Refuse(s.report.Source, 0,
+			"nothing is imported, since a copy would be committed and git ignores "+phrase.List(s.ignored, 3)+" here",
+			"to import a folder or file all the same, name it: `coldstart import "+s.tool.kind+" PATH`")
 	}
-	return found, ctx.Err()
+	return model{}, problem.Refuse(s.report.Source, 0, "there is nothing of "+s.tool.name+" to import here",
+		"name a folder that holds "+s.tool.expects)
 }
 
 func (s *source) show(name string) string { return path.Join(s.shown, name) }

@@ -10,6 +10,13 @@ import (
 	"github.com/coldstart/coldstart/record/card"
 )
 
+func specKit() *tool {
+	return &tool{
+		kind: "speckit", name: "Spec Kit", read: readSpecKit,
+		places: []string{"specs", ".specify/specs"}, expects: "folders with a spec.md, plan.md or tasks.md",
+	}
+}
+
 // readSpecKit reads specs/, which has a folder for each feature.
 func readSpecKit(s *source) model {
 	features := make(map[string]bool)

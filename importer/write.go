@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -28,7 +27,6 @@ type writer struct {
 	source *source
 	root   *store.Root
 	report *Report
-	now    time.Time
 
 	tree    *record.Tree
 	ledger  *ledger
@@ -248,7 +246,7 @@ func (w *writer) addWork(task *work) error {
 			continue
 		}
 		// The name sorts before that of any close made here.
-		entry := record.Close{Outcome: record.Imported, Section: slug, Session: i + 1, At: w.now, Origin: w.source.tool.kind + " " + task.id}
+		entry := record.Close{Outcome: record.Imported, Section: slug, Session: i + 1, At: w.source.now, Origin: w.source.tool.kind + " " + task.id}
 		entry.Path = fmt.Sprintf("%s/00000000-imported-%03d.json", layout.ClosesDir(slug), i+1)
 		change, err := entry.File()
 		if err != nil {

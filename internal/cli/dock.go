@@ -41,7 +41,9 @@ func (a *app) dockListVerb() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return show(a, dockList{capabilities}, func(p page, list dockList) { printCapabilities(p, "", list.Capabilities) })
+			return show(a, dockList{capabilities}, func(p page, list dockList) {
+				printCapabilities(p, "", list.Capabilities)
+			})
 		}),
 	}
 }
@@ -51,6 +53,7 @@ func (a *app) dockAddVerb() *cobra.Command {
 		Use: "add NAME|PATH", Args: arguments(1, 1),
 		Short: "Dock a capability of the library, or your own",
 		Long: "Copies a library entry, or a folder that holds a SKILL.md, into the dock, and gives it to the wired hosts.\n" +
+			"Hidden files, and files that git ignores, are not copied.\n" +
 			"It refuses one that hosts would reject, or that would go over the budget.",
 		Example: "  coldstart dock add coldstart-decide\n  coldstart dock add ../skills/release",
 		ValidArgsFunction: func(*cobra.Command, []string, string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
@@ -61,7 +64,12 @@ func (a *app) dockAddVerb() *cobra.Command {
 		},
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
 			result, err := setup.DockAdd(ctx, root, args[0])
-			return showRewired(a, result, result.Rewired, err, func(p page, result setup.Docked) { p.say(result.Name, " is docked.") })
+			return showRewired(a, result, result.Rewired, err, func(p page, result setup.Docked) {
+				for _, name := range result.Ignored {
+					p.say("Left out ", name, ", since git ignores it.")
+				}
+				p.say(result.Name, " is docked.")
+			})
 		}),
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/coldstart/coldstart/record/markdown"
 )
 
-// An Adopted is a CardDraft around Markdown that was written for another
+// An Adopted is a Draft around Markdown that was written for another
 // tool. That text keeps its lists, code and wording, and whatever in it a card's
 // reader would take for a session, a status or a check is put in a block quote.
 type Adopted struct {
@@ -102,11 +102,11 @@ func steersSession(block markdown.Block) bool {
 // quoteBlocks puts the top-level headings and paragraphs that match in block quotes.
 func quoteBlocks(text frontmatter.Markdown, matches func(markdown.Block) bool) string {
 	lines := strings.Split(string(text), "\n")
-	for block := range markdown.Parse([]byte(text), 0).Blocks() {
+	for block := range markdown.Parse([]byte(text), 1).Blocks() {
 		if block.Nested || !matches(block) {
 			continue
 		}
-		for i := block.Line; i <= min(block.LastLine(), len(lines)-1); i++ {
+		for i := block.Line - 1; i < min(block.LastLine(), len(lines)); i++ {
 			lines[i] = "> " + lines[i]
 		}
 	}

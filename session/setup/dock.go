@@ -43,7 +43,8 @@ type Capability struct {
 
 // DockList returns what is docked and what else the library has, parsing only the dock.
 func DockList(ctx context.Context, root *store.Root) ([]Capability, error) {
-	tree, err := record.Sift(ctx, root, func(name string, _ func() ([]byte, error)) bool { return glob.Covers(layout.DockDir, name) })
+	inDock := func(name string, _ func() ([]byte, error)) bool { return glob.Covers(layout.DockDir, name) }
+	tree, err := record.Sift(ctx, root, inDock)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +59,8 @@ func Capabilities(tree *record.Tree) []Capability {
 	}
 	for _, entry := range library.Capabilities() {
 		if docked(tree, entry.Name) == nil {
-			all = append(all, Capability{Name: entry.Name, Description: record.ParseSkill("", entry.Name, entry.Content).Summary, Origin: FromLibrary})
+			skill := record.ParseSkill("", entry.Name, entry.Content)
+			all = append(all, Capability{Name: entry.Name, Description: skill.Summary, Origin: FromLibrary})
 		}
 	}
 	return all
@@ -86,6 +88,8 @@ type Docked struct {
 	Rewired
 	Name string `json:"name"`
 	Kept string `json:"kept,omitempty"` // where the text of a removed capability now is
+
+	Ignored []string `json:"ignored,omitempty"` // the source's files that git ignores, which were not copied
 }
 
 // DockAdd docks a capability and gives it to the hosts. The source is a name in
@@ -97,7 +101,7 @@ func DockAdd(ctx context.Context, root *store.Root, source string) (Docked, erro
 		if err != nil {
 			return err
 		}
-		pending, err := findCapability(tree, source)
+		pending, err := findCapability(ctx, tree, source)
 		if err != nil {
 			return err
 		}
@@ -105,6 +109,7 @@ func DockAdd(ctx context.Context, root *store.Root, source string) (Docked, erro
 		if err := pending.admit(tree); err != nil {
 			return err
 		}
+		result.Ignored = pending.ignored
 		if err := result.write(&w, pending.files...); err != nil {
 			return err
 		}
@@ -117,9 +122,11 @@ func DockAdd(ctx context.Context, root *store.Root, source string) (Docked, erro
 type pendingSkill struct {
 	skill *record.Skill
 	files []store.Change // none, if it is there already
+
+	ignored []string
 }
 
-func findCapability(tree *record.Tree, source string) (pendingSkill, error) {
+func findCapability(ctx context.Context, tree *record.Tree, source string) (pendingSkill, error) {
 	if skill := docked(tree, source); skill != nil && tree.File(skill.Path) != nil {
 		return pendingSkill{skill: skill}, nil
 	}
@@ -131,17 +138,19 @@ func findCapability(tree *record.Tree, source string) (pendingSkill, error) {
 		source = filepath.Dir(source)
 	}
 	if _, err := os.Stat(filepath.Join(source, "SKILL.md")); err == nil {
-		return readCapability(source)
+		return readCapability(ctx, source)
 	}
 	var known []string
 	for _, capability := range Capabilities(tree) {
 		known = append(known, capability.Name)
 	}
-	return pendingSkill{}, problem.Unknown(layout.DockDir, "capability", source, known, "pick one from `coldstart dock list`, or name a folder that holds a SKILL.md")
+	return pendingSkill{}, problem.Unknown(layout.DockDir, "capability", source, known,
+		"pick one from `coldstart dock list`, or name a folder that holds a SKILL.md")
 }
 
-// readCapability reads a user's folder. Links that leave it are refused, and hidden files stay behind.
-func readCapability(dir string) (pendingSkill, error) {
+// readCapability reads a user's folder. Links that leave it are refused. Hidden files
+// stay behind, and so do those that git ignores, apart from the SKILL.md that was asked for.
+func readCapability(ctx context.Context, dir string) (pendingSkill, error) {
 	const mostFiles = 1000
 	folder, err := store.Open(dir)
 	if err != nil {
@@ -152,18 +161,28 @@ func readCapability(dir string) (pendingSkill, error) {
 	if err != nil {
 		return pendingSkill{}, err
 	}
+	ignored, err := folder.Ignored(ctx)
+	if err != nil {
+		return pendingSkill{}, err
+	}
 	found := pendingSkill{skill: record.ParseSkill(path.Join(filepath.ToSlash(dir), "SKILL.md"), "", text)}
 	found.skill.Folder = found.skill.Name
 	err = fs.WalkDir(folder.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch hidden := name != "." && path.Base(name)[0] == '.'; {
-		case err != nil:
+		if err != nil || name == "." {
 			return err
+		}
+		target, linkErr := folder.Resolve(name)
+		switch hidden := path.Base(name)[0] == '.'; {
 		case hidden && entry.IsDir():
 			return fs.SkipDir
 		case hidden || entry.IsDir():
 			return nil
+		case name != "SKILL.md" && (ignored.Has(name) || linkErr == nil && ignored.Has(target)):
+			found.ignored = append(found.ignored, ignored.Outermost(name))
+			return nil
 		case len(found.files) == mostFiles:
-			return problem.Refuse(dir, 0, fmt.Sprintf("the folder holds more than the limit of %d files", mostFiles), "give the capability a folder of its own")
+			return problem.Refuse(dir, 0, fmt.Sprintf("the folder holds more than the limit of %d files", mostFiles),
+				"give the capability a folder of its own")
 		}
 		content, err := folder.Read(name)
 		file := store.Change{Path: path.Join(layout.DockDir, found.skill.Folder, name), Content: append([]byte{}, content...)}
@@ -177,10 +196,11 @@ func readCapability(dir string) (pendingSkill, error) {
 		}
 		return err
 	})
+	found.ignored = slices.Compact(found.ignored)
 	return found, err
 }
 
-// admit adds the pending to the tree in memory, unless that would leave the record at fault.
+// admit adds the capability to the tree in memory, unless that would leave the record at fault.
 func (a *pendingSkill) admit(tree *record.Tree) error {
 	if faults := classes.SkillFaults(a.skill); len(faults) > 0 {
 		return faults
@@ -188,7 +208,8 @@ func (a *pendingSkill) admit(tree *record.Tree) error {
 	name := a.skill.Folder
 	if present := docked(tree, name); present != nil && tree.File(present.Path) != nil {
 		if !bytes.Equal(present.Content, a.skill.Content) {
-			return problem.Refuse(present.Path, 0, "another capability of this name is docked", "run `coldstart dock remove "+name+"` first")
+			return problem.Refuse(present.Path, 0, "another capability of this name is docked",
+				"run `coldstart dock remove "+name+"` first")
 		}
 		a.files = nil
 		return nil
@@ -202,7 +223,8 @@ func (a *pendingSkill) admit(tree *record.Tree) error {
 	for _, host := range hosts.All() {
 		if present, err := tree.Root.Read(host.SkillFile(name)); err == nil && slices.Contains(tree.Config.Hosts, host.Name) {
 			if _, err := hosts.Skill(present, name, a.skill.Content); err != nil {
-				return problem.Refuse(host.SkillFile(name), 0, "the project has its own skill of this name", "move it away, or rename one of the two")
+				return problem.Refuse(host.SkillFile(name), 0, "the project has its own skill of this name",
+					"move it away, or rename one of the two")
 			}
 		}
 	}
