@@ -35,6 +35,32 @@ func TestFacts_LinksAreThoseThatRender(t *testing.T) {
 	}
 }
 
+func TestFacts_MathHoldsNoLink(t *testing.T) {
+	for text, links := range map[string]int{
+		"It is $f[i](x)$ here.":               0,
+		"($f[i](x)$), and $$ g[j](y) $$":      0,
+		"$$\nf[i](x) \\\\\n= g[j](y)\n$$":     0,
+		"> $$\n> f[i](x)\n> $$\n> and [a](b)": 1,
+		`$\$ f[i](x)$`:                        0,
+		"$a$ [a](b) $c$":                      1,
+		"costs $5, see [a](b) or $6":          1,
+		"costs 5$, see [a](b) or 6$":          1,
+		"$HOME/[a](b)/$USER":                  1,
+		"$5 for [a](b), or `x$`":              1,
+		"[$x$](b)":                            1,
+		"$a\n[a](b)$":                         1,
+		"$$ never closed [a](b)\n\n[a](b) $$": 2,
+		`\$f[i](x)$`:                          1,
+	} {
+		if got := facts(text).Links; len(got) != links {
+			t.Errorf("%q: got %v, want %d links", text, got, links)
+		}
+	}
+	if got, want := markdown.Inline("Plot $a*b*c[i](x)$").Text(), "Plot $a*b*c[i](x)$"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestFacts_DeepNestingIsReportedNotFollowed(t *testing.T) {
 	for _, marker := range []string{">", "- ", "> 1. "} {
 		if line := facts("fine\n\n" + strings.Repeat(marker, 100_000) + "x\n").TooDeep; line != 3 {
@@ -49,7 +75,7 @@ func TestFacts_DeepNestingIsReportedNotFollowed(t *testing.T) {
 func TestSkim_FindsWhatParseFinds(t *testing.T) {
 	piece := rapid.SampledFrom([]string{
 		"\n", "\n", "\n\n", " ", "  ", "    ", "\t", "word", "- ", "1. ", "> ", "# ", "---", "===", "-", "```", "`", "*", "\\",
-		"[a](b)", "[c]", "[c]: d", "[", "]", ":", "(e)", "<a id=f>", "<div>", "<!--", "-->",
+		"[a](b)", "[c]", "[c]: d", "[", "]", ":", "(e)", "<a id=f>", "<div>", "<!--", "-->", "$", "$$",
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		text := []byte(strings.Join(rapid.SliceOfN(piece, 0, 40).Draw(t, "pieces"), ""))

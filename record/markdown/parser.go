@@ -15,7 +15,7 @@ var (
 	skimParser  = sync.OnceValue(func() parser.Parser { return newParser(paragraphs{skim: true}) })
 )
 
-// newParser returns goldmark's CommonMark parser, with a limit on depth and with
+// newParser returns goldmark's CommonMark parser, with math, a limit on depth, and
 // its one paragraph transformer called only where it can have work.
 func newParser(transformer paragraphs) parser.Parser {
 	return parser.New(
@@ -26,7 +26,8 @@ func newParser(transformer paragraphs) parser.Parser {
 			parser.NewBlockquoteParser(), parser.NewHTMLBlockParser(), parser.NewParagraphParser(),
 		)...),
 		parser.WithInlineParsers(inOrder(
-			parser.NewCodeSpanParser(), parser.NewLinkParser(), parser.NewAutoLinkParser(), parser.NewRawHTMLParser(), parser.NewEmphasisParser(),
+			parser.NewCodeSpanParser(), parser.NewLinkParser(), parser.NewAutoLinkParser(), parser.NewRawHTMLParser(),
+			parser.NewEmphasisParser(), parser.InlineParser(mathParser{}),
 		)...),
 		parser.WithParagraphTransformers(inOrder[parser.ParagraphTransformer](transformer)...),
 	)
