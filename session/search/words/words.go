@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/kljensen/snowball/english"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -25,19 +26,15 @@ const (
 	Whole     Fit = 1
 )
 
-const (
-	leastPrefixRunes = 3 // so that go does not find goal
-	leastStemBytes   = 4 // so that string does not find str
-)
-
-// endings are those that English adds to a stem, longest first.
-var endings = []string{"ies", "ied", "ing", "ed", "es", "s", "e", "y", ""}
+const leastPrefixRunes = 3 // so that go does not find goal
 
 // A Term is one word of a query, folded. It may hold punctuation, as C++ and
 // router.go do.
 type Term struct {
 	word []byte
-	stem []byte // the word without its ending; every match begins with it
+	stem string // what the word's English forms share, as Snowball finds it
+	head []byte // every match begins with it
+	last int    // where the English letters that end the word begin
 }
 
 // Terms splits a query at its spaces. Quotes and sentence punctuation around a
@@ -47,23 +44,31 @@ func Terms(query string) []Term {
 	for field := range strings.FieldsSeq(query) {
 		word := bytes.TrimRight(bytes.Trim(Fold(nil, []byte(field)), " \"'`“”‘’「」(),;:!?、。"), ".")
 		if len(word) > 0 && !slices.ContainsFunc(terms, func(t Term) bool { return bytes.Equal(t.word, word) }) {
-			terms = append(terms, Term{word: word, stem: stemOf(word)})
+			terms = append(terms, newTerm(word))
 		}
 	}
 	return terms
 }
 
-func stemOf(word []byte) []byte {
-	for _, ending := range endings {
-		if stem, ok := bytes.CutSuffix(word, []byte(ending)); ok && len(stem) >= leastStemBytes {
-			return stem
-		}
+func newTerm(word []byte) Term {
+	// Only the last word of rate-limits or cache.entries has other forms.
+	last := len(bytes.TrimRightFunc(word, isLetter))
+	stem := english.Stem(string(word[last:]), true)
+	// A stem's last letter may be in none of the forms: retri is the stem of retry, and hope of hoping.
+	kept := len(stem)
+	if kept > 2 && strings.ContainsAny(stem[kept-1:], "eiy") {
+		kept--
 	}
-	return word
+	for !bytes.HasPrefix(word[last:], []byte(stem[:kept])) {
+		kept--
+	}
+	return Term{word: word, stem: stem, head: word[:last+kept], last: last}
 }
 
+func isLetter(r rune) bool { return 'a' <= r && r <= 'z' }
+
 // MayMatch is a quick test of a whole folded text: if it is false, no line matches.
-func (t Term) MayMatch(folded []byte) bool { return bytes.Contains(folded, t.stem) }
+func (t Term) MayMatch(folded []byte) bool { return bytes.Contains(folded, t.head) }
 
 // Is reports whether the term is the whole of a folded text.
 func (t Term) Is(folded []byte) bool { return bytes.Equal(t.word, folded) }
@@ -71,7 +76,7 @@ func (t Term) Is(folded []byte) bool { return bytes.Equal(t.word, folded) }
 // Match returns the term's best fit in a folded line, and where that begins.
 func (t Term) Match(folded []byte) (best Fit, offset int) {
 	for from := 0; best < Whole; from++ {
-		at := bytes.Index(folded[from:], t.stem)
+		at := bytes.Index(folded[from:], t.head)
 		if at < 0 {
 			break
 		}
@@ -95,7 +100,7 @@ func (t Term) fitAt(before, text []byte) Fit {
 		return numberFit(after)
 	case holdsWord && (!inWord(last) || !beginsInWord(after)):
 		return Whole
-	case len(t.stem) >= leastStemBytes && isEnding(text[len(t.stem):]):
+	case t.isFormAt(text):
 		return Inflected
 	case holdsWord && utf8.RuneCount(t.word) >= leastPrefixRunes:
 		return Prefix
@@ -115,12 +120,12 @@ func numberFit(after []byte) Fit {
 	return Whole
 }
 
-// isEnding reports whether text, up to the end of its word, is one of the endings.
-func isEnding(text []byte) bool {
-	return slices.ContainsFunc(endings, func(ending string) bool {
-		rest, ok := bytes.CutPrefix(text, []byte(ending))
-		return ok && !beginsInWord(rest)
-	})
+// isFormAt reports whether text, which begins with the head, begins with a form of the term.
+func (t Term) isFormAt(text []byte) bool {
+	const longest = 40 // no English word is longer
+	text = text[t.last:min(len(text), t.last+longest)]
+	after := bytes.TrimLeftFunc(text, isLetter)
+	return t.stem != "" && !beginsInWord(after) && english.Stem(string(text[:len(text)-len(after)]), true) == t.stem
 }
 
 func beginsInWord(text []byte) bool {
