@@ -59,7 +59,6 @@ func Generate(ctx context.Context, root *store.Root, projection record.ProjectPr
 	case stampOf(root, projection.File) != before && !holds(root, projection.File, stdout.content):
 		return refuse("wrote the file itself, and printed nothing or something else", "make it print the file's content instead")
 	case len(stdout.content) == 0 && before.size > 0:
-		// A pipeline exits 0 even when its first command fails.
 		return refuse("printed nothing, which would empty the file",
 			"make it print the file's content; or, if that is now nothing, delete the file and run `coldstart regenerate`")
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 )
@@ -44,7 +43,8 @@ func Enter(root, verb string) error {
 		forbids := func(g Guard) bool { return (g.Verb == "" || g.Verb == verb) && sameDir(g.Root, root) }
 		if len(stack) >= maxCallers || slices.ContainsFunc(c.Guards, forbids) {
 			c.raise(verb)
-			return fmt.Errorf("%s was called by a command that Coldstart is running for the same project, and %w; take the call out of that command", verb, ErrRecursion)
+			return fmt.Errorf("%s was called by a command that Coldstart is running for the same project, and %w; "+
+				"take the call out of that command", verb, ErrRecursion)
 		}
 	}
 	return nil
@@ -70,8 +70,8 @@ func sameDir(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
-// guarded calls run with cmd's environment set to carry the guards.
-func guarded(cmd *exec.Cmd, guards []Guard, run func() (int, error)) (exit int, err error) {
+// guarded calls run with the NAME=value entry that carries the guards.
+func guarded(guards []Guard, run func(variable string) (int, error)) (exit int, err error) {
 	alarm, err := os.CreateTemp("", "coldstart-guard-")
 	if err != nil {
 		return -1, fmt.Errorf("could not start: %w", err)
@@ -81,12 +81,11 @@ func guarded(cmd *exec.Cmd, guards []Guard, run func() (int, error)) (exit int, 
 	if err = errors.Join(err, alarm.Close()); err != nil {
 		return -1, fmt.Errorf("could not start: %w", err)
 	}
-	cmd.Env = append(cmd.Env, callersVar+"="+string(stack))
-
-	exit, err = run()
+	exit, err = run(callersVar + "=" + string(stack))
 	if raised, _ := os.ReadFile(alarm.Name()); len(raised) > 0 {
 		verb, _, _ := strings.Cut(string(raised), "\n")
-		return -1, fmt.Errorf("calls Coldstart's %s on this same project, and %w; take that call out of the command", verb, ErrRecursion)
+		return -1, fmt.Errorf("calls Coldstart's %s on this same project, and %w; "+
+			"take that call out of the command", verb, ErrRecursion)
 	}
 	return exit, err
 }

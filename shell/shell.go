@@ -1,9 +1,13 @@
-// Package shell runs a project's own command lines: a card's checks, and the
-// classes and generators of config.yaml.
+// Package shell runs a project's own commands: a card's checks, the classes and
+// generators of config.yaml, and agents.
 //
-// A command gets no standard input and no terminal, so it cannot prompt, and
-// its process group ends with it. The package is not a sandbox: a command can
-// do whatever its user can. Nor does it say what an exit code means.
+// A line means the same on every system, because the shell is built in. It has
+// bash's syntax, and is stricter than bash where bash hides a failure: see
+// pipe.go and negation.go. A command gets no terminal, so it cannot prompt, and
+// every process that it starts ends with it.
+//
+// The package is not a sandbox: a command can do whatever its user can. Nor
+// does it say what an exit code means.
 package shell
 
 import (
@@ -11,83 +15,113 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os/exec"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/interp"
+
+	"github.com/coldstart/coldstart/record/git"
 )
 
 // ErrTimeout is wrapped by the error of a command that outran its Timeout.
 var ErrTimeout = errors.New("timed out")
 
-// grace is how long a command has to obey a request to stop, and how long a
+// grace is how long a program has to obey a request to stop, and how long a
 // process it left in the background may hold its output open.
 var grace = 2 * time.Second
 
-// A Command is one line for sh. Windows uses cmd.exe if PATH has no sh.
+// A Command is a line of shell, or a program and its arguments.
 type Command struct {
 	Line    string
+	Args    []string // if set, run as they are in place of Line
 	Dir     string
 	Timeout time.Duration // zero means none
 
+	Stdin          io.Reader // nil gives none
 	Stdout, Stderr io.Writer // nil discards; one writer may serve both
 
-	Env   []string // NAME=value, added to this process's environment
-	Unset []string // names taken out of it
+	// Piped gets a copy of what the first command of each pipeline writes, before
+	// the next one filters it. It must be safe for concurrent use.
+	Piped io.Writer
+
+	// Env holds NAME=value entries to add to this process's environment. Git's
+	// hook variables are not inherited: they name one repository's files.
+	Env []string
 
 	// Guards are the calls back into Coldstart that would run this command again.
 	Guards []Guard
 }
 
-// Run runs the command and returns its exit code, whatever that is.
+// Run runs the command and returns its exit code, whatever that is. A missing
+// program gives 127, and one that cannot be run 126.
 //
 // An error means that there is no code to trust, and the code is then -1: the
-// command could not start, timed out ([ErrTimeout]), died of a signal, was
-// cancelled, or tripped a guard ([ErrRecursion]). The error does not repeat
-// the line.
+// command does not parse, could not start, timed out ([ErrTimeout]), died of a
+// signal, was cancelled, or tripped a guard ([ErrRecursion]). The error does not
+// repeat the line.
 func (c Command) Run(ctx context.Context) (exit int, err error) {
-	if strings.TrimSpace(c.Line) == "" {
-		return -1, errors.New("could not start: the command is empty")
-	}
 	if c.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("%w after %s", ErrTimeout, c.Timeout))
 		defer cancel()
 	}
-
-	cmd := command(ctx, c.Line)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Dir, c.Stdout, c.Stderr, grace
-	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), c.unsets), c.Env...)
 	if len(c.Guards) == 0 {
-		return wait(ctx, cmd)
+		return c.run(ctx)
 	}
-	return guarded(cmd, c.Guards, func() (int, error) { return wait(ctx, cmd) })
+	return guarded(c.Guards, func(variable string) (int, error) {
+		c.Env = append(slices.Clip(c.Env), variable)
+		return c.run(ctx)
+	})
 }
 
-func (c Command) unsets(entry string) bool {
-	name, _, _ := strings.Cut(entry, "=")
-	return slices.Contains(c.Unset, name)
-}
-
-func wait(ctx context.Context, cmd *exec.Cmd) (exit int, err error) {
-	killGroup, err := startGroup(cmd)
-	if err == nil {
-		err = cmd.Wait()
-		killGroup()
+func (c Command) run(ctx context.Context) (exit int, err error) {
+	run := &run{piped: c.Piped}
+	body, err := run.prepare(c.Line, c.Args)
+	if err != nil {
+		return -1, err
 	}
-	_, exited := errors.AsType[*exec.ExitError](err)
+	dir, err := folder(c.Dir)
+	if err != nil {
+		return -1, fmt.Errorf("could not start: %w", err)
+	}
+	output, err := openOutput(c.Stdout, c.Stderr)
+	if err != nil {
+		return -1, fmt.Errorf("could not start: %w", err)
+	}
+	err = run.supervise(ctx, body, interp.HandlerContext{
+		Dir: dir, Env: c.environment(dir), Stdin: c.Stdin, Stdout: output.stdout, Stderr: output.stderr,
+	})
+	exit, err = run.verdict(err, output.stderr)
+	lost := output.close()
 	switch {
-	// These two hold even after exit 0: a command may trap the request to stop.
+	// These two hold even after exit 0: a program may trap the request to stop.
 	case errors.Is(context.Cause(ctx), ErrTimeout):
 		return -1, context.Cause(ctx)
 	case ctx.Err() != nil:
 		return -1, fmt.Errorf("was stopped: %w", context.Cause(ctx))
-	case cmd.ProcessState == nil:
-		return -1, fmt.Errorf("could not start: %w", err)
-	case !cmd.ProcessState.Exited():
-		return -1, fmt.Errorf("ended by %s", cmd.ProcessState)
-	case err != nil && !exited && !errors.Is(err, exec.ErrWaitDelay):
-		return -1, fmt.Errorf("lost its output: %w", err)
+	case lost != nil:
+		return -1, fmt.Errorf("lost its output: %w", lost)
 	}
-	return cmd.ProcessState.ExitCode(), nil
+	return exit, err
+}
+
+// folder returns the absolute path of a folder that exists.
+func folder(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		_, err = os.Stat(dir)
+	}
+	return dir, err
+}
+
+func (c Command) environment(dir string) expand.Environ {
+	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(git.HookVariables(), name)
+	})
+	return expand.ListEnviron(slices.Concat(inherited, []string{"PWD=" + dir}, c.Env)...)
 }

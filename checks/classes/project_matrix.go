@@ -7,7 +7,6 @@ import (
 
 	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/hermetic"
-	"github.com/coldstart/coldstart/record/git"
 	"github.com/coldstart/coldstart/shell"
 )
 
@@ -35,7 +34,7 @@ func tryInCopy(ctx context.Context, p *checks.Pass, c checks.Class) error {
 		}
 	}()
 	const linkFix = "if it needs ignored files, such as node_modules, list them under the class's `link`"
-	cmd := shell.Command{Dir: copied.Dir, Unset: git.HookVariables(), Guards: []shell.Guard{{Root: p.Tree.Root.Dir}}}
+	cmd := shell.Command{Dir: copied.Dir, Guards: []shell.Guard{{Root: p.Tree.Root.Dir}}}
 
 	p.Progressf("running %s in a copy of the project", c.Name)
 	switch clean, err := runCommand(ctx, c.Own, cmd); {

@@ -8,12 +8,12 @@ package floors_test
 // A name that ends in "/..." also covers the sub-packages that have no entry,
 // and those may import each other.
 var floors = [][]string{
-	{"hosts/...", "library", "shell/..."},
+	{"hosts/...", "library"},
 
 	{"record/layout", "record/lists", "record/markdown"},
 	{"record/phrase"},
 	{"record/git", "record/glob", "record/problem"},
-	{"record/textfile"},
+	{"record/textfile", "shell/..."},
 	{"record/frontmatter", "record/store"},
 	{"record/card", "record/recordtest"},
 	{"record"},
