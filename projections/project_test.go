@@ -42,7 +42,7 @@ func TestGenerate_GivesNoFileForAFailedGenerator(t *testing.T) {
 		"never stops":     {run: "yes", treeFault: true, says: "more than the limit"},
 		"writes the file": {run: "echo x > out.md", treeFault: true, says: "printed nothing"},
 		"is not there":    {run: "./no-such-generator", says: "exit 127"},
-		"is killed":       {run: "echo half; kill -9 $$", says: "killed"},
+		"is killed":       {run: "echo half; sh -c 'kill -9 $$'", says: "killed"},
 		"hangs":           {run: "echo half; sleep 60", timeout: 50 * time.Millisecond, says: "timed out"},
 	} {
 		projection := generator("out.md", test.run)
