@@ -21,6 +21,7 @@ const (
 	Same     State = "same"
 	Missing  State = "missing"
 	Differs  State = "differs"
+	Restyled State = "restyled" // one of our pages, with the wanted content in another style
 	Orphaned State = "orphaned" // it is there, and its source is gone
 )
 
@@ -50,7 +51,10 @@ func Compare(tree *record.Tree, wanted File) (Comparison, error) {
 		return Comparison{File: wanted}, err
 	case wanted.Content == nil:
 		comparison.State = Orphaned
-	case !sameContent(present, wanted.Content):
+	case sameContent(present, wanted.Content):
+	case readsTheSame(present, wanted.Content):
+		comparison.State = Restyled
+	default:
 		comparison.State = Differs
 	}
 	return comparison, nil

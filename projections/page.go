@@ -79,19 +79,26 @@ func (p *page) file(path string) File {
 // mostCellRunes keeps one runaway title or goal from swamping a table.
 const mostCellRunes = 300
 
-func cell(text string) string { return markdown.Cell(clip(text, mostCellRunes)) }
+func cell(text string) string { return escapeBars(markdown.Escape(clip(text, mostCellRunes))) }
+
+func label(text string) string {
+	return "[" + escapeBars(markdown.EscapeLabel(clip(text, mostCellRunes))) + "]"
+}
+
+// escapeBars keeps a bar from ending its cell, which it would even inside code.
+func escapeBars(text string) string { return strings.ReplaceAll(text, "|", `\|`) }
 
 func code(text string) string {
-	return strings.ReplaceAll(markdown.CodeSpan(markdown.OneLine(clip(text, mostCellRunes))), "|", `\|`)
+	return escapeBars(markdown.CodeSpan(markdown.OneLine(clip(text, mostCellRunes))))
 }
 
 func link(text, path string) string {
-	return "[" + cell(text) + "](" + markdown.Destination(path) + ")"
+	return label(text) + "(" + markdown.Destination(path) + ")"
 }
 
 // headingLink links to a heading of the page at path, or of this page if path is empty.
 func headingLink(text, path, heading string) string {
-	return "[" + cell(text) + "](" + markdown.Destination(path) + "#" + new(markdown.Anchors).Next(heading) + ")"
+	return label(text) + "(" + markdown.Destination(path) + "#" + new(markdown.Anchors).Next(heading) + ")"
 }
 
 // list renders each item, with commas between them.

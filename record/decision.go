@@ -86,7 +86,7 @@ type DecisionDraft struct {
 // Bytes returns the decision's file.
 func (d DecisionDraft) Bytes() []byte {
 	var decision frontmatter.Builder
-	decision.Add("# " + markdown.EscapeInline(d.Title))
+	decision.Add("# " + markdown.EscapeHeading(d.Title))
 	decision.Add(string(d.Prose))
 	return decision.Bytes([]frontmatter.Field{
 		{Key: "date", Value: string(d.Date)},

@@ -19,7 +19,7 @@ func mapDrift(config record.Config) checks.Class {
 		Summary: "Generated files match their sources",
 		Doc: "The maps are made again in memory, the project's own generators are run, and the results are compared with " +
 			"the files. A difference is shown as a unified diff. A generated page whose source is gone is an orphan. " +
-			"Line ends are not drift.\n\n" +
+			"Line ends are not drift, nor is the padding of a map's tables.\n\n" +
 			"A file that git ignores may be absent. An ignored map may also be out of date, as it is after a pull, " +
 			"unless text was added above or below what was generated.",
 		Run:      runMapDrift,
@@ -70,7 +70,7 @@ func compareGenerated(p *checks.Pass, wanted []projections.File) error {
 	for _, file := range wanted {
 		comparison, err := projections.Compare(p.Tree, file)
 		switch comparison.State {
-		case projections.Same:
+		case projections.Same, projections.Restyled:
 		case projections.Missing:
 			err = judgeMissing(p, file.Path)
 		case projections.Orphaned:

@@ -10,7 +10,6 @@ import (
 
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/frontmatter"
-	"github.com/coldstart/coldstart/record/markdown"
 )
 
 // ticks writes backticks, which a raw string cannot hold, as primes.
@@ -179,7 +178,9 @@ func TestSetStatus_ChangesOnlyTheStatus(t *testing.T) {
 }
 
 func TestCardDraft_ReadsBackAsGiven(t *testing.T) {
-	text := rapid.Map(rapid.StringOf(rapid.RuneFrom([]rune("ab \\`*_[]()<>&#!|$-:1.é"))), markdown.OneLine).Filter(func(s string) bool { return s != "" })
+	tidy := func(s string) string { return strings.Join(strings.Fields(s), " ") }
+	text := rapid.Map(rapid.StringOf(rapid.RuneFrom([]rune("ab \\`*_[]()<>&#!|$-:1.é"))), tidy).
+		Filter(func(s string) bool { return s != "" })
 	rapid.Check(t, func(t *rapid.T) {
 		title := text.Draw(t, "title")
 		want := card.Terms{
@@ -253,4 +254,10 @@ func TestTerms_DigestTellsReasonsApart(t *testing.T) {
 		digests[terms.Digest()] = true
 	}
 	equal(t, len(digests), 4)
+}
+
+func TestCard_ReadsThroughAFormatter(t *testing.T) {
+	terms := session(t, "Goal: A  *b*\t`c  d`\n### Changes\n- a/**init**.py\n- a/_/b/_.c\n- a/\\*.go\n- a\\_b.go\n").Terms()
+	equal(t, terms.Goal, "A b `c  d`")
+	equal(t, terms.Changes, []string{"a/__init__.py", "a/*/b/*.c", "a/*.go", "a/_b.go"})
 }

@@ -18,7 +18,7 @@ type Draft struct {
 	Sessions []SessionDraft
 }
 
-// A SessionDraft is one block of a CardDraft.
+// A SessionDraft is one block of a Draft.
 type SessionDraft struct {
 	Name    string
 	Goal    frontmatter.Markdown
@@ -46,12 +46,19 @@ type StepDraft struct {
 // Bytes returns the card's file.
 func (d Draft) Bytes() []byte {
 	var card frontmatter.Builder
-	card.Add("# " + markdown.EscapeInline(d.Title))
+	d.addTitle(&card)
 	card.Add(string(d.Prose))
 	for i, session := range d.Sessions {
 		session.addTo(&card, i+1)
 	}
 	return card.Bytes([]frontmatter.Field{{Key: "needs", Value: frontmatter.YAMLList(d.Needs)}}, d.Extra)
+}
+
+func (d Draft) addTitle(card *frontmatter.Builder) {
+	card.Add("# " + markdown.EscapeHeading(d.Title))
+	if len(d.Sessions) > 1 { // each has the same headings, which that rule forbids
+		card.Add("<!-- markdownlint-disable-file no-duplicate-heading -->")
+	}
 }
 
 func (d SessionDraft) addTo(card *frontmatter.Builder, number int) {
@@ -70,7 +77,7 @@ func (d SessionDraft) addTo(card *frontmatter.Builder, number int) {
 			card.Add(strings.Join(items, "\n"))
 		}
 	}
-	card.Add(strings.TrimSuffix(fmt.Sprintf("## Session %d: %s", number, markdown.EscapeInline(d.Name)), ": "))
+	card.Add(strings.TrimSuffix(fmt.Sprintf("## Session %d: %s", number, markdown.EscapeHeading(d.Name)), ": "))
 	if d.Goal != "" {
 		card.Add("Goal: " + string(d.Goal))
 	} else if d.Hints {

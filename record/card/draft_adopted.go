@@ -24,7 +24,7 @@ type Adopted struct {
 // Bytes returns the card's file.
 func (d Adopted) Bytes() []byte {
 	var card frontmatter.Builder
-	card.Add("# " + markdown.EscapeInline(d.Title))
+	d.addTitle(&card)
 	card.Add(quoteBlocks(d.Prose, opensSession))
 	for i, session := range d.Sessions {
 		var lists frontmatter.Builder

@@ -381,7 +381,7 @@ func (r *cardReader) paths(block markdown.Block) []PathItem {
 		}
 	}
 	if len(items) == 0 && spans.Text() != "" {
-		add(barePath(block.Source()))
+		add(unformat(barePath(block.Source())))
 	}
 	return items
 }

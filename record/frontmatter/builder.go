@@ -15,6 +15,12 @@ func Plain(text string) Markdown { return Markdown(markdown.Escape(text)) }
 // A Field is one key of front matter.
 type Field struct{ Key, Value string }
 
+// String returns the field's lines.
+func (f Field) String() string {
+	inline, below := layOut(f.Key, f.Value)
+	return strings.Join(append([]string{strings.TrimSpace(f.Key + ": " + inline)}, below...), "\n") + "\n"
+}
+
 // A Builder is a Markdown file being written, a block at a time.
 type Builder struct{ Blocks []string }
 
@@ -33,12 +39,12 @@ func (b *Builder) Bytes(header []Field, extra []Field) []byte {
 	var front strings.Builder
 	for _, field := range header {
 		if field.Value != "" && field.Value != "[]" {
-			front.WriteString(field.Key + ": " + field.Value + "\n")
+			front.WriteString(field.String())
 		}
 	}
 	body := strings.Join(b.Blocks, "\n\n") + "\n"
 	if front.Len() == 0 {
 		return []byte(body)
 	}
-	return []byte("---\n" + front.String() + "---\n" + body)
+	return []byte("---\n" + front.String() + "---\n\n" + body)
 }

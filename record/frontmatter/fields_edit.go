@@ -3,7 +3,6 @@ package frontmatter
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -25,20 +24,24 @@ func SetField(raw []byte, key, value string, read yamlReader, later ...string) (
 		return nil, err
 	}
 	editor := textfile.NewEditor(raw)
+	indent := ""
+	if len(before.pairs) > 0 {
+		indent = strings.Repeat(" ", before.pairs[0].Column-1)
+	}
+	inline, below := layOut(key, value)
+	for i := range below {
+		below[i] = indent + below[i]
+	}
 	if i := before.index(key); i >= 0 {
 		if i+2 < len(before.pairs) {
 			end = before.above + before.pairs[i+2].Line
 		}
-		replaceField(editor, before.pairs[i], before.pairs[i+1], before.Line(key), end, value)
+		replaceField(editor, before.pairs[i], before.pairs[i+1], before.Line(key), end, inline, below)
 	} else if value != "" {
-		indent := ""
-		if len(before.pairs) > 0 {
-			indent = strings.Repeat(" ", before.pairs[0].Column-1)
-		}
 		if i := slices.IndexFunc(later, func(key string) bool { return before.index(key) >= 0 }); i >= 0 {
 			end = before.Line(later[i])
 		}
-		editor.InsertAfter(end-1, indent+key+": "+value)
+		editor.InsertAfter(end-1, append([]string{indent + strings.TrimSpace(key+": "+inline)}, below...)...)
 	}
 	edited := editor.Bytes()
 	after, _, err := read(textfile.Normalize(edited))
@@ -51,7 +54,7 @@ func SetField(raw []byte, key, value string, read yamlReader, later ...string) (
 }
 
 // replaceField rewrites the field on lines first to end-1, and keeps its comments.
-func replaceField(editor *textfile.Editor, key, old *yaml.Node, first, end int, value string) {
+func replaceField(editor *textfile.Editor, key, old *yaml.Node, first, end int, value string, below []string) {
 	// Lines that start with # are text inside a block or quoted scalar, as far as it is indented.
 	isText := old.Kind == yaml.ScalarNode && old.Style != 0 && old.LineComment == ""
 	for number := end - 1; number > first; number-- {
@@ -83,8 +86,9 @@ func replaceField(editor *textfile.Editor, key, old *yaml.Node, first, end int, 
 	switch {
 	case value != "":
 		editor.Set(first, head+cmp.Or(gap, " ")+value+tail)
-	case strings.TrimSpace(tail) != "":
+	case strings.TrimSpace(tail) != "" || len(below) > 0:
 		editor.Set(first, head+tail)
+		editor.InsertAfter(first, below...)
 	default:
 		editor.Remove(first)
 	}
@@ -107,41 +111,4 @@ func (f Fields) holds(key, value string) bool {
 
 func sameData(a, b *yaml.Node) bool {
 	return a.Kind == b.Kind && a.Value == b.Value && slices.EqualFunc(a.Content, b.Content, sameData)
-}
-
-// YAMLText returns text as one line of YAML that any reader takes as that text.
-// Empty text gives an empty line, which removes a field.
-func YAMLText(text string) string {
-	if text == "" || isPlainYAML(text, "") {
-		return text
-	}
-	// Go's escapes are a subset of YAML's, once the text is valid UTF-8.
-	return strconv.Quote(strings.ToValidUTF8(text, "\uFFFD"))
-}
-
-// YAMLList returns texts as a list on one line.
-func YAMLList(texts []string) string {
-	items := make([]string, len(texts))
-	for i, text := range texts {
-		if items[i] = text; !isPlainYAML(text, ",[]{}:?") {
-			items[i] = strconv.Quote(strings.ToValidUTF8(text, "\uFFFD"))
-		}
-	}
-	return "[" + strings.Join(items, ", ") + "]"
-}
-
-func isPlainYAML(text, forbidden string) bool {
-	if text == "" || text != strings.TrimSpace(text) || strings.ContainsAny(text, forbidden+"#") ||
-		strings.Contains(text, ": ") || strings.HasSuffix(text, ":") ||
-		strings.ContainsAny(text[:1], "-?:,[]{}&*!|>'\"%@`=<") ||
-		strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) || r == '\uFFFD' }) {
-		return false
-	}
-	// YAML 1.1 readers take these for booleans.
-	if slices.Contains([]string{"y", "n", "yes", "no", "on", "off"}, strings.ToLower(text)) {
-		return false
-	}
-	var document yaml.Node
-	return yaml.Unmarshal([]byte(text), &document) == nil && len(document.Content) == 1 &&
-		document.Content[0].ShortTag() == "!!str" && document.Content[0].Value == text
 }

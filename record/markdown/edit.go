@@ -59,10 +59,6 @@ func Seal(source string) string {
 	return source + "\n</pre>"
 }
 
-// EscapeInline is Escape for text that does not begin its line, as in a heading,
-// where "4. DNS" opens no list.
-func EscapeInline(text string) string { return strings.TrimSpace(Escape("x " + text)[1:]) }
-
 // A Router gives a link its new target, percent-encoded, or says that it is dead.
 // Returning the link's own target leaves it as it was typed.
 type Router func(Link) (target string, live bool)

@@ -1,7 +1,9 @@
 package markdown
 
 import (
+	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -26,8 +28,13 @@ func OneLine(text string) string {
 // CodeSpan returns code as a code span, whatever backticks it holds.
 func CodeSpan(code string) string {
 	fence := "`"
-	for strings.Contains(code, fence) {
-		fence += fence
+	if strings.Contains(code, fence) { // the shortest that the code does not hold, as Prettier chooses
+		runs := strings.FieldsFunc(code, func(r rune) bool { return r != '`' })
+		for slices.Sort(runs); len(runs) > 0 && runs[0] <= fence; runs = runs[1:] {
+			if runs[0] == fence {
+				fence += "`"
+			}
+		}
 	}
 	touchesFence := strings.HasPrefix(code, "`") || strings.HasSuffix(code, "`")
 	losesSpaces := strings.HasPrefix(code, " ") && strings.HasSuffix(code, " ") && strings.Trim(code, " ") != ""
@@ -37,9 +44,28 @@ func CodeSpan(code string) string {
 	return fence + code + fence
 }
 
-// Escape returns Markdown that reads as OneLine(text), wherever a line of prose
-// may stand. What is between a pair of single backticks stays code.
-func Escape(text string) string {
+// Escape returns Markdown that reads as OneLine(text), with each run of spaces
+// as one, wherever a line of prose may stand. What is between a pair of single
+// backticks stays code, and a web address becomes a link to itself.
+func Escape(text string) string { return escape(text, true) }
+
+// EscapeLabel is Escape for the text of a link, which can hold no other link.
+func EscapeLabel(text string) string { return escape(text, false) }
+
+// EscapeInline is Escape for text that does not begin its line, where "4. DNS" opens no list.
+func EscapeInline(text string) string { return strings.TrimSpace(Escape("x " + text)[1:]) }
+
+// EscapeHeading is EscapeInline for the end of a heading. Closing punctuation,
+// which markdownlint would remove, is spelled as a character reference.
+func EscapeHeading(text string) string {
+	text = EscapeInline(text)
+	if last, size := utf8.DecodeLastRuneInString(text); strings.ContainsRune(".,;:!。，；：！", last) {
+		return fmt.Sprintf("%s&#%d;", text[:len(text)-size], last)
+	}
+	return text
+}
+
+func escape(text string, linkAddresses bool) string {
 	text = OneLine(text)
 	var out strings.Builder
 	out.Grow(len(text) + len(text)/8)
@@ -47,19 +73,33 @@ func Escape(text string) string {
 		if length := codeSpanAt(text, i); length > 0 {
 			out.WriteString(text[i : i+length])
 			i += length - 1
-			continue
+		} else if length := addressAt(text, i); length > 0 && linkAddresses {
+			out.WriteString("<" + text[i:i+length] + ">")
+			i += length - 1
+		} else if isSyntaxAt(text, i) {
+			out.WriteString(`\` + text[i:i+1])
+		} else if !strings.HasPrefix(text[i:], "  ") {
+			out.WriteByte(text[i])
 		}
-		if isSyntaxAt(text, i) {
-			out.WriteByte('\\')
-		}
-		out.WriteByte(text[i])
 	}
 	return out.String()
 }
 
-// Cell is Escape for a table cell, where a bar ends the cell even inside code.
-func Cell(text string) string {
-	return strings.ReplaceAll(Escape(text), "|", `\|`)
+// addressAt returns the length of the web address that begins at text[i], or 0.
+func addressAt(text string, i int) int {
+	rest := text[i:]
+	if !strings.HasPrefix(rest, "https://") && !strings.HasPrefix(rest, "http://") {
+		return 0
+	}
+	if end := strings.IndexFunc(rest,
+		func(r rune) bool { return r > '~' || strings.ContainsRune(" <>`\"\\", r) }); end >= 0 {
+		rest = rest[:end]
+	}
+	sentenceMarks := ".,;!?'"
+	if !strings.Contains(rest, "(") {
+		sentenceMarks += ")"
+	}
+	return len(strings.TrimRight(rest, sentenceMarks))
 }
 
 // Destination returns a relative path as the destination of a link.
@@ -73,13 +113,14 @@ func Destination(path string) string {
 }
 
 // codeSpanAt returns the length of the single-backtick code span that opens at
-// text[i] and that CodeSpan would write the same way, or 0.
+// text[i], or 0. Code with a space at either end does not count: Markdown may
+// drop the space, and markdownlint objects to it.
 func codeSpanAt(text string, i int) int {
 	if text[i] != '`' || i > 0 && text[i-1] == '`' {
 		return 0
 	}
 	code, rest, closed := strings.Cut(text[i+1:], "`")
-	if !closed || code == "" || strings.HasPrefix(rest, "`") || len(CodeSpan(code)) != len(code)+2 {
+	if !closed || code == "" || strings.HasPrefix(rest, "`") || code != strings.TrimSpace(code) {
 		return 0
 	}
 	return len(code) + 2
@@ -99,10 +140,21 @@ func isSyntaxAt(text string, i int) bool {
 		return i == 0 || i == len(text)-1
 	case '>', '-', '+', '=':
 		return i == 0
-	case '.', ')': // after a leading number, opens a list
-		return i > 0 && i < 10 && strings.Trim(text[:i], "0123456789") == ""
+	case '.', ')': // after a leading number, opens a list; after www, makes a link on GitHub
+		return i > 0 && i < 10 && strings.Trim(text[:i], "0123456789") == "" || strings.HasSuffix(text[:i+1], "www.")
+	case '@': // likewise makes a link of a mail address
+		return i > 0 && text[i-1] != ' ' && opensWithDomain(text[i+1:])
 	}
 	return false
+}
+
+// opensWithDomain tells a.example from the version in a name such as lib@1.2.
+func opensWithDomain(text string) bool {
+	rest := strings.TrimLeftFunc(text, func(r rune) bool {
+		return r < utf8.RuneSelf && isAlphanumeric(byte(r)) || strings.ContainsRune("-_.", r)
+	})
+	domain := strings.TrimRight(text[:len(text)-len(rest)], "-_.")
+	return strings.Contains(domain, ".") && unicode.IsLetter(rune(domain[len(domain)-1]))
 }
 
 func isAlphanumeric(c byte) bool {

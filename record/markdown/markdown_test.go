@@ -85,8 +85,10 @@ func TestSkim_FindsWhatParseFinds(t *testing.T) {
 	})
 }
 
+func oneSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }
+
 func checkEscapeReadsBack(t interface{ Fatalf(string, ...any) }, text string) {
-	want := markdown.OneLine(text)
+	want := oneSpaced(markdown.OneLine(text))
 	if want == "" {
 		return
 	}
@@ -94,7 +96,7 @@ func checkEscapeReadsBack(t interface{ Fatalf(string, ...any) }, text string) {
 		source := fmt.Sprintf(context, markdown.Escape(text))
 		page := markdown.Parse([]byte(source), 1)
 		blocks := slices.Collect(page.Blocks())
-		if len(blocks) != 1 || blocks[0].Spans().Text() != want || len(page.Facts().Links) != 0 {
+		if len(blocks) != 1 || oneSpaced(blocks[0].Spans().Text()) != want || len(page.Facts().Links) != 0 {
 			t.Fatalf("%q does not read back as %q", source, want)
 		}
 	}
@@ -104,6 +106,19 @@ func TestEscape_ReadsBackAsTyped(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		checkEscapeReadsBack(t, rapid.StringOf(rapid.RuneFrom([]rune("ab1 \n\\`*_[]()<>&#;!|~$-+=.:é\x1b"))).Draw(t, "text"))
 	})
+}
+
+func TestEscape_SpellsAddressesAsMarkdownlintAsks(t *testing.T) {
+	for text, want := range map[string]string{
+		"See (https://a.example/b_c?d&e).": "See (<https://a.example/b_c?d&e>).",
+		"www.a.example  or me@a.example":   `www\.a.example or me\@a.example`,
+		"lib@1.2, `https://a  b`":          "lib@1.2, `https://a  b`",
+	} {
+		if got := markdown.Escape(text); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+		checkEscapeReadsBack(t, text)
+	}
 }
 
 func FuzzEscape(f *testing.F) {

@@ -84,14 +84,21 @@ func (p *Page) spans(block ast.Node) Spans {
 }
 
 // Text flattens the spans to one line. Code keeps its backticks, so that
-// Escape can write the line out again.
+// Escape can write the line out again. Elsewhere a run of spaces is one, as a
+// browser shows it and a formatter rewrites it.
 func (s Spans) Text() string {
 	var text strings.Builder
 	for _, span := range s {
 		if span.Kind == Code {
 			text.WriteString(CodeSpan(span.Text))
-		} else {
-			text.WriteString(span.Text)
+			continue
+		}
+		for _, c := range []byte(span.Text) {
+			if c != ' ' && c != '\t' {
+				text.WriteByte(c)
+			} else if !strings.HasSuffix(text.String(), " ") {
+				text.WriteByte(' ')
+			}
 		}
 	}
 	return OneLine(text.String())
