@@ -82,7 +82,7 @@ func TestGenerate_NeverReplacesAFileWithWhatIsNotItsContent(t *testing.T) {
 	for run, says := range map[string]string{
 		"echo real >out.md; echo npm banner": "wrote the file itself",
 		"echo real >out.md":                  "wrote the file itself",
-		"no-such-generator | sort":           "would empty the file",
+		"true":                               "would empty the file",
 		"echo new | tee out.md":              "",
 	} {
 		root := openRoot(t, hermetic.Files{"out.md": "real\n"})
