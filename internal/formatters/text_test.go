@@ -13,6 +13,7 @@ import (
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/recordtest"
+	"github.com/coldstart/coldstart/record/textfile"
 )
 
 // awkwardText returns a seeded source of text that is full of Markdown's and YAML's syntax.
@@ -71,6 +72,18 @@ func TestFrontMatter_IsClean(t *testing.T) {
 		files[fmt.Sprint(i, ".md")] = string(page.Bytes(fields, nil))
 	}
 	wantClean(t, files)
+}
+
+func TestJSON_IsClean(t *testing.T) {
+	needTools(t)
+	text := awkwardText()
+	var entries []map[string][]string
+	for i := range 1000 {
+		entries = append(entries, map[string][]string{"a": {text(), text(), text(), text()}, "b": {text()}, "c": make([]string, i%3)})
+	}
+	file, err := textfile.EncodeJSON(entries)
+	recordtest.Must(t, err)
+	wantClean(t, recordtest.Files{"a.json": string(file)})
 }
 
 func TestFormatting_KeepsTheTermsOfATypedCard(t *testing.T) {

@@ -1,4 +1,4 @@
-// Package textfile decodes a file as text, and edits single lines of it.
+// Package textfile decodes a file as text, edits single lines of it, and writes JSON files.
 package textfile
 
 import (

@@ -1,6 +1,7 @@
 package textfile_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/coldstart/coldstart/record/recordtest"
@@ -28,4 +29,12 @@ func TestEditor_KeepsLineEndsAndTheByteOrderMark(t *testing.T) {
 	editor.Remove(2)
 	editor.InsertAfter(2, "d")
 	recordtest.Equal(t, string(editor.Bytes()), "\uFEFFA\r\nc\r\nd\r\n")
+}
+
+func TestEncodeJSON_JoinsAListThatFits(t *testing.T) {
+	wide := strings.Repeat("語", 35)
+	file, err := textfile.EncodeJSON(map[string][]string{"a": {"<b>", "[", "]"}, "b": {}, "c": {wide}})
+	recordtest.Must(t, err)
+	want := "{\n  \"a\": [\"<b>\", \"[\", \"]\"],\n  \"b\": [],\n  \"c\": [\n    \"" + wide + "\"\n  ]\n}\n"
+	recordtest.Equal(t, string(file), want)
 }
