@@ -19,6 +19,7 @@ hosts: [%s]
 # command: go tool coldstart
 
 # The project's own checks. Each must fail once its plant is in place.
+# Commands have bash's syntax. A missing folder is an error, even after a !.
 # classes:
 #   - name: no-todo
 #     summary: No TODO is left in the server

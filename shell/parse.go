@@ -3,6 +3,7 @@ package shell
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -16,7 +17,19 @@ func parse(line string) (*syntax.File, error) {
 	case len(file.Stmts) == 0:
 		return nil, errors.New("could not start: the command is empty")
 	}
+	// Pasted text has them. `grep -q a b` with one would search its empty input, and say "no".
+	for node := range syntax.Preorder(file) {
+		if word, ok := node.(*syntax.Word); ok && slices.ContainsFunc(word.Parts, hasNoBreakSpace) {
+			return nil, fmt.Errorf("does not parse: %s: a no-break space is no space to a shell; "+
+				"type a plain one, or put it in quotes", word.Pos())
+		}
+	}
 	return file, nil
+}
+
+func hasNoBreakSpace(part syntax.WordPart) bool {
+	unquoted, ok := part.(*syntax.Lit)
+	return ok && strings.Contains(unquoted.Value, "\u00a0")
 }
 
 // Words returns the words of each simple command in a line, in order, without

@@ -34,7 +34,7 @@ func (r *run) program(ctx context.Context, in interp.HandlerContext, args []stri
 			fmt.Fprintf(in.Stderr, "%s: %v\n", args[0], err)
 			return cannotExecute
 		}
-		fmt.Fprintf(in.Stderr, "%s: not found\n", visible(args[0]))
+		fmt.Fprintf(in.Stderr, "%s: not found\n", args[0])
 		return notFound
 	}
 	cmd, err := r.start(ctx, in, path, args)
@@ -62,9 +62,6 @@ func (r *run) program(ctx context.Context, in interp.HandlerContext, args []stri
 	// Windows has codes past 255, and none may wrap around to 0.
 	return interp.ExitStatus(min(uint(state.ExitStatus()), 255)) //nolint:gosec // bounded here
 }
-
-// visible spells out a no-break space, which looks like the end of a program's name.
-func visible(name string) string { return strings.ReplaceAll(name, "\u00a0", "<no-break space>") }
 
 func (r *run) start(ctx context.Context, in interp.HandlerContext, path string, args []string) (*exec.Cmd, error) {
 	for delay := time.Millisecond; ; delay *= 2 {

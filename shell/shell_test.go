@@ -154,6 +154,7 @@ func TestRun_ErrsWhenThereIsNoCodeToTrust(t *testing.T) {
 		"the command is empty":  {Line: " "},
 		"could not start":       {Line: "true", Dir: filepath.Join(t.TempDir(), "gone")},
 		"signal: killed":        {Line: "sh -c 'kill -9 $$'"},
+		"a no-break space":      {Line: "! grep -r TODO\u00a0src"},
 		"a signal to itself":    {Line: "kill -0 $$"},
 		"does not parse: 1:6":   {Line: "echo 'a"},
 		"timed out after 60ms":  {Line: "while :; do :; done", Timeout: 60 * time.Millisecond},
@@ -170,7 +171,8 @@ func TestRun_ErrsWhenThereIsNoCodeToTrust(t *testing.T) {
 
 // A pipe reads to its end only once every process that held it is dead.
 func TestRun_LeavesNoProcessBehind(t *testing.T) {
-	const stubborn = `sh -c "trap '' TERM; exec 3>pipe; sleep 600 & echo >&3; touch up; $THEN"`
+	const stubborn = `sh -c "trap '' TERM; exec 3>pipe; sleep 600 & touch up"`
+	const hang = `sh -c "trap '' TERM; exec 3>pipe; echo >&3; sleep 600"`
 	starts := map[string]string{"child": stubborn, "job": stubborn + " &", "no variables": "env -i " + stubborn}
 	if _, err := exec.LookPath("setsid"); err == nil && runtime.GOOS == "linux" {
 		starts["daemon"] = "setsid -f " + stubborn
@@ -182,11 +184,13 @@ func TestRun_LeavesNoProcessBehind(t *testing.T) {
 			return err
 		}
 		for ending, end := range map[string]func(ctx context.Context, dir string) error{
-			"exit":   func(ctx context.Context, dir string) error { return run(context.WithoutCancel(ctx), dir, start) },
-			"cancel": func(ctx context.Context, dir string) error { return run(ctx, dir, "THEN=wait; "+start+"sleep 600") },
+			"exit": func(ctx context.Context, dir string) error {
+				return run(context.WithoutCancel(ctx), dir, start+"echo >pipe")
+			},
+			"cancel": func(ctx context.Context, dir string) error { return run(ctx, dir, start+hang) },
 			"kill": func(ctx context.Context, dir string) error {
 				self, _ := os.Executable()
-				coldstart := exec.CommandContext(ctx, self, "run", "THEN=wait; "+start+"sleep 600")
+				coldstart := exec.CommandContext(ctx, self, "run", start+hang)
 				coldstart.Dir = dir
 				return coldstart.Run()
 			},

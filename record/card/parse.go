@@ -2,8 +2,6 @@ package card
 
 import (
 	"fmt"
-	"net/url"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/coldstart/coldstart/record/frontmatter"
-	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/phrase"
 )
@@ -38,6 +35,9 @@ type cardReader struct {
 	numbers   map[int]bool
 	strayGoal bool // a Goal line stands below a heading that is no session's
 	reasons   []reasonLine
+	imported  bool
+	leadIn    string // the last heading, or line that ends in a colon
+	doubts    []doubt
 }
 
 // A reasonLine is a line such as `No proof: why`, which must give its reason.
@@ -58,8 +58,9 @@ func (c *Card) ReadFrom(document frontmatter.Document, page *markdown.Page) {
 	if len(c.Problems) > 0 {
 		return
 	}
-	reader := cardReader{card: c, numbers: make(map[int]bool)}
+	reader := cardReader{card: c, numbers: make(map[int]bool), imported: document.Has("imported")}
 	for block := range page.Blocks() {
+		reader.notice(block)
 		switch {
 		case block.Kind == markdown.HTMLBlock && len(c.Sessions) > 0 && hidesTheRest(block.Source()):
 			c.Add(block.Line, "the comment never ends, so it hides all below it", "end it with `-->`")
@@ -71,6 +72,7 @@ func (c *Card) ReadFrom(document frontmatter.Document, page *markdown.Page) {
 			_, reader.strayGoal = cutPrefixFold(block.Spans().Text(), "goal:")
 		}
 	}
+	reader.reportDoubts()
 	for _, given := range reader.reasons {
 		if *given.reason == "" {
 			c.Add(given.line, "`"+given.label+":` gives no reason", "say why after the colon, or delete the line")
@@ -156,17 +158,22 @@ func partLabelled(text string) (cardPart, bool) {
 // partNamed is partLabelled for a heading, which people number, decorate and
 // qualify: `2. Steps`, `Checks (CI)`, `Manual checks`.
 func partNamed(text string) (cardPart, bool) {
-	text = strings.TrimLeftFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
-	if end := strings.IndexFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && r != ' ' && r != '-' }); end >= 0 {
-		text = text[:end]
-	}
-	text, _, _ = strings.Cut(text, " - ")
-	words := strings.Fields(strings.ToLower(text))
+	words := strings.Fields(headingName(text))
 	// Only these two: to read too much as Changes would let more through, not less.
 	if len(words) == 2 && (words[1] == "steps" || words[1] == "checks") {
 		words = words[1:]
 	}
 	return partLabelled(strings.Join(words, " "))
+}
+
+// headingName returns a heading's words in lower case, without its number and remarks.
+func headingName(text string) string {
+	text = strings.TrimLeftFunc(spaced(text), func(r rune) bool { return !unicode.IsLetter(r) })
+	if end := strings.IndexFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && r != ' ' && r != '-' }); end >= 0 {
+		text = text[:end]
+	}
+	text, _, _ = strings.Cut(text, " - ")
+	return strings.ToLower(strings.TrimSpace(text))
 }
 
 // noticeStrayBox complains of an open checkbox that is no list item's, as in
@@ -177,7 +184,11 @@ func (r *cardReader) noticeStrayBox(block markdown.Block) {
 	}
 	for i, line := range strings.Split(shown(block), "\n") {
 		if strings.HasPrefix(strings.TrimLeft(line, " \t\u00a0|-–—•*+.)0123456789"), "[ ]") && (i > 0 || block.Kind != markdown.Item) {
-			r.card.Add(block.Line+i, "the checkbox is not a list item, so it is no step", "write `- [ ] text`, with a blank line below any HTML")
+			fix := "write `- [ ] text`, with a blank line below any HTML"
+			if line != spaced(line) {
+				fix = "type a plain space in place of the no-break space"
+			}
+			r.card.Add(block.Line+i, "the checkbox is not a list item, so it is no step", fix)
 			return
 		}
 	}
@@ -253,7 +264,7 @@ func (r *cardReader) field(text string, line int, block markdown.Block) (wrappin
 	name, value := text[:colon], text[colon+width:]
 	// Emphasis that CommonMark does not close, as in **Goal:**text, is still there.
 	opening := name[:len(name)-len(strings.TrimLeft(name, "*_"))]
-	name, value = strings.ToLower(strings.Trim(name, "*_ \u00a0")), strings.TrimSpace(strings.TrimPrefix(value, opening))
+	name, value = strings.ToLower(strings.Trim(spaced(name), "*_ ")), strings.TrimSpace(strings.TrimPrefix(value, opening))
 	session := r.session
 	switch {
 	case name == "goal" && session.GoalLine == 0:
@@ -293,117 +304,4 @@ func (r *cardReader) reason(label string, reason *string, value string, line int
 	*reason = strings.TrimSpace(*reason + " " + value)
 	r.reasons = append(r.reasons, reasonLine{label, line, reason})
 	return reason
-}
-
-// cutCheckbox reads the box at the start of an item. Any mark but x leaves it open.
-func cutCheckbox(text string) (rest string, ticked, ok bool) {
-	mark, rest, closed := strings.Cut(strings.TrimPrefix(text, "["), "]")
-	mark = strings.TrimSpace(mark)
-	if !strings.HasPrefix(text, "[") || !closed || utf8.RuneCountInString(mark) > 1 {
-		return text, false, false
-	}
-	return strings.TrimSpace(rest), strings.EqualFold(mark, "x"), true
-}
-
-func (r *cardReader) step(block markdown.Block) {
-	// The box is read from the source, where a link such as [x](y) is told from it.
-	rest, ticked, ok := cutCheckbox(block.Source())
-	spans := block.Spans()
-	if !ok || rest == "" {
-		return
-	}
-	text, _, boxed := cutCheckbox(spans.Text())
-	if !boxed && len(spans) > 0 && spans[0].Link != "" { // a definition of [x] made a link of the box
-		if rest[0] == '(' || rest[0] == '[' {
-			return
-		}
-		text = spans[1:].Text()
-	}
-	if text != "" {
-		r.session.Steps = append(r.session.Steps, Step{Text: text, Done: ticked, Line: block.Line})
-	}
-}
-
-// check reads an item of the Checks list or, when it has code, a line of prose there.
-func (r *cardReader) check(spans markdown.Spans, line int, isItem bool) {
-	first := slices.IndexFunc(spans, func(span markdown.Span) bool { return span.Kind == markdown.Code })
-	text, _, _ := cutCheckbox(spans.Text())
-	check := Check{Kind: ManualCheck, Text: text, Line: line}
-	if first >= 0 {
-		lead, _, _ := cutCheckbox(spans[:first].Text())
-		switch {
-		case strings.ContainsFunc(lead, unicode.IsLetter):
-		case lead == "" && spans[first+1:].Text() == "" && strings.TrimSpace(spans[first].Text) != "":
-			check.Kind, check.Text = CommandCheck, strings.Clone(strings.TrimSpace(spans[first].Text))
-		default:
-			check.Kind = AmbiguousCheck
-		}
-	} else if strings.HasPrefix(text, "`") { // a command whose span was never closed
-		check.Kind = AmbiguousCheck
-	}
-	// Prose that names a command is a check too, unless it only leads into the list.
-	if text != "" && (isItem || check.Kind != ManualCheck || first >= 0 && !strings.HasSuffix(text, ":")) {
-		r.session.Checks = append(r.session.Checks, check)
-	}
-}
-
-// BeginsWithWords reports whether text, written as a check, is a manual one.
-func BeginsWithWords(text string) bool {
-	reader := cardReader{session: &Session{}}
-	reader.check(markdown.Inline(markdown.Escape(text)), 0, true)
-	return len(reader.session.Checks) == 1 && reader.session.Checks[0].Kind == ManualCheck
-}
-
-// paths reads an item of a Read or Changes list: links or code spans, up to the
-// first words about them; otherwise the item as it was typed.
-func (r *cardReader) paths(block markdown.Block) []PathItem {
-	var items []PathItem
-	add := func(name string) {
-		if name = strings.Clone(strings.TrimSpace(name)); name == "" {
-			return
-		} else if !glob.IsURL(name) {
-			name = glob.Clean(name)
-		}
-		if item := (PathItem{name, block.Line}); len(items) == 0 || items[len(items)-1] != item {
-			items = append(items, item)
-		}
-	}
-	spans := block.Spans()
-	for _, span := range spans {
-		words := strings.Trim(span.Text, " ,;&")
-		switch {
-		case span.Link != "":
-			add(r.linkPath(span.Link))
-		case span.Kind == markdown.Code:
-			add(span.Text)
-		case len(items) > 0 && words != "" && words != "and":
-			return items
-		}
-	}
-	if len(items) == 0 && spans.Text() != "" {
-		add(unformat(barePath(block.Source())))
-	}
-	return items
-}
-
-// barePath drops the remark from an item such as `server/router.go - the entry point`.
-func barePath(source string) string {
-	name, _, _ := strings.Cut(source, "\n")
-	for _, remark := range []string{" - ", " – ", " — ", ": ", " (", " <!--"} {
-		name, _, _ = strings.Cut(name, remark)
-	}
-	return name
-}
-
-func (r *cardReader) linkPath(target string) string {
-	parsed, err := url.Parse(target)
-	switch {
-	case err != nil || glob.IsURL(target):
-		return target
-	case parsed.Path == "":
-		return r.card.Path
-	case strings.HasPrefix(parsed.Path, "/"):
-		return parsed.Path[1:]
-	}
-	return path.Join(path.Dir(r.card.Path), parsed.Path)
 }

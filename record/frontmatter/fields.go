@@ -1,6 +1,7 @@
 package frontmatter
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -34,6 +35,10 @@ const quoteFix = "put the value in double quotes"
 // its file. Faults are added to source.
 func ParseFields(source *problem.Source, text []byte, above int) Fields {
 	fields := Fields{source: source, above: above}
+	if line := noBreakLine(text); line != 0 {
+		source.Add(above+line, "YAML does not take a no-break space for a space", "type a plain space in its place")
+		return fields
+	}
 	var document yaml.Node
 	if err := yaml.Unmarshal(text, &document); err != nil {
 		line, message := 1, err.Error()
@@ -52,6 +57,25 @@ func ParseFields(source *problem.Source, text []byte, above int) Fields {
 		return fields
 	}
 	return fields.nested(document.Content[0], "the YAML")
+}
+
+// noBreakLine returns the first line with a no-break space in its indent, or next
+// to its key's colon, or 0. Pasted text has them, and they look like spaces.
+func noBreakLine(text []byte) int {
+	const noBreak = "\u00a0"
+	if !bytes.Contains(text, []byte(noBreak)) {
+		return 0
+	}
+	for i, line := range strings.Split(string(text), "\n") {
+		content := strings.TrimLeft(line, " -"+noBreak)
+		key, value, hasColon := strings.Cut(content, ":")
+		isKey := hasColon && !strings.ContainsAny(key, " #\"'")
+		if strings.Contains(line[:len(line)-len(content)], noBreak) ||
+			isKey && (strings.HasSuffix(key, noBreak) || strings.HasPrefix(strings.TrimLeft(value, " "), noBreak)) {
+			return i + 1
+		}
+	}
+	return 0
 }
 
 // isPlainData rejects what decoding into a node lets through: aliases and repeated keys.

@@ -69,8 +69,8 @@ func Fault(pattern string) (message, fix string) {
 		"write it relative to the root, as in server/**, and close each bracket"
 }
 
-// Covers reports whether pattern names the file: exactly (so that app/[id].tsx
-// needs no escapes), as a folder above it, or as a glob.
+// Covers reports whether pattern names the file: exactly, as a folder above it,
+// or as a glob. Names in brackets, as in app/[id]/*.tsx, need no escapes.
 func Covers(pattern, name string) bool {
 	if rest, ok := strings.CutPrefix(name, pattern); pattern == "." || ok && (rest == "" || rest[0] == '/') {
 		return true
@@ -81,7 +81,13 @@ func Covers(pattern, name string) bool {
 	if folder, ok := strings.CutSuffix(pattern, "/**"); ok && strings.HasPrefix(name, folder+"/") {
 		return true
 	}
-	return Valid(pattern) && doublestar.MatchUnvalidated(pattern, name)
+	return Valid(pattern) && (doublestar.MatchUnvalidated(pattern, name) ||
+		strings.Contains(name, "[") && doublestar.MatchUnvalidated(withPlainBrackets(pattern), name))
+}
+
+// withPlainBrackets escapes a pattern's brackets, so that they match themselves.
+func withPlainBrackets(pattern string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(pattern, "[", `\[`), "]", `\]`)
 }
 
 // AnyCovers reports whether one of the patterns covers the file.

@@ -28,3 +28,22 @@ func TestCoversAndOverlap(t *testing.T) {
 		}
 	}
 }
+
+func TestCovers_BracketsAlsoMatchThemselves(t *testing.T) {
+	for _, c := range []struct {
+		pattern, name string
+		want          bool
+	}{
+		{"app/[id]/*.tsx", "app/[id]/page.tsx", true},
+		{"app/**/[...slug]/*.{ts,tsx}", "app/(shop)/[...slug]/page.tsx", true},
+		{"app/[[...slug]]/*", "app/[[...slug]]/page.tsx", true},
+		{"pages/*/[user-id].vue", "pages/a/[user-id].vue", true},
+		{"app/*/[a-z]*.tsx", "app/[id]/page.tsx", true},
+		{"app/[id]/*.tsx", "app/[slug]/page.tsx", false},
+		{"app/[id]/*.tsx", "app/[id]/page.css", false},
+	} {
+		if got := glob.Covers(c.pattern, c.name); got != c.want {
+			t.Errorf("%s covers %s: got %t", c.pattern, c.name, got)
+		}
+	}
+}

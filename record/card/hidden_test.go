@@ -1,0 +1,86 @@
+package card_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/problem"
+)
+
+func TestCard_HidesNoWork(t *testing.T) {
+	for added, cause := range map[string]string{
+		"### Verification\n- ′false′":                   "not under Checks",
+		"### 4. Test plan\n- Run ′go test ./...′ twice": "not under Checks",
+		"### Validation\n′′′\nmake\n′′′":                "not under Checks",
+		"### Backend\n- ′go test ./...′":                "not under Checks",
+		"### Backend\n\n′make′":                         "not under Checks",
+		"### Steps\n#### Verify\n- ′make′":              "not under Checks",
+		"### Steps\n**Verification:**\n- ′make′":        "not under Checks",
+		"### Backend\n- [ ] two":                        "not under Steps",
+		"### Notes\n- a\n  - [ ] two":                   "not under Steps",
+		"### Changes\n#### Backend\n- [ ] two":          "not under Steps",
+		"## Session 2\n- [ ] two":                       "not under Steps",
+		"## Phase 2\n### Steps\n- [ ] two":              "in no session",
+		"## Phase 2\n### Checks\n- ′make′":              "in no session",
+		"## Verification\n- ′make′":                     "in no session",
+		"### Changes\n- Do not touch ′x/**′":            `forbid "x/**"`,
+		"### Changes\n- **Don’t** edit ′x/**′":          `forbid "x/**"`,
+		"### Changes\n- Everything except [x](/x)":      `forbid "x"`,
+		"### Changes\n- ′x/**′ must not be changed.":    `forbid "x/**"`,
+		"### Changes\n- x/** (read-only)":               `forbid "x/**"`,
+		"### Changes\n- Never touch:\n  - ′x/**′":       `forbid "x/**"`,
+		"### Changes\nOff limits:\n- ′x/**′":            `forbid "x/**"`,
+		"### Changes\n#### Out of scope\n- ′x/**′":      `forbid "x/**"`,
+		"### Checks\n-\u00a0′make′":                     "no-break space",
+		"### Notes\n###\u00a0Checks":                    "no-break space",
+	} {
+		text := cleanCard + "\n" + ticks(added) + "\n"
+		_, err := card.Parse("a", []byte(text))
+		if problems := problem.From(err); len(problems) != 1 || !strings.Contains(problems[0].Message, cause) {
+			t.Errorf("%q: got %v, want one problem that says %q", added, err, cause)
+		}
+		finished := strings.NewReplacer("Goal:", "Status: done\nGoal:", "Session 2\n", "Session 2\nStatus: done\n").Replace(text)
+		if _, err := card.Parse("a", []byte(finished)); err != nil {
+			t.Errorf("%q, once finished: %v", added, err)
+		}
+	}
+}
+
+func TestCard_ProseIsNoHiddenWork(t *testing.T) {
+	for _, added := range []string{
+		"### Notes\nRun ′make′ first.\n- ′go test ./...′\n- [x] Asked\n′′′\n- [ ] sample\nmake\n′′′",
+		"### Files\n- ′src/a.go′\n- ′NewThing′\n- ′limit = 3′\n′′′go\nfunc f()\n′′′",
+		"### Tests\nThey are in ′a_test.go′.\n- Cover ′Parse′",
+		"### Steps\n#### Tests\n- [ ] ′go test ./...′\n′′′\nsample\n′′′",
+		"### Changes\n- New file ′a.go′\n- ′b.go′ (do not change its API)\n- [ ] ′c.go′\n- ′not/never.go′",
+		"### Changes\nDo not touch anything else.\n- ′a.go′",
+		"## Later\n- An idea\n- ′make docs′",
+	} {
+		if _, err := card.Parse("a", []byte(cleanCard+"\n"+ticks(added)+"\n")); err != nil {
+			t.Errorf("%q: %v", added, err)
+		}
+	}
+}
+
+func TestCard_AnImportKeepsItsSourcesLists(t *testing.T) {
+	imported := "---\nimported: spec-kit\n---\n" + cleanCard
+	_, err := card.Parse("a", []byte(imported+ticks("\n## Verification\n- [ ] a\n- ′make′\n")))
+	must(t, err)
+	_, err = card.Parse("a", []byte(imported+"\n### Backend\n- [ ] a\n"))
+	wantProblem(t, err, 29, "not under Steps")
+}
+
+func TestCard_NamesANoBreakSpace(t *testing.T) {
+	for text, line := range map[string]int{
+		"#\u00a0A\n": 1,
+		"# A\n## Session 1\nStatus: done\n\n##\u00a0Session 2\n": 5,
+		"---\nneeds:\u00a0[b]\n---\n# A\n":                       2,
+		"---\nneeds:\n\u00a0 - b\n---\n# A\n":                    3,
+	} {
+		_, err := card.Parse("a", []byte(text))
+		wantProblem(t, err, line, "no-break space")
+	}
+	got := session(t, "No\u00a0proof:\u00a0a\n### Manual\u00a0checks\n- b\n").Terms()
+	equal(t, got, card.Terms{NoProof: "a", Checks: []card.Check{{Kind: card.ManualCheck, Text: "b"}}})
+}
