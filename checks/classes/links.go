@@ -20,6 +20,7 @@ func links() checks.Class {
 		Summary: "Relative links lead to a file or folder",
 		Doc: "Links and images, in Markdown or HTML, are resolved as GitHub resolves them: in exact letter case on every " +
 			"system, with percent-encoding decoded, and with a leading / meaning the git top level.\n\n" +
+			"Code and math, such as `$f[i](x)$`, hold no links. " +
 			"On a mount, a link to a missing application file is a note. Links to other sites are never fetched. " +
 			"A file counts once it is on disk, before it is committed. A link to a generated file that git ignores holds.",
 		Run: runLinks,

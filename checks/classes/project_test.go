@@ -87,7 +87,7 @@ func TestProjectMatrix_Verdicts(t *testing.T) {
 		`run: '! grep -r TODO src'`:            {0, "1 project class green in a copy and red"},
 		`run: '! git grep TODO HEAD -- src'`:   {1, "the class own cannot fail"},
 		`run: '! git grep TODO -- src'`:        {0, "1 project class green"},
-		`run: '! grep -r TOOD src'`:            {1, "the class own cannot fail"},
+		`run: '! grep -r NONE src'`:            {1, "the class own cannot fail"},
 		`run: 'sh deps/lint'`:                  {2, "list them under the class's `link`"},
 		`run: 'sh deps/lint', link: [deps]`:    {0, "1 project class green"},
 		`run: 'test -d deps'`:                  {1, "already fails in an unchanged copy"},
