@@ -59,7 +59,8 @@ func faulty(name string) checks.Class {
 }
 
 func TestMatrix_PassesTheRealRoster(t *testing.T) {
-	r := checks.Verify(t.Context(), checktest.Project(t), classes.Roster, checks.Options{Strict: true, Only: []string{"self-test-integrity"}})
+	r := checks.Verify(t.Context(), checktest.Project(t), classes.Roster,
+		checks.Options{Strict: true, Only: []string{"self-test-integrity"}})
 	if got := checktest.Summary(r); r.Exit != 0 || !strings.Contains(got, "green when intact and red when neutered") {
 		t.Errorf("exit %d:\n%s", r.Exit, got)
 	}
@@ -86,7 +87,8 @@ func TestMatrix_Verdicts(t *testing.T) {
 			dir, temp := checktest.Project(t), t.TempDir()
 			t.Setenv(shimVar, test.shim)
 			t.Setenv("TMPDIR", temp)
-			r := checktest.Verify(t.Context(), dir, checks.Options{Strict: true, Only: []string{"self-test-integrity"}}, faulty(test.class), builtIn("self-test-integrity"))
+			r := checktest.Verify(t.Context(), dir, checks.Options{Strict: true, Only: []string{"self-test-integrity"}},
+				faulty(test.class), builtIn("self-test-integrity"))
 			if got := checktest.Summary(r); r.Exit != test.exit || !strings.Contains(got, test.want) {
 				t.Errorf("exit %d, want %d with %q:\n%s", r.Exit, test.exit, test.want, got)
 			}
@@ -98,14 +100,18 @@ func TestMatrix_Verdicts(t *testing.T) {
 }
 
 func TestMatrix_GoesOnPastACrash(t *testing.T) {
-	r := checktest.Verify(t.Context(), checktest.Project(t), checks.Options{Strict: true, Only: []string{"self-test-integrity"}}, faulty("crashes"), faulty("hollow"), builtIn("self-test-integrity"))
-	if got := checktest.Summary(r); r.Exit != 2 || !strings.Contains(got, "crashed") || !strings.Contains(got, "hollow fails") {
+	r := checktest.Verify(t.Context(), checktest.Project(t),
+		checks.Options{Strict: true, Only: []string{"self-test-integrity"}}, faulty("crashes"), faulty("hollow"),
+		builtIn("self-test-integrity"))
+	if got := checktest.Summary(r); r.Exit != 2 || !strings.Contains(got, "crashed") ||
+		!strings.Contains(got, "hollow fails") {
 		t.Errorf("exit %d:\n%s", r.Exit, got)
 	}
 }
 
 func TestSelfTestIntegrity_SeesAnEmptySelfTestWithoutTheMatrix(t *testing.T) {
-	r := checktest.Verify(t.Context(), checktest.Project(t), checks.Options{}, faulty("asserts-nothing"), builtIn("self-test-integrity"))
+	r := checktest.Verify(t.Context(), checktest.Project(t), checks.Options{}, faulty("asserts-nothing"),
+		builtIn("self-test-integrity"))
 	if got := checktest.Summary(r); r.Exit != 1 || !strings.Contains(got, "expects nothing") {
 		t.Errorf("exit %d:\n%s", r.Exit, got)
 	}
@@ -114,7 +120,8 @@ func TestSelfTestIntegrity_SeesAnEmptySelfTestWithoutTheMatrix(t *testing.T) {
 func BenchmarkMatrix(b *testing.B) {
 	dir := checktest.Project(b)
 	for b.Loop() {
-		if r := checks.Verify(b.Context(), dir, classes.Roster, checks.Options{Strict: true, Only: []string{"self-test-integrity"}}); r.Exit != 0 {
+		if r := checks.Verify(b.Context(), dir, classes.Roster,
+			checks.Options{Strict: true, Only: []string{"self-test-integrity"}}); r.Exit != 0 {
 			b.Fatal(checktest.Summary(r))
 		}
 	}

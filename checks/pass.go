@@ -49,7 +49,8 @@ func (p *Pass) add(severity Severity, problem problem.Problem) {
 	if p.Strict {
 		severity = Error
 	}
-	p.findings = append(p.findings, Finding{severity, problem.Path, problem.Line, problem.Message, problem.Fix, problem.Detail})
+	p.findings = append(p.findings,
+		Finding{severity, problem.Path, problem.Line, problem.Message, problem.Fix, problem.Detail})
 }
 
 // Notef adds a fact that is no defect.

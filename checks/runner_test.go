@@ -29,21 +29,25 @@ func builtIn(name string) checks.Class {
 func TestVerify_AccountsForEveryClass(t *testing.T) {
 	r := checks.Verify(t.Context(), checktest.Project(t), classes.Roster, checks.Options{})
 	passed, skipped := r.Named(checks.OK), r.Named(checks.Skipped)
-	if r.Exit != 0 || len(passed) != r.Applicable || len(passed)+len(skipped) != len(checks.Describe(classes.Roster(record.Config{}))) {
+	if r.Exit != 0 || len(passed) != r.Applicable ||
+		len(passed)+len(skipped) != len(checks.Describe(classes.Roster(record.Config{}))) {
 		t.Errorf("exit %d, %d applicable:\n%s", r.Exit, r.Applicable, checktest.Summary(r))
 	}
 	if !strings.Contains(strings.Join(skipped, " "), "roster-complete") {
 		t.Errorf("a mount skipped only %v", skipped)
 	}
-	if want := fmt.Sprintf("This tree passes all %d applicable classes in default mode.", len(passed)); r.Claim() != want {
+	if want := fmt.Sprintf("This tree passes all %d applicable classes in default mode.",
+		len(passed)); r.Claim() != want {
 		t.Errorf("got %q, want %q", r.Claim(), want)
 	}
 }
 
 func TestVerify_ANarrowedRunClaimsOnlyItsSelection(t *testing.T) {
 	dir := checktest.Project(t, hermetic.Files{layout.PointerFile: ""})
-	r := checks.Verify(t.Context(), dir, classes.Roster, checks.Options{Only: []string{"anchors, links", "links", "verb-refs"}})
-	want := fmt.Sprintf("This tree passes links and anchors in default mode; nothing is claimed for the other %d applicable classes.", r.Applicable-2)
+	r := checks.Verify(t.Context(), dir, classes.Roster,
+		checks.Options{Only: []string{"anchors, links", "links", "verb-refs"}})
+	want := fmt.Sprintf("This tree passes links and anchors in default mode; nothing is claimed for the "+
+		"other %d applicable classes.", r.Applicable-2)
 	if r.Exit != 0 || r.Claim() != want || len(r.Named(checks.Unselected)) != r.Applicable-2 || len(r.Only) != 3 {
 		t.Errorf("exit %d, only %q:\n%s", r.Exit, r.Only, checktest.Summary(r))
 	}
@@ -68,7 +72,8 @@ func TestVerify_GivesAReceiptWhenItCannotStart(t *testing.T) {
 	} {
 		r := checks.Verify(t.Context(), test.dir, classes.Roster, checks.Options{Only: test.only})
 		listed := len(r.Named(checks.Skipped)) + len(r.Named(checks.Unselected))
-		if r.Exit != 2 || !strings.Contains(r.Error, want) || listed != len(r.Classes) || listed < len(checks.Describe(classes.Roster(record.Config{}))) {
+		if r.Exit != 2 || !strings.Contains(r.Error, want) || listed != len(r.Classes) ||
+			listed < len(checks.Describe(classes.Roster(record.Config{}))) {
 			t.Errorf("exit %d with %d classes listed, want 2 with %q:\n%s", r.Exit, listed, want, checktest.Summary(r))
 		}
 	}
@@ -83,7 +88,8 @@ func TestValidate_RefusesAnIncompleteDeclaration(t *testing.T) {
 	} {
 		c := checks.Canary("second")
 		spoil(&c)
-		if r := checktest.Verify(t.Context(), checktest.Project(t), checks.Options{}, checks.Canary("first"), c); r.Exit != 2 || !strings.Contains(r.Error, want) {
+		if r := checktest.Verify(t.Context(), checktest.Project(t), checks.Options{}, checks.Canary("first"),
+			c); r.Exit != 2 || !strings.Contains(r.Error, want) {
 			t.Errorf("exit %d, want 2 with %q:\n%s", r.Exit, want, checktest.Summary(r))
 		}
 	}
@@ -97,8 +103,12 @@ func TestVerify_ABrokenClassOutranksFindingsAndStopsNoOther(t *testing.T) {
 	hangs.Run = func(context.Context, *checks.Pass) error { <-t.Context().Done(); return nil }
 
 	dir := checktest.Project(t, checks.Canary("").SelfTest.Defects[0].Plant)
-	r := checktest.Verify(t.Context(), dir, checks.Options{}, faulty("panics"), errs, hangs, checks.Canary("fails"), builtIn("pointer-shape"))
-	for _, want := range []string{"broken panics: panic: boom", "broken errs: no disk", "broken hangs: timed out", "failed fails", "ok pointer-shape"} {
+	r := checktest.Verify(t.Context(), dir, checks.Options{}, faulty("panics"), errs, hangs, checks.Canary("fails"),
+		builtIn("pointer-shape"))
+	for _, want := range []string{
+		"broken panics: panic: boom", "broken errs: no disk", "broken hangs: timed out", "failed fails",
+		"ok pointer-shape",
+	} {
 		if r.Exit != 2 || !strings.Contains(checktest.Summary(r), want) {
 			t.Errorf("exit %d, want 2 with %q:\n%s", r.Exit, want, checktest.Summary(r))
 		}
@@ -119,10 +129,12 @@ func TestVerify_AnInterruptIsNoVerdict(t *testing.T) {
 func TestVerify_ARatchetFailsOnlyUnderStrict(t *testing.T) {
 	dir := checktest.Project(t, builtIn("one-goal").SelfTest.Defects[0].Plant)
 	lax := checks.Verify(t.Context(), dir, classes.Roster, checks.Options{Only: []string{"one-goal"}})
-	if lax.Exit != 0 || lax.Count(checks.Warning) != 1 || !strings.Contains(lax.Claim(), "1 warning that strict mode would refuse") {
+	if lax.Exit != 0 || lax.Count(checks.Warning) != 1 ||
+		!strings.Contains(lax.Claim(), "1 warning that strict mode would refuse") {
 		t.Errorf("default mode exits %d:\n%s", lax.Exit, checktest.Summary(lax))
 	}
-	if strict := checks.Verify(t.Context(), dir, classes.Roster, checks.Options{Only: []string{"one-goal"}, Strict: true}); strict.Exit != 1 || strict.Count(checks.Error) != 1 {
+	if strict := checks.Verify(t.Context(), dir, classes.Roster,
+		checks.Options{Only: []string{"one-goal"}, Strict: true}); strict.Exit != 1 || strict.Count(checks.Error) != 1 {
 		t.Errorf("strict mode exits %d:\n%s", strict.Exit, checktest.Summary(strict))
 	}
 }
@@ -134,7 +146,8 @@ func TestVerify_NamesTheCommit(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(dir, "new.txt"), nil, 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if dirty := checks.Verify(t.Context(), dir, classes.Roster, checks.Options{}).Tree; !regexp.MustCompile(`^[0-9a-f]{7}$`).MatchString(clean) || dirty != clean+"+dirty" {
+	if dirty := checks.Verify(t.Context(), dir, classes.Roster,
+		checks.Options{}).Tree; !regexp.MustCompile(`^[0-9a-f]{7}$`).MatchString(clean) || dirty != clean+"+dirty" {
 		t.Errorf("got %q, then %q", clean, dirty)
 	}
 }

@@ -137,7 +137,8 @@ func (d Defect) missedBy(findings []Finding) string {
 	switch other := slices.IndexFunc(findings, func(f Finding) bool { return f.Subject != d.Subject }); {
 	case d.Subject == "":
 	case other >= 0:
-		return fmt.Sprintf("for a defect in %s it blames %s: %s", d.Subject, findings[other].Subject, findings[other].Message)
+		return fmt.Sprintf("for a defect in %s it blames %s: %s", d.Subject, findings[other].Subject,
+			findings[other].Message)
 	case !slices.ContainsFunc(findings, expected):
 		return fmt.Sprintf("it does not say %q of the defect planted in %s", d.Says, d.Subject)
 	}

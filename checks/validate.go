@@ -29,7 +29,9 @@ func validate(roster []Class) error {
 		seen[strings.ToLower(c.Name)] = c
 		if fault != "" {
 			path, line := c.Source()
-			faults = append(faults, fmt.Errorf("%s: class %s: %s", problem.Problem{Path: path, Line: line}.Place(), phrase.Quote(c.Name), fault))
+			faults = append(faults,
+				fmt.Errorf("%s: class %s: %s", problem.Problem{Path: path, Line: line}.Place(), phrase.Quote(c.Name),
+					fault))
 		}
 	}
 	return errors.Join(faults...)
@@ -56,7 +58,8 @@ func (c Class) fault() string {
 func plantFault(own *record.ProjectClass) string {
 	for _, name := range slices.Sorted(maps.Keys(own.Plant)) {
 		if glob.AnyCovers(own.Link, name) {
-			return "it plants " + phrase.Quote(name) + " below a `link`, which leads to the real project; plant it elsewhere"
+			return "it plants " + phrase.Quote(name) +
+				" below a `link`, which leads to the real project; plant it elsewhere"
 		}
 	}
 	return ""

@@ -18,7 +18,8 @@ import (
 
 func compare(t *testing.T, present string, wanted []byte) projections.Comparison {
 	t.Helper()
-	comparison, err := projections.Compare(loadTree(t, hermetic.Files{"f": present}), projections.File{Path: "f", Content: wanted})
+	comparison, err := projections.Compare(loadTree(t, hermetic.Files{"f": present}),
+		projections.File{Path: "f", Content: wanted})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -74,7 +75,8 @@ func TestOrphans_AreOnlyPagesOfOurs(t *testing.T) {
 		record.Mount:   {{Path: ".coldstart/old/MAP.md"}},
 		record.Harness: {{Path: ".coldstart/old/MAP.md"}, {Path: "docs/reference/retired.md"}},
 	} {
-		got, err := projections.Orphans(loadTree(t, files, hermetic.Files{layout.ConfigFile: "format: 1\nshape: " + string(shape)}))
+		got, err := projections.Orphans(loadTree(t, files,
+			hermetic.Files{layout.ConfigFile: "format: 1\nshape: " + string(shape)}))
 		if diff := cmp.Diff(want, got); diff != "" || err != nil {
 			t.Errorf("%s: error %v, orphans (-want +got):\n%s", shape, err, diff)
 		}

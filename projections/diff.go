@@ -29,16 +29,19 @@ func (c Comparison) Diff() (line int, diff string) {
 	presentText, presentIsText := asText(c.present)
 	wantedText, wantedIsText := asText(c.Content)
 	if !presentIsText || !wantedIsText {
-		return 0, fmt.Sprintf("not text: %s on disk, %s regenerated", phrase.Count(len(c.present), "byte"), phrase.Count(len(c.Content), "byte"))
+		return 0, fmt.Sprintf("not text: %s on disk, %s regenerated", phrase.Count(len(c.present), "byte"),
+			phrase.Count(len(c.Content), "byte"))
 	}
-	present, wanted := slices.Collect(strings.Lines(string(presentText))), slices.Collect(strings.Lines(string(wantedText)))
+	present, wanted := slices.Collect(strings.Lines(string(presentText))),
+		slices.Collect(strings.Lines(string(wantedText)))
 	head, tail := commonEnds(present, wanted)
 	skipped, tail := max(head-contextLines, 0), max(tail-contextLines, 0)
 	lines, complete := hunks(present[skipped:len(present)-tail], wanted[skipped:len(wanted)-tail], skipped)
 	if !complete {
 		lines = append(lines, "… the rest of the diff is left out")
 	}
-	return min(head+1, len(present)), fmt.Sprintf("--- %s (on disk)\n+++ %s (regenerated)\n%s", c.Path, c.Path, strings.Join(lines, "\n"))
+	return min(head+1, len(present)),
+		fmt.Sprintf("--- %s (on disk)\n+++ %s (regenerated)\n%s", c.Path, c.Path, strings.Join(lines, "\n"))
 }
 
 // commonEnds counts the elements that both sides begin with, and end with.
@@ -64,7 +67,8 @@ func hunks(present, wanted []string, skipped int) (lines []string, complete bool
 		if !complete && reachesCut && len(lines) > 0 {
 			break // its edits may come of the cut alone
 		}
-		lines = append(lines, fmt.Sprintf("@@ -%s +%s @@", lineRange(skipped+first.I1, skipped+last.I2), lineRange(skipped+first.J1, skipped+last.J2)))
+		lines = append(lines, fmt.Sprintf("@@ -%s +%s @@", lineRange(skipped+first.I1, skipped+last.I2),
+			lineRange(skipped+first.J1, skipped+last.J2)))
 		for _, edit := range edits {
 			if edit.Tag == 'e' {
 				lines = appendMarked(lines, " ", present[edit.I1:edit.I2])
@@ -84,7 +88,8 @@ func hunks(present, wanted []string, skipped int) (lines []string, complete bool
 func nearDifference(a, b string) (string, string) {
 	const kept = 40
 	runesA, runesB := []rune(a), []rune(b)
-	if shared, _ := commonEnds(runesA, runesB); shared > mostLineRunes-kept && max(len(runesA), len(runesB)) > mostLineRunes {
+	if shared, _ := commonEnds(runesA, runesB); shared > mostLineRunes-kept &&
+		max(len(runesA), len(runesB)) > mostLineRunes {
 		return "…" + string(runesA[shared-kept:]), "…" + string(runesB[shared-kept:])
 	}
 	return a, b

@@ -52,6 +52,7 @@ func mapsOf(tb testing.TB, layers ...hermetic.Files) hermetic.Files {
 
 // readyCard returns a card with one session that can be built.
 func readyCard(title string, needs ...string) string {
-	return fmt.Sprintf("---\nneeds: [%s]\n---\n# %s\n\n## Session 1: Do it\n\nGoal: It works.\n\n### Steps\n\n- [ ] Write it\n\n### Checks\n\n- `true`\n",
+	return fmt.Sprintf("---\nneeds: [%s]\n---\n# %s\n\n## Session 1: Do it\n\nGoal: It works.\n\n### Steps\n\n"+
+		"- [ ] Write it\n\n### Checks\n\n- `true`\n",
 		strings.Join(needs, ", "), title)
 }

@@ -55,7 +55,8 @@ func (l Loaded) Excess() problem.List {
 	return problem.List{{
 		Path: largest.Path,
 		Message: fmt.Sprintf("%s are always loaded, %s over the budget of %s; this file gives %s",
-			phrase.Count(l.Bytes, "byte"), phrase.Number(l.Bytes-l.Budget), phrase.Number(l.Budget), phrase.Number(largest.Bytes)),
+			phrase.Count(l.Bytes, "byte"), phrase.Number(l.Bytes-l.Budget), phrase.Number(l.Budget),
+			phrase.Number(largest.Bytes)),
 		Fix: "shorten the core or a description, undock a capability, or raise `budget` in " + layout.ConfigFile,
 	}}
 }

@@ -23,14 +23,16 @@ func decisionsMap(tree *record.Tree) File {
 		}
 	}
 
-	p := newPage("Decisions", "What was decided, newest first. `coldstart search --path FILE` finds the decisions about one file.")
+	p := newPage("Decisions", "What was decided, newest first. `coldstart search --path FILE` finds the "+
+		"decisions about one file.")
 	if len(tree.Decisions) == 0 {
 		p.block("There are none yet. `coldstart decide TITLE` files one.")
 	}
 	linkTo := func(slug string) string { return decisionLink(tree, slug) }
 	add := p.table("## Standing", "Date", "Decision", "Applies to", "Supersedes")
 	for _, decision := range newestFirst(standing) {
-		add(string(decision.Date), decisionTitle(decision), list(decision.Paths, code), list(decision.Supersedes, linkTo))
+		add(string(decision.Date), decisionTitle(decision), list(decision.Paths, code),
+			list(decision.Supersedes, linkTo))
 	}
 	add = p.table("## Not in force", "Date", "Decision", "Status")
 	for _, decision := range newestFirst(others) {

@@ -58,8 +58,10 @@ func TestMaps_IgnoreWhatChangesWithinASession(t *testing.T) {
 		"a Windows checkout": windows,
 		"a moved pointer":    {layout.PointerFile: "---\nsection: bucket\nmode: build\nblockers: [db down]\n---\n"},
 		"a broken pointer":   {layout.PointerFile: ""},
-		"a pause":            {layout.ClosesDir("bucket") + "/9.json": `{"format": 1, "outcome": "paused", "session": 2}`},
-		"a private note":     {layout.SectionsDir + "/bucket/mine.md": "# Mine\n"},
+		"a pause": {
+			layout.ClosesDir("bucket") + "/9.json": `{"format": 1, "outcome": "paused", "session": 2}`,
+		},
+		"a private note": {layout.SectionsDir + "/bucket/mine.md": "# Mine\n"},
 	} {
 		if diff := cmp.Diff(want, mapsOf(t, authored, layer)); diff != "" {
 			t.Errorf("%s changed a map:\n%s", name, diff)

@@ -31,7 +31,9 @@ func Generate(ctx context.Context, root *store.Root, projection record.ProjectPr
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	stdout, stderr := &boundedOutput{content: []byte{}, stop: stop}, &shell.Tail{Limit: 1 << 10}
-	generator := problem.Problem{Path: layout.ConfigFile, Line: projection.Line, Message: "the generator of " + projection.File}
+	generator := problem.Problem{
+		Path: layout.ConfigFile, Line: projection.Line, Message: "the generator of " + projection.File,
+	}
 	refuse := func(what, fix string) (File, error) {
 		generator.Message, generator.Fix, generator.Detail = generator.Message+" "+what, fix, stderr.String()
 		return File{}, problem.List{generator}
@@ -47,20 +49,25 @@ func Generate(ctx context.Context, root *store.Root, projection record.ProjectPr
 	}.Run(ctx)
 	switch {
 	case stdout.overflowed:
-		return refuse(fmt.Sprintf("printed more than the limit of %d MiB", store.MaxGeneratedBytes>>20), "make it print less")
+		return refuse(fmt.Sprintf("printed more than the limit of %d MiB", store.MaxGeneratedBytes>>20),
+			"make it print less")
 	case errors.Is(err, shell.ErrTimeout):
 		return broke(fmt.Errorf("%w; make it faster, or give it a longer `timeout`", err))
 	case err != nil:
 		return broke(err)
 	case exit >= firstShellCode:
-		return broke(fmt.Errorf("could not run (exit %d); check that its command is installed%s", exit, lastWords(stderr)))
+		return broke(fmt.Errorf("could not run (exit %d); check that its command is installed%s", exit,
+			lastWords(stderr)))
 	case exit != 0:
-		return refuse(fmt.Sprintf("exited %d", exit), "make "+phrase.Quote(projection.Run)+" succeed, then run `coldstart regenerate`")
+		return refuse(fmt.Sprintf("exited %d", exit),
+			"make "+phrase.Quote(projection.Run)+" succeed, then run `coldstart regenerate`")
 	case stampOf(root, projection.File) != before && !holds(root, projection.File, stdout.content):
-		return refuse("wrote the file itself, and printed nothing or something else", "make it print the file's content instead")
+		return refuse("wrote the file itself, and printed nothing or something else",
+			"make it print the file's content instead")
 	case len(stdout.content) == 0 && before.size > 0:
 		return refuse("printed nothing, which would empty the file",
-			"make it print the file's content; or, if that is now nothing, delete the file and run `coldstart regenerate`")
+			"make it print the file's content; or, if that is now nothing, delete the file and "+
+				"run `coldstart regenerate`")
 	}
 	return File{Path: projection.File, Content: stdout.content}, nil
 }
@@ -89,7 +96,8 @@ func checkDestination(root *store.Root, name string) error {
 		return err
 	}
 	if top, _, _ := strings.Cut(strings.ToLower(target), "/"); top == layout.Dir || top == ".git" {
-		return problem.Refuse(name, 0, "a symbolic link leads into "+top, "replace the link with a plain file or folder")
+		return problem.Refuse(name, 0, "a symbolic link leads into "+top,
+			"replace the link with a plain file or folder")
 	}
 	return nil
 }

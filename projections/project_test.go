@@ -25,7 +25,8 @@ func TestGenerate_ReturnsWhatTheCommandPrints(t *testing.T) {
 	root := openRoot(t, hermetic.Files{"routes.txt": "GET /\n"})
 	for run, want := range map[string]string{"echo noise >&2; cat routes.txt": "GET /\n", "true": ""} {
 		got, err := projections.Generate(t.Context(), root, generator("docs/routes.md", run))
-		if diff := cmp.Diff(projections.File{Path: "docs/routes.md", Content: []byte(want)}, got); diff != "" || err != nil {
+		if diff := cmp.Diff(projections.File{Path: "docs/routes.md", Content: []byte(want)}, got); diff != "" ||
+			err != nil {
 			t.Errorf("%s: error %v, file (-want +got):\n%s", run, err, diff)
 		}
 	}
@@ -52,7 +53,8 @@ func TestGenerate_GivesNoFileForAFailedGenerator(t *testing.T) {
 			t.Errorf("%s: got a file of %d bytes", name, len(file.Content))
 		}
 		if err == nil || (problem.From(err) != nil) != test.treeFault ||
-			!strings.Contains(err.Error(), test.says) || !strings.HasPrefix(err.Error(), layout.ConfigFile+":3: the generator of out.md") {
+			!strings.Contains(err.Error(), test.says) ||
+			!strings.HasPrefix(err.Error(), layout.ConfigFile+":3: the generator of out.md") {
 			t.Errorf("%s: error %T %v", name, err, err)
 		}
 	}
@@ -90,7 +92,8 @@ func TestGenerate_NeverReplacesAFileWithWhatIsNotItsContent(t *testing.T) {
 			t.Fatal(err)
 		}
 		file, err := projections.Generate(t.Context(), root, generator("out.md", run))
-		if problems := problem.From(err); says == "" && string(file.Content) != "new\n" || says != "" && !strings.Contains(problems.Error(), says) {
+		if problems := problem.From(err); says == "" && string(file.Content) != "new\n" || says != "" &&
+			!strings.Contains(problems.Error(), says) {
 			t.Errorf("%s: content %q, error %v", run, file.Content, err)
 		}
 	}

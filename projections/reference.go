@@ -51,7 +51,8 @@ func Reference(catalogue Catalogue) []File {
 }
 
 func classesPage(classes []Class) File {
-	p := newPage("Classes", "Verification runs these classes, in this order. `coldstart classes NAME` explains one in the terminal.")
+	p := newPage("Classes", "Verification runs these classes, in this order. `coldstart classes NAME` explains "+
+		"one in the terminal.")
 	add := p.table("", "Class", "Runs on", "Summary")
 	for _, class := range classes {
 		scope := "both shapes"
@@ -68,7 +69,8 @@ func classesPage(classes []Class) File {
 }
 
 func verbsPage(catalogue Catalogue) File {
-	p := newPage("Verbs", "A verb exits 0 when it did its job, 1 when the tree is at fault, and 2 when Coldstart or its invocation broke.")
+	p := newPage("Verbs", "A verb exits 0 when it did its job, 1 when the tree is at fault, "+
+		"and 2 when Coldstart or its invocation broke.")
 	add := p.table("", "Verb", "Mage target", "Summary")
 	for _, verb := range catalogue.Verbs {
 		target := ""

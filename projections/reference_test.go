@@ -8,13 +8,19 @@ import (
 
 func ExampleReference() {
 	pages := projections.Reference(projections.Catalogue{
-		Classes: []projections.Class{{Name: "verb-refs", Summary: "Docs name real verbs", Doc: "Reads each `coldstart` line.", HarnessOnly: true}},
-		Flags:   []projections.Flag{{Name: "format", Value: "text|json", Usage: "how to print"}},
+		Classes: []projections.Class{
+			{
+				Name: "verb-refs", Summary: "Docs name real verbs", Doc: "Reads each `coldstart` line.",
+				HarnessOnly: true,
+			},
+		},
+		Flags: []projections.Flag{{Name: "format", Value: "text|json", Usage: "how to print"}},
 		Verbs: []projections.Verb{{
 			Name: "dock", Aliases: []string{"d"}, Usage: "coldstart dock", Summary: "Manage capabilities", Mage: "Dock",
 			Subcommands: []projections.Verb{{
-				Name: "add", Usage: "coldstart dock add NAME", Description: "Copies one in.", Example: "  coldstart dock add a\n  coldstart dock add b",
-				Flags: []projections.Flag{{Name: "dry-run", Shorthand: "n", Usage: "write nothing"}},
+				Name: "add", Usage: "coldstart dock add NAME", Description: "Copies one in.",
+				Example: "  coldstart dock add a\n  coldstart dock add b",
+				Flags:   []projections.Flag{{Name: "dry-run", Shorthand: "n", Usage: "write nothing"}},
 			}},
 		}},
 	})

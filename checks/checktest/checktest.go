@@ -39,7 +39,8 @@ func CommitAll(t *testing.T, dir string) {
 	t.Helper()
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	for _, args := range []string{"init -q", "add -A", "-c user.name=t -c user.email=t@example.com commit -qm t"} {
-		if out, err := exec.Command("git", append([]string{"-C", dir}, strings.Fields(args)...)...).CombinedOutput(); err != nil {
+		if out, err := exec.Command("git",
+			append([]string{"-C", dir}, strings.Fields(args)...)...).CombinedOutput(); err != nil {
 			t.Fatalf("git %s: %v: %s", args, err, out)
 		}
 	}
@@ -58,7 +59,8 @@ func Summary(r checks.Receipt) string {
 		if class.Status == checks.Skipped || class.Status == checks.Unselected {
 			continue
 		}
-		fmt.Fprintf(&b, "%s %s: %s %s %s\n", class.Status, class.Name, class.Reason, class.Detail, strings.Join(class.Notes, "; "))
+		fmt.Fprintf(&b, "%s %s: %s %s %s\n", class.Status, class.Name, class.Reason, class.Detail,
+			strings.Join(class.Notes, "; "))
 		for _, f := range class.Findings {
 			fmt.Fprintf(&b, "%s %s:%d: %s (%s) %s\n", f.Severity, f.Subject, f.Line, f.Message, f.Fix, f.Detail)
 		}

@@ -22,15 +22,18 @@ func anchors() checks.Class {
 	return checks.Class{
 		Name:    "anchors",
 		Summary: "Fragments name a heading that exists",
-		Doc: "The part of a link after # must be a fragment that GitHub gives a heading of the target, or an HTML id in it. " +
-			"A link to a folder leads to its README.md. `#top` always resolves, and `#L10` does on a source file, " +
-			"or on Markdown with `?plain=1`.\n\n" +
+		Doc: "The part of a link after # must be a fragment that GitHub gives a heading of the target, or an HTML id " +
+			"in it. A link to a folder leads to its README.md. `#top` always resolves, and `#L10` does on a source " +
+			"file, or on Markdown with `?plain=1`.\n\n" +
 			"Fragments of other kinds of file are counted but not checked. A missing file is for `links` to report.",
 		Run: runAnchors,
 		SelfTest: checks.SelfTest{
 			Clean: hermetic.Files{layout.CoreFile: "[a](sections/a/PLAN.md#session-1-one)\n"},
 			Defects: []checks.Defect{
-				{Plant: hermetic.Files{testCard: "# A\n## Session 1: Renamed\n"}, Subject: layout.CoreFile, Says: "#session-1-one"},
+				{
+					Plant: hermetic.Files{testCard: "# A\n## Session 1: Renamed\n"}, Subject: layout.CoreFile,
+					Says: "#session-1-one",
+				},
 			},
 		},
 	}
@@ -68,7 +71,8 @@ func runAnchors(_ context.Context, p *checks.Pass) error {
 		}
 	}
 	if judge.opaque > 0 {
-		p.Notef("%s not checked: the target is missing, or is not Markdown text", phrase.Count(judge.opaque, "fragment"))
+		p.Notef("%s not checked: the target is missing, or is not Markdown text",
+			phrase.Count(judge.opaque, "fragment"))
 	}
 	p.Judged(fragments-judge.opaque, "fragment")
 	return nil
@@ -80,7 +84,8 @@ func (j *anchorJudge) link(file *record.File, link markdown.Link, to destination
 	fragment := to.Anchor()
 	// Most pages have too few headings to be worth sorting.
 	const few = 50
-	if page := j.site.file(to.file); page != nil && len(page.Anchors) <= few && slices.Contains(page.Anchors, fragment) {
+	if page := j.site.file(to.file); page != nil && len(page.Anchors) <= few &&
+		slices.Contains(page.Anchors, fragment) {
 		return nil
 	}
 	found, err := j.site.find(to.file)

@@ -20,13 +20,19 @@ func cardPaths() checks.Class {
 	return checks.Class{
 		Name:    "card-paths",
 		Summary: "Open sessions name paths that make sense",
-		Doc: "Each entry under Read or Changes must be a valid path or glob inside the project. A record file under Read " +
-			"must exist, unless the Changes of this or an earlier open session name it. " +
-			"A missing application file is a note. Finished sessions are history, and are left alone.",
+		Doc: "Each entry under Read or Changes must be a valid path or glob inside the project. A record file under " +
+			"Read must exist, unless the Changes of this or an earlier open session name it. A missing application " +
+			"file is a note. Finished sessions are history, and are left alone.",
 		Run: runCardPaths,
 		SelfTest: checks.SelfTest{Defects: []checks.Defect{
-			{Plant: hermetic.Files{testCard: testSession + "### Changes\n- `../x`\n"}, Subject: testCard, Says: "leaves the project"},
-			{Plant: hermetic.Files{testCard: testSession + "### Read\n- `.coldstart/gone.md`\n"}, Subject: testCard, Says: "does not exist"},
+			{
+				Plant: hermetic.Files{testCard: testSession + "### Changes\n- `../x`\n"}, Subject: testCard,
+				Says: "leaves the project",
+			},
+			{
+				Plant: hermetic.Files{testCard: testSession + "### Read\n- `.coldstart/gone.md`\n"}, Subject: testCard,
+				Says: "does not exist",
+			},
 		}},
 	}
 }
@@ -81,7 +87,8 @@ func (j pathJudge) wellFormed(card *card.Card, item card.PathItem) bool {
 		found.Message, found.Fix = glob.Fault(item.Path)
 	case !j.Tree.Judges(item.Path) && problem.From(j.stat(item.Path)) != nil:
 		cause := problem.From(j.stat(item.Path))[0]
-		found.Message, found.Fix = phrase.Quote(item.Path)+" cannot be followed: "+cause.Message, "name a file inside the project"
+		found.Message, found.Fix = phrase.Quote(item.Path)+" cannot be followed: "+cause.Message,
+			"name a file inside the project"
 	default:
 		return true
 	}
@@ -116,7 +123,8 @@ func (j pathJudge) inTree(name string) bool {
 	}
 	matches, known := j.globs[name]
 	if !known && glob.HasWildcards(name) {
-		matches = slices.ContainsFunc(j.Tree.Files, func(file *record.File) bool { return glob.Covers(name, file.Path) })
+		matches = slices.ContainsFunc(j.Tree.Files,
+			func(file *record.File) bool { return glob.Covers(name, file.Path) })
 		j.globs[name] = matches
 	}
 	return matches

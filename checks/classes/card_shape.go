@@ -15,13 +15,20 @@ func cardShape() checks.Class {
 	return checks.Class{
 		Name:    "card-shape",
 		Summary: "Plan cards are well-formed",
-		Doc: "Each section has a PLAN.md with a title and distinctly numbered sessions. A stub is a note, not a finding.\n\n" +
-			"A check that is neither one code span alone nor begins with words is ambiguous, and is never run. " +
-			"In the active session that is a ratchet; in another open session, a note.",
+		Doc: "Each section has a PLAN.md with a title and distinctly numbered sessions. A stub is a note, not a " +
+			"finding.\n\n" +
+			"A check that is neither one code span alone nor begins with words is ambiguous, and is never run. In " +
+			"the active session that is a ratchet; in another open session, a note.",
 		Run: runCardShape,
 		SelfTest: checks.SelfTest{Defects: []checks.Defect{
-			{Plant: hermetic.Files{testCard: testSession + "## Session 1: Again\n"}, Subject: testCard, Says: "repeated"},
-			{Plant: hermetic.Files{testCard: testSession + "### Checks\n- `make` passes\n"}, Subject: testCard, Says: "ambiguous", Ratchet: true},
+			{
+				Plant: hermetic.Files{testCard: testSession + "## Session 1: Again\n"}, Subject: testCard,
+				Says: "repeated",
+			},
+			{
+				Plant: hermetic.Files{testCard: testSession + "### Checks\n- `make` passes\n"}, Subject: testCard,
+				Says: "ambiguous", Ratchet: true,
+			},
 		}},
 	}
 }
@@ -48,7 +55,8 @@ func runCardShape(_ context.Context, p *checks.Pass) error {
 					p.Ratchet(problem.Problem{
 						Path: plan.Path, Line: check.Line,
 						Message: "the check " + phrase.Quote(check.Text) + " is ambiguous, so it will never be run",
-						Fix:     "for a command, leave one code span alone in the list item; for a manual check, begin with words",
+						Fix: "for a command, leave one code span alone in the list item; for a manual " +
+							"check, begin with words",
 					})
 				}
 			}

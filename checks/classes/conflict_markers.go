@@ -16,8 +16,9 @@ func conflictMarkers() checks.Class {
 	return checks.Class{
 		Name:    "conflict-markers",
 		Summary: "No text file holds an unfinished merge",
-		Doc: "A file with git's conflict markers says two things at once. A marker counts only at the start of a line " +
-			"and with its closing partner, so prose can still mention one. It reads the maps, and the files that `text-encoding` does.",
+		Doc: "A file with git's conflict markers says two things at once. A marker counts only at the start of a " +
+			"line and with its closing partner, so prose can still mention one. It reads the maps, and the files " +
+			"that `text-encoding` does.",
 		Run: runConflictMarkers,
 		SelfTest: checks.SelfTest{Defects: []checks.Defect{
 			{Plant: hermetic.Files{layout.CoreFile: merge}, Subject: layout.CoreFile, Says: "unfinished merge"},

@@ -18,8 +18,13 @@ func decisionShape() checks.Class {
 			"and its paths must be valid globs inside the project.",
 		Run: runDecisionShape,
 		SelfTest: checks.SelfTest{
-			Clean:   hermetic.Files{testDecision: "---\ndate: 2027-01-02\n---\n# D\n"},
-			Defects: []checks.Defect{{Plant: hermetic.Files{testDecision: "---\ndate: someday\n---\n# D\n"}, Subject: testDecision, Says: "someday"}},
+			Clean: hermetic.Files{testDecision: "---\ndate: 2027-01-02\n---\n# D\n"},
+			Defects: []checks.Defect{
+				{
+					Plant: hermetic.Files{testDecision: "---\ndate: someday\n---\n# D\n"}, Subject: testDecision,
+					Says: "someday",
+				},
+			},
 		},
 	}
 }

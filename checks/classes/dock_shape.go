@@ -25,9 +25,9 @@ func dockShape() checks.Class {
 	return checks.Class{
 		Name:    "dock-shape",
 		Summary: "Hosts would accept each docked capability",
-		Doc: "A host skips a faulty skill without a word. Each `SKILL.md` must open with front matter, have a `name` that is its " +
-			"folder's (at most 64 lower-case letters, digits and single inner hyphens) and a `description` of at most 1,024 " +
-			"characters, and give instructions. Other keys are left to the hosts.",
+		Doc: "A host skips a faulty skill without a word. Each `SKILL.md` must open with front matter, have a `name` " +
+			"that is its folder's (at most 64 lower-case letters, digits and single inner hyphens) and a " +
+			"`description` of at most 1,024 characters, and give instructions. Other keys are left to the hosts.",
 		Run: runDockShape,
 		SelfTest: checks.SelfTest{
 			Clean: hermetic.Files{testSkill: skillText("a", "Does it.")},
@@ -61,13 +61,17 @@ func SkillFaults(skill *record.Skill) problem.List {
 	}
 	switch line := skill.Header.Line("name"); {
 	case !isSkillName(skill.Name):
-		fault(line, "hosts reject the name "+phrase.Quote(skill.Name), "give it and its folder a name of at most 64 lower-case letters, digits and single inner hyphens")
+		fault(line, "hosts reject the name "+phrase.Quote(skill.Name),
+			"give it and its folder a name of at most 64 lower-case letters, digits and single inner hyphens")
 	case skill.Name != skill.Folder:
-		fault(line, fmt.Sprintf("the name is %s, but the folder is %s", phrase.Quote(skill.Name), phrase.Quote(skill.Folder)), "rename one of them")
+		fault(line, fmt.Sprintf("the name is %s, but the folder is %s", phrase.Quote(skill.Name),
+			phrase.Quote(skill.Folder)), "rename one of them")
 	}
 	const longestDescription = 1024
 	if n := utf8.RuneCountInString(skill.Summary); n > longestDescription {
-		fault(skill.Header.Line("description"), fmt.Sprintf("the description has %d characters, and hosts take %d", n, longestDescription), "move the detail below the front matter")
+		fault(skill.Header.Line("description"),
+			fmt.Sprintf("the description has %d characters, and hosts take %d", n, longestDescription),
+			"move the detail below the front matter")
 	}
 	if strings.TrimSpace(skill.Body) == "" {
 		fault(0, "the capability has no instructions", "write them below the front matter")

@@ -15,8 +15,9 @@ func fileClassified() checks.Class {
 	return checks.Class{
 		Name:    "file-classified",
 		Summary: "A row of the registry says what each file is for",
-		Doc: "A file that no row matches is one that nobody has accounted for. On a mount this covers the record; " +
-			"in a harness root, every file. What git ignores, and what an operating system or editor drops, is left alone.",
+		Doc: "A file that no row matches is one that nobody has accounted for. On a mount this covers the record; in " +
+			"a harness root, every file. What git ignores, and what an operating system or editor drops, is left " +
+			"alone.",
 		Run: runFileClassified,
 		SelfTest: checks.SelfTest{
 			Clean:   hermetic.Files{layout.RegistryFile: "**/*.{md,tsv,yaml}\trecord\tThe record\n"},
@@ -43,7 +44,8 @@ func runFileClassified(ctx context.Context, p *checks.Pass) error {
 		if !ignored[name] {
 			p.Report(problem.Problem{
 				Path: name, Message: "no row of the registry matches this file",
-				Fix: "add a row for it to " + layout.RegistryFile + " (pattern, kind and purpose, with tabs between), or delete the file",
+				Fix: "add a row for it to " + layout.RegistryFile +
+					" (pattern, kind and purpose, with tabs between), or delete the file",
 			})
 		}
 	}

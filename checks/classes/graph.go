@@ -56,7 +56,8 @@ func (g *graph) visit(n node) {
 		next, exists := g.nodes[slug]
 		switch depth := g.depths[slug]; {
 		case !exists:
-			problem.Message = g.key + " names " + phrase.Quote(slug) + ", and there is no such " + g.noun + g.Guess(slug, g.slugs)
+			problem.Message = g.key + " names " + phrase.Quote(slug) + ", and there is no such " + g.noun +
+				g.Guess(slug, g.slugs)
 			problem.Fix = "correct the name, or take it out of " + g.key
 			g.Report(problem)
 		case depth == unvisited:

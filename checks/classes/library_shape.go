@@ -25,12 +25,14 @@ func libraryShape() checks.Class {
 	return checks.Class{
 		Name:    "library-shape",
 		Summary: "The shipped capabilities and rules are sound",
-		Doc: "The sources under `library/` are held to what `dock-shape` and `rules-fire` will ask of them in a user's record. " +
-			"A file beside a capability is a finding too, because only `SKILL.md` is shipped.",
+		Doc: "The sources under `library/` are held to what `dock-shape` and `rules-fire` will ask of them in a " +
+			"user's record. A file beside a capability is a finding too, because only `SKILL.md` is shipped.",
 		HarnessOnly: true,
 		Run:         runLibraryShape,
 		SelfTest: checks.SelfTest{
-			Clean: hermetic.Files{layout.ConfigFile: harnessConfig, capability: skillText("a", "Does it."), rule: ruleText("^rm")},
+			Clean: hermetic.Files{
+				layout.ConfigFile: harnessConfig, capability: skillText("a", "Does it."), rule: ruleText("^rm"),
+			},
 			Defects: []checks.Defect{
 				{Plant: hermetic.Files{capability: skillText("A", "Does it.")}, Subject: capability, Says: "reject"},
 				{Plant: hermetic.Files{rule: ruleText("^rmdir")}, Subject: rule, Says: "does not fire"},
@@ -43,10 +45,14 @@ func runLibraryShape(_ context.Context, p *checks.Pass) error {
 	entries := 0
 	for _, file := range p.Tree.Files {
 		folder, base := path.Dir(file.Path), path.Base(file.Path)
-		isCapability, isRule := path.Dir(folder) == libraryCapabilities && base == "SKILL.md", folder == libraryRules && path.Ext(base) == ".md"
+		isCapability, isRule := path.Dir(folder) == libraryCapabilities && base == "SKILL.md", folder == libraryRules &&
+			path.Ext(base) == ".md"
 		if !isCapability && !isRule {
 			if glob.AnyCovers([]string{libraryCapabilities, libraryRules}, file.Path) {
-				p.Report(problem.Problem{Path: file.Path, Message: "the library does not ship this file", Fix: "name it NAME/SKILL.md or SLUG.md, or delete it"})
+				p.Report(problem.Problem{
+					Path: file.Path, Message: "the library does not ship this file",
+					Fix: "name it NAME/SKILL.md or SLUG.md, or delete it",
+				})
 			}
 			continue
 		}

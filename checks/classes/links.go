@@ -18,17 +18,23 @@ func links() checks.Class {
 	return checks.Class{
 		Name:    "links",
 		Summary: "Relative links lead to a file or folder",
-		Doc: "Links and images, in Markdown or HTML, are resolved as GitHub resolves them: in exact letter case on every " +
-			"system, with percent-encoding decoded, and with a leading / meaning the git top level.\n\n" +
-			"Code and math, such as `$f[i](x)$`, hold no links. " +
-			"On a mount, a link to a missing application file is a note. Links to other sites are never fetched. " +
-			"A file counts once it is on disk, before it is committed. A link to a generated file that git ignores holds.",
+		Doc: "Links and images, in Markdown or HTML, are resolved as GitHub resolves them: in exact letter case on " +
+			"every system, with percent-encoding decoded, and with a leading / meaning the git top level.\n\n" +
+			"Code and math, such as `$f[i](x)$`, hold no links. On a mount, a link to a missing application file is " +
+			"a note. Links to other sites are never fetched. A file counts once it is on disk, before it is " +
+			"committed. A link to a generated file that git ignores holds.",
 		Run: runLinks,
 		SelfTest: checks.SelfTest{
 			Clean: hermetic.Files{layout.CoreFile: "[a](sections/a/PLAN.md) [b](../not-yet.go)\n"},
 			Defects: []checks.Defect{
-				{Plant: hermetic.Files{layout.CoreFile: "[a](gone.md)\n"}, Subject: layout.CoreFile, Says: "does not exist"},
-				{Plant: hermetic.Files{layout.CoreFile: "[a](sections/a/plan.md)\n"}, Subject: layout.CoreFile, Says: "letter case"},
+				{
+					Plant: hermetic.Files{layout.CoreFile: "[a](gone.md)\n"}, Subject: layout.CoreFile,
+					Says: "does not exist",
+				},
+				{
+					Plant: hermetic.Files{layout.CoreFile: "[a](sections/a/plan.md)\n"}, Subject: layout.CoreFile,
+					Says: "letter case",
+				},
 			},
 		},
 	}
@@ -61,7 +67,9 @@ func runLinks(_ context.Context, p *checks.Pass) error {
 
 func (j *linkJudge) link(file *record.File, link markdown.Link, to destination) error {
 	dead := func(why, fix string) {
-		j.Report(problem.Problem{Path: file.Path, Line: link.Line, Message: "the link " + phrase.Quote(link.Target) + why, Fix: fix})
+		j.Report(problem.Problem{
+			Path: file.Path, Line: link.Line, Message: "the link " + phrase.Quote(link.Target) + why, Fix: fix,
+		})
 	}
 	if to.leaves() {
 		if !isProjectPage(to.file) {
@@ -85,7 +93,8 @@ func (j *linkJudge) link(file *record.File, link markdown.Link, to destination) 
 	case !judged && j.Tree.Config.Shape == record.Mount:
 		j.NoteAbsent(name, file.Path, link.Line)
 	default:
-		dead(" leads to "+name+", which does not exist", "correct the link, which is relative to its own file, or remove it")
+		dead(" leads to "+name+", which does not exist",
+			"correct the link, which is relative to its own file, or remove it")
 	}
 	return nil
 }

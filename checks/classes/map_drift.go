@@ -17,16 +17,18 @@ func mapDrift(config record.Config) checks.Class {
 	return checks.Class{
 		Name:    "map-drift",
 		Summary: "Generated files match their sources",
-		Doc: "The maps are made again in memory, the project's own generators are run, and the results are compared with " +
-			"the files. A difference is shown as a unified diff. A generated page whose source is gone is an orphan. " +
-			"Line ends are not drift, nor is the padding of a map's tables.\n\n" +
+		Doc: "The maps are made again in memory, the project's own generators are run, and the results are compared " +
+			"with the files. A difference is shown as a unified diff. A generated page whose source is gone is an " +
+			"orphan. Line ends are not drift, nor is the padding of a map's tables.\n\n" +
 			"A file that git ignores may be absent. An ignored map may also be out of date, as it is after a pull, " +
 			"unless text was added above or below what was generated.",
 		Run:      runMapDrift,
 		Commands: len(config.Projections) > 0,
 		SelfTest: checks.SelfTest{
 			Generated: projections.Maps,
-			Defects:   []checks.Defect{{Plant: hermetic.Files{testCard: "# Renamed\n"}, Subject: layout.SectionsMap, Says: "differs"}},
+			Defects: []checks.Defect{
+				{Plant: hermetic.Files{testCard: "# Renamed\n"}, Subject: layout.SectionsMap, Says: "differs"},
+			},
 		},
 	}
 }

@@ -23,7 +23,12 @@ func mapPresent() checks.Class {
 		Run: runMapPresent,
 		SelfTest: checks.SelfTest{
 			Generated: projections.Maps,
-			Defects:   []checks.Defect{{Plant: hermetic.Files{layout.SectionsMap: hermetic.Gone}, Subject: layout.SectionsMap, Says: "missing"}},
+			Defects: []checks.Defect{
+				{
+					Plant: hermetic.Files{layout.SectionsMap: hermetic.Gone}, Subject: layout.SectionsMap,
+					Says: "missing",
+				},
+			},
 		},
 	}
 }
@@ -48,7 +53,10 @@ func runMapPresent(_ context.Context, p *checks.Pass) error {
 				return err
 			}
 		case err == nil && !info.Mode().IsRegular():
-			p.Report(problem.Problem{Path: name, Message: "something that is not a file is in its place", Fix: "move that away, and " + regenerate})
+			p.Report(problem.Problem{
+				Path: name, Message: "something that is not a file is in its place", Fix: "move that away, and " +
+					regenerate,
+			})
 		case p.ReportOrReturn(err) != nil:
 			return err
 		}

@@ -17,11 +17,13 @@ func portableNames() checks.Class {
 	return checks.Class{
 		Name:    "portable-names",
 		Summary: "Every file can be checked out on Linux, macOS and Windows",
-		Doc: "Catches names that differ only in letter case or in how an accent is encoded, names that Windows refuses, " +
-			"and names with control characters. It also catches what is not a plain file: a pipe, " +
-			"or a symbolic link that dangles, loops or leaves the root.",
-		Run:      runPortableNames,
-		SelfTest: checks.SelfTest{Defects: []checks.Defect{{Plant: hermetic.Files{bad: ""}, Subject: bad, Says: "control character"}}},
+		Doc: "Catches names that differ only in letter case or in how an accent is encoded, names that Windows " +
+			"refuses, and names with control characters. It also catches what is not a plain file: a pipe, or a " +
+			"symbolic link that dangles, loops or leaves the root.",
+		Run: runPortableNames,
+		SelfTest: checks.SelfTest{
+			Defects: []checks.Defect{{Plant: hermetic.Files{bad: ""}, Subject: bad, Says: "control character"}},
+		},
 	}
 }
 
@@ -42,7 +44,10 @@ func runPortableNames(_ context.Context, p *checks.Pass) error {
 			}
 			spellings[key] = name
 			if seen {
-				p.Report(problem.Problem{Path: name, Message: "on macOS or Windows this is the same name as " + first, Fix: "rename one of them"})
+				p.Report(problem.Problem{
+					Path: name, Message: "on macOS or Windows this is the same name as " + first,
+					Fix: "rename one of them",
+				})
 			}
 			if fault := layout.NameFault(base); fault != "" {
 				p.Report(problem.Problem{Path: name, Message: fault, Fix: "rename it"})

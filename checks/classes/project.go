@@ -30,7 +30,8 @@ func projectClasses(config record.Config) []checks.Class {
 		classes = append(classes, checks.Class{
 			Name:    own.Name,
 			Summary: own.Summary,
-			Doc: fmt.Sprintf("This is one of the project's own classes, from %s. It runs %s.\n\nIts self-test plants %s in a copy of the project.",
+			Doc: fmt.Sprintf("This is one of the project's own classes, from %s. It runs %s.\n\nIts self-test "+
+				"plants %s in a copy of the project.",
 				layout.ConfigFile, shown(own.Run), phrase.List(planted, len(planted))),
 			Run:      func(ctx context.Context, p *checks.Pass) error { return runProjectClass(ctx, p, &own) },
 			SelfTest: checks.SelfTest{Defects: []checks.Defect{{Plant: own.Plant, Subject: layout.ConfigFile}}},
@@ -102,7 +103,9 @@ func runProjectClass(ctx context.Context, p *checks.Pass, own *record.ProjectCla
 		}
 	}
 	if len(p.Findings()) == 0 {
-		report(problem.Problem{Path: layout.ConfigFile, Line: own.Line, Message: exited, Fix: fix, Detail: ending(result.output)})
+		report(problem.Problem{
+			Path: layout.ConfigFile, Line: own.Line, Message: exited, Fix: fix, Detail: ending(result.output),
+		})
 	} else if strings.HasPrefix(result.output, "…\n") {
 		p.Notef("its output was too long to keep, so these are only the last of its findings")
 	}

@@ -18,7 +18,8 @@ import (
 
 // withClass returns a config with a class named own, given its other keys.
 func withClass(keys string) hermetic.Files {
-	return hermetic.Files{layout.ConfigFile: "format: 1\nclasses:\n- {name: own, summary: Own, plant: {src/planted.txt: TODO}, " + keys + "}\n"}
+	return hermetic.Files{layout.ConfigFile: "format: 1\nclasses:\n- {name: own, summary: Own, " +
+		"plant: {src/planted.txt: TODO}, " + keys + "}\n"}
 }
 
 func TestProjectClass_Verdicts(t *testing.T) {
@@ -29,15 +30,18 @@ func TestProjectClass_Verdicts(t *testing.T) {
 		`run: 'true'`:                               {0, "ok own:"},
 		`run: '! grep -rn TODO src'`:                {1, "error src/a b.txt:2: TODO: later ("},
 		`run: '! grep -rn TODO src', ratchet: true`: {0, "warning src/a b.txt:2:"},
-		`run: 'echo 12:30:01 oh no >&2; exit 1'`:    {1, "error .coldstart/config.yaml:3: `echo 12:30:01 oh no >&2; exit 1` exited 1"},
-		`run: 'exit 3', codes: [3]`:                 {1, "failed own:"},
-		`run: 'exit 1', codes: [3]`:                 {2, "exited 1; if that means findings"},
-		`run: 'echo crash; exit 2'`:                 {2, "add it to the class's `codes` crash"},
-		`run: no-such-program-here`:                 {2, "exited 127: a program that it needs is missing"},
-		`run: 'sleep 30', timeout: 50ms`:            {2, "`sleep 30` timed out after 50ms"},
+		`run: 'echo 12:30:01 oh no >&2; exit 1'`: {
+			1, "error .coldstart/config.yaml:3: `echo 12:30:01 oh no >&2; exit 1` exited 1",
+		},
+		`run: 'exit 3', codes: [3]`:      {1, "failed own:"},
+		`run: 'exit 1', codes: [3]`:      {2, "exited 1; if that means findings"},
+		`run: 'echo crash; exit 2'`:      {2, "add it to the class's `codes` crash"},
+		`run: no-such-program-here`:      {2, "exited 127: a program that it needs is missing"},
+		`run: 'sleep 30', timeout: 50ms`: {2, "`sleep 30` timed out after 50ms"},
 	} {
 		dir := checktest.Project(t, withClass(keys), hermetic.Files{"src/a b.txt": "\nTODO: later\n"})
-		if r := checks.Verify(t.Context(), dir, Roster, checks.Options{}); r.Exit != test.exit || !strings.Contains(checktest.Summary(r), test.want) {
+		if r := checks.Verify(t.Context(), dir, Roster, checks.Options{}); r.Exit != test.exit ||
+			!strings.Contains(checktest.Summary(r), test.want) {
 			t.Errorf("%s: exit %d, want %d with %q:\n%s", keys, r.Exit, test.exit, test.want, checktest.Summary(r))
 		}
 	}
@@ -94,14 +98,18 @@ func TestProjectMatrix_Verdicts(t *testing.T) {
 		`run: '! grep -r TODO src || exit 70'`: {2, "with its defect planted"},
 	} {
 		t.Run(keys, func(t *testing.T) {
-			dir := checktest.Project(t, withClass(keys), hermetic.Files{"src/a.txt": "", ".gitignore": "deps/\n", "deps/lint": "! grep -r TODO src\n"})
+			dir := checktest.Project(t, withClass(keys),
+				hermetic.Files{"src/a.txt": "", ".gitignore": "deps/\n", "deps/lint": "! grep -r TODO src\n"})
 			checktest.CommitAll(t, dir)
 			t.Setenv("GIT_INDEX_FILE", filepath.Join(dir, ".git/index")) // as in a pre-commit hook
-			r := checktest.Verify(t.Context(), dir, checks.Options{Strict: true}, append(ownClasses(t, dir), selfTestIntegrity())...)
-			if r.Exit != test.exit || r.Classes[0].Status != checks.OK || !strings.Contains(checktest.Summary(r), test.want) {
+			r := checktest.Verify(t.Context(), dir, checks.Options{Strict: true},
+				append(ownClasses(t, dir), selfTestIntegrity())...)
+			if r.Exit != test.exit || r.Classes[0].Status != checks.OK ||
+				!strings.Contains(checktest.Summary(r), test.want) {
 				t.Errorf("%s: exit %d, want %d with %q:\n%s", keys, r.Exit, test.exit, test.want, checktest.Summary(r))
 			}
-			if after := checks.Verify(t.Context(), dir, Roster, checks.Options{Only: []string{"links"}}); after.Tree != r.Tree || strings.Contains(r.Tree, "dirty") {
+			if after := checks.Verify(t.Context(), dir, Roster,
+				checks.Options{Only: []string{"links"}}); after.Tree != r.Tree || strings.Contains(r.Tree, "dirty") {
 				t.Errorf("the real tree went from %s to %s", r.Tree, after.Tree)
 			}
 		})
@@ -115,7 +123,8 @@ classes:
 - {name: sound, summary: S, run: '! grep bad generated', plant: {generated: bad}}
 `})
 	checktest.CommitAll(t, dir)
-	if r := checktest.Verify(t.Context(), dir, checks.Options{Strict: true}, append(ownClasses(t, dir), selfTestIntegrity())...); r.Exit != 0 {
+	if r := checktest.Verify(t.Context(), dir, checks.Options{Strict: true},
+		append(ownClasses(t, dir), selfTestIntegrity())...); r.Exit != 0 {
 		t.Error(checktest.Summary(r))
 	}
 }
@@ -139,8 +148,10 @@ func TestProjectMatrix_NeverPlantsThroughASymbolicLink(t *testing.T) {
 	if err := os.Symlink(filepath.Join(dir, "real"), filepath.Join(dir, "src")); err != nil {
 		t.Fatal(err)
 	}
-	r := checktest.Verify(t.Context(), dir, checks.Options{Strict: true}, append(ownClasses(t, dir), selfTestIntegrity())...)
-	if _, err := os.Stat(filepath.Join(dir, "real/planted.txt")); err == nil || r.Exit != 2 || !strings.Contains(checktest.Summary(r), "plant src/planted.txt") {
+	r := checktest.Verify(t.Context(), dir, checks.Options{Strict: true},
+		append(ownClasses(t, dir), selfTestIntegrity())...)
+	if _, err := os.Stat(filepath.Join(dir, "real/planted.txt")); err == nil || r.Exit != 2 ||
+		!strings.Contains(checktest.Summary(r), "plant src/planted.txt") {
 		t.Errorf("exit %d, and the plant in the real tree gives %v:\n%s", r.Exit, err, checktest.Summary(r))
 	}
 }
@@ -158,7 +169,9 @@ func TestProjectProjections(t *testing.T) {
 		{"no-such-program-here", "a\n", 2, "broken map-drift"},
 	} {
 		config := "format: 1\nprojections:\n- {file: out.txt, run: '" + test.run + "'}\n"
-		r := checks.Verify(t.Context(), checktest.Project(t, hermetic.Files{layout.ConfigFile: config, "out.txt": test.content}), Roster, checks.Options{})
+		r := checks.Verify(t.Context(),
+			checktest.Project(t, hermetic.Files{layout.ConfigFile: config, "out.txt": test.content}), Roster,
+			checks.Options{})
 		if r.Exit != test.exit || !strings.Contains(checktest.Summary(r), test.want) {
 			t.Errorf("%s: exit %d, want %d with %q:\n%s", test.run, r.Exit, test.exit, test.want, checktest.Summary(r))
 		}
@@ -166,8 +179,10 @@ func TestProjectProjections(t *testing.T) {
 }
 
 func TestProjectProjections_AreAllJudgedWhenOneBreaks(t *testing.T) {
-	const config = "format: 1\nprojections:\n- {file: a, run: exit 127}\n- {file: b, run: exit 1}\n- {file: c, run: echo new}\n"
-	r := checks.Verify(t.Context(), checktest.Project(t, hermetic.Files{layout.ConfigFile: config, "c": "old\n"}), Roster, checks.Options{Only: []string{"map-drift"}})
+	const config = "format: 1\nprojections:\n- {file: a, run: exit 127}\n- {file: b, run: exit 1}\n- {file: c, " +
+		"run: echo new}\n"
+	r := checks.Verify(t.Context(), checktest.Project(t, hermetic.Files{layout.ConfigFile: config, "c": "old\n"}),
+		Roster, checks.Options{Only: []string{"map-drift"}})
 	for _, want := range []string{"generator of a could not run", "generator of b exited 1", "-old\n+new"} {
 		if r.Exit != 2 || !strings.Contains(checktest.Summary(r), want) {
 			t.Errorf("exit %d, want 2 with %q:\n%s", r.Exit, want, checktest.Summary(r))

@@ -26,7 +26,9 @@ func referenceDrift() checks.Class {
 			Options:   options,
 			Roster:    before,
 			Generated: func(*record.Tree) []projections.File { return pages },
-			Defects:   []checks.Defect{{Roster: []checks.Class{checks.Canary("new")}, Subject: pages[0].Path, Says: "differs"}},
+			Defects: []checks.Defect{
+				{Roster: []checks.Class{checks.Canary("new")}, Subject: pages[0].Path, Says: "differs"},
+			},
 		},
 	}
 }
@@ -35,5 +37,7 @@ func runReferenceDrift(_ context.Context, p *checks.Pass) error {
 	if len(p.Verbs) == 0 {
 		return errNoVerbs
 	}
-	return compareGenerated(p, projections.Reference(projections.Catalogue{Classes: checks.Describe(p.Roster), Verbs: p.Verbs, Flags: p.Flags}))
+	return compareGenerated(p, projections.Reference(projections.Catalogue{
+		Classes: checks.Describe(p.Roster), Verbs: p.Verbs, Flags: p.Flags,
+	}))
 }

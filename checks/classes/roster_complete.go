@@ -23,14 +23,20 @@ func rosterComplete() checks.Class {
 	return checks.Class{
 		Name:    "roster-complete",
 		Summary: "Every class in the source is on the roster",
-		Doc: "The roster is written by hand, so a class can be written and never run. This compares the classes declared " +
-			"in " + checks.SourceDir + "/ with the roster of the program that is running, which also shows up a stale binary.",
+		Doc: "The roster is written by hand, so a class can be written and never run. This compares the " +
+			"classes declared " +
+			"in " + checks.SourceDir +
+			"/ with the roster of the program that is running, which also shows up a stale binary.",
 		HarnessOnly: true,
 		Run:         runRosterComplete,
 		SelfTest: checks.SelfTest{
-			Clean:   hermetic.Files{layout.ConfigFile: harnessConfig, checks.SourceDir + "/listed.go": declaring("listed")},
-			Roster:  []checks.Class{checks.Canary("listed")},
-			Defects: []checks.Defect{{Plant: hermetic.Files{lost: declaring("lost")}, Subject: lost, Says: "not on the roster"}},
+			Clean: hermetic.Files{
+				layout.ConfigFile: harnessConfig, checks.SourceDir + "/listed.go": declaring("listed"),
+			},
+			Roster: []checks.Class{checks.Canary("listed")},
+			Defects: []checks.Defect{
+				{Plant: hermetic.Files{lost: declaring("lost")}, Subject: lost, Says: "not on the roster"},
+			},
 		},
 	}
 }
@@ -45,7 +51,8 @@ func runRosterComplete(_ context.Context, p *checks.Pass) error {
 		for _, c := range declaredClasses(positions, file) {
 			if declared++; !slices.Contains(registered, c.name) {
 				p.Report(problem.Problem{
-					Path: c.Filename, Line: c.Line, Message: "the class " + c.name + " is not on the roster, so it never runs",
+					Path: c.Filename, Line: c.Line, Message: "the class " + c.name +
+						" is not on the roster, so it never runs",
 					Fix: "add it to " + checks.SourceDir + "/roster.go, and build Coldstart again",
 				})
 			}
@@ -77,7 +84,8 @@ func declaredClasses(positions *token.FileSet, file *ast.File) []declaration {
 		for _, element := range literal.Elts {
 			if field, ok := element.(*ast.KeyValueExpr); ok && types.ExprString(field.Key) == "Name" {
 				if text, ok := field.Value.(*ast.BasicLit); ok {
-					found = append(found, declaration{strings.Trim(text.Value, "\"`"), positions.PositionFor(text.Pos(), false)})
+					found = append(found,
+						declaration{strings.Trim(text.Value, "\"`"), positions.PositionFor(text.Pos(), false)})
 				}
 			}
 		}

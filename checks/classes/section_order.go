@@ -15,7 +15,10 @@ func sectionOrder() checks.Class {
 		Doc:     "A section that needs an unknown one, or that needs itself by any route, can never become ready.",
 		Run:     runSectionOrder,
 		SelfTest: checks.SelfTest{Defects: []checks.Defect{
-			{Plant: hermetic.Files{testCard: "---\nneeds: [gone]\n---\n# A\n"}, Subject: testCard, Says: "no such section"},
+			{
+				Plant: hermetic.Files{testCard: "---\nneeds: [gone]\n---\n# A\n"}, Subject: testCard,
+				Says: "no such section",
+			},
 			{Plant: hermetic.Files{testCard: "---\nneeds: [a]\n---\n# A\n"}, Subject: testCard, Says: "cycle"},
 		}},
 	}

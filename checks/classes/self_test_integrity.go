@@ -34,7 +34,10 @@ func selfTestIntegrity() checks.Class {
 			Options: checks.Options{Strict: true},
 			Roster:  []checks.Class{checks.Canary("sound")},
 			Defects: []checks.Defect{
-				{Roster: []checks.Class{hollow}, Subject: checks.SourceDir + "/hollow.go", Says: "fails its own self-test"},
+				{
+					Roster: []checks.Class{hollow}, Subject: checks.SourceDir + "/hollow.go",
+					Says: "fails its own self-test",
+				},
 				{Roster: []checks.Class{vacuous}, Subject: checks.SourceDir + "/vacuous.go", Says: "survives"},
 			},
 		},
@@ -45,7 +48,8 @@ func runSelfTestIntegrity(ctx context.Context, p *checks.Pass) error {
 	var builtIn, own []checks.Class
 	for _, c := range p.Roster {
 		if slices.ContainsFunc(c.SelfTest.Defects, isHollow) {
-			blame(p, c, "has a self-test that plants nothing or expects nothing", "give each defect its files, subject and words", "")
+			blame(p, c, "has a self-test that plants nothing or expects nothing",
+				"give each defect its files, subject and words", "")
 		}
 		if c.Own != nil {
 			own = append(own, c)
@@ -106,7 +110,8 @@ func runMatrix(ctx context.Context, p *checks.Pass, classes []checks.Class) erro
 		case v.Intact != "":
 			blame(p, c, "fails its own self-test: "+v.Intact, "mend the class or its self-test", "")
 		case v.Neutered == "":
-			blame(p, c, "survives neutering: its self-test is green even when it finds nothing", "make the self-test expect a finding", "")
+			blame(p, c, "survives neutering: its self-test is green even when it finds nothing",
+				"make the self-test expect a finding", "")
 		}
 	}
 	return errors.Join(errs...)
@@ -115,7 +120,9 @@ func runMatrix(ctx context.Context, p *checks.Pass, classes []checks.Class) erro
 // blame reports a fault of a class itself, where it is declared.
 func blame(p *checks.Pass, c checks.Class, fault, fix, detail string) {
 	path, line := c.Source()
-	p.Report(problem.Problem{Path: path, Line: line, Message: "the class " + c.Name + " " + fault, Fix: fix, Detail: detail})
+	p.Report(problem.Problem{
+		Path: path, Line: line, Message: "the class " + c.Name + " " + fault, Fix: fix, Detail: detail,
+	})
 }
 
 func isHollow(d checks.Defect) bool { return len(d.Plant)+len(d.Roster) == 0 || d.Subject == "" }

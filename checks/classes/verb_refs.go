@@ -26,21 +26,29 @@ func verbRefs() checks.Class {
 	return checks.Class{
 		Name:    "verb-refs",
 		Summary: "Docs name only verbs, flags and Mage targets that exist",
-		Doc: "Each call of the `coldstart` command in a code span or block of any Markdown file must name a verb, subcommand " +
-			"and flags that the program has. Each call of `mage` must name targets that exist: a verb's, under any namespace, " +
+		Doc: "Each call of the `coldstart` command in a code span or block of any Markdown file must name a " +
+			"verb, subcommand " +
+			"and flags that the program has. Each call of `mage` must name targets that exist: a verb's, under " +
+			"any namespace, " +
 			"or a function in " + mageDir + "/. A word in capitals is a placeholder. " +
 			"Plans and decisions are left alone, since they speak of the future and the past.",
 		HarnessOnly: true,
 		Run:         runVerbRefs,
 		SelfTest: checks.SelfTest{
-			Options: checks.Options{Verbs: []projections.Verb{{Name: "look", Mage: "look", Flags: []projections.Flag{{Name: "format"}}}}},
+			Options: checks.Options{
+				Verbs: []projections.Verb{{Name: "look", Mage: "look", Flags: []projections.Flag{{Name: "format"}}}},
+			},
 			Clean: hermetic.Files{
-				layout.ConfigFile: harnessConfig, "README.md": "`coldstart look --format json`, `mage look dev:bench`\n",
-				mageFile: "package main\nfunc (Dev) Bench() {}\n",
+				layout.ConfigFile: harnessConfig,
+				"README.md":       "`coldstart look --format json`, `mage look dev:bench`\n",
+				mageFile:          "package main\nfunc (Dev) Bench() {}\n",
 			},
 			Defects: []checks.Defect{
 				{Plant: hermetic.Files{"README.md": "`coldstart leap`\n"}, Subject: "README.md", Says: `"leap"`},
-				{Plant: hermetic.Files{"README.md": "`coldstart look --hard`\n"}, Subject: "README.md", Says: `"--hard"`},
+				{
+					Plant: hermetic.Files{"README.md": "`coldstart look --hard`\n"}, Subject: "README.md",
+					Says: `"--hard"`,
+				},
 				{Plant: hermetic.Files{mageFile: hermetic.Gone}, Subject: "README.md", Says: `"dev:bench"`},
 			},
 		},
@@ -55,7 +63,8 @@ func runVerbRefs(_ context.Context, p *checks.Pass) error {
 	program := projections.Verb{
 		Name:        "coldstart",
 		Subcommands: append(slices.Clone(p.Verbs), projections.Verb{Name: "help"}),
-		Flags:       append(slices.Clone(p.Flags), projections.Flag{Name: "help", Shorthand: "h"}, projections.Flag{Name: "version"}),
+		Flags: append(slices.Clone(p.Flags), projections.Flag{Name: "help", Shorthand: "h"},
+			projections.Flag{Name: "version"}),
 	}
 	targets, err := mageTargets(p)
 	if err != nil {
@@ -70,13 +79,18 @@ func runVerbRefs(_ context.Context, p *checks.Pass) error {
 			for _, args := range calls(program.Name, snippet.Text) {
 				count++
 				if fault := misuse(program, args); fault != "" {
-					p.Report(problem.Problem{Path: file.Path, Line: snippet.Line, Message: fault, Fix: "spell it as `coldstart help` does"})
+					p.Report(problem.Problem{
+						Path: file.Path, Line: snippet.Line, Message: fault, Fix: "spell it as `coldstart help` does",
+					})
 				}
 			}
 			for _, args := range calls("mage", snippet.Text) {
 				count++
 				if unknown := unknownTarget(targets, args); unknown != "" {
-					p.Report(problem.Problem{Path: file.Path, Line: snippet.Line, Message: "mage has no target " + phrase.Quote(unknown), Fix: "spell it as `mage -l` does"})
+					p.Report(problem.Problem{
+						Path: file.Path, Line: snippet.Line, Message: "mage has no target " + phrase.Quote(unknown),
+						Fix: "spell it as `mage -l` does",
+					})
 				}
 			}
 		}
@@ -106,7 +120,8 @@ func calls(program, line string) [][]string {
 		if word != program {
 			continue
 		}
-		if before := words[max(i-1, 0)]; i == 0 || isSeparator(before) || slices.Contains([]string{"$", "!", "tool", "run:", "entry:"}, before) {
+		if before := words[max(i-1, 0)]; i == 0 || isSeparator(before) ||
+			slices.Contains([]string{"$", "!", "tool", "run:", "entry:"}, before) {
 			args := words[i+1:]
 			if end := slices.IndexFunc(args, isSeparator); end >= 0 {
 				args = args[:end]
@@ -123,7 +138,8 @@ func misuse(command projections.Verb, args []string) string {
 		arg := strings.Trim(args[i], "[]….")
 		switch spelling, _, hasValue := strings.Cut(arg, "="); {
 		case len(arg) > 1 && arg[0] == '-':
-			flag := slices.IndexFunc(command.Flags, func(f projections.Flag) bool { return spelling == "--"+f.Name || spelling == "-"+f.Shorthand })
+			flag := slices.IndexFunc(command.Flags,
+				func(f projections.Flag) bool { return spelling == "--"+f.Name || spelling == "-"+f.Shorthand })
 			if flag < 0 {
 				return command.Name + " has no flag " + phrase.Quote(spelling)
 			}
@@ -143,7 +159,8 @@ func misuse(command projections.Verb, args []string) string {
 // misuseOfVerbs tries each of the alternatives in `dock list|add|remove`.
 func misuseOfVerbs(command projections.Verb, alternatives, args []string) string {
 	for _, name := range alternatives {
-		i := slices.IndexFunc(command.Subcommands, func(v projections.Verb) bool { return v.Name == name || slices.Contains(v.Aliases, name) })
+		i := slices.IndexFunc(command.Subcommands,
+			func(v projections.Verb) bool { return v.Name == name || slices.Contains(v.Aliases, name) })
 		if i < 0 {
 			return command.Name + " has no verb " + phrase.Quote(name)
 		}

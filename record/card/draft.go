@@ -81,7 +81,8 @@ func (d SessionDraft) addTo(card *frontmatter.Builder, number int) {
 	if d.Goal != "" {
 		card.Add("Goal: " + string(d.Goal))
 	} else if d.Hints {
-		card.Add("Goal: " + hint(`One sentence: what is true when this session ends. If it needs "and", make two sessions.`))
+		card.Add("Goal: " +
+			hint(`One sentence: what is true when this session ends. If it needs "and", make two sessions.`))
 	}
 	if d.OneJob != "" {
 		card.Add("One job: " + markdown.EscapeInline(d.OneJob))
@@ -97,9 +98,11 @@ func (d SessionDraft) addTo(card *frontmatter.Builder, number int) {
 	}
 	list("Read", codeItems(d.Read), "The few files to read first, one a line:\n- `path/to/file`\n")
 	list("Steps", stepItems(d.Steps), "Required. One checkbox a step:\n- [ ] Do the first thing\n")
-	list("Changes", codeItems(d.Changes), "The files that this session may change, as paths or globs:\n- `src/feature/**`\n")
-	list("Checks", checkItems(d.Checks), "Required. A command, alone in backticks, that runs just the new test and so\n"+
-		"fails until the work is done; or words, for a check by hand:\n- `npm test -- feature.test.js`\n")
+	list("Changes", codeItems(d.Changes),
+		"The files that this session may change, as paths or globs:\n- `src/feature/**`\n")
+	list("Checks", checkItems(d.Checks),
+		"Required. A command, alone in backticks, that runs just the new test and so\n"+
+			"fails until the work is done; or words, for a check by hand:\n- `npm test -- feature.test.js`\n")
 	if d.Notes != "" {
 		card.Add("### Notes")
 		card.Add(string(d.Notes))

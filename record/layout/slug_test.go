@@ -19,8 +19,10 @@ func TestSlug_KeepsLettersAndStaysDistinct(t *testing.T) {
 		recordtest.Equal(t, layout.Slug(title), want)
 	}
 	seen := make(map[string]string)
-	for _, title := range []string{"???", "!!!", "C", "C++", "C#", "CON", "nul", "Map", "🚀", "🎉",
-		strings.Repeat("é", 200), strings.Repeat("é", 201)} {
+	for _, title := range []string{
+		"???", "!!!", "C", "C++", "C#", "CON", "nul", "Map", "🚀", "🎉",
+		strings.Repeat("é", 200), strings.Repeat("é", 201),
+	} {
 		slug := layout.Slug(title)
 		if seen[slug] != "" || slug == "map" || layout.IsReservedName(slug) {
 			t.Errorf("%q gives %q, which is reserved or is that of %q", title, slug, seen[slug])

@@ -147,7 +147,8 @@ func (r *relinker) retarget(node ast.Node, destination text.SingleLineValue) (st
 	}
 	target, live := r.route(Link{Target: strings.Clone(old), Line: r.lineAt(node.Pos())})
 	if live && target != old {
-		r.replace(start, stop, strings.NewReplacer(" ", "%20", "(", "%28", ")", "%29", "<", "%3C", ">", "%3E", `\`, "%5C").Replace(target))
+		r.replace(start, stop, strings.NewReplacer(" ", "%20", "(", "%28", ")", "%29", "<", "%3C", ">", "%3E", `\`,
+			"%5C").Replace(target))
 	}
 	return start, stop, live
 }
@@ -185,7 +186,8 @@ func (r *relinker) definition(node *ast.LinkReferenceDefinition) {
 	bracket := node.Pos() + bytes.IndexByte(r.source[node.Pos():], '[')
 	r.replace(bracket, bracket, `\`)
 	// A definition cannot interrupt a paragraph, so a blank line saves those that follow.
-	if end := bytes.IndexByte(r.source[stop:], '\n'); end >= 0 && !bytes.HasPrefix(r.source[stop+end:], []byte("\n\n")) {
+	if end := bytes.IndexByte(r.source[stop:], '\n'); end >= 0 &&
+		!bytes.HasPrefix(r.source[stop+end:], []byte("\n\n")) {
 		r.replace(stop+end, stop+end, "\n")
 	}
 }

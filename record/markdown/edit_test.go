@@ -46,7 +46,9 @@ func TestSeal_ClosesWhatIsLeftOpen(t *testing.T) {
 }
 
 func TestAddress_ReadsBackAsItWasWritten(t *testing.T) {
-	for _, address := range []markdown.Address{{}, {Path: "a b/c#d?.md", Query: "plain=1", Fragment: "café 100%"}, {Path: "c:d"}} {
+	for _, address := range []markdown.Address{
+		{}, {Path: "a b/c#d?.md", Query: "plain=1", Fragment: "café 100%"}, {Path: "c:d"},
+	} {
 		if got, relative := markdown.ParseAddress(address.String()); got != address || !relative {
 			t.Errorf("%+v came back from %q as %+v", address, address, got)
 		}
@@ -72,14 +74,17 @@ func FuzzRelink(f *testing.F) {
 			}
 		}
 		page.Relink(func(markdown.Link) (string, bool) { return "", false })
-		if sealed := markdown.Seal(source) + "\n\n# below"; len(markdown.Parse([]byte(sealed), 1).Targets()) <= len(page.Targets()) {
+		if sealed := markdown.Seal(source) +
+			"\n\n# below"; len(markdown.Parse([]byte(sealed), 1).Targets()) <= len(page.Targets()) {
 			t.Errorf("%q still swallows what is below it", sealed)
 		}
 	})
 }
 
 func TestEscapeInline_LeavesWhatOpensNoBlockThere(t *testing.T) {
-	for text, want := range map[string]string{"4. DNS": "4. DNS", "- a": "- a", "": "", "#": `\#`, "_a_ [b]": `\_a\_ \[b\]`} {
+	for text, want := range map[string]string{
+		"4. DNS": "4. DNS", "- a": "- a", "": "", "#": `\#`, "_a_ [b]": `\_a\_ \[b\]`,
+	} {
 		got := markdown.EscapeInline(text)
 		if title := markdown.Parse([]byte("# "+got), 1).Facts().Title; got != want || title != text {
 			t.Errorf("%q is written %q and reads as %q; want %q", text, got, title, want)

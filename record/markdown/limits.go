@@ -15,7 +15,9 @@ const MaxDepth = 200
 // line ends, inline markup, and the markers of quotes and lists.
 func Marks(text []byte) int {
 	marks := 0
-	for _, mark := range []string{"\n", "*", "_", "`", "[", "<", ">", "- ", "+ ", "-\t", "+\t", ". ", ") ", ".\t", ")\t"} {
+	for _, mark := range []string{
+		"\n", "*", "_", "`", "[", "<", ">", "- ", "+ ", "-\t", "+\t", ". ", ") ", ".\t", ")\t",
+	} {
 		marks += bytes.Count(text, []byte(mark))
 	}
 	return marks

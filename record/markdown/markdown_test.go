@@ -15,9 +15,13 @@ import (
 func facts(text string) markdown.Facts { return markdown.Parse([]byte(text), 1).Facts() }
 
 func TestFacts_AnchorsAreGitHubs(t *testing.T) {
-	got := facts("# The `run_all` flag\n## Café\n## Notes\n## Notes\n## Notes 1\n### _Very_ [good](x.md) ![logo](l.png)!\n" +
+	got := facts("# The `run_all` flag\n## Café\n## Notes\n## Notes\n## Notes 1\n" +
+		"### _Very_ [good](x.md) ![logo](l.png)!\n" +
 		"A & B <b>c</b>\n---\n> ## 検索 の改善 İ\n\n<a name=\"Old-Name\"></a>\n").Anchors
-	want := []string{"the-run_all-flag", "café", "notes", "notes-1", "notes-1-1", "very-good-", "a--b-c", "検索-の改善-i\u0307", "old-name"}
+	want := []string{
+		"the-run_all-flag", "café", "notes", "notes-1", "notes-1-1", "very-good-", "a--b-c", "検索-の改善-i\u0307",
+		"old-name",
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -26,10 +30,14 @@ func TestFacts_AnchorsAreGitHubs(t *testing.T) {
 func TestFacts_LinksAreThoseThatRender(t *testing.T) {
 	got := markdown.Parse([]byte(strings.Join([]string{
 		"See [a](a.md#x) and", "![b](<b c.png>), [c][ref], note[^1].", "", "`[no](code.md)` \\[no](escaped.md)", "",
-		"```", "[no](fenced.md)", "```", "", "<!-- <a href=\"comment.md\"> -->", "", "<p>", "<img src=\"d&amp;.png\"></p>", "",
-		"| [e](e\\_.md) |", "|---|", "", "- item", "  - [f](f.md) <a href='g.md'>g</a>", "", "[ref]: c.md", "[unused]: unused.md", "[^1]: word",
+		"```", "[no](fenced.md)", "```", "", "<!-- <a href=\"comment.md\"> -->", "", "<p>",
+		"<img src=\"d&amp;.png\"></p>", "",
+		"| [e](e\\_.md) |", "|---|", "", "- item", "  - [f](f.md) <a href='g.md'>g</a>", "", "[ref]: c.md",
+		"[unused]: unused.md", "[^1]: word",
 	}, "\n")), 11).Facts().Links
-	want := []markdown.Link{{"a.md#x", 11}, {"b c.png", 12}, {"c.md", 12}, {"d&.png", 23}, {"e_.md", 25}, {"f.md", 29}, {"g.md", 29}}
+	want := []markdown.Link{
+		{"a.md#x", 11}, {"b c.png", 12}, {"c.md", 12}, {"d&.png", 23}, {"e_.md", 25}, {"f.md", 29}, {"g.md", 29},
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -74,7 +82,8 @@ func TestFacts_DeepNestingIsReportedNotFollowed(t *testing.T) {
 
 func TestSkim_FindsWhatParseFinds(t *testing.T) {
 	piece := rapid.SampledFrom([]string{
-		"\n", "\n", "\n\n", " ", "  ", "    ", "\t", "word", "- ", "1. ", "> ", "# ", "---", "===", "-", "```", "`", "*", "\\",
+		"\n", "\n", "\n\n", " ", "  ", "    ", "\t", "word", "- ", "1. ", "> ", "# ", "---", "===", "-", "```", "`",
+		"*", "\\",
 		"[a](b)", "[c]", "[c]: d", "[", "]", ":", "(e)", "<a id=f>", "<div>", "<!--", "-->", "$", "$$",
 	})
 	rapid.Check(t, func(t *rapid.T) {
@@ -104,7 +113,8 @@ func checkEscapeReadsBack(t interface{ Fatalf(string, ...any) }, text string) {
 
 func TestEscape_ReadsBackAsTyped(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		checkEscapeReadsBack(t, rapid.StringOf(rapid.RuneFrom([]rune("ab1 \n\\`*_[]()<>&#;!|~$-+=.:é\x1b"))).Draw(t, "text"))
+		checkEscapeReadsBack(t,
+			rapid.StringOf(rapid.RuneFrom([]rune("ab1 \n\\`*_[]()<>&#;!|~$-+=.:é\x1b"))).Draw(t, "text"))
 	})
 }
 

@@ -142,5 +142,6 @@ func endsInWord(text []byte) bool {
 // end. In the scripts that run words together, a word may begin anywhere.
 func inWord(r rune) bool {
 	return unicode.IsDigit(r) || unicode.IsLetter(r) && (r < utf8.RuneSelf || r != 'ー' &&
-		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao,
+			unicode.Khmer, unicode.Myanmar))
 }
