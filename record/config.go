@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/coldstart/coldstart/record/frontmatter"
+	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/problem"
@@ -37,6 +38,9 @@ type Config struct {
 	Command     string   // how this project calls Coldstart from a shell
 	Budget      int      // of always-loaded bytes
 	Timeout     time.Duration
+	Tests       []string // globs of more test files; one that starts with ! names code
+	Link        []string // ignored paths that the proof's copy needs
+	Setup       string   // a command that prepares the proof's copy for a run
 	Classes     []ProjectClass
 	Projections []ProjectProjection
 }
@@ -100,7 +104,8 @@ func parseConfig(raw []byte) (Config, error) {
 	if len(source.Problems) > 0 {
 		return config, source.Problems
 	}
-	fields.AllowOnly("format", "shape", "hosts", "command", "budget", "timeout", "classes", "projections")
+	fields.AllowOnly("format", "shape", "hosts", "command", "budget", "timeout", "tests", "link", "setup",
+		"classes", "projections")
 	config.Shape = frontmatter.Choice(fields, "shape", Mount, Harness)
 	for _, host := range frontmatter.SplitCommas(fields.List("hosts")) {
 		if host = strings.ToLower(host); host != "none" && !slices.Contains(config.Hosts, host) {
@@ -110,6 +115,7 @@ func parseConfig(raw []byte) (Config, error) {
 	config.Command = cmp.Or(fields.Text("command"), config.Command)
 	config.Budget = cmp.Or(fields.Number("budget"), config.Budget)
 	config.Timeout = fields.Duration("timeout", config.Timeout)
+	config.Tests, config.Link, config.Setup = parseTests(fields), parseLink(fields), fields.Text("setup")
 	for _, entry := range fields.Entries("classes") {
 		config.Classes = append(config.Classes, parseProjectClass(entry, config.Timeout))
 	}
@@ -123,6 +129,28 @@ func parseConfig(raw []byte) (Config, error) {
 	return config, source.Problems.Err()
 }
 
+func parseTests(fields frontmatter.Fields) (globs []string) {
+	for _, typed := range fields.List("tests") {
+		pattern, isCode := strings.CutPrefix(typed, "!")
+		pattern = glob.Clean(pattern)
+		if message, fix := glob.Fault(pattern); message != "" {
+			fields.Reject("tests", message, fix)
+		}
+		if isCode {
+			pattern = "!" + pattern
+		}
+		globs = append(globs, pattern)
+	}
+	return globs
+}
+
+func parseLink(fields frontmatter.Fields) (paths []string) {
+	for _, name := range fields.List("link") {
+		paths = append(paths, fields.ProjectPath("link", name))
+	}
+	return paths
+}
+
 func parseProjectClass(entry frontmatter.Fields, timeout time.Duration) ProjectClass {
 	entry.AllowOnly("name", "summary", "run", "plant", "codes", "ratchet", "link", "timeout")
 	entry.Require("name", "summary", "run", "plant")
@@ -134,9 +162,7 @@ func parseProjectClass(entry frontmatter.Fields, timeout time.Duration) ProjectC
 	for name, content := range entry.Texts("plant") {
 		class.Plant[entry.ProjectPath("plant", name)] = content
 	}
-	for _, name := range entry.List("link") {
-		class.Link = append(class.Link, entry.ProjectPath("link", name))
-	}
+	class.Link = parseLink(entry)
 	for _, text := range frontmatter.SplitCommas(entry.List("codes")) {
 		// From 126 up, the shell says that it could not run the command, or that a signal ended it.
 		code, err := strconv.Atoi(text)

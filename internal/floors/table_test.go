@@ -18,7 +18,7 @@ var floors = [][]string{
 	{"record/card", "record/recordtest"},
 	{"record"},
 
-	{"guard/...", "hermetic", "projections"},
+	{"guard/...", "hermetic/...", "projections"},
 
 	{"checks"},
 	{"checks/checktest", "checks/classes"},

@@ -1,0 +1,126 @@
+package copies
+
+import (
+	_ "embed"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/coldstart/coldstart/hermetic/mirror"
+)
+
+// This file turns whatever leads to the checkout towards the copy: links,
+// variables, command lines and Python's imports.
+
+// below returns the path of name from dir, with /, if it is dir or lies in it.
+func below(dir, name string) (string, bool) {
+	rel, err := filepath.Rel(dir, name)
+	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}
+
+// resolved follows the links in as much of a path as exists.
+func resolved(name string) string {
+	if target, err := filepath.EvalSymlinks(name); err == nil {
+		return target
+	} else if parent := filepath.Dir(name); parent != name {
+		return filepath.Join(resolved(parent), filepath.Base(name))
+	}
+	return name
+}
+
+// moved returns the copy's path for an absolute one that leads into the checkout.
+func (c *Copy) moved(name string) (string, bool) {
+	if !filepath.IsAbs(name) {
+		return "", false
+	}
+	inner, ok := below(c.top, resolved(name))
+	return filepath.Join(c.mirror.Dir, inner), ok
+}
+
+// retargeted makes a link into the checkout lead into the copy. A relative link
+// that stays inside, as those of an npm workspace do, is right already.
+func (c *Copy) retargeted(name string, file mirror.File) mirror.File {
+	target := string(file.Content)
+	if file.Mode.Type() != fs.ModeSymlink {
+		return file
+	}
+	if !filepath.IsAbs(target) {
+		if filepath.IsLocal(filepath.Join(path.Dir(name), target)) {
+			return file
+		}
+		target = filepath.Join(resolved(filepath.Join(c.top, path.Dir(name))), target)
+	}
+	if inner, ok := below(c.top, target); ok {
+		target = filepath.Join(c.mirror.Dir, inner)
+	} else if inCopy, ok := c.moved(target); ok {
+		target = inCopy
+	}
+	return mirror.With([]byte(target), fs.ModeSymlink)
+}
+
+// Line returns a command line with the copy's path in place of the checkout's.
+func (c *Copy) Line(line string) string {
+	if !strings.Contains(line, c.top) {
+		return line
+	}
+	return regexp.MustCompile(regexp.QuoteMeta(c.top)+`([/\\\s"';:&|)]|$)`).
+		ReplaceAllStringFunc(line, func(found string) string { return c.mirror.Dir + found[len(c.top):] })
+}
+
+// Env returns the variables to set for a command in the copy, as it is laid now.
+func (c *Copy) Env() []string {
+	var env []string
+	python := []string{c.slot.path(pythonDir)}
+	for _, variable := range os.Environ() {
+		name, value, _ := strings.Cut(variable, "=")
+		paths := filepath.SplitList(value)
+		turned := c.turn(name, paths)
+		switch {
+		case name == "PYTHONPATH":
+			python = append(python, turned...)
+		case name == "CARGO_TARGET_DIR": // the old code's build must not replace the user's
+			env = append(env, name+"="+filepath.Join(c.Root(), "target"))
+		case name == "HOME" || name == "PWD" || name == "OLDPWD" || strings.HasPrefix(name, "COLDSTART_"):
+		case !slices.Equal(turned, paths):
+			env = append(env, name+"="+strings.Join(turned, string(filepath.ListSeparator)))
+		}
+	}
+	return append(env, "PYTHONPATH="+strings.Join(python, string(filepath.ListSeparator)),
+		"COLDSTART_CHECKOUT="+c.top, "COLDSTART_COPY="+c.mirror.Dir)
+}
+
+// turn moves the paths in a variable. Code is never looked for in the checkout;
+// other paths stay if the copy lacks them, as it does a download cache.
+func (c *Copy) turn(variable string, paths []string) []string {
+	findsCode := strings.HasSuffix(strings.ToUpper(variable), "PATH") && variable != "GOPATH" || variable == "GOBIN"
+	turned := slices.Clone(paths)
+	for i, name := range paths {
+		if inCopy, ok := c.moved(name); ok {
+			if _, err := os.Lstat(inCopy); err == nil || findsCode {
+				turned[i] = inCopy
+			}
+		}
+	}
+	return turned
+}
+
+// LeadsBack reports whether a program outside the checkout is a link into it, as
+// `npm link` makes. No variable can turn that one towards the copy.
+func (c *Copy) LeadsBack(program string) bool {
+	_, isInside := c.moved(filepath.Dir(program))
+	_, endsInside := c.moved(program)
+	return endsInside && !isInside
+}
+
+//go:embed sitecustomize.py
+var pythonHook []byte
+
+func (c *Copy) writePythonHook() error {
+	dir := c.slot.path(pythonDir)
+	return errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, "sitecustomize.py"), pythonHook, 0o600))
+}

@@ -1,0 +1,128 @@
+package trial
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/coldstart/coldstart/record/git"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/phrase"
+)
+
+// A doubt is a reason for the verdict Unknown.
+type doubt struct{ why, remedy, detail string }
+
+func (t *trial) unknown(d doubt) {
+	t.result.Verdict, t.result.Why, t.result.Remedy, t.result.Detail = Unknown, d.why, d.remedy, d.detail
+	for i := range t.result.Checks {
+		t.result.Checks[i].Proves = false
+	}
+}
+
+// decide gives the verdict. Work that plainly has no proof gets None whatever else
+// is in doubt, or raising a doubt would be a way around the refusal.
+func (c *comparison) decide(ctx context.Context) {
+	proved := slices.ContainsFunc(c.result.Checks, func(check CheckResult) bool { return check.Proves })
+	mayProve := proved || slices.ContainsFunc(c.suspicions, func(s suspicion) bool { return s.kind == failsWithout })
+	c.result.Verdict = None
+	switch {
+	case c.result.Failed():
+		c.unknown(doubt{why: "a check fails", remedy: "make every check pass"})
+		return
+	case proved:
+		c.result.Verdict = Proved
+	case c.SkipWithout:
+		c.result.Why = "the checks were not run without the work"
+	case len(c.work.Code) == 0 && len(c.work.Tests) == 0:
+		c.result.Why = "nothing changed"
+		return
+	case len(c.work.Code) == 0:
+		c.result.Why = "only test files changed"
+		return
+	case !mayProve:
+		c.result.Why = "every check passes without the work"
+		if d, found := c.leak(); found {
+			c.unknown(d)
+		}
+		return
+	}
+	if d, found := c.doubt(ctx); found {
+		c.unknown(d)
+	}
+}
+
+// doubt returns what keeps the runs from being the whole story.
+func (c *comparison) doubt(ctx context.Context) (doubt, bool) {
+	switch {
+	case len(c.work.Meddling) > 0:
+		name := c.fromRoot(c.work.Meddling[0].Path)
+		return doubt{
+			why: fmt.Sprintf("%s is code, but its new %s can change what the tests report",
+				name, phrase.Quote(c.work.Meddling[0].Line)),
+			remedy: fmt.Sprintf("take that out; if it is harmless, add %q to `tests:` in %s", "!"+name, layout.ConfigFile),
+		}, true
+	case len(c.suspicions) > 0:
+		return c.unsoundCopy(ctx, c.suspicions[0].check), true
+	case len(c.work.Lost) > 0 && !c.SkipEarlier:
+		return doubt{
+			why:    "the tests inside " + c.fromRoot(c.work.Lost[0]) + " went with the file, and could not be run again",
+			remedy: "move them unchanged to where their code is now, or say why with `coldstart close --changes-tests WHY`",
+		}, true
+	}
+	return doubt{}, false
+}
+
+func (c *comparison) unsoundCopy(ctx context.Context, check int) doubt {
+	if c.setup.Failed() {
+		return doubt{
+			why:    "the `setup` command " + c.setup.Failure + " in a copy of the project",
+			remedy: "mend `setup:` in " + layout.ConfigFile + ", and list under `link:` any ignored files that it needs",
+			detail: c.setup.Output,
+		}
+	}
+	line, outcome := c.Checks[check], c.unsound[check]
+	// The list is only a hint, so the remedy stands without it.
+	ignored, _ := git.Repo(c.Root.Dir).IgnoredPaths(ctx)
+	ignored = slices.DeleteFunc(ignored, func(name string) bool {
+		return layout.InRecord(name) || path.Base(name) == "__pycache__" || c.copy.Holds(c.Root.GitPrefix()+name)
+	})
+	isNamed := func(name string) bool {
+		return strings.Contains(line+outcome.Output, strings.TrimSuffix(path.Base(name), ".py"))
+	}
+	if slices.ContainsFunc(ignored, isNamed) {
+		ignored = slices.DeleteFunc(ignored, func(name string) bool { return !isNamed(name) })
+	}
+	lacks := "what git ignores"
+	if len(ignored) > 0 {
+		lacks += " (" + phrase.List(ignored, 5) + ")"
+	}
+	return doubt{
+		why: fmt.Sprintf("the check %s %s in a copy of the project, even with the work", phrase.Quote(line), outcome.Failure),
+		remedy: "the copy lacks " + lacks + "; in " + layout.ConfigFile +
+			", give as `setup:` the command that builds such files, or list under `link:` those that are not built",
+		detail: outcome.Output,
+	}
+}
+
+// leak looks for a way in which checks that ran in the copy reached the checkout's code.
+func (c *comparison) leak() (doubt, bool) {
+	if name := c.work.Mentioning(c.Snapshots.Top); name != "" {
+		return doubt{
+			why:    c.fromRoot(name) + " names the checkout by its full path, so a copy may run the checkout's code",
+			remedy: "use a relative path there",
+		}, true
+	}
+	for _, program := range c.work.Programs() {
+		if found, err := exec.LookPath(program); err == nil && c.copy.LeadsBack(found) {
+			return doubt{
+				why:    phrase.Quote(program) + " is a link into the checkout, so a copy runs the checkout's code",
+				remedy: "call the program by its path in the project",
+			}, true
+		}
+	}
+	return doubt{}, false
+}
