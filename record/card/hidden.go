@@ -19,18 +19,7 @@ type doubt struct {
 	message, fix string
 }
 
-// A topic is what the last heading or lead-in says of the blocks below it.
-type topic struct {
-	steps, checks bool // by any of their usual names
-	notes         bool // where a command is only an example
-	forbids       bool // as "Do not touch:" does
-}
-
 var (
-	checksName = pattern(`^(\pL+ )?(checks?|verif\pL+|validat\pL+|tests?|testing|acceptance|proof|qa)( criteria| plan| steps| commands)?$` +
-		`|^(commands|done when|definition of done|success criteria)$`)
-	notesName = pattern(`\b(notes?|context|background|examples?|references?|usage)\b`)
-
 	// Words before a path, or in a lead-in, that turn it from allowed to forbidden.
 	forbiddingLead = pattern(`^no\b|n['’]t\b|\b(not|never|dont|nothing|except|avoid|exclud\w+|leave|skip|ignore|forbidden|` +
 		`prohibited|protected|frozen|off.limits|read.?only|untouched|unchanged|out.of.scope|hands off)\b|~~|❌|🚫|⛔`)
@@ -52,16 +41,6 @@ func pattern(expression string) func() *regexp.Regexp {
 
 // spaced turns no-break spaces, which come with pasted text, into plain ones.
 func spaced(text string) string { return strings.ReplaceAll(text, "\u00a0", " ") }
-
-// topic is worked out only for the rare block that needs it.
-func (r *cardReader) topic() topic {
-	text := strings.ToLower(spaced(r.leadIn))
-	part, _ := partNamed(text)
-	return topic{
-		steps: part == stepsPart, checks: part == checksPart || checksName().MatchString(headingName(text)),
-		notes: notesName().MatchString(text), forbids: forbiddingLead().MatchString(text),
-	}
-}
 
 func (r *cardReader) doubt(line int, message, fix string) {
 	r.doubts = append(r.doubts, doubt{r.session, line, message, fix})
@@ -85,12 +64,12 @@ func (r *cardReader) notice(block markdown.Block) {
 	}
 	switch block.Kind {
 	case markdown.Heading:
-		r.leadIn = block.Spans().Text()
+		r.outline.enterHeading(block)
 		return
 	case markdown.Paragraph:
 		r.noticeNoBreak(block)
 		if strings.HasSuffix(strings.TrimRight(block.Source(), "*_ \n"), ":") {
-			r.leadIn = block.Spans().Text()
+			r.outline.enter(leadInLevel, block.Spans().Text())
 		}
 	case markdown.Item:
 		r.noticeNoBreak(block)
@@ -116,7 +95,7 @@ func (r *cardReader) notice(block markdown.Block) {
 func (r *cardReader) noticeOutside(block markdown.Block) {
 	const fix = "move it into a session, or head its block `## Session N: name`"
 	isLater := len(r.card.Sessions) > 0
-	if isOpenBox(block) && (isLater || r.topic().steps) {
+	if isOpenBox(block) && (isLater || r.outline.topic().steps) {
 		r.doubt(block.Line, "the open checkbox is in no session, so it would hold up no close", fix+"; or take its box away")
 	} else if r.isCommand(block, false) {
 		r.doubt(block.Line, "the command is in no session, so nothing would run it", fix)
@@ -135,7 +114,7 @@ func isOpenBox(block markdown.Block) bool {
 // such as Verification or, if shape is enough, an item that is just a command line.
 func (r *cardReader) isCommand(block markdown.Block, shapeIsEnough bool) bool {
 	if block.Kind == markdown.CodeBlock {
-		return r.topic().checks && (r.session == nil || r.part != stepsPart)
+		return r.outline.topic().checks && (r.session == nil || r.part != stepsPart)
 	}
 	if block.Kind == markdown.HTMLBlock || !strings.Contains(block.Source(), "`") {
 		return false
@@ -148,7 +127,7 @@ func (r *cardReader) isCommand(block markdown.Block, shapeIsEnough bool) bool {
 	if len(asCheck.session.Checks) == 0 {
 		return false
 	}
-	check, topic := asCheck.session.Checks[0], r.topic()
+	check, topic := asCheck.session.Checks[0], r.outline.topic()
 	if topic.checks && check.Kind == CommandCheck {
 		return true
 	}
@@ -165,8 +144,7 @@ func (r *cardReader) noticeProhibition(block markdown.Block) {
 	}
 	source := spaced(block.Source())
 	paths := r.paths(block)
-	isPlain := len(paths) == 1 && strings.Trim(source, "` \n") == paths[0].Path && !strings.Contains(paths[0].Path, " ")
-	if len(paths) == 0 || isPlain && r.leadIn == "Changes" { // as nearly all are, so hooks compile no pattern
+	if len(paths) == 0 {
 		return
 	}
 	spans := block.Spans()
@@ -179,13 +157,13 @@ func (r *cardReader) noticeProhibition(block markdown.Block) {
 		}
 		lead, remark = spans[:first].Text(), spans[last+1:].Text()
 	} else if strings.HasSuffix(strings.TrimRight(source, "*_ \n"), ":") { // it leads into the items below
-		r.leadIn = source
+		r.outline.enter(leadInLevel, source)
 		return
 	}
 	matches := func(words func() *regexp.Regexp, text string) bool {
-		return words().MatchString(strings.ToLower(spaced(text)))
+		return text != "" && words().MatchString(strings.ToLower(spaced(text)))
 	}
-	if r.topic().forbids || matches(forbiddingLead, lead) || matches(forbiddingRemark, remark) {
+	if r.outline.topic().forbids || matches(forbiddingLead, lead) || matches(forbiddingRemark, remark) {
 		r.doubt(block.Line, "the item seems to forbid "+phrase.Quote(paths[0].Path)+", but under Changes it would allow it",
 			"delete the item, or move it under `### Notes`: whatever Changes does not list is out of scope")
 	}

@@ -36,7 +36,7 @@ type cardReader struct {
 	strayGoal bool // a Goal line stands below a heading that is no session's
 	reasons   []reasonLine
 	imported  bool
-	leadIn    string // the last heading, or line that ends in a colon
+	outline   outline
 	doubts    []doubt
 }
 
