@@ -133,8 +133,8 @@ func (r *run) judgeNegated(args []string, status interp.ExitStatus) error {
 	default:
 		return status
 	}
-	// Never 1, which callers read as a plain "no".
-	r.negations.fault.CompareAndSwap(nil, &fault{max(status, 2), fmt.Sprintf("%s %s; `!` does not make that a pass", name, cause)})
+	message := fmt.Sprintf("%s %s; `!` does not make that a pass", name, cause)
+	r.negations.fault.CompareAndSwap(nil, &fault{max(status, 2), message}) // callers read 1 as a plain "no"
 	return status
 }
 

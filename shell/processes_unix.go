@@ -69,7 +69,7 @@ func (p *processes) start(cmd *exec.Cmd) error {
 
 func (p *processes) startWatchdog() error {
 	p.mark = "COLDSTART_RUN_" + rand.Text() + "=1"
-	watchdog := exec.Command("/bin/sh", "-c", watchdogScript, "coldstart-watchdog", p.mark) //nolint:noctx // it must outlive any
+	watchdog := exec.Command("/bin/sh", "-c", watchdogScript, "coldstart-watchdog", p.mark)
 	// With no mark and no group in common, it outlives an outer run's cleaning too.
 	watchdog.Dir, watchdog.Env = "/", []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}
 	watchdog.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
@@ -93,7 +93,9 @@ func (p *processes) exited() {
 
 // tellWatchdog leaves out the groups that are empty, whose numbers a stranger may get.
 func (p *processes) tellWatchdog() {
-	p.groups = slices.DeleteFunc(p.groups, func(group int) bool { return errors.Is(syscall.Kill(-group, 0), syscall.ESRCH) })
+	p.groups = slices.DeleteFunc(p.groups, func(group int) bool {
+		return errors.Is(syscall.Kill(-group, 0), syscall.ESRCH)
+	})
 	fmt.Fprintln(p.orders, strings.Trim(fmt.Sprint(p.groups), "[]"))
 }
 

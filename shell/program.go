@@ -19,6 +19,8 @@ import (
 )
 
 // The exit codes that shells give for a program that did not run, or did not exit.
+//
+//nolint:errname // they are codes first
 const (
 	cannotExecute interp.ExitStatus = 126
 	notFound      interp.ExitStatus = 127

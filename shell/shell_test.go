@@ -62,7 +62,8 @@ func wantCodes(t *testing.T, codes map[string]int) {
 				}
 			}
 			var output Tail
-			got, err := Command{Line: line, Dir: dir, Stdout: &output, Stderr: &output, Timeout: time.Minute}.Run(t.Context())
+			command := Command{Line: line, Dir: dir, Stdout: &output, Stderr: &output, Timeout: time.Minute}
+			got, err := command.Run(t.Context())
 			if got != want {
 				t.Errorf("got %d, %v; want %d\n%s", got, err, want, &output)
 			}
@@ -91,6 +92,7 @@ func TestRun_APipeHidesNoFailureAndMakesNone(t *testing.T) {
 		"test $(sh failing | head -1) = PASS": 0, "cat none |& grep -q none": 1, "sh -c 'echo a >&2' |& grep -q a": 0,
 		"seq 50000 | head -1": 0, "yes | head -1": 0, "yes | cat | head -1": 0, "yes | read line": 0,
 		"printf '%100000s' a | true": 0, `a=$(seq 500); while :; do echo "$a"; done | head -1`: 0,
+		"grep -q two <(tail -f words)": 0, "{ cat none || true; } 2>&1 | grep -q none": 0,
 		"echo a >file | cat; grep -q a file": 0, "set +o pipefail; false | cat": 0,
 	})
 }
@@ -112,7 +114,8 @@ func TestRun_NegationInvertsAnswersAndNoErrors(t *testing.T) {
 func TestRun_GivesArgsAndInputAsTheyAre(t *testing.T) {
 	var stdout strings.Builder
 	exit, err := Command{
-		Args: []string{"sh", "-c", `cat; echo "$0"; exit 4`, "$HOME; *"}, Stdin: strings.NewReader("given "), Stdout: &stdout,
+		Args:  []string{"sh", "-c", `cat; echo "$0"; exit 4`, "$HOME; *"},
+		Stdin: strings.NewReader("given "), Stdout: &stdout,
 	}.Run(t.Context())
 	if exit != 4 || err != nil || stdout.String() != "given $HOME; *\n" {
 		t.Errorf("got %d, %v, %q", exit, err, &stdout)
@@ -163,7 +166,8 @@ func TestRun_ErrsWhenThereIsNoCodeToTrust(t *testing.T) {
 		"timed out after 100ms": {Line: `sh -c "trap 'exit 0' TERM; sleep 30 & wait"`, Timeout: 100 * time.Millisecond},
 	} {
 		exit, err := c.Run(t.Context())
-		if exit != -1 || err == nil || !strings.Contains(err.Error(), want) || errors.Is(err, ErrTimeout) != (c.Timeout > 0) {
+		if exit != -1 || err == nil || !strings.Contains(err.Error(), want) ||
+			errors.Is(err, ErrTimeout) != (c.Timeout > 0) {
 			t.Errorf("%q: got %d, %v; want an error with %q", c.Line, exit, err, want)
 		}
 	}
@@ -232,7 +236,8 @@ func TestGuard(t *testing.T) {
 		t.Fatal(err)
 	}
 	root := t.TempDir()
-	if err := errors.Join(os.Mkdir(filepath.Join(root, "other"), 0o755), os.Symlink(".", filepath.Join(root, "alias"))); err != nil {
+	err = errors.Join(os.Mkdir(filepath.Join(root, "other"), 0o755), os.Symlink(".", filepath.Join(root, "alias")))
+	if err != nil {
 		t.Fatal(err)
 	}
 	for _, test := range []struct {
@@ -247,7 +252,9 @@ func TestGuard(t *testing.T) {
 		{`"$SELF" enter . close`, "close", true},
 		{`"$SELF" wander`, "", true},
 	} {
-		exit, err := Command{Line: test.line, Dir: root, Env: []string{"SELF=" + self}, Guards: []Guard{{root, test.verb}}}.Run(t.Context())
+		exit, err := Command{
+			Line: test.line, Dir: root, Env: []string{"SELF=" + self}, Guards: []Guard{{root, test.verb}},
+		}.Run(t.Context())
 		if errors.Is(err, ErrRecursion) != test.trips || (exit == 0) == test.trips {
 			t.Errorf("%s, guarding %q: got %d, %v; want tripped = %t", test.line, test.verb, exit, err, test.trips)
 		}
@@ -263,7 +270,8 @@ func TestTail_KeepsABoundedEnd(t *testing.T) {
 		}
 		all := strings.Join(chunks, "")
 		kept, cut := strings.CutPrefix(tail.String(), "…\n")
-		if cut != (len(all) > tail.Limit) || len(kept) > tail.Limit || !strings.HasSuffix(strings.TrimRight(all, "\n"), kept) {
+		if cut != (len(all) > tail.Limit) || len(kept) > tail.Limit ||
+			!strings.HasSuffix(strings.TrimRight(all, "\n"), kept) {
 			t.Fatalf("kept %q of %q", &tail, all)
 		}
 	})
@@ -276,4 +284,12 @@ func ExampleTail() {
 	// Output:
 	// …
 	// FAIL: no main
+}
+
+func BenchmarkRun(b *testing.B) {
+	for b.Loop() {
+		if exit, err := (Command{Line: "env true"}).Run(b.Context()); exit != 0 || err != nil {
+			b.Fatal(exit, err)
+		}
+	}
 }

@@ -205,7 +205,8 @@ func SetStatus(slug string, raw []byte, number int, status Status) (store.Change
 	}
 	session := card.Session(number)
 	if session == nil {
-		return store.Change{}, problem.Refuse(card.Path, 0, fmt.Sprintf("there is no session %d", number), "restore its block")
+		return store.Change{}, problem.Refuse(card.Path, 0, fmt.Sprintf("there is no session %d", number),
+			"restore its block")
 	}
 	editor := textfile.NewEditor(raw)
 	switch {
@@ -218,8 +219,10 @@ func SetStatus(slug string, raw []byte, number int, status Status) (store.Change
 		editor.InsertAfter(session.statusAfter, "", "Status: "+string(status), "")
 	}
 	edited := editor.Bytes()
-	if after, err := Parse(slug, edited); err != nil || after.Session(session.Number) == nil || after.Session(session.Number).Status != status {
-		return store.Change{}, problem.Refuse(card.Path, max(session.StatusLine, session.Line), "the session's status cannot be changed in place",
+	if after, err := Parse(slug, edited); err != nil || after.Session(session.Number) == nil ||
+		after.Session(session.Number).Status != status {
+		return store.Change{}, problem.Refuse(card.Path, max(session.StatusLine, session.Line),
+			"the session's status cannot be changed in place",
 			"write `Status: open` as a paragraph of its own below the goal")
 	}
 	return store.Change{Path: card.Path, Content: edited}, nil

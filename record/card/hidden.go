@@ -21,8 +21,9 @@ type doubt struct {
 
 var (
 	// Words before a path, or in a lead-in, that turn it from allowed to forbidden.
-	forbiddingLead = pattern(`^no\b|n['’]t\b|\b(not|never|dont|nothing|except|avoid|exclud\w+|leave|skip|ignore|forbidden|` +
-		`prohibited|protected|frozen|off.limits|read.?only|untouched|unchanged|out.of.scope|hands off)\b|~~|❌|🚫|⛔`)
+	forbiddingLead = pattern(`^no\b|n['’]t\b|\b(not|never|dont|nothing|except|avoid|exclud\w+|leave|skip|` +
+		`ignore|forbidden|prohibited|protected|frozen|` +
+		`off.limits|read.?only|untouched|unchanged|out.of.scope|hands off)\b|~~|❌|🚫|⛔`)
 	// A remark after a path may forbid something else, as in "(do not change its API)", so all of it must match.
 	forbiddingRemark = pattern(`^\PL*((is|are|must|should|may|stays?|remains?|do|leave|keep|please|it|be) )*` +
 		`((not|never|don['’]?t) (to )?(be )?(touch|chang|edit|modif)\w*( it| this| these| them)?|no changes|` +
@@ -96,7 +97,8 @@ func (r *cardReader) noticeOutside(block markdown.Block) {
 	const fix = "move it into a session, or head its block `## Session N: name`"
 	isLater := len(r.card.Sessions) > 0
 	if isOpenBox(block) && (isLater || r.outline.topic().steps) {
-		r.doubt(block.Line, "the open checkbox is in no session, so it would hold up no close", fix+"; or take its box away")
+		r.doubt(block.Line, "the open checkbox is in no session, so it would hold up no close",
+			fix+"; or take its box away")
 	} else if r.isCommand(block, false) {
 		r.doubt(block.Line, "the command is in no session, so nothing would run it", fix)
 	}
@@ -164,7 +166,7 @@ func (r *cardReader) noticeProhibition(block markdown.Block) {
 		return text != "" && words().MatchString(strings.ToLower(spaced(text)))
 	}
 	if r.outline.topic().forbids || matches(forbiddingLead, lead) || matches(forbiddingRemark, remark) {
-		r.doubt(block.Line, "the item seems to forbid "+phrase.Quote(paths[0].Path)+", but under Changes it would allow it",
+		r.doubt(block.Line, "the item seems to forbid "+phrase.Quote(paths[0].Path)+", but Changes would allow it",
 			"delete the item, or move it under `### Notes`: whatever Changes does not list is out of scope")
 	}
 }

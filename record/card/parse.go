@@ -85,7 +85,8 @@ func (c *Card) ReadFrom(document frontmatter.Document, page *markdown.Page) {
 
 // hidesTheRest reports whether HTML is a comment that runs on over headings or items.
 func hidesTheRest(html string) bool {
-	return strings.HasPrefix(html, "<!--") && !strings.Contains(html, "-->") && (strings.Contains(html, "\n#") || strings.Contains(html, "\n- "))
+	return strings.HasPrefix(html, "<!--") && !strings.Contains(html, "-->") &&
+		(strings.Contains(html, "\n#") || strings.Contains(html, "\n- "))
 }
 
 func (r *cardReader) heading(block markdown.Block) {
@@ -97,12 +98,15 @@ func (r *cardReader) heading(block markdown.Block) {
 		r.card.Title, r.session = text, nil
 	case isSession && block.Level == 2:
 		r.openSession(block, number, name, text)
-	case isSession && r.session == nil && len(r.card.Sessions) == 0 || isSession && r.session != nil && r.part != otherPart:
-		r.card.Add(block.Line, "a session's heading is at the wrong level", fmt.Sprintf("write `## Session %d: name`", number))
+	case isSession && r.session == nil && len(r.card.Sessions) == 0 ||
+		isSession && r.session != nil && r.part != otherPart:
+		r.card.Add(block.Line, "a session's heading is at the wrong level",
+			fmt.Sprintf("write `## Session %d: name`", number))
 	case r.session != nil && isPart && (block.Level <= 3 || r.part != otherPart || block.Level <= r.partLevel):
 		r.part, r.partLevel = part, block.Level
 	case part == checksPart && r.strayGoal:
-		r.card.Add(block.Line, "these checks are in no session, so nothing would run them", "head their block `## Session N: name`")
+		r.card.Add(block.Line, "these checks are in no session, so nothing would run them",
+			"head their block `## Session N: name`")
 	case block.Level <= 2:
 		if rest, ok := cutPrefixFold(text, "session"); ok && (rest == "" || rest[0] == ':') {
 			r.card.Add(block.Line, "the session has no number", "write `## Session N: name`")
@@ -115,10 +119,14 @@ func (r *cardReader) heading(block markdown.Block) {
 
 func (r *cardReader) openSession(block markdown.Block, number int, name, heading string) {
 	if number < 1 || r.numbers[number] {
-		r.card.Add(block.Line, fmt.Sprintf("the session number %d is repeated or below 1", number), "number the sessions 1, 2, 3 and so on")
+		r.card.Add(block.Line, fmt.Sprintf("the session number %d is repeated or below 1", number),
+			"number the sessions 1, 2, 3 and so on")
 	}
 	r.numbers[number] = true
-	r.session = &Session{Number: number, Name: name, Heading: heading, Status: StatusOpen, Line: block.Line, statusAfter: block.LastLine()}
+	r.session = &Session{
+		Number: number, Name: name, Heading: heading, Status: StatusOpen,
+		Line: block.Line, statusAfter: block.LastLine(),
+	}
 	r.card.Sessions = append(r.card.Sessions, r.session)
 	r.part, r.strayGoal = headPart, false
 }
@@ -169,7 +177,8 @@ func partNamed(text string) (cardPart, bool) {
 // headingName returns a heading's words in lower case, without its number and remarks.
 func headingName(text string) string {
 	text = strings.TrimLeftFunc(spaced(text), func(r rune) bool { return !unicode.IsLetter(r) })
-	if end := strings.IndexFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && r != ' ' && r != '-' }); end >= 0 {
+	endsName := func(r rune) bool { return !unicode.IsLetter(r) && r != ' ' && r != '-' }
+	if end := strings.IndexFunc(text, endsName); end >= 0 {
 		text = text[:end]
 	}
 	text, _, _ = strings.Cut(text, " - ")
@@ -183,7 +192,8 @@ func (r *cardReader) noticeStrayBox(block markdown.Block) {
 		return
 	}
 	for i, line := range strings.Split(shown(block), "\n") {
-		if strings.HasPrefix(strings.TrimLeft(line, " \t\u00a0|-–—•*+.)0123456789"), "[ ]") && (i > 0 || block.Kind != markdown.Item) {
+		if strings.HasPrefix(strings.TrimLeft(line, " \t\u00a0|-–—•*+.)0123456789"), "[ ]") &&
+			(i > 0 || block.Kind != markdown.Item) {
 			fix := "write `- [ ] text`, with a blank line below any HTML"
 			if line != spaced(line) {
 				fix = "type a plain space in place of the no-break space"
@@ -215,7 +225,8 @@ func (r *cardReader) content(block markdown.Block) {
 	case r.part == otherPart:
 	case isProse || r.part == headPart && (block.Kind == markdown.Item || block.Kind == markdown.Paragraph):
 		r.prose(block)
-	case r.part == checksPart && (block.Kind == markdown.CodeBlock || block.Kind == markdown.HTMLBlock && strings.Contains(shown(block), "`")):
+	case r.part == checksPart && (block.Kind == markdown.CodeBlock ||
+		block.Kind == markdown.HTMLBlock && strings.Contains(shown(block), "`")):
 		r.session.Checks = append(r.session.Checks, Check{AmbiguousCheck, markdown.OneLine(block.Source()), block.Line})
 	case r.part == checksPart && block.Kind == markdown.Paragraph:
 		r.check(block.Spans(), block.Line, false)
@@ -245,7 +256,8 @@ func (r *cardReader) prose(block markdown.Block) {
 			wrapping = field
 		} else if wrapping != nil {
 			if *wrapping = strings.TrimSpace(*wrapping + " " + text); len(*wrapping) > mostBytes {
-				r.card.Add(line[0].Line, fmt.Sprintf("the sentence wraps past the limit of %d KiB", mostBytes>>10), "end it with a blank line")
+				r.card.Add(line[0].Line, fmt.Sprintf("the sentence wraps past the limit of %d KiB", mostBytes>>10),
+					"end it with a blank line")
 				return
 			}
 		} else if r.part == checksPart {
@@ -289,10 +301,12 @@ func (r *cardReader) field(text string, line int, block markdown.Block) (wrappin
 			session.Status = status
 		case "":
 		default:
-			r.card.Add(line, "the status is "+phrase.Quote(value), "write `Status: open`; `coldstart close` sets done or dropped")
+			r.card.Add(line, "the status is "+phrase.Quote(value),
+				"write `Status: open`; `coldstart close` sets done or dropped")
 		}
 	case name == "goal", name == "status":
-		r.card.Add(line, fmt.Sprintf("session %d has a second %s", session.Number, name), "keep one, or give the other a `## Session N: name` heading")
+		r.card.Add(line, fmt.Sprintf("session %d has a second %s", session.Number, name),
+			"keep one, or give the other a `## Session N: name` heading")
 	default:
 		return nil, false
 	}

@@ -46,7 +46,8 @@ func watch(output string) (counts.Counts, bool) {
 
 func TestWatcher_ReadsRealRunners(t *testing.T) {
 	for _, s := range samples(t) {
-		for _, output := range []string{s.output, strings.ReplaceAll(s.output, "\n", "\r\n"), strings.TrimRight(s.output, "\n")} {
+		crlf, unended := strings.ReplaceAll(s.output, "\n", "\r\n"), strings.TrimRight(s.output, "\n")
+		for _, output := range []string{s.output, crlf, unended} {
 			if got, ok := watch(output); got != s.want || !ok {
 				t.Errorf("%s: got %+v, %t; want %+v", s.name, got, ok, s.want)
 			}
@@ -141,7 +142,8 @@ func TestEnv_RevealsASkippedGoTest(t *testing.T) {
 	var watcher counts.Watcher
 	var output strings.Builder
 	test := exec.CommandContext(t.Context(), "go", "test", "-vet=off", ".")
-	test.Dir, test.Env, test.Stdout = dir, append(os.Environ(), counts.Env(t.Context())...), io.MultiWriter(&watcher, &output)
+	test.Dir, test.Stdout = dir, io.MultiWriter(&watcher, &output)
+	test.Env = append(os.Environ(), counts.Env(t.Context())...)
 	err := test.Run()
 	if got, _ := watcher.Counts(); err != nil || got != (counts.Counts{Skipped: 1}) {
 		t.Errorf("got %+v, %v from\n%s", got, err, &output)

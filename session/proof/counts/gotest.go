@@ -26,7 +26,8 @@ func Env(ctx context.Context) []string {
 
 var (
 	goResult  = pattern(`^ *--- (PASS|FAIL|SKIP): (\S+) \(\d+\.\d+s\)$`)
-	goVerdict = pattern(`^(ok  |FAIL|\?   )\t\S+(\t\d+\.\d+s|\t\(cached\)|\t\[no test files\]| \[(?:build|setup) failed\])`)
+	goVerdict = pattern(`^(ok  |FAIL|\?   )\t\S+(\t\d+\.\d+s|\t\(cached\)|` +
+		`\t\[no test files\]| \[(?:build|setup) failed\])`)
 )
 
 // maxOpen bounds what is remembered of packages and tests that have not ended.

@@ -8,7 +8,7 @@ import (
 const pytestWords = `(?:passed|failed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun|subtests \w+)`
 
 var (
-	cargoSummary  = pattern(`^test result: (?:ok|FAILED)\. (\d+ passed; \d+ failed; \d+ ignored; \d+ measured); \d+ filtered`)
+	cargoSummary  = pattern(`^test result: (?:ok|FAILED)\. (\d+ passed; \d+ failed; \d+ ignored; \d+ measured); `)
 	jestSummary   = pattern(`^Tests: {7}((?:\d+ (?:failed|skipped|todo|passed), )*)\d+ total$`)
 	vitestSummary = pattern(`^ {6}Tests  (no tests|(?:\d+ [a-z ]+ \| )*\d+ [a-z ]+ \(\d+\))$`)
 	// Jest and Vitest with --passWithNoTests.
