@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
@@ -25,8 +27,9 @@ import (
 
 // A Guard holds what actions are judged by.
 type Guard struct {
-	Root  *store.Root
-	Rules []*record.Rule // malformed ones are passed over
+	Root    *store.Root
+	Rules   []*record.Rule // malformed ones are passed over
+	Command string         // how the project calls Coldstart
 
 	// Stance is asked only about an action that touches files, which most
 	// commands do not. Nil means that no mode is declared.
@@ -43,7 +46,7 @@ type Stance struct {
 // A Cause is the ground of an objection.
 type Cause string
 
-// The causes. Only a rule or planning can deny; the rest are warnings.
+// The causes. Only a rule or planning can stop an action; the rest are warnings.
 const (
 	ByRule     Cause = "rule"
 	Planning   Cause = "planning"
@@ -52,17 +55,17 @@ const (
 	Unread     Cause = "unread" // a script could not be followed to its end
 )
 
-// An Objection is one reason to deny an action, or to warn of it.
+// An Objection is one reason to deny an action, ask about it, or warn of it.
 type Objection struct {
 	Cause   Cause
-	Deny    bool
+	Effect  record.Effect
 	Subject string // a path in the project, or a simple command
 	Message string // for the agent: what is wrong, and what to do instead
 }
 
 // Judge returns every objection to an action whose host works in dir, an absolute path.
 func (g Guard) Judge(dir string, action hosts.Action) []Objection {
-	t := follow(dir, action)
+	t := g.follow(dir, action)
 	reads, writes := g.files(t.reads), g.files(t.writes)
 
 	var objections []Objection
@@ -70,69 +73,97 @@ func (g Guard) Judge(dir string, action hosts.Action) []Objection {
 		subjects := t.commands
 		switch hosts.Kind(rule.When) {
 		case hosts.Read:
-			subjects = names(reads)
+			subjects = subjectsOf(rule, reads)
 		case hosts.Write:
-			subjects = names(writes)
+			subjects = subjectsOf(rule, writes)
 		default:
 		}
 		if subject, ok := firstMatch(rule, subjects); ok {
 			objections = append(objections, ruleObjection(rule, subject))
 		}
 	}
+	reads, writes = slices.DeleteFunc(reads, isFreeOfMode), slices.DeleteFunc(writes, isFreeOfMode)
 	var stance Stance
 	if g.Stance != nil && len(writes)+len(reads) > 0 {
 		stance = g.Stance()
 	}
+	if stance.Planning && len(writes) > 0 {
+		plans := hosts.PlanFolders(g.Root.Dir)
+		writes = slices.DeleteFunc(writes, func(f file) bool { return isPlanFile(plans, f.real) })
+	}
 	for _, f := range writes {
-		objections = append(objections, stance.judgeWrite(f.real)...)
+		objections = append(objections, stance.judgeWrite(f)...)
 	}
 	for _, f := range reads {
 		objections = append(objections, stance.judgeRead(g.Root, f)...)
 	}
 	if errors.Is(t.err, errTooLong) || errors.Is(t.err, errTooDeep) { // the shell itself reports a syntax error
-		objections = append(objections, Objection{Cause: Unread, Message: fmt.Sprintf("This command was not checked against the rules: %v.", t.err)})
+		message := fmt.Sprintf("This command was not checked against the rules: %v.", t.err)
+		objections = append(objections, Objection{Cause: Unread, Effect: record.Warn, Message: message})
 	}
 	return objections
 }
 
-func follow(dir string, action hosts.Action) trace {
-	s := shell{trace: &trace{}, dir: dir, vars: map[string]word{}}
+func (g Guard) follow(dir string, action hosts.Action) trace {
+	s := shell{trace: &trace{printed: map[*syntax.CmdSubst]string{}}, dir: dir, vars: map[string]word{}}
 	if home, err := os.UserHomeDir(); err == nil {
 		s.vars["HOME"] = literal(home)
 	}
+	for _, host := range []string{"CLAUDE", "GEMINI", "COPILOT", "CURSOR"} {
+		s.vars[host+"_PROJECT_DIR"] = literal(g.Root.Dir)
+	}
+	s.own = s.ownCommand(g.Command)
 	if action.Dir != "" {
 		s.dir = s.locate(literal(action.Dir))
 	}
 	switch action.Kind {
 	case hosts.Read:
 		s.read(literal(action.Text))
+	case hosts.Search:
+		s.search(action.Text)
 	case hosts.Write:
 		s.write(literal(action.Text))
 	case hosts.Patch:
 		s.patch(action.Text)
 	case hosts.Shell:
 		s.run(action.Text)
+	case hosts.PowerShell:
+		s.powerShell(action.Text)
 	}
 	return *s.trace
 }
 
-func (s Stance) judgeWrite(name string) []Objection {
+// isFreeOfMode reports whether only rules have a say about the file.
+func isFreeOfMode(f file) bool {
+	return f.modeless || f.real == "" || layout.InRecord(f.real) || glob.Covers(gitFolder, f.real)
+}
+
+func isPlanFile(folders []string, name string) bool {
+	return layout.IsMarkdown(name) &&
+		slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(name, folder+"/") })
+}
+
+func (s Stance) judgeWrite(f file) []Objection {
 	switch {
-	case name == "" || layout.InRecord(name):
 	case s.Planning:
-		return []Objection{{Planning, true, name, fmt.Sprintf(
-			"This is a planning session, so %s may not be written: only the record in %s/ may. Put the change in the plan card. "+
-				"To build, ask the user, then run `coldstart start`; for work outside any plan, `coldstart pause`.", phrase.Quote(name), layout.Dir)}}
-	case s.Building != nil && !glob.AnyCovers(card.Paths(s.Building.Changes), name):
-		return []Objection{{StrayWrite, false, name, fmt.Sprintf(
-			"%s is outside the session's Changes. If the goal needs it, tell the user why; the close will ask too. Otherwise leave it as it was.",
-			phrase.Quote(name))}}
+		what := phrase.Quote(f.real)
+		if f.real == "." {
+			what = "the project's files"
+		}
+		return []Objection{{Planning, record.Deny, f.real, fmt.Sprintf(
+			"This is a planning session, so %s may not be written: only the record in %s/ may. "+
+				"Put the change in the plan card. To build, ask the user, then run `coldstart start`; "+
+				"for work outside any plan, `coldstart pause`.", what, layout.Dir)}}
+	case s.Building != nil && f.use != undoing && !glob.AnyCovers(card.Paths(s.Building.Changes), f.real):
+		return []Objection{{StrayWrite, record.Warn, f.real, fmt.Sprintf(
+			"%s is outside the session's Changes. If the goal needs it, tell the user why; the close will ask too. "+
+				"Otherwise leave it as it was.", phrase.Quote(f.real))}}
 	}
 	return nil
 }
 
 func (s Stance) judgeRead(root *store.Root, f file) []Objection {
-	if s.Building == nil || f.real == "" || layout.InRecord(f.real) || isHostFile(f.real) {
+	if s.Building == nil || isHostFile(f.real) {
 		return nil
 	}
 	scope := slices.Concat(s.Reading, card.Paths(s.Building.Read), card.Paths(s.Building.Changes))
@@ -142,7 +173,7 @@ func (s Stance) judgeRead(root *store.Root, f file) []Objection {
 	if info, err := root.Stat(f.real); err != nil || info.IsDir() {
 		return nil
 	}
-	return []Objection{{StrayRead, false, f.real, fmt.Sprintf(
+	return []Objection{{StrayRead, record.Warn, f.real, fmt.Sprintf(
 		"%s is not on the session's reading list. Say why this step needs it.", phrase.Quote(f.real))}}
 }
 

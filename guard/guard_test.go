@@ -23,7 +23,8 @@ func project(tb testing.TB) guard.Guard {
 	tb.Helper()
 	tree, err := hermetic.New(hermetic.Files{
 		".coldstart/MAP.md": "", ".env": "", ".env.example": "", "AGENTS.md": "", "README.md": "",
-		"src/a.go": "", "src/b.go": "", "docs/guide.md": "",
+		"src/a.go": "", "src/b.go": "", "docs/guide.md": "", ".git/coldstart/baseline": "",
+		".coldstart/sections/x/closes/1.json": "", ".coldstart/sections/draft/PLAN.md": "",
 	})
 	if err != nil {
 		tb.Fatal(err)
@@ -61,7 +62,20 @@ var harmless = []string{
 	`git push -o "title with -f in it" origin`,
 	`git push && rm -f /tmp/x`,
 	`git push; tail -f /tmp/log`,
+	`git push --dry-run --force`,
+	`git push -fn`,
 	`git fetch -f`,
+	`git restore --staged src/a.go`,
+	`git restore .coldstart/sections/x/closes`,
+	`git checkout main && git checkout -b docs && git reset HEAD~ && git clean -nd`,
+	`git show HEAD:.env.example; git log -- .env; git diff --stat .env`,
+	`rm -f .git/index.lock`,
+	`rm -rf .coldstart/sections/draft`,
+	`mv .coldstart/sections/x .coldstart/sections/y`,
+	`echo plan > .opencode/plans/a.md`,
+	`coldstart start && echo x > src/a.go`,
+	`go tool mage pause; touch src/a.go`,
+	`pushd /tmp && pushd /var && popd && touch a`,
 	`git stash push -f`,
 	`git commit -m "never git push -f here"`,
 	`git log --grep push -f`,
@@ -155,27 +169,35 @@ func TestJudge_LetsHarmlessCommandsPassEvenWhilePlanning(t *testing.T) {
 }
 
 var forbidden = map[string]string{
-	`git push -o "it's late" -f`:                    `git push -o 'it"s late' -f`,
-	`cd x && git push -f`:                           "git push -f",
-	`true | (FOO=1 /usr/bin/git  "push" '--force')`: "git push --force",
-	`git -C "my repo" -c a=b push origin +main`:     "git -C 'my repo' -c a=b push origin +main",
-	`sudo -u me env A=1 timeout 5 git push -f`:      "git push -f",
-	`bash -lc 'eval "git push -f"'`:                 "git push -f",
-	"sh <<EOF\ngit push \\\n -f\nEOF":               "git push -f",
-	`if x; then echo "$(git push -f $REMOTE)"; fi`:  "git push -f $REMOTE",
-	"git push -f\nif then (":                        "git push -f",
-	`cd src; head -n 3 ../.env`:                     ".env",
-	`git --git-dir .git push --mirror`:              "git --git-dir .git push --mirror",
-	`echo "git push -f" | sh`:                       "git push -f",
-	`for f in .env .env.local; do cat "$f"; done`:   ".env",
-	`cat .env{,.example}`:                           ".env",
-	`grep --color TOKEN .env`:                       ".env",
-	`cat .e*`:                                       ".env",
-	`grep -e TOKEN .env`:                            ".env",
-	`while read l; do echo $l; done < .env`:         ".env",
-	`echo x | tee -a .coldstart/MAP.md`:             ".coldstart/MAP.md",
-	`rm -r .coldstart/sections/x/closes`:            ".coldstart/sections/x/closes",
-	`cp /tmp/MAP.md .coldstart`:                     ".coldstart/MAP.md",
+	`git push -o "it's late" -f`:                          `git push -o 'it"s late' -f`,
+	`cd x && git push -f`:                                 "git push -f",
+	`true | (FOO=1 /usr/bin/git  "push" '--force')`:       "git push --force",
+	`git -C "my repo" -c a=b push origin +main`:           "git -C 'my repo' -c a=b push origin +main",
+	`sudo -u me env A=1 timeout 5 git push -f`:            "git push -f",
+	`bash -lc 'eval "git push -f"'`:                       "git push -f",
+	"sh <<EOF\ngit push \\\n -f\nEOF":                     "git push -f",
+	`if x; then echo "$(git push -f $REMOTE)"; fi`:        "git push -f $REMOTE",
+	"git push -f\nif then (":                              "git push -f",
+	`cd src; head -n 3 ../.env`:                           ".env",
+	`git --git-dir .git push --mirror`:                    "git --git-dir .git push --mirror",
+	`echo "git push -f" | sh`:                             "git push -f",
+	`for f in .env .env.local; do cat "$f"; done`:         ".env",
+	`cat .env{,.example}`:                                 ".env",
+	`grep --color TOKEN .env`:                             ".env",
+	`cat .e*`:                                             ".env",
+	`grep -e TOKEN .env`:                                  ".env",
+	`while read l; do echo $l; done < .env`:               ".env",
+	`echo x | tee -a .coldstart/MAP.md`:                   ".coldstart/MAP.md",
+	`rm -r .coldstart/sections/x/closes`:                  ".coldstart/sections/x/closes",
+	`git show HEAD:.env`:                                  ".env",
+	`cd src; git log -p -- ../.env`:                       ".env",
+	`git checkout other -- .coldstart/MAP.md`:             ".coldstart/MAP.md",
+	`rm -rf .coldstart/sections/x`:                        ".coldstart/sections/x/closes/1.json",
+	`rm -rf .git`:                                         ".git/coldstart/baseline",
+	`d=$(git rev-parse --git-dir); echo > $d/coldstart/b`: ".git/coldstart/b",
+	`coldstart start; cat .env`:                           ".env",
+	`pwsh -Command "Get-Content .env"`:                    ".env",
+	`cp /tmp/MAP.md .coldstart`:                           ".coldstart/MAP.md",
 }
 
 func TestJudge_SeesRulesBrokenInsideCompoundCommands(t *testing.T) {
@@ -191,23 +213,33 @@ func TestJudge_DeniesWritesOutsideTheRecordWhilePlanning(t *testing.T) {
 	g := project(t)
 	g.Stance = planning
 	for command, files := range map[string]string{
-		"cat > src/a.go <<EOF\nx\nEOF":                           "src/a.go",
-		`cd src && echo x >> "größe.go"`:                         "src/größe.go",
-		`(cd /tmp); cd /tmp | cat; { make; } &> log`:             "log",
-		`echo x > .coldstart/../src/a.go`:                        "src/a.go",
-		`echo x > .coldstart-notes`:                              ".coldstart-notes",
-		`export F=src; touch "${F}/c.go" $PWD/d.go`:              "src/c.go d.go",
-		`sed -i.bak -e s/a/b/ src/*.go`:                          "src/a.go src/b.go",
-		`sed -Ei s/a/b/ src/a.go`:                                "src/a.go",
-		`perl -pi -e s/a/b/ src/a.go`:                            "src/a.go",
-		`mv src/a.go docs`:                                       "docs/a.go src/a.go",
-		`for f in src/*.go; do sed -i s/a/b/ "$f"; done`:         "src/a.go src/b.go",
-		`mv src/a.go{,.bak}`:                                     "src/a.go.bak src/a.go",
-		`npx prettier --write docs`:                              "docs",
-		`sed -i s/a/b/ .npmrc; yq -i .a=1 ci.yml`:                ".npmrc ci.yml",
-		"cat <<E | git apply\n--- a/src/a.go\n+++ b/src/a.go\nE": "src/a.go",
-		`git -C src rm a.go`:                                     "src/a.go",
-		`dd if=/dev/zero of=blob`:                                "blob",
+		"cat > src/a.go <<EOF\nx\nEOF":                                  "src/a.go",
+		`cd src && echo x >> "größe.go"`:                                "src/größe.go",
+		`(cd /tmp); cd /tmp | cat; { make; } &> log`:                    "log",
+		`echo x > .coldstart/../src/a.go`:                               "src/a.go",
+		`echo x > .coldstart-notes`:                                     ".coldstart-notes",
+		`export F=src; touch "${F}/c.go" $PWD/d.go`:                     "src/c.go d.go",
+		`sed -i.bak -e s/a/b/ src/*.go`:                                 "src/a.go src/b.go",
+		`sed -Ei s/a/b/ src/a.go`:                                       "src/a.go",
+		`perl -pi -e s/a/b/ src/a.go`:                                   "src/a.go",
+		`mv src/a.go docs`:                                              "docs/a.go src/a.go",
+		`for f in src/*.go; do sed -i s/a/b/ "$f"; done`:                "src/a.go src/b.go",
+		`mv src/a.go{,.bak}`:                                            "src/a.go.bak src/a.go",
+		`npx prettier --write docs`:                                     "docs",
+		`sed -i s/a/b/ .npmrc; yq -i .a=1 ci.yml`:                       ".npmrc ci.yml",
+		"cat <<E | git apply\n--- a/src/a.go\n+++ b/src/a.go\nE":        "src/a.go",
+		`git -C src rm a.go`:                                            "src/a.go",
+		`git restore src/a.go; git checkout -- src/b.go`:                "src/a.go src/b.go",
+		`git reset --hard`:                                              ".",
+		`git -C docs clean -fd`:                                         "docs",
+		`cd src && cd - && echo x > docs/b`:                             "docs/b",
+		`pushd /tmp; popd; touch a`:                                     "a",
+		`echo x > "$CLAUDE_PROJECT_DIR/docs/b"`:                         "docs/b",
+		`cd src; cd "$(git rev-parse --show-toplevel)"; touch $(pwd)/a`: "a",
+		`touch a; coldstart start`:                                      "a",
+		`coldstart close --dry-run; touch a`:                            "a",
+		`touch .opencode/plans/run.sh`:                                  ".opencode/plans/run.sh",
+		`dd if=/dev/zero of=blob`:                                       "blob",
 		"cd src && apply_patch <<'E'\n*** Begin Patch\n*** Add File: c.go\n+x\n*** End Patch\nE": "src/c.go",
 		"git apply <<E\n--- a/src/a.go\n+++ /dev/null\nE":                                        "src/a.go",
 	} {
@@ -247,7 +279,7 @@ func TestJudge_ShowsDeparturesFromALiveSession(t *testing.T) {
 	if got, want := judge(g, hosts.Shell, command), "write docs/guide.md; read README.md"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if slices.ContainsFunc(g.Judge(g.Root.Dir, hosts.Action{Kind: hosts.Shell, Text: command}), func(o guard.Objection) bool { return o.Deny }) {
+	if slices.ContainsFunc(g.Judge(g.Root.Dir, hosts.Action{Kind: hosts.Shell, Text: command}), func(o guard.Objection) bool { return o.Effect != record.Warn }) {
 		t.Error("a departure from scope was denied")
 	}
 }
@@ -299,12 +331,22 @@ func FuzzJudge(f *testing.F) {
 	g := project(f)
 	g.Rules, g.Stance = nil, planning
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, kind := range []hosts.Kind{hosts.Shell, hosts.Patch, hosts.Write} {
+		for _, kind := range []hosts.Kind{hosts.Shell, hosts.PowerShell, hosts.Patch, hosts.Write, hosts.Search} {
 			for _, o := range g.Judge(g.Root.Dir, hosts.Action{Kind: kind, Text: text}) {
-				if o.Deny && (!filepath.IsLocal(o.Subject) || layout.InRecord(o.Subject)) {
+				if o.Effect == record.Deny && (!filepath.IsLocal(o.Subject) || layout.InRecord(o.Subject)) {
 					t.Errorf("%s %q was denied over %q", kind, text, o.Subject)
 				}
 			}
 		}
 	})
+}
+
+func TestJudge_HoldsASearchsGlobToTheRulesAlone(t *testing.T) {
+	g := project(t)
+	g.Stance = func() guard.Stance { return guard.Stance{Building: &card.Session{}} }
+	for glob, want := range map[string]string{"**/.env*": "rule .env", "**/*": "", "*.md": "", "README.md": "read README.md"} {
+		if got := judge(g, hosts.Search, glob); got != want {
+			t.Errorf("%s gave %q, want %q", glob, got, want)
+		}
+	}
 }

@@ -7,33 +7,58 @@ import (
 	"strings"
 )
 
-// call follows one simple command. It knows the programs that agents commonly
-// use on files; any other is matched against the shell rules and no more.
+// call follows one simple command.
 func (s *shell) call(args []word, stdin string) {
 	if len(args) == 0 {
 		return
 	}
-	program := strings.TrimSuffix(path.Base(args[0].text), ".exe")
-	args = args[1:]
-	s.trace.commands = append(s.trace.commands, commandLine(program, args))
+	program := programName(args[0].text)
+	if program == "coldstart" {
+		s.coldstart(args[1:])
+		return
+	}
+	s.trace.commands = append(s.trace.commands, commandLine(program, args[1:]))
+	if rest, ok := s.cutOwnCommand(args); ok {
+		s.coldstart(rest)
+		return
+	}
 	if s.nesting >= maxNesting {
 		s.trace.err = errTooDeep
 		return
 	}
 	s.nesting++
 	defer func() { s.nesting-- }()
+	s.program(program, args[1:], stdin)
+}
 
+// programName drops a program's folder, and the ending that it has on Windows.
+func programName(typed string) string {
+	name := path.Base(strings.ReplaceAll(typed, `\`, "/"))
+	if stem, ok := strings.CutSuffix(strings.ToLower(name), ".exe"); ok {
+		return stem
+	}
+	return name
+}
+
+// program knows the programs that agents commonly use on files; any other is matched against the shell rules and no more.
+func (s *shell) program(program string, args []word, stdin string) {
 	switch program {
 	case "cd", "pushd", "popd":
-		s.changeDir(parseOptions(args, "", true).operands)
+		s.changeDir(program, parseOptions(args, "", true).operands)
 	case "read", "unset":
 		for _, name := range args {
 			delete(s.vars, name.text)
 		}
 	case "echo":
 		s.output = joined(args)
+	case "pwd":
+		s.output = s.dir
 	case "git":
 		s.git(args, stdin)
+	case "go":
+		s.goCommand(args)
+	case "mage":
+		s.mage(args)
 	case "patch":
 		s.diff(parseOptions(args, "-p -d -i", false), stdin)
 	case "apply_patch", "applypatch":
@@ -51,12 +76,23 @@ func (s *shell) call(args []word, stdin string) {
 	}
 }
 
-func (s *shell) changeDir(operands []word) {
-	if len(operands) != 1 {
-		s.dir = ""
-		return
+func (s *shell) changeDir(program string, operands []word) {
+	from, to := s.dir, word{}
+	switch {
+	case program == "popd" && s.pushed != nil:
+		to, s.pushed = literal(s.pushed.dir), s.pushed.below
+	case program == "cd" && len(operands) == 0:
+		to = s.vars["HOME"]
+	case len(operands) == 1 && operands[0].text == "-":
+		to = s.vars["OLDPWD"]
+	case len(operands) == 1:
+		to = operands[0]
 	}
-	s.dir = s.locate(operands[0])
+	if program == "pushd" {
+		s.pushed = &dirStack{from, s.pushed}
+	}
+	s.dir = s.locate(to)
+	s.set("OLDPWD", literal(from))
 }
 
 // runner follows a program whose arguments are another command.
@@ -91,6 +127,13 @@ func (s *shell) runner(program string, args []word, stdin string) {
 		case o.has("-c"):
 			s.subshell().run(o.operands[0].text)
 		}
+	case "pwsh", "powershell", "cmd": // the plain commands of cmd read like PowerShell's
+		givesScript := func(arg word) bool {
+			return slices.Contains([]string{"-c", "-command", "/c", "//c"}, strings.ToLower(arg.text))
+		}
+		if i := slices.IndexFunc(args, givesScript); i >= 0 {
+			s.subshell().powerShell(joined(args[i+1:]))
+		}
 	case "eval":
 		s.run(joined(args))
 	}
@@ -100,7 +143,7 @@ func (s *shell) runner(program string, args []word, stdin string) {
 func (s *shell) within(dirs []word) *shell {
 	sub := s.subshell()
 	if len(dirs) > 0 {
-		sub.changeDir(dirs)
+		sub.changeDir("cd", dirs)
 	}
 	return sub
 }
@@ -130,7 +173,9 @@ func (s *shell) reader(program string, args []word) {
 // writer follows a program that makes, changes or removes a file.
 func (s *shell) writer(program string, args []word) {
 	switch program {
-	case "tee", "rm", "unlink":
+	case "rm":
+		s.change(removing, parseOptions(args, "", false).operands)
+	case "tee", "sponge", "unlink":
 		s.write(parseOptions(args, "", false).operands...)
 	case "touch", "truncate":
 		s.write(parseOptions(args, "-d -t -r -s --date --size --reference", false).operands...)
@@ -138,6 +183,10 @@ func (s *shell) writer(program string, args []word) {
 		s.transfer(args)
 	case "mv":
 		s.write(s.transfer(args)...)
+	case "awk", "gawk":
+		if o := parseOptions(args, "-F -v -f -i", false); o.flags["-i"].text == "inplace" {
+			s.write(o.filesAfterScript("-f")...)
+		}
 	case "sed":
 		if files, inPlace := sedFiles(args); inPlace {
 			s.write(files...)
@@ -171,7 +220,8 @@ func (s *shell) writer(program string, args []word) {
 
 // searchedFiles returns the files whose lines grep or rg would show.
 func searchedFiles(program string, args []word) []word {
-	valued := "-e -f -m -d -A -B -C --regexp --file --max-count --context --after-context --before-context --include --exclude --exclude-dir"
+	valued := "-e -f -m -d -A -B -C --regexp --file --max-count --context --after-context --before-context" +
+		" --include --exclude --exclude-dir"
 	silent := []string{"-q", "-c", "-l", "--quiet", "--count", "--files", "--files-with-matches", "--files-without-match"}
 	if program == "rg" {
 		valued += " -g -t -T -j -M -r --glob --iglob --type --type-not --color --sort --max-depth --max-columns --replace"
@@ -230,25 +280,4 @@ func (s *shell) transfer(args []word) (sources []word) {
 		s.write(word{text: path.Join(dest.text, path.Base(from.text)), known: dest.known && from.known})
 	}
 	return sources
-}
-
-func (s *shell) git(args []word, stdin string) {
-	global := parseOptions(args, "-C -c --git-dir --work-tree", true)
-	if len(global.operands) == 0 {
-		return
-	}
-	verb, args := global.operands[0].text, global.operands[1:]
-	o := parseOptions(args, "-p", false)
-	if o.has("--cached", "--check", "--stat", "--dry-run", "-n") {
-		return
-	}
-	switch git := s.within(global.values("-C")); verb {
-	case "rm", "mv":
-		git.writer(verb, args)
-	case "apply":
-		if !o.has("-p") {
-			o.flags["-p"] = literal("1")
-		}
-		git.diff(o, stdin)
-	}
 }

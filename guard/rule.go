@@ -17,6 +17,20 @@ import (
 // maxReason is how much of a rule's text the agent is given.
 const maxReason = 1500
 
+// subjectsOf returns the names that a rule on files is tried on.
+func subjectsOf(rule *record.Rule, files []file) []string {
+	var names []string
+	for _, f := range files {
+		if f.use != undoing {
+			names = append(names, f.names()...)
+		}
+		if f.use == removing && f.real != "" && f.real == f.given { // removing a link leaves what it leads to
+			names = append(names, f.contents(rule.Match)...)
+		}
+	}
+	return names
+}
+
 // firstMatch returns the first subject that the rule matches and does not except.
 func firstMatch(rule *record.Rule, subjects []string) (string, bool) {
 	if len(subjects) == 0 || len(rule.Problems) > 0 {
@@ -67,12 +81,10 @@ func ruleObjection(rule *record.Rule, subject string) Objection {
 	if len(reason) > maxReason {
 		reason = strings.ToValidUTF8(reason[:maxReason], "") + "… (the rest is in " + rule.Path + ")"
 	}
-	deny, verb := rule.Effect == "deny", "warns of"
-	if deny {
-		verb = "forbids"
-	}
-	doing := map[string]string{"read": "reading", "write": "writing", "shell": "running"}[rule.When]
-	return Objection{ByRule, deny, subject, fmt.Sprintf("The rule %s %s %s %s. %s", rule.Slug, verb, doing, phrase.Quote(subject), reason)}
+	verb := map[record.Effect]string{record.Deny: "forbids", record.Ask: "needs a person to approve", record.Warn: "warns of"}
+	doing := map[string]string{"read": "reading", "write": "writing", "shell": "running"}
+	return Objection{ByRule, rule.Effect, subject, fmt.Sprintf("The rule %s %s %s %s. %s",
+		rule.Slug, verb[rule.Effect], doing[rule.When], phrase.Quote(subject), reason)}
 }
 
 // Malformed returns what keeps a rule from being applied: its form, or a pattern.
@@ -99,9 +111,9 @@ func Faults(root *store.Root, rule *record.Rule) problem.List {
 		if kind != hosts.Shell {
 			action.Text = glob.Clean(example)
 		}
-		fired := slices.ContainsFunc(Guard{Root: root, Rules: []*record.Rule{rule}}.Judge(root.Dir, action),
-			func(o Objection) bool { return o.Cause == ByRule })
-		if err := follow(root.Dir, action).err; err != nil {
+		g := Guard{Root: root, Rules: []*record.Rule{rule}}
+		fired := slices.ContainsFunc(g.Judge(root.Dir, action), func(o Objection) bool { return o.Cause == ByRule })
+		if err := g.follow(root.Dir, action).err; err != nil {
 			surprise, fix = fmt.Sprintf("does not parse as a shell command (%v)", err), "write it as you would type it"
 		} else if fired == shouldFire {
 			return

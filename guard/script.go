@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/coldstart/coldstart/record/glob"
 )
 
 // Limits on what is parsed. Go cannot recover from a stack overflow.
@@ -29,22 +31,44 @@ type trace struct {
 	writes   []target
 	parsed   int   // bytes of script
 	err      error // why the rest could not be followed
+
+	printed     map[*syntax.CmdSubst]string // the output of substitutions, where it is known
+	modeChanged bool                        // by a call of Coldstart, so far
 }
 
 // A target is an absolute path, or a pattern that the shell would expand.
 type target struct {
-	path string
-	glob bool
+	path     string
+	glob     bool
+	use      use
+	modeless bool // only rules judge it: the mode may have changed by then, or a search only passes over it
 }
+
+// A use is what happens to a target, where that is more than a plain read or write.
+type use int
+
+const (
+	plain    use = iota
+	removing     // with all that it holds
+	undoing      // its changes are thrown away, which breaks no rule and leaves no scope
+)
 
 // A shell follows a script without running it. Both branches of a condition
 // count, and whatever depends on a command's output is unknown and passed over.
 type shell struct {
 	trace         *trace
-	dir           string          // empty when unknown
+	own           []word // the command by which the project calls Coldstart
+	dir           string // empty when unknown
+	pushed        *dirStack
 	vars          map[string]word // those with known values
 	input, output string          // the known text of the pipes before and after a statement
 	nesting       int
+}
+
+// A dirStack holds the folders that pushd left. It never changes, so subshells share it.
+type dirStack struct {
+	dir   string
+	below *dirStack
 }
 
 func (s *shell) subshell() *shell {
@@ -53,10 +77,17 @@ func (s *shell) subshell() *shell {
 	return &sub
 }
 
-// run follows the statements before any syntax error, since a shell runs those too.
-func (s *shell) run(script string) {
+// admit counts a script towards the limit, and reports whether it is within it.
+func (s *shell) admit(script string) bool {
 	if s.trace.parsed += len(script); s.trace.parsed > maxScript {
 		s.trace.err = errTooLong
+	}
+	return s.trace.parsed <= maxScript
+}
+
+// run follows the statements before any syntax error, since a shell runs those too.
+func (s *shell) run(script string) {
+	if !s.admit(script) {
 		return
 	}
 	for stmt, err := range syntax.NewParser().StmtsSeq(shallowReader{strings.NewReader(script)}) {
@@ -88,7 +119,12 @@ func (s *shell) visit(node syntax.Node) bool {
 		s.subshell().statements(n.Stmts)
 		return false
 	case *syntax.CmdSubst:
-		s.subshell().statements(n.Stmts)
+		sub := s.subshell()
+		sub.statements(n.Stmts)
+		// Only a folder's path is kept: it is how scripts find the project.
+		if len(n.Stmts) == 1 && filepath.IsAbs(sub.output) && len(sub.output) <= maxValue {
+			s.trace.printed[n] = sub.output
+		}
 		return false
 	case *syntax.ProcSubst:
 		s.subshell().statements(n.Stmts)
@@ -111,7 +147,11 @@ func (s *shell) visit(node syntax.Node) bool {
 		}
 		s.set(n.Name.Value, first)
 	case *syntax.DeclClause:
+		for _, arg := range n.Args {
+			syntax.Walk(arg, s.visit)
+		}
 		s.assign(n.Args)
+		return false
 	}
 	return true
 }
@@ -180,25 +220,35 @@ func (s *shell) set(name string, value word) {
 
 // locate returns the absolute path that a word names, or "" if that is unknown.
 func (s *shell) locate(w word) string {
-	switch {
-	case !w.known || w.text == "" || w.text == "-":
-		return ""
-	case filepath.IsAbs(w.text) || w.text[0] == '/': // on Windows, /dev/null is not IsAbs
-		return filepath.Clean(w.text)
-	case s.dir == "":
+	if !w.known || w.text == "" || w.text == "-" {
 		return ""
 	}
-	return filepath.Join(s.dir, w.text)
+	return absolute(s.dir, w.text)
 }
 
-func (s *shell) read(files ...word)  { s.trace.reads = append(s.trace.reads, s.targets(files)...) }
-func (s *shell) write(files ...word) { s.trace.writes = append(s.trace.writes, s.targets(files)...) }
+func (s *shell) read(files ...word) {
+	s.trace.reads = append(s.trace.reads, s.targets(plain, files)...)
+}
+func (s *shell) write(files ...word) { s.change(plain, files) }
 
-func (s *shell) targets(files []word) []target {
+func (s *shell) change(how use, files []word) {
+	s.trace.writes = append(s.trace.writes, s.targets(how, files)...)
+}
+
+// search follows a tool that reads the files which a glob picks. Only the top folder is tried for a leading **.
+func (s *shell) search(pattern string) {
+	if !glob.HasWildcards(pattern) {
+		s.read(literal(pattern))
+	} else if path := s.locate(literal(strings.TrimPrefix(pattern, "**/"))); path != "" {
+		s.trace.reads = append(s.trace.reads, target{path: path, glob: true, modeless: true})
+	}
+}
+
+func (s *shell) targets(how use, files []word) []target {
 	var known []target
 	for _, file := range files {
 		if path := s.locate(file); path != "" {
-			known = append(known, target{path, file.glob})
+			known = append(known, target{path, file.glob, how, s.trace.modeChanged})
 		}
 	}
 	return known

@@ -10,7 +10,7 @@ import (
 const (
 	maxVars    = 64
 	maxValue   = 4096
-	maxChoices = 32 // in a word with braces
+	maxChoices = 32 // that one word becomes
 )
 
 // A word is one argument, with its quotes removed.
@@ -45,6 +45,15 @@ func (s *shell) expand(w *syntax.Word) word {
 // fields returns the one or more arguments that a word becomes. Of several {a,b} it knows none.
 func (s *shell) fields(w *syntax.Word) []word {
 	whole := s.expand(w)
+	if _, isVariable := w.Parts[0].(*syntax.ParamExp); isVariable && len(w.Parts) == 1 && whole.known {
+		if texts := strings.Fields(whole.text); len(texts) > 1 && len(texts) <= maxChoices {
+			split := make([]word, len(texts))
+			for i, text := range texts {
+				split[i] = word{text: text, known: true, glob: whole.glob}
+			}
+			return split
+		}
+	}
 	before, rest, _ := strings.Cut(whole.text, "{")
 	list, after, closed := strings.Cut(rest, "}")
 	if !whole.brace || !whole.known || !closed || !strings.Contains(list, ",") {
@@ -80,6 +89,10 @@ func (s *shell) expandParts(out *word, text *strings.Builder, parts []syntax.Wor
 			out.glob = out.glob || value.glob
 			text.WriteString(value.text)
 		default:
+			if substitution, ok := p.(*syntax.CmdSubst); ok && s.trace.printed[substitution] != "" {
+				text.WriteString(s.trace.printed[substitution])
+				continue
+			}
 			out.known = false
 			text.WriteString("$(...)")
 		}

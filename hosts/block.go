@@ -2,6 +2,7 @@ package hosts
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -13,10 +14,28 @@ const (
 	blockEnd   = "<!-- coldstart:end -->"
 )
 
-// Block returns the text as it stands in an instruction file, between its markers.
-func Block(text string) string {
-	text = strings.Trim(strings.ReplaceAll(strings.TrimPrefix(text, bom), "\r\n", "\n"), "\r\n")
-	return blockBegin + "\n" + text + "\n" + blockEnd
+const defaultTitle = "Coldstart"
+
+// Block returns the text as it stands in an instruction file of the user's, between its markers.
+func Block(text string) string { return block(text, "## ") }
+
+// block gives the text a title, unless it opens with a lesser heading. Linters want a file to open with
+// its only first-level heading, so the level depends on where the block stands.
+func block(text, level string) string {
+	title, body := CutTitle(text)
+	if title != "" || !strings.HasPrefix(body, "#") {
+		body = strings.TrimRight(level+cmp.Or(title, defaultTitle)+"\n\n"+body, "\n")
+	}
+	return blockBegin + "\n\n" + body + "\n\n" + blockEnd
+}
+
+// CutTitle splits Markdown into the text of the first-level heading that opens it, if one does, and the rest.
+func CutTitle(text string) (title, body string) {
+	body = strings.Trim(strings.ReplaceAll(strings.TrimPrefix(text, bom), "\r\n", "\n"), "\r\n")
+	if rest, ok := strings.CutPrefix(body, "# "); ok {
+		title, body, _ = strings.Cut(rest, "\n")
+	}
+	return title, strings.TrimLeft(body, "\n")
 }
 
 // SetBlock returns an instruction file with the text as its Coldstart block.
@@ -36,7 +55,11 @@ func SetBlock(present []byte, text string) ([]byte, error) {
 	if start >= 0 {
 		eol = lineEnd(present[start:])
 	}
-	block := withLineEnd([]byte(Block(text)), eol)
+	level := "## "
+	if start == 0 || present == nil {
+		level = "# "
+	}
+	block := withLineEnd([]byte(block(text, level)), eol)
 
 	var wired []byte
 	switch {

@@ -8,27 +8,59 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// shellCommand returns the POSIX command for a hook. It exits 0 whatever
-// happens, because Gemini and Copilot deny every tool when a hook is missing.
-// Under any command, it holds the words that WiredIn looks for.
-func (h Host) shellCommand(event Event, command string) string {
-	args := fmt.Sprintf(" hook %s %s", h.Name, event)
-	otherwise := "true"
-	if event == Open {
-		otherwise = "echo '" + strings.TrimSpace(string(h.Encode(Open, Call{}, Reply{Context: missing}))) + "'"
+// Claude and Gemini give one command to a POSIX shell or, on Windows, to PowerShell, whose version 5 has no ||.
+// To PowerShell, posixBegin passes the argument # and opens a comment, which posixEnd closes. To a POSIX shell,
+// posixBegin expands to nothing and posixEnd is a comment.
+const (
+	posixBegin = " `# <#`"
+	posixEnd   = " #>; trap { continue }; exit 0"
+)
+
+// posixExit keeps a POSIX shell from running lines that Cursor, which loads Claude's hooks too, adds to a command.
+const posixExit = "; exit"
+
+// call returns the simple command that runs a hook. Every shell reads it alike.
+func (h Host) call(event Event, command string) string {
+	return fmt.Sprintf("%s hook %s %s", command, h.Name, event)
+}
+
+// hookCommand returns what the host's settings give as a hook's command, with the note as a comment.
+func (h Host) hookCommand(event Event, command, note string) string {
+	call, comments := h.call(event, command), h.comments(event, command, note)
+	switch {
+	case h.Name == Claude || h.Name == Gemini:
+		return call + posixBegin + h.fallback(event) + posixExit + comments + posixEnd
+	case h.Name != Cursor:
+		return call + h.fallback(event) + comments // Windows has a key of its own
+	case comments != "":
+		// Cursor puts shell text of its own around the command, which must so be one call and no more.
+		return call + " '" + comments[1:] + "'"
 	}
-	line := command + args + " 2>/dev/null || " + otherwise
-	if !strings.HasSuffix(command, "coldstart") {
-		line += " # coldstart" + args
+	return call
+}
+
+// fallback makes a POSIX command exit 0, since Gemini and Copilot deny every tool when a hook is missing.
+func (h Host) fallback(event Event) string {
+	if event != Open {
+		return " 2>/dev/null || true"
 	}
-	return line
+	return " 2>/dev/null || echo '" + strings.TrimSpace(string(h.Encode(Open, Call{}, Reply{Context: missing}))) + "'"
+}
+
+// comments returns the note and, for a command of another name, the words that WiredIn looks for.
+func (h Host) comments(event Event, command, note string) string {
+	if strings.HasSuffix(command, "coldstart") {
+		return note
+	}
+	return " # " + h.call(event, "coldstart") + note
 }
 
 // IsCommand reports whether shell text is one program with its arguments, and so
 // can begin a hook. A syntax error there would exit 2, which denies every tool.
 func IsCommand(text string) bool {
 	h, _ := Lookup(Claude)
-	return strings.TrimSpace(text) != "" && !strings.ContainsAny(text, "\r\n") && h.ownsCommand(h.shellCommand(Tool, text))
+	return strings.TrimSpace(text) != "" && !strings.ContainsAny(text, "\r\n") &&
+		h.ownsCommand(h.hookCommand(Tool, text, ""))
 }
 
 // ownsCommand tells our command, even one that has lost its fallback, from a
@@ -38,6 +70,7 @@ func (h Host) ownsCommand(command string) bool {
 	if len(command) > longest || !h.WiredIn([]byte(command)) {
 		return false
 	}
+	command = strings.NewReplacer(posixBegin, "", posixExit+" #", " #").Replace(command)
 	script, err := syntax.NewParser(syntax.Variant(syntax.LangPOSIX)).Parse(strings.NewReader(command), "")
 	if err != nil || len(script.Stmts) != 1 {
 		return false
@@ -49,6 +82,9 @@ func (h Host) ownsCommand(command string) bool {
 		}
 	}
 	args := words(call)
+	if len(args) > 0 && args[len(args)-1] == "" {
+		args = args[:len(args)-1] // a note in quotes
+	}
 	return len(args) > 3 && slices.Equal(args[len(args)-3:len(args)-1], []string{"hook", h.Name})
 }
 

@@ -182,13 +182,3 @@ func (d document) remove(container, value *hujson.Value) []byte {
 	}
 	return slices.Concat(before, after)
 }
-
-// holdsOnly reports whether the container has nothing but the value, not even a comment.
-func (d document) holdsOnly(container, value *hujson.Value) bool {
-	siblings := items(container)
-	if len(siblings) != 1 {
-		return false
-	}
-	around := slices.Concat(d.text[container.StartOffset:siblings[0].start], d.text[value.EndOffset:container.EndOffset])
-	return !bytes.ContainsRune(around, '/')
-}

@@ -32,17 +32,21 @@ type Host struct {
 	Instructions string // the file that it always loads
 	Fallback     string // the file that it loads only while Instructions does not exist, if any
 	Skills       string // the folder that it finds NAME/SKILL.md in
-	HookFile     string // empty if its hooks are not wired
+	HookFile     string // the file that holds its hooks
 	Trust        string // what a user must do before it runs a project's hooks, if anything
 
 	signs []string // paths that show that a project uses it
 	hooks []hook
+	flat  bool // its hooks are not in groups
+	// It puts a hook's question to a person, and takes having none for a no. Codex and Cursor pass over a question,
+	// and a headless Gemini, which its payload does not tell from another, waits for ever.
+	asks bool
 }
 
 // An Event is a moment at which a host calls Coldstart.
 type Event string
 
-// Every host with hooks has Open, Tool and Stop. The others fill gaps.
+// Every host has Open, Tool and Stop. The others fill gaps.
 const (
 	Open    Event = "open"    // a conversation begins, or begins again after compaction
 	Tool    Event = "tool"    // a tool is about to run
@@ -65,7 +69,7 @@ func All() []Host {
 		{
 			Name: Claude, Instructions: "CLAUDE.md", Fallback: "AGENTS.md", Skills: ".claude/skills",
 			HookFile: ".claude/settings.json", Trust: "start it in the project's top folder",
-			signs: []string{".claude", "CLAUDE.md"}, hooks: claudeHooks,
+			signs: []string{".claude", "CLAUDE.md"}, hooks: claudeHooks, asks: true,
 		},
 		{
 			Name: Codex, Instructions: "AGENTS.md", Skills: ".agents/skills",
@@ -89,7 +93,10 @@ func All() []Host {
 			Name: Copilot, Instructions: "AGENTS.md", Skills: ".agents/skills",
 			HookFile: ".github/hooks/coldstart.json", Trust: "trust the project's folder",
 			signs: []string{".github/copilot-instructions.md", ".github/instructions", ".github/skills", ".github/hooks"},
-			hooks: []hook{{Open, "sessionStart", ""}, {Tool, "preToolUse", ""}, {Stop, "agentStop", ""}, {Compact, "preCompact", ""}},
+			hooks: []hook{
+				{Open, "sessionStart", ""}, {Tool, "preToolUse", ""}, {Stop, "agentStop", ""}, {Compact, "preCompact", ""},
+			},
+			flat: true, asks: true,
 		},
 		{
 			Name: OpenCode, Instructions: "AGENTS.md", Fallback: "CLAUDE.md", Skills: ".agents/skills",
@@ -99,7 +106,15 @@ func All() []Host {
 		},
 		{
 			Name: Cursor, Instructions: "AGENTS.md", Skills: ".agents/skills",
-			signs: []string{".cursor", ".cursorrules"},
+			HookFile: ".cursor/hooks.json", Trust: "trust the workspace",
+			signs: []string{".cursor", ".cursorrules"}, flat: true,
+			hooks: []hook{
+				{Open, "sessionStart", ""},
+				{Tool, "preToolUse", ""},
+				{After, "postToolUse", ""},
+				{Stop, "stop", ""},
+				{Compact, "preCompact", ""},
+			},
 		},
 	}
 }

@@ -2,6 +2,7 @@ package hosts_test
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,24 +16,35 @@ type action = hosts.Action
 // payloads are in the shapes that the real clients send.
 var payloads = []struct {
 	host, fields string
-	want         action
+	want         []action
 }{
-	{hosts.Claude, `"tool_name":"Read","tool_input":{"file_path":"/p/a","limit":5}`, action{Kind: hosts.Read, Text: "/p/a"}},
-	{hosts.Claude, `"tool_name":"Edit","tool_input":{"file_path":"/p/a","replace_all":false}`, action{Kind: hosts.Write, Text: "/p/a"}},
-	{hosts.Claude, `"tool_name":"NotebookEdit","tool_input":{"notebook_path":"/p/a"}`, action{Kind: hosts.Write, Text: "/p/a"}},
-	{hosts.Claude, `"tool_name":"Bash","tool_input":{"command":"ls","description":"List"}`, action{Kind: hosts.Shell, Text: "ls"}},
-	{hosts.Claude, `"tool_name":"Grep","tool_input":{"pattern":"x","path":"/p/a"}`, action{Kind: hosts.Read, Text: "/p/a"}},
-	{hosts.Claude, `"tool_name":"Grep","tool_input":{"pattern":"x"}`, action{}},
-	{hosts.Claude, `"tool_name":"mcp__db__write","tool_input":{"path":[1]}`, action{}},
-	{hosts.Claude, `"hook_event_name":"SessionStart","source":"compact"`, action{}},
-	{hosts.Codex, `"tool_name":"apply_patch","tool_input":{"command":PATCH}`, action{Kind: hosts.Patch, Text: patch}},
-	{hosts.Gemini, `"timestamp":"2027-01-01T00:00:00Z","tool_name":"replace","tool_input":{"file_path":"a"}`, action{Kind: hosts.Write, Text: "a"}},
-	{hosts.Gemini, `"tool_name":"run_shell_command","tool_input":{"command":"ls","dir_path":"b"}`, action{Kind: hosts.Shell, Text: "ls", Dir: "b"}},
-	{hosts.Copilot, `"timestamp":1,"toolName":"view","toolArgs":{"path":"/p/a"}`, action{Kind: hosts.Read, Text: "/p/a"}},
-	{hosts.Copilot, `"toolName":"create","toolArgs":"{\"path\":\"/p/a\"}"`, action{Kind: hosts.Write, Text: "/p/a"}},
-	{hosts.Copilot, `"toolName":"apply_patch","toolArgs":PATCH`, action{Kind: hosts.Patch, Text: patch}},
-	{hosts.OpenCode, `"input":{"tool":"write","sessionID":"s"},"output":{"args":{"filePath":"/p/a"}}`, action{Kind: hosts.Write, Text: "/p/a"}},
-	{hosts.OpenCode, `"input":{"tool":"apply_patch","sessionID":"s"},"output":{"args":{"patchText":PATCH}}`, action{Kind: hosts.Patch, Text: patch}},
+	{hosts.Claude, `"tool_name":"Read","tool_input":{"file_path":"/p/a","limit":5}`, []action{{Kind: hosts.Read, Text: "/p/a"}}},
+	{hosts.Claude, `"tool_name":"Edit","tool_input":{"file_path":"/p/a","replace_all":false}`, []action{{Kind: hosts.Write, Text: "/p/a"}}},
+	{hosts.Claude, `"tool_name":"NotebookEdit","tool_input":{"notebook_path":"/p/a"}`, []action{{Kind: hosts.Write, Text: "/p/a"}}},
+	{hosts.Claude, `"tool_name":"Bash","tool_input":{"command":"ls","description":"List"}`, []action{{Kind: hosts.Shell, Text: "ls"}}},
+	{hosts.Claude, `"tool_name":"Grep","tool_input":{"pattern":"x","path":"/p/a"}`, []action{{Kind: hosts.Read, Text: "/p/a"}}},
+	{hosts.Claude, `"tool_name":"Grep","tool_input":{"pattern":"x"}`, nil},
+	{hosts.Claude, `"tool_name":"mcp__db__write","tool_input":{"path":[1]}`, nil},
+	{hosts.Claude, `"hook_event_name":"SessionStart","source":"compact"`, nil},
+	{hosts.Claude, `"tool_name":"Grep","tool_input":{"path":"b","glob":".env*"}`, []action{{Kind: hosts.Read, Text: "b"}, {Kind: hosts.Search, Text: ".env*", Dir: "b"}}},
+	{hosts.Claude, `"tool_name":"PowerShell","tool_input":{"command":"ls"}`, []action{{Kind: hosts.PowerShell, Text: "ls"}}},
+	{hosts.Claude, `"tool_name":"Monitor","tool_input":{"command":"ls"}`, []action{{Kind: hosts.Shell, Text: "ls"}}},
+	{hosts.Copilot, `"toolName":"grep","toolArgs":{"paths":"a"}`, []action{{Kind: hosts.Read, Text: "a"}}},
+	{hosts.Copilot, `"toolName":"rg","toolArgs":{"paths":["a","b"],"glob":"!c"}`, []action{{Kind: hosts.Read, Text: "a"}, {Kind: hosts.Read, Text: "b"}}},
+	{hosts.Copilot, `"toolName":"str_replace_editor","toolArgs":{"command":"view","path":"a"}`, []action{{Kind: hosts.Read, Text: "a"}}},
+	{hosts.Copilot, `"toolName":"str_replace_editor","toolArgs":{"command":"insert","path":"a"}`, []action{{Kind: hosts.Write, Text: "a"}}},
+	{hosts.Gemini, `"tool_name":"read_many_files","tool_input":{"include":["./a"]}`, []action{{Kind: hosts.Search, Text: "a"}}},
+	{hosts.Gemini, `"tool_name":"grep_search","tool_input":{"include_pattern":"*.go"}`, []action{{Kind: hosts.Search, Text: "*.go"}}},
+	{hosts.Cursor, `"tool_name":"Shell","tool_input":{"command":"ls","working_directory":"b"}`, []action{{Kind: hosts.Shell, Text: "ls", Dir: "b"}}},
+	{hosts.Cursor, `"tool_name":"Delete","tool_input":{"file_path":"/p/a"}`, []action{{Kind: hosts.Write, Text: "/p/a"}}},
+	{hosts.Codex, `"tool_name":"apply_patch","tool_input":{"command":PATCH}`, []action{{Kind: hosts.Patch, Text: patch}}},
+	{hosts.Gemini, `"timestamp":"2027-01-01T00:00:00Z","tool_name":"replace","tool_input":{"file_path":"a"}`, []action{{Kind: hosts.Write, Text: "a"}}},
+	{hosts.Gemini, `"tool_name":"run_shell_command","tool_input":{"command":"ls","dir_path":"b"}`, []action{{Kind: hosts.Shell, Text: "ls", Dir: "b"}}},
+	{hosts.Copilot, `"timestamp":1,"toolName":"view","toolArgs":{"path":"/p/a"}`, []action{{Kind: hosts.Read, Text: "/p/a"}}},
+	{hosts.Copilot, `"toolName":"create","toolArgs":"{\"path\":\"/p/a\"}"`, []action{{Kind: hosts.Write, Text: "/p/a"}}},
+	{hosts.Copilot, `"toolName":"apply_patch","toolArgs":PATCH`, []action{{Kind: hosts.Patch, Text: patch}}},
+	{hosts.OpenCode, `"input":{"tool":"write","sessionID":"s"},"output":{"args":{"filePath":"/p/a"}}`, []action{{Kind: hosts.Write, Text: "/p/a"}}},
+	{hosts.OpenCode, `"input":{"tool":"apply_patch","sessionID":"s"},"output":{"args":{"patchText":PATCH}}`, []action{{Kind: hosts.Patch, Text: patch}}},
 }
 
 func payload(host, fields string) string {
@@ -40,6 +52,8 @@ func payload(host, fields string) string {
 	switch host {
 	case hosts.Copilot:
 		common = `"sessionId":"s","cwd":"/p",`
+	case hosts.Cursor:
+		common = `"conversation_id":"s","cwd":"","workspace_roots":["/p"],"cursor_version":"3.0",`
 	case hosts.OpenCode:
 		common = `"directory":"/p",`
 	}
@@ -50,8 +64,8 @@ func payload(host, fields string) string {
 func TestDecode_ReadsEveryDialect(t *testing.T) {
 	for _, p := range payloads {
 		got, err := host(t, p.host).Decode(strings.NewReader(payload(p.host, p.fields)))
-		if want := (hosts.Call{Conversation: "s", Dir: "/p", Action: p.want}); err != nil || got != want {
-			t.Errorf("%s %s:\n got %+v, %v\nwant %+v", p.host, p.fields, got, err, want)
+		if err != nil || got.Conversation != "s" || got.Dir != "/p" || !slices.Equal(got.Actions, p.want) {
+			t.Errorf("%s %s:\n got %+v, %v\nwant %+v", p.host, p.fields, got, err, p.want)
 		}
 	}
 }
@@ -70,7 +84,7 @@ func TestDecode_NamesWhatIsWrong(t *testing.T) {
 }
 
 func TestEncode_SpeaksEachDialect(t *testing.T) {
-	note, refusal := hosts.Reply{Context: "a<b"}, hosts.Reply{Refusal: "no"}
+	note, refusal, question := hosts.Reply{Context: "a<b"}, hosts.Reply{Refusal: "no"}, hosts.Reply{Question: "ok?"}
 	for _, c := range []struct {
 		host  string
 		event hosts.Event
@@ -87,7 +101,13 @@ func TestEncode_SpeaksEachDialect(t *testing.T) {
 		{hosts.Gemini, hosts.After, note, `{"hookSpecificOutput":{"hookEventName":"AfterTool","additionalContext":"a<b"}}`},
 		{hosts.Copilot, hosts.Open, note, `{"additionalContext":"a<b"}`},
 		{hosts.Copilot, hosts.Tool, refusal, `{"permissionDecision":"deny","permissionDecisionReason":"no"}`},
-		{hosts.Cursor, hosts.Open, note, ""},
+		{hosts.Claude, hosts.Tool, question, `{"hookSpecificOutput":{"hookEventName":"PreToolUse","permissionDecision":"ask","permissionDecisionReason":"ok?"}}`},
+		{hosts.Copilot, hosts.Tool, question, `{"permissionDecision":"ask","permissionDecisionReason":"ok?"}`},
+		{hosts.Copilot, hosts.Open, hosts.Reply{Context: "é😀"}, `{"additionalContext":"\u00e9\ud83d\ude00"}`},
+		{hosts.Cursor, hosts.Open, note, `{"additional_context":"a<b"}`},
+		{hosts.Cursor, hosts.Tool, note, ""},
+		{hosts.Cursor, hosts.Tool, refusal, `{"permission":"deny","agent_message":"no","user_message":"no"}`},
+		{hosts.Cursor, hosts.Stop, refusal, `{"followup_message":"no"}`},
 	} {
 		if got := strings.TrimSpace(string(host(t, c.host).Encode(c.event, hosts.Call{}, c.reply))); got != c.want {
 			t.Errorf("%s %s %+v:\n got %s\nwant %s", c.host, c.event, c.reply, got, c.want)
@@ -102,10 +122,10 @@ func FuzzDecode(f *testing.F) {
 	f.Fuzz(func(t *testing.T, input string) {
 		for _, h := range hosts.All() {
 			call, err := h.Decode(strings.NewReader(input))
-			if err != nil && call.Action != (action{}) {
-				t.Errorf("%s: an action %+v beside the error %v", h.Name, call.Action, err)
+			if err != nil && call.Actions != nil {
+				t.Errorf("%s: an action %+v beside the error %v", h.Name, call.Actions, err)
 			}
-			if out := h.Encode(hosts.Tool, call, hosts.Reply{Refusal: call.Action.Text}); out != nil && !json.Valid(out) {
+			if out := h.Encode(hosts.Tool, call, hosts.Reply{Refusal: input}); out != nil && !json.Valid(out) {
 				t.Errorf("%s: the reply is not JSON: %s", h.Name, out)
 			}
 		}

@@ -3,19 +3,23 @@ package hosts
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"slices"
+	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // A Reply is what a hook has to say. It cannot allow a tool: a reply without a
-// Refusal leaves the host's own permissions to decide.
+// Refusal or a Question leaves the host's own permissions to decide.
 type Reply struct {
-	Context string // text for the model
-	Refusal string // why the tool may not run, or why the turn should not end
+	Context  string // text for the model
+	Refusal  string // why the tool may not run, or why the turn should not end
+	Question string // why a person must approve the tool; only for a call that CanAsk
 }
 
 // TakesContext reports whether context given at the event reaches the model.
 func (h Host) TakesContext(event Event) bool {
-	return event == Open || event == After || event == Tool && h.Name != Gemini
+	return event == Open || event == After || event == Tool && h.Name != Gemini && h.Name != Cursor
 }
 
 // answer is the union of the dialects. Unset keys must stay out of the JSON:
@@ -29,6 +33,15 @@ type answer struct {
 	Decision string `json:"decision,omitempty"`
 	Reason   string `json:"reason,omitempty"`
 	Notice   string `json:"systemMessage,omitempty"`
+	cursorAnswer
+}
+
+type cursorAnswer struct {
+	Added    string `json:"additional_context,omitempty"`
+	Verdict  string `json:"permission,omitempty"`
+	ForAgent string `json:"agent_message,omitempty"`
+	ForUser  string `json:"user_message,omitempty"`
+	FollowUp string `json:"followup_message,omitempty"`
 }
 
 type verdict struct {
@@ -46,10 +59,18 @@ func (h Host) Encode(event Event, call Call, reply Reply) []byte {
 	v := verdict{Context: reply.Context}
 	if reply.Refusal != "" {
 		v.Permission, v.Why = "deny", reply.Refusal
+	} else if reply.Question != "" {
+		v.Permission, v.Why = "ask", reply.Question
 	}
 
 	var a answer
 	switch {
+	case h.Name == Cursor && event == Stop:
+		a.FollowUp = reply.Refusal
+	case h.Name == Cursor && event == Tool:
+		a.Verdict, a.ForAgent, a.ForUser = v.Permission, v.Why, v.Why
+	case h.Name == Cursor:
+		a.Added = reply.Context
 	case event == Stop && reply.Refusal != "":
 		a.Decision, a.Reason = "block", reply.Refusal
 	case h.Name == Gemini && reply.Refusal != "":
@@ -60,11 +81,27 @@ func (h Host) Encode(event Event, call Call, reply Reply) []byte {
 		a.verdict = v
 	default:
 		a.Nested.Event, a.Nested.verdict = h.hooks[i].name, v
-		if call.ViaCopilot {
+		if call.Borrower == Copilot {
 			a.Context = v.Context // it obeys a nested denial, but not nested context
 		}
 	}
-	return append(marshal(a), '\n')
+	if a == (answer{}) {
+		return nil
+	}
+	return append(inASCII(marshal(a)), '\n')
+}
+
+// inASCII escapes the rest of Unicode in JSON, since Windows PowerShell recodes what a hook prints.
+func inASCII(text []byte) []byte {
+	var out []byte
+	for _, unit := range utf16.Encode(bytes.Runes(text)) {
+		if unit < utf8.RuneSelf {
+			out = append(out, byte(unit))
+		} else {
+			out = fmt.Appendf(out, `\u%04x`, unit)
+		}
+	}
+	return out
 }
 
 // marshal returns compact JSON that leaves <, > and & readable.

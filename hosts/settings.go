@@ -2,21 +2,22 @@ package hosts
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/tailscale/hujson"
 )
 
-// Claude, Codex and Gemini keep hooks in a file that is the user's:
+// Every host but OpenCode keeps hooks in a JSON file that the user may share, in one of two shapes:
 //
 //	{"hooks": {EVENT: [{"matcher": M, "hooks": [HANDLER]}]}}
+//	{"version": 1, "hooks": {EVENT: [HANDLER]}}                  (flat)
 //
 // Unwiring removes our handlers, and then each container that this leaves
 // empty. But a container may have been there, empty, before we came. Only the
 // file itself can tell another clone so, and therefore the handler that first
-// fills one says which it was, in a shell comment at the end of its command.
+// fills one says which it was, in a comment in its command.
 const (
 	keepNote  = " # uninstall keeps the empty "
 	keepFile  = "file"
@@ -25,32 +26,27 @@ const (
 	keepList  = "list"
 )
 
-type group struct {
-	Matcher string    `json:"matcher,omitempty"`
-	Hooks   []handler `json:"hooks"`
-}
+// groupLevel is a group's place in installed.chain.
+const groupLevel = 3
 
-type handler struct {
-	Type    string `json:"type"`
-	Command string `json:"command"`
-	Timeout int    `json:"timeout"`
-}
-
-func (h Host) handler(k hook, command string) handler {
-	wait := timeout
-	if h.Name == Gemini {
-		wait *= 1000 // it counts milliseconds
-	}
-	return handler{"command", h.shellCommand(k.event, command), wait}
-}
+// versionKey is the key that a flat file has even when it is empty.
+const versionKey = "version"
 
 func (h Host) wireSettings(present []byte, command string) ([]byte, error) {
+	added := map[string]additions{}
 	if h.WiredIn(present) {
 		doc, err := parseDocument(present)
 		if err != nil {
 			return nil, err
 		}
-		if h.current(doc, command) {
+		found := h.installed(doc)
+		for _, in := range found {
+			if err := checkObeyed(doc, in); err != nil {
+				return nil, err
+			}
+			added[in.event] = h.additions(in)
+		}
+		if h.current(found, command) {
 			return present, nil
 		}
 		if present, err = h.unwireSettings(present); err != nil {
@@ -61,7 +57,11 @@ func (h Host) wireSettings(present []byte, command string) ([]byte, error) {
 	// A file with no JSON in it gets an object to fill, which is ours to remove.
 	text, keep := present, keepTop
 	if blank := bytes.TrimPrefix(present, []byte(bom)); len(bytes.TrimSpace(blank)) == 0 {
-		text, keep = slices.Concat(present, []byte("{}"+lineEnd(present))), keepFile
+		empty := "{}\n"
+		if h.flat {
+			empty = fmt.Sprintf("{\n  %q: 1\n}\n", versionKey)
+		}
+		text, keep = slices.Concat(present, withLineEnd([]byte(empty), lineEnd(present))), keepFile
 		if present == nil {
 			keep = ""
 		}
@@ -71,90 +71,102 @@ func (h Host) wireSettings(present []byte, command string) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		if text, err = addHandler(doc, k, h.handler(k, command), keep); err != nil {
+		entry := func(note string) []byte { return h.entry(k, command, note, added[k.name]) }
+		if text, err = h.addEntry(doc, k.name, entry, keep); err != nil {
 			return nil, err
 		}
 	}
 	return text, nil
 }
 
-// addHandler makes one insertion, in the deepest container that already exists.
+// entry returns the element of an event's list that holds our handler.
+func (h Host) entry(k hook, command, note string, added additions) []byte {
+	handler := h.handler(k.event, command, note).with(added.handler).json()
+	if h.flat {
+		return handler
+	}
+	var group object
+	if k.matcher != "" {
+		group = object{{"matcher", marshal(k.matcher)}}
+	}
+	return group.with(added.group).with(object{{"hooks", list(handler)}}).json()
+}
+
+// addEntry makes one insertion, in the deepest container that already exists.
 // keep is the note to leave if that is the empty top object.
-func addHandler(doc document, k hook, ours handler, keep string) ([]byte, error) {
-	entry := func(into *hujson.Value, note string) group {
-		if note != "" && len(items(into)) == 0 {
-			ours.Command += keepNote + note
+func (h Host) addEntry(doc document, event string, entry func(note string) []byte, keep string) ([]byte, error) {
+	entryFor := func(siblings []item, keep string) []byte {
+		if len(siblings) > 0 {
+			return entry("")
 		}
-		return group{k.matcher, []handler{ours}}
+		return entry(noteToKeep(keep))
+	}
+	if h.flat && member(doc.top, versionKey) == nil {
+		return nil, errors.New(`the settings lack "version": 1, which the host needs, so the file is left alone`)
 	}
 	hooks := member(doc.top, "hooks")
 	if hooks == nil {
-		return doc.insert(doc.top, "hooks", marshal(map[string][]group{k.name: {entry(doc.top, keep)}})), nil
+		return doc.insert(doc.top, "hooks", object{{event, list(entryFor(h.content(doc, doc.top), keep))}}.json()), nil
 	}
 	if hooks.Value.Kind() != '{' {
 		return nil, doc.errorAt(hooks, `"hooks" is not an object`)
 	}
-	list := member(hooks, k.name)
-	if list == nil {
-		return doc.insert(hooks, k.name, marshal([]group{entry(hooks, keepHooks)})), nil
+	entries := member(hooks, event)
+	if entries == nil {
+		return doc.insert(hooks, event, list(entryFor(items(hooks), keepHooks))), nil
 	}
-	if list.Value.Kind() != '[' {
-		return nil, doc.errorAt(list, fmt.Sprintf("%q is not a list", k.name))
+	if entries.Value.Kind() != '[' {
+		return nil, doc.errorAt(entries, fmt.Sprintf("%q is not a list", event))
 	}
-	return doc.insert(list, "", marshal(entry(list, keepList))), nil
+	return doc.insert(entries, "", entryFor(items(entries), keepList)), nil
 }
 
-// An installed is one of our handlers, as found in a settings file.
-type installed struct {
-	event   string
-	command string // without the note
-	keep    string
-	// The values from the top object down: top, hooks, list, group, handlers, handler.
-	chain []*hujson.Value
-}
-
-func (h Host) installed(doc document) []installed {
-	var found []installed
-	hooks := member(doc.top, "hooks")
-	for _, list := range items(hooks) {
-		for _, group := range items(list.value) {
-			handlers := member(group.value, "hooks")
-			for _, handler := range items(handlers) {
-				if text := stringOf(member(handler.value, "command")); h.ownsCommand(text) {
-					command, keep, _ := strings.Cut(text, keepNote)
-					chain := []*hujson.Value{doc.top, hooks, list.value, group.value, handlers, handler.value}
-					found = append(found, installed{list.name, command, keep, chain})
-				}
-			}
-		}
+func noteToKeep(container string) string {
+	if container == "" {
+		return ""
 	}
-	return found
+	return keepNote + container
 }
 
-// current reports whether the file has exactly our handlers, however it has
+// content returns a container's items, less a flat file's version.
+func (h Host) content(doc document, container *hujson.Value) []item {
+	return slices.DeleteFunc(items(container), func(it item) bool {
+		return h.flat && container == doc.top && it.name == versionKey
+	})
+}
+
+// holdsOnly reports whether the container has nothing but the value, not even a comment.
+func (h Host) holdsOnly(doc document, container, value *hujson.Value) bool {
+	content := h.content(doc, container)
+	if len(content) != 1 {
+		return false
+	}
+	around := slices.Concat(doc.text[container.StartOffset:content[0].start], doc.text[value.EndOffset:container.EndOffset])
+	return !bytes.ContainsRune(around, '/')
+}
+
+// current reports whether the handlers are those that Wire would write, but for the user's additions.
+func (h Host) current(found []installed, command string) bool {
+	windowsKey, _ := h.windowsCommand("")
+	return h.hasHandlers(found, func(event Event, in installed) bool {
+		return in.command == h.hookCommand(event, command, noteToKeep(in.keep)) &&
+			(windowsKey == "" || member(in.handler(), windowsKey) != nil)
+	})
+}
+
+// hasHandlers reports whether there is exactly one good handler for each hook, however the file has
 // been formatted and whatever stands around them.
-func (h Host) current(doc document, command string) bool {
-	found := h.installed(doc)
+func (h Host) hasHandlers(found []installed, good func(Event, installed) bool) bool {
 	for _, k := range h.hooks {
-		want := h.handler(k, command)
 		matches := func(in installed) bool {
-			group, handler := in.chain[3], in.chain[5]
-			return in.event == k.name && in.command == want.Command && stringOf(member(group, "matcher")) == k.matcher &&
-				stringOf(member(handler, "type")) == want.Type && onlyTuned(handler)
+			return in.event == k.name && stringOf(member(in.group(), "matcher")) == k.matcher &&
+				stringOf(member(in.handler(), "type")) == "command" && good(k.event, in)
 		}
 		if !slices.ContainsFunc(found, matches) {
 			return false
 		}
 	}
 	return len(found) == len(h.hooks)
-}
-
-// onlyTuned reports whether a handler has no key, such as "async" or "if",
-// that could keep it from being obeyed. Its timeout is the user's to change.
-func onlyTuned(handler *hujson.Value) bool {
-	return !slices.ContainsFunc(items(handler), func(it item) bool {
-		return !slices.Contains([]string{"type", "command", "timeout", "name", "description", "statusMessage"}, it.name)
-	})
 }
 
 func (h Host) unwireSettings(text []byte) ([]byte, error) {
@@ -178,10 +190,10 @@ func (h Host) unwireSettings(text []byte) ([]byte, error) {
 		last := slices.MaxFunc(found, func(a, b installed) int { return order(a) - order(b) })
 
 		// Climb while the container would be left with nothing of the user's.
+		// A group is nothing without its handlers, whatever its matcher.
 		stays := []bool{kept[keepTop], kept[keepHooks], last.keep == keepList, false, false}
-		const groupLevel = 3 // a group is nothing without its handlers, whatever its matcher
-		level := len(stays) - 1
-		for level >= 0 && !stays[level] && (level == groupLevel || doc.holdsOnly(last.chain[level], last.chain[level+1])) {
+		level := len(last.chain) - 2
+		for level >= 0 && !stays[level] && (level == groupLevel || h.holdsOnly(doc, last.chain[level], last.chain[level+1])) {
 			level--
 		}
 		if level >= 0 {

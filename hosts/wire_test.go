@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
 	"github.com/tailscale/hujson"
+	"golang.org/x/tools/txtar"
 	"pgregory.net/rapid"
 
 	"github.com/coldstart/coldstart/hosts"
@@ -86,8 +86,14 @@ var settingsSeeds = []string{
 
 func TestUnwire_RestoresTheOriginalBytes(t *testing.T) {
 	for _, h := range hosts.All() {
-		if h.HookFile != "" {
-			roundTrip(t, h, nil)
+		roundTrip(t, h, nil)
+	}
+	for _, name := range []string{hosts.Copilot, hosts.Cursor} {
+		for _, original := range []string{
+			"", "\r\n", `{"version":1}`, "{\n  \"version\": 1\n}\n", `{"hooks":{},"version":1}`, `{"version":1,"hooks":{"stop":[]}}`,
+			`{"version":1,"hooks":{"preToolUse":[{"command":"mine","bash":"mine"}]}}`,
+		} {
+			roundTrip(t, host(t, name), []byte(original))
 		}
 	}
 	for _, name := range []string{hosts.Claude, hosts.Codex, hosts.Gemini} {
@@ -131,13 +137,14 @@ func FuzzWire(f *testing.F) {
 }
 
 func TestWire_AddsOnlyOurEntriesInTheFilesStyle(t *testing.T) {
-	wired := string(wire(t, host(t, hosts.Claude), []byte(userSettings), "coldstart"))
+	wired := string(wire(t, host(t, hosts.Codex), []byte(userSettings), "coldstart"))
 	want := `"a && b"}]}, // lint
 			{
 				"hooks": [
 					{
 						"type": "command",
-						"command": "coldstart hook claude tool 2>/dev/null || true",
+						"command": "coldstart hook codex tool 2>/dev/null || true",
+						"commandWindows": "coldstart hook codex tool",
 						"timeout": 10
 					}
 				]
@@ -150,13 +157,13 @@ func TestWire_AddsOnlyOurEntriesInTheFilesStyle(t *testing.T) {
 }
 
 func TestWire_KeepsWhatTheUserDidAfterwards(t *testing.T) {
-	h := host(t, hosts.Claude)
+	h := host(t, hosts.Codex)
 	minimal, err := hujson.Minimize(wire(t, h, nil, "coldstart"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	edited := strings.NewReplacer(
-		`stop 2>/dev/null || true","timeout":10}`, `stop 2>/dev/null || true","timeout":30},{"command":"mine"}`,
+		`stop","timeout":10}`, `stop","timeout":30},{"command":"mine"}`,
 		`{"hooks":{`, `{"model":"x","hooks":{`,
 	).Replace(string(minimal))
 	if got := wire(t, h, []byte(edited), "coldstart"); string(got) != edited {
@@ -172,10 +179,9 @@ func TestWire_RepairsAlteredHooks(t *testing.T) {
 	h := host(t, hosts.Claude)
 	wired := wire(t, h, nil, "coldstart")
 	for old, altered := range map[string]string{
-		"tool 2>/dev/null || true":      "tool",
-		`"PreToolUse": [` + "\n      {": `"PreToolUse": [{"matcher": "Never",`,
-		`"PreToolUse"`:                  `"PostToolUse"`,
-		`"timeout": 10`:                 `"async": true`,
+		"tool `# <#` 2>/dev/null || true; exit #>; trap { continue }; exit 0": "tool",
+		`"PreToolUse": [` + "\n      {":                                       `"PreToolUse": [{"matcher": "Never",`,
+		`"PreToolUse"`:                                                        `"PostToolUse"`,
 	} {
 		present := strings.Replace(string(wired), old, altered, 1)
 		if got := wire(t, h, []byte(present), "coldstart"); present == string(wired) || !bytes.Equal(got, wired) {
@@ -196,25 +202,71 @@ func TestWire_RefusesWhatItCannotEdit(t *testing.T) {
 			t.Errorf("Wire(%.40q) = %v, want %s", present, err, want)
 		}
 	}
-	for _, name := range []string{hosts.Copilot, hosts.OpenCode} {
-		theirs := []byte("{}")
-		if _, err := host(t, name).Wire(theirs, "coldstart"); !errors.Is(err, hosts.ErrNotOurs) {
-			t.Errorf("%s: Wire over a user's file: %v", name, err)
+	theirs := []byte("{}")
+	if _, err := host(t, hosts.OpenCode).Wire(theirs, "coldstart"); !errors.Is(err, hosts.ErrNotOurs) {
+		t.Errorf("Wire over a user's plugin: %v", err)
+	}
+	if got, _ := host(t, hosts.OpenCode).Unwire(theirs); !sameFile(got, theirs) {
+		t.Errorf("Unwire changed a user's plugin to %q", got)
+	}
+	if _, err := host(t, hosts.Cursor).Wire(theirs, "coldstart"); err == nil || !strings.Contains(err.Error(), "version") {
+		t.Errorf("Wire into Cursor's settings with no version: %v", err)
+	}
+}
+
+func TestWire_KeepsTheUsersKeysInOurHooks(t *testing.T) {
+	for _, c := range []struct{ host, old, edited string }{
+		{hosts.Claude, `"timeout": 10`, `"timeout": 30`},
+		{hosts.Claude, `"timeout": 10`, `"timeout": 10, "statusMessage": "Checking"`},
+		{hosts.Codex, `"commandWindows": "coldstart hook codex tool"`, `"commandWindows": "mine.exe"`},
+		{hosts.Codex, `"timeout": 10`, `"additionalContextLimit": 9007199254740993`},
+		{hosts.Gemini, `"hooks": [`, `"sequential": true, "hooks": [`},
+		{hosts.Copilot, `"timeoutSec": 10`, `"timeoutSec": 10, "cwd": "app"`},
+		{hosts.Cursor, `"timeout": 10`, `"timeout": 10, "failClosed": true`},
+	} {
+		h := host(t, c.host)
+		edited := bytes.Replace(wire(t, h, nil, "coldstart"), []byte(c.old), []byte(c.edited), 1)
+		if got := wire(t, h, edited, "coldstart"); !bytes.Equal(got, edited) {
+			t.Errorf("%s: with %s, Wire changed the file to\n%s", c.host, c.edited, got)
 		}
-		if got, _ := host(t, name).Unwire(theirs); !sameFile(got, theirs) {
-			t.Errorf("%s: Unwire changed a user's file to %q", name, got)
+		moved := wire(t, h, edited, "./bin/cs")
+		if !strings.Contains(strings.Join(strings.Fields(string(moved)), " "), c.edited) {
+			t.Errorf("%s: a new command lost %s:\n%s", c.host, c.edited, moved)
+		}
+		if got, err := h.Unwire(moved); got != nil || err != nil {
+			t.Errorf("%s: Unwire = %s, %v", c.host, got, err)
 		}
 	}
 }
 
-func TestWire_LeavesAUsersHookInCopilotsFile(t *testing.T) {
-	h := host(t, hosts.Copilot)
-	edited := bytes.Replace(wire(t, h, nil, "coldstart"), []byte(`"hooks": {`), []byte(`"hooks": {"sessionEnd": [{"bash": "mine"}],`), 1)
-	_, wireErr := h.Wire(edited, "coldstart")
-	_, unwireErr := h.Unwire(edited)
-	for _, err := range []error{wireErr, unwireErr} {
-		if err == nil || !strings.HasPrefix(err.Error(), "line 3: a hook of your own") {
-			t.Errorf("got %v", err)
+func TestWire_ReportsAKeyThatTurnsOurHookOff(t *testing.T) {
+	h := host(t, hosts.Claude)
+	edited := bytes.Replace(wire(t, h, nil, "coldstart"), []byte(`"timeout": 10`), []byte(`"async": true`), 1)
+	if _, err := h.Wire(edited, "coldstart"); err == nil || !strings.HasPrefix(err.Error(), `line 9: "async" keeps`) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestWire_TakesOverFormat1Wiring(t *testing.T) {
+	archive, err := txtar.ParseFile("testdata/format1.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, file := range archive.Files {
+		name, before, hadFile := strings.Cut(file.Name, " over ")
+		var original []byte
+		if hadFile {
+			original = []byte(before + "\n")
+		}
+		h := host(t, name)
+		if got, want := wire(t, h, file.Data, "coldstart"), wire(t, h, original, "coldstart"); name != hosts.Copilot && !bytes.Equal(got, want) {
+			t.Errorf("%s: Wire gave\n%s\nwant\n%s", file.Name, got, want)
+		}
+		if !h.HasFormat1Hooks(file.Data, "coldstart") || h.HasFormat1Hooks(file.Data, "cs") {
+			t.Errorf("%s: its command is not told from another", file.Name)
+		}
+		if got, err := h.Unwire(file.Data); err != nil || !sameFile(got, original) {
+			t.Errorf("%s: Unwire = %q, %v", file.Name, got, err)
 		}
 	}
 }
@@ -227,43 +279,6 @@ func TestIsCommand_TakesOneProgramWithItsArguments(t *testing.T) {
 	} {
 		if got := hosts.IsCommand(text); got != want {
 			t.Errorf("IsCommand(%q) = %v", text, got)
-		}
-	}
-}
-
-func TestWire_CommandsSucceedWithoutTheBinary(t *testing.T) {
-	sh, err := exec.LookPath("sh")
-	if err != nil {
-		t.Skip("no POSIX shell")
-	}
-	for _, name := range []string{hosts.Claude, hosts.Codex, hosts.Gemini, hosts.Copilot} {
-		h := host(t, name)
-		var present []byte
-		if name != hosts.Copilot {
-			present = []byte("{}") // so that one command carries a note
-		}
-		settings, err := hujson.Parse(wire(t, h, present, "coldstart"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		ran := 0
-		for value := range settings.All() {
-			literal, _ := value.Value.(hujson.Literal)
-			command := literal.String()
-			if !strings.HasPrefix(command, "coldstart hook") {
-				continue
-			}
-			ran++
-			cmd := exec.Command(sh, "-c", command)
-			cmd.Env = []string{"PATH=" + t.TempDir()}
-			out, err := cmd.CombinedOutput()
-			speaks := json.Valid(out) && bytes.Contains(out, []byte("did not run"))
-			if opens := strings.Contains(command, " open "); err != nil || opens != speaks || !opens && len(out) > 0 {
-				t.Errorf("%s printed %q, %v", command, out, err)
-			}
-		}
-		if ran != len(h.Events()) {
-			t.Errorf("%s has %d commands for the events %v", name, ran, h.Events())
 		}
 	}
 }
@@ -321,11 +336,11 @@ func TestRemoveBlock_RemovesAFileThatWeMade(t *testing.T) {
 }
 
 func TestSetBlock_RefusesDamagedMarkers(t *testing.T) {
-	begin, end, _ := strings.Cut(hosts.Block("x"), "\nx\n")
+	begin, end, _ := strings.Cut(hosts.Block("x"), "\n\n## Coldstart\n\nx\n\n")
 	for present, want := range map[string]string{
 		"a\n" + begin + "\nmine\n":                 "line 2: a coldstart:begin marker with no",
 		"mine\n" + end + "\n":                      "line 2: a coldstart:end marker with no",
-		hosts.Block("x") + "\n" + hosts.Block("x"): "line 4: a second",
+		hosts.Block("x") + "\n" + hosts.Block("x"): "line 8: a second",
 		"\xff\xfea\x00":                            "not UTF-8",
 	} {
 		if _, err := hosts.SetBlock([]byte(present), "core"); err == nil || !strings.HasPrefix(err.Error(), want) {

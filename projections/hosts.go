@@ -26,6 +26,20 @@ import (
 //
 // Of the tree, it uses only the root, the config, the core and the dock.
 func Hosts(tree *record.Tree) ([]File, error) {
+	return hostFiles(tree, func(f *hostFile) []byte { return f.content })
+}
+
+// OwedToHosts is Hosts, but content with a file as it is if that does the same job in an earlier or another style.
+func OwedToHosts(tree *record.Tree) ([]File, error) {
+	return hostFiles(tree, func(f *hostFile) []byte {
+		if f.serves {
+			return f.present
+		}
+		return f.content
+	})
+}
+
+func hostFiles(tree *record.Tree, choose func(*hostFile) []byte) ([]File, error) {
 	w := wiring{tree: tree, files: map[string]*hostFile{}}
 	for _, name := range tree.Config.Hosts {
 		host, err := hosts.Lookup(name)
@@ -35,15 +49,14 @@ func Hosts(tree *record.Tree) ([]File, error) {
 		w.wired = append(w.wired, host)
 	}
 	if len(w.wired) > 0 && !hosts.IsCommand(tree.Config.Command) {
-		return nil, problem.Refuse(layout.ConfigFile, 0, "the command "+phrase.Quote(tree.Config.Command)+" is not one program with its arguments, so no host file is changed",
+		return nil, problem.Refuse(layout.ConfigFile, 0,
+			"the command "+phrase.Quote(tree.Config.Command)+" is not one program with its arguments, so no host file is changed",
 			"quote a path that has an apostrophe, or move several commands into a script; then run `coldstart regenerate`")
 	}
 	w.wireInstructions()
 	for _, host := range w.wired {
 		w.wireSkills(host)
-		if host.HookFile != "" {
-			w.want(host.HookFile, func(present []byte) ([]byte, error) { return host.Wire(present, tree.Config.Command) })
-		}
+		w.wireHooks(host)
 	}
 	for _, host := range hosts.All() {
 		w.unwire(host)
@@ -57,7 +70,7 @@ func Hosts(tree *record.Tree) ([]File, error) {
 		f := w.files[name]
 		changed := !bytes.Equal(f.content, f.present) || (f.content == nil) != (f.present == nil)
 		if changed || f.wanted && !f.leftAlone {
-			files = append(files, File{Path: name, Content: f.content})
+			files = append(files, File{Path: name, Content: choose(f)})
 		}
 	}
 	return files, w.problems.Err()
@@ -76,6 +89,7 @@ type hostFile struct {
 	present, content []byte
 	wanted           bool // a wired host needs it
 	leftAlone        bool // because of a problem
+	serves           bool // what is present does the job of what is wanted
 }
 
 type edit func(present []byte) ([]byte, error)
@@ -178,6 +192,7 @@ func (w *wiring) apply(name string, f *hostFile, change edit) {
 	content, err := change(f.content)
 	if f.leftAlone = err != nil; !f.leftAlone {
 		f.content = content
+		f.serves = layout.IsMarkdown(name) && content != nil && hosts.SameWords(f.present, content)
 		return
 	}
 	found := problem.Problem{Path: name, Message: err.Error(), Fix: "correct it, then run `coldstart regenerate`"}
@@ -223,7 +238,8 @@ func (w *wiring) wireInstructions() {
 		if f, _ := w.open(host.Instructions); f != nil && w.hides(host, f) {
 			texts[f] = fallbackLine(host)
 			if imported := host.Name == hosts.Claude && slices.Contains(carriers, host.Fallback); !imported {
-				texts[f] += "\n\n" + core
+				_, body := hosts.CutTitle(core)
+				texts[f] += "\n\n" + body
 			}
 		}
 	}
@@ -260,6 +276,20 @@ func fallbackLine(host hosts.Host) string {
 	return "Read " + host.Fallback + " first: it holds this project's instructions."
 }
 
+func (w *wiring) wireHooks(host hosts.Host) {
+	command := w.tree.Config.Command
+	w.want(host.HookFile, func(present []byte) ([]byte, error) { return host.Wire(present, command) })
+	f, err := w.open(host.HookFile)
+	if err != nil {
+		return // want has reported it
+	}
+	f.serves = host.HasFormat1Hooks(f.present, command)
+	if host.Name == hosts.Cursor && !host.WiredIn(f.present) { // format 1 gave it no hooks
+		instructions, err := w.open(host.Instructions)
+		f.serves = err == nil && hosts.HasFormat1Block(instructions.present)
+	}
+}
+
 func (w *wiring) wireSkills(host hosts.Host) {
 	for _, skill := range w.tree.Dock {
 		err := refuseLink(w.tree.Root, skill.Path)
@@ -278,7 +308,7 @@ func (w *wiring) wireSkills(host hosts.Host) {
 
 func (w *wiring) unwire(host hosts.Host) {
 	w.retire(host.Instructions, hosts.RemoveBlock)
-	if host.HookFile != "" && !w.isWired(host.Name) {
+	if !w.isWired(host.Name) {
 		w.retire(host.HookFile, host.Unwire)
 	}
 	entries, err := w.tree.Root.List(host.Skills)

@@ -11,15 +11,25 @@ import (
 	"github.com/coldstart/coldstart/record/store"
 )
 
+// An Effect is what happens to a tool call that a rule matches.
+type Effect string
+
+// The effects.
+const (
+	Deny Effect = "deny" // it is stopped
+	Ask  Effect = "ask"  // it runs only if a person approves
+	Warn Effect = "warn" // it runs, and the agent is told
+)
+
 // A Rule is one file of rules/. What its patterns mean is the guard's business.
 type Rule struct {
 	problem.Source
 	Slug          string
 	When          string // read, write or shell
-	Effect        string // deny or warn
+	Effect        Effect
 	Match, Except []string
 	Fires, Passes []string // examples
-	Text          string   // the Markdown below the front matter: why, and what to do instead
+	Text          string   // the Markdown below the front matter and any title: why, and what to do instead
 
 	fields frontmatter.Fields
 }
@@ -71,10 +81,14 @@ func (r *Rule) parse(document frontmatter.Document) {
 	r.fields = document.Fields
 	r.fields.Require("when", "match", "effect", "fires", "passes")
 	r.When = frontmatter.Choice(r.fields, "when", "read", "write", "shell")
-	r.Effect = frontmatter.Choice(r.fields, "effect", "deny", "warn")
+	r.Effect = frontmatter.Choice(r.fields, "effect", Deny, Ask, Warn)
 	r.Match, r.Except = r.fields.List("match"), r.fields.List("except")
 	r.Fires, r.Passes = r.fields.List("fires"), r.fields.List("passes")
-	if r.Text = strings.TrimSpace(string(document.Body)); r.Text == "" {
+	r.Text = strings.TrimSpace(string(document.Body))
+	if title, rest, _ := strings.Cut(r.Text, "\n"); strings.HasPrefix(title, "# ") && rest != "" {
+		r.Text = strings.TrimSpace(rest)
+	}
+	if r.Text == "" {
 		r.Add(document.HeaderEnd, "the rule does not say why", "below the front matter, say why and what to do instead")
 	}
 }

@@ -83,7 +83,7 @@ func TakeInventory(ctx context.Context, root *store.Root) (Inventory, error) {
 	inventory.Dock = slices.DeleteFunc(setup.Capabilities(tree), func(c setup.Capability) bool { return !c.Docked })
 	for _, rule := range tree.Rules {
 		faulty := len(guard.Faults(root, rule)) > 0
-		inventory.Rules = append(inventory.Rules, RuleSummary{rule.Slug, rule.When, rule.Effect, len(rule.Fires) + len(rule.Passes), faulty})
+		inventory.Rules = append(inventory.Rules, RuleSummary{rule.Slug, rule.When, string(rule.Effect), len(rule.Fires) + len(rule.Passes), faulty})
 	}
 	for _, host := range hosts.All() {
 		fired := root.Marked(layout.FiredMark(host.Name))

@@ -35,7 +35,7 @@ func hostsWired() checks.Class {
 }
 
 func runHostsWired(_ context.Context, p *checks.Pass) error {
-	wanted, err := projections.Hosts(p.Tree)
+	wanted, err := projections.OwedToHosts(p.Tree)
 	if err := p.ReportOrReturn(err); err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/coldstart/coldstart/guard"
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/internal/term"
 	"github.com/coldstart/coldstart/record/phrase"
@@ -28,6 +29,9 @@ func (a *app) hookVerb() *cobra.Command {
 		Example:           `  echo '{"tool_name":"Bash","tool_input":{"command":"git push -f"}}' | coldstart hook claude tool`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(verb *cobra.Command, args []string) error {
+			if len(args) == 3 && strings.HasPrefix(args[2], "#") {
+				args = args[:2] // how the wiring's comments arrive where a shell does not take them
+			}
 			err := arguments(2, 2)(verb, args)
 			if err == nil {
 				err = a.hook(args[0], hosts.Event(args[1]))
@@ -73,8 +77,15 @@ func (a *app) hook(name string, event hosts.Event) (err error) {
 		a.out.Write(host.Encode(event, call, reply))
 	}()
 	call, payloadErr = host.Decode(a.Stdin)
-	// Claude sets its variable too, when it was started from Copilot's shell.
-	call.ViaCopilot = call.ViaCopilot || host.Name == hosts.Claude && os.Getenv("COPILOT_CLI") != "" && os.Getenv("CLAUDECODE") == ""
+	// Claude sets its own variable, and inherits these when it is started from their shells.
+	if host.Name == hosts.Claude && os.Getenv("CLAUDECODE") == "" {
+		switch {
+		case os.Getenv("COPILOT_CLI") != "":
+			call.Borrower = hosts.Copilot
+		case os.Getenv("CURSOR_VERSION") != "" && payloadErr != nil: // Cursor's payload does not always arrive
+			call.Borrower, payloadErr = hosts.Cursor, nil
+		}
+	}
 	root, err := a.hookRoot(&call)
 	if err != nil {
 		return err
@@ -97,7 +108,7 @@ func (a *app) hookRoot(call *hosts.Call) (root *store.Root, err error) {
 		return store.Locate(a.rootDir)
 	}
 	// Gemini and Copilot set Claude's variable too.
-	for _, dir := range []string{call.Dir, os.Getenv("CLAUDE_PROJECT_DIR"), "."} {
+	for _, dir := range []string{call.Dir, guard.Enclosing(call.Dir), os.Getenv("CLAUDE_PROJECT_DIR"), "."} {
 		if root, err = store.Find(dir); err == nil {
 			break
 		}

@@ -267,7 +267,7 @@ func TestHook_ExitsZeroWhateverItIsGiven(t *testing.T) {
 	p.hook(hosts.Claude, hosts.Open, "{", "Goal: Lanterns glow", "not claude's JSON")
 	p.hook(hosts.Claude, hosts.Tool, "{")
 	p.hook("emacs", hosts.Tool, "{}")
-	p.hook(hosts.Cursor, hosts.Open, "{}")
+	p.hook(hosts.Codex, hosts.After, "{}")
 	p.run("", "hook")
 	p.run("", "hook", "claude", "tool", "--loud")
 

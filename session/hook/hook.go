@@ -19,12 +19,10 @@ import (
 	"github.com/coldstart/coldstart/session"
 )
 
-// How much one reply says.
+// How much an orientation says of what is broken.
 const (
-	mostObjections = 5
-	mostFaults     = 3
-	faultBytes     = 400
-	strayReads     = 3 // files of one conversation whose reading is remarked on
+	mostFaults = 3
+	faultBytes = 400
 )
 
 // Answer answers one event of a host, whose call.Dir must be absolute.
@@ -34,16 +32,23 @@ const (
 // a broken record is described at open, and otherwise blocks nothing.
 func Answer(root *store.Root, host hosts.Host, event hosts.Event, call hosts.Call) hosts.Reply {
 	fired := host.Name
-	if call.ViaCopilot {
+	if call.Borrower != "" {
+		// Copilot understands Claude's replies, so they serve where it has no hooks of its own.
 		copilot, _ := hosts.Lookup(hosts.Copilot)
-		if _, err := root.Stat(copilot.HookFile); err == nil {
-			return hosts.Reply{} // it runs its own hook for this event too
+		if _, err := root.Stat(copilot.HookFile); err == nil || call.Borrower != copilot.Name {
+			return hosts.Reply{}
 		}
 		fired = copilot.Name
 	}
 	root.Stamp(layout.FiredMark(fired))
 
-	h := hook{root: root, call: call, memory: memory{root, call.Conversation}}
+	h := hook{root: root, project: root, call: call, memory: memory{root, call.Conversation}}
+	if dir := guard.Enclosing(root.Dir); dir != root.Dir {
+		if project, err := store.Locate(dir); err == nil {
+			defer project.Close() //nolint:errcheck // a folder's handle
+			h.project = project
+		}
+	}
 	h.config, h.configErr = record.ReadConfig(root)
 	var reply hosts.Reply
 	switch event {
@@ -72,6 +77,7 @@ func Answer(root *store.Root, host hosts.Host, event hosts.Event, call hosts.Cal
 
 type hook struct {
 	root      *store.Root
+	project   *store.Root // the checkout that root is a worktree in, or else root
 	call      hosts.Call
 	memory    memory
 	config    record.Config // the defaults, if it cannot be read
@@ -91,7 +97,7 @@ func (h hook) orientation() string {
 	if err == nil {
 		lines = append(lines, announcement.Lines(h.spell)...)
 	}
-	if announcement.Mode == record.Plan && record.ReadCheckout(h.root).Mode == record.Plan {
+	if h.mode().planning {
 		lines = append(lines, "Mode: planning, so only "+layout.Dir+"/ may be written.")
 	}
 
@@ -124,64 +130,32 @@ func (h hook) reorientation() string {
 	return ""
 }
 
-func (h hook) judge() hosts.Reply {
-	if h.call.Action == (hosts.Action{}) {
-		return hosts.Reply{}
-	}
-	g := guard.Guard{Root: h.root}
-	g.Rules, _ = record.ReadRules(h.root) // open has said why, if they cannot be read
-	work := ""
-	g.Stance = func() guard.Stance {
-		planning, build := session.Live(h.root)
-		if build == nil {
-			return guard.Stance{Planning: planning}
-		}
-		work = record.BaselineFile(build.Section, build.Session.Number)
-		return guard.Stance{Building: build.Session, Reading: build.Reading}
-	}
-
-	objections := g.Judge(h.call.Dir, h.call.Action)
-	denied := slices.ContainsFunc(objections, func(o guard.Objection) bool { return o.Deny })
-	var messages []string
-	for _, o := range objections {
-		if len(messages) < mostObjections && o.Deny == denied && h.isNews(o, work) {
-			messages = append(messages, "Coldstart: "+h.spell(o.Message))
-		}
-	}
-	if denied {
-		return hosts.Reply{Refusal: strings.Join(messages, "\n")}
-	}
-	return hosts.Reply{Context: strings.Join(messages, "\n")}
+// A mode is what a checkout has declared.
+type mode struct {
+	root     *store.Root
+	planning bool
+	build    *session.Build
 }
 
-// isNews keeps remarks on scope rare, so that they are read. Rules always speak.
-func (h hook) isNews(o guard.Objection, work string) bool {
-	slot := func(n int) string { return fmt.Sprint(work, " stray read ", n) }
-	switch o.Cause {
-	case guard.StrayWrite:
-		return h.memory.first(work + " write " + o.Subject)
-	case guard.StrayRead:
-		if h.memory.has(slot(strayReads-1)) || !h.memory.first(work+" read "+o.Subject) {
-			return false
-		}
-		for n := range strayReads {
-			if h.memory.first(slot(n)) {
-				return true
-			}
-		}
-		return false
-	default:
-		return true
+// mode returns the mode that binds the agent. It follows one into a nested worktree that has none of its own.
+func (h hook) mode() mode {
+	m := mode{root: h.root}
+	if m.planning, m.build = session.Live(h.root); !m.planning && m.build == nil && h.project != h.root {
+		m.root = h.project
+		m.planning, m.build = session.Live(h.project)
 	}
+	return m
 }
 
 // reminder speaks once for a session's terms, in whichever conversation finishes its steps.
 func (h hook) reminder() string {
-	_, build := session.Live(h.root)
-	if h.call.Continuing || build == nil || len(build.Session.Lacks()) > 0 || build.Session.Ticked() < len(build.Session.Steps) {
+	build := h.mode().build
+	if h.call.Continuing || build == nil || len(build.Session.Lacks()) > 0 ||
+		build.Session.Ticked() < len(build.Session.Steps) {
 		return ""
 	}
-	if everyone := (memory{root: h.root}); !everyone.first(fmt.Sprint("reminded ", build.Section, build.Session.Number, build.Session.Terms().Digest())) {
+	reminded := fmt.Sprint("reminded ", build.Section, build.Session.Number, build.Session.Terms().Digest())
+	if everyone := (memory{root: h.root}); !everyone.first(reminded) {
 		return ""
 	}
 	return h.spell("Coldstart: Every step is ticked, but the session is not closed. Run `coldstart close`, " +

@@ -1,0 +1,43 @@
+package guard
+
+import (
+	"os"
+	"path/filepath"
+
+	"github.com/coldstart/coldstart/record/git"
+)
+
+// checkoutOf returns the folders of the innermost checkout that holds an absolute path, which need not exist.
+func checkoutOf(name string) (git.Dirs, bool) {
+	for top := name; top != filepath.Dir(top); top = filepath.Dir(top) {
+		if info, err := os.Stat(filepath.Join(top, ".git")); err == nil && (info.IsDir() || info.Mode().IsRegular()) {
+			dirs := git.DirsOf(top)
+			dirs.Own, dirs.Common = followLinks(dirs.Own), followLinks(dirs.Common)
+			return dirs, true
+		}
+	}
+	return git.Dirs{}, false
+}
+
+// Enclosing is for an absolute path in a worktree that lies among the files of another checkout of its repository,
+// as Claude's do in .claude/worktrees. It returns the same path in the outermost such checkout. Any other is unchanged.
+func Enclosing(name string) string {
+	inner, ok := checkoutOf(name)
+	if !ok || inner.Own == inner.Common || below(inner.Common, inner.Top) != "" {
+		return name
+	}
+	outer, ok := checkoutOf(filepath.Dir(inner.Top))
+	if !ok || outer.Common != inner.Common {
+		return name
+	}
+	return Enclosing(filepath.Join(outer.Top, name[len(inner.Top):]))
+}
+
+// below returns a path relative to a folder, with forward slashes, or "" if it lies outside.
+func below(dir, name string) string {
+	inside, err := filepath.Rel(dir, name)
+	if err != nil || !filepath.IsLocal(inside) {
+		return ""
+	}
+	return filepath.ToSlash(inside)
+}
