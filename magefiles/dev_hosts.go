@@ -11,7 +11,7 @@ import (
 )
 
 // Hosts installs the real agent clients from npm, and checks the wiring in each against a scripted model.
-// -only=claude,codex narrows it.
+// -only=claude,codex/plan narrows it to hosts, or to their scenarios.
 func (Dev) Hosts(ctx context.Context, only *string) error {
 	var names []string
 	if only != nil {

@@ -17,9 +17,13 @@ type client struct {
 	write func(file string) turn
 	shell func(command string) turn
 
-	invoke   string // the prompt that expands the coldstart skill, if a headless run can
-	compacts bool   // a large token count makes it compact
-	outlives bool   // a headless run goes on when a stop hook asks
+	attended  []string // the command that opens its interface with a prompt, if it asks a person there
+	delegate  *turn    // a call that starts a subagent, if its end looks like the end of a turn
+	bypass    []string // flags that make it approve every tool, if argv does not
+	invoke    string   // the prompt that expands the coldstart skill, if a headless run can
+	compacts  bool     // a large token count makes it compact
+	worktrees bool     // it has the tool EnterWorktree
+	outlives  bool     // a headless run goes on when a stop hook asks
 }
 
 // A setup is a client, with the hosts that its project is wired for.
@@ -44,22 +48,30 @@ func setups() []setup {
 }
 
 func claude(r run) client {
+	program := r.installed("@anthropic-ai/claude-code-linux-x64/claude")
+	permissions := []string{"--allowedTools", "Bash(cat:*),Bash(coldstart:*)", "--permission-mode", "acceptEdits"}
+	welcomed := object{
+		"hasCompletedOnboarding": true, "customApiKeyResponses": object{"approved": []string{"dummy"}},
+		"projects": object{r.project: object{"hasTrustDialogAccepted": true}},
+	}
 	return client{
-		argv: func(prompt string) []string {
-			return []string{
-				r.installed("@anthropic-ai/claude-code-linux-x64/claude"), "-p", prompt,
-				"--permission-mode", "acceptEdits", "--allowedTools", "Bash(cat:*)",
-			}
+		argv:     func(prompt string) []string { return append([]string{program, "-p", prompt}, permissions...) },
+		attended: append([]string{program, "hello"}, permissions...),
+		files: map[string]string{
+			r.home + "/.claude/.claude.json":  encode(welcomed),
+			r.home + "/.claude/settings.json": encode(object{"skipDangerousModePermissionPrompt": true}),
 		},
 		env: []string{
 			"ANTHROPIC_BASE_URL=" + r.url, "ANTHROPIC_API_KEY=dummy", "CLAUDE_CONFIG_DIR=" + r.home + "/.claude",
 			"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_AUTOUPDATER=1",
+			"ENABLE_TOOL_SEARCH=false", // so that it offers every tool at once
 		},
 		write: func(file string) turn {
 			return turn{tool: "Write", args: object{"file_path": filepath.Join(r.project, file), "content": "new\n"}}
 		},
 		shell:  shellTool("Bash"),
-		invoke: "/coldstart", compacts: true, outlives: true,
+		bypass: []string{"--permission-mode", "bypassPermissions"},
+		invoke: "/coldstart", compacts: true, outlives: true, worktrees: true,
 	}
 }
 
@@ -110,10 +122,11 @@ func gemini(r run) client {
 }
 
 func copilot(r run) client {
+	program := r.installed("@github/copilot-linux-x64/copilot")
 	return client{
-		argv: func(prompt string) []string {
-			return []string{r.installed("@github/copilot-linux-x64/copilot"), "--allow-all-tools", "-p", prompt}
-		},
+		argv:     func(prompt string) []string { return []string{program, "--allow-all-tools", "-p", prompt} },
+		attended: []string{program, "--allow-all-tools", "-i", "hello"},
+		files:    map[string]string{r.home + "/.copilot/config.json": encode(object{"trustedFolders": []string{r.project}})},
 		env: []string{
 			"COPILOT_PROVIDER_BASE_URL=" + r.url + "/v1", "COPILOT_PROVIDER_API_KEY=dummy", "COPILOT_MODEL=gpt-4.1",
 			"COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_ALLOW_ALL=true",
@@ -122,6 +135,7 @@ func copilot(r run) client {
 			return turn{tool: "create", args: object{"path": filepath.Join(r.project, file), "file_text": "new\n"}}
 		},
 		shell:    shellTool("bash"),
+		bypass:   []string{"--yolo"},
 		compacts: true, outlives: true,
 	}
 }
@@ -129,7 +143,7 @@ func copilot(r run) client {
 func copilotWithPatches(r run) client {
 	c := copilot(r)
 	c.env = append(c.env, "COPILOT_MODEL=gpt-5.4", "COPILOT_PROVIDER_WIRE_API=responses")
-	c.write = addByPatch
+	c.write, c.attended = addByPatch, nil
 	return c
 }
 
@@ -187,6 +201,7 @@ func opencodeServed(r run) client {
 	program := c.argv("")[0]
 	c.argv = func(prompt string) []string { return []string{"sh", "-c", serveThenRun, program, prompt} }
 	c.invoke, c.compacts, c.outlives = "", false, true
+	c.delegate = &turn{tool: "task", args: object{"description": "Tick", "prompt": "Tick it", "subagent_type": "general"}}
 	return c
 }
 

@@ -1,7 +1,7 @@
 // Drive plays each scenario in each real client, and prints what held.
 // Package hostcheck runs it, cut off from the network, as
 //
-//	drive WORK HOST...
+//	drive WORK HOST[/SCENARIO]...
 //
 // where WORK holds bin/coldstart and clients/HOST/node_modules.
 package main
@@ -24,15 +24,15 @@ const patience = 3 * time.Minute
 
 func main() {
 	if len(os.Args) < 3 {
-		fmt.Fprintln(os.Stderr, "usage: drive WORK HOST...")
+		fmt.Fprintln(os.Stderr, "usage: drive WORK HOST[/SCENARIO]...")
 		os.Exit(2)
 	}
 	held, failed := 0, 0
 	for _, s := range setups() {
-		if !slices.Contains(os.Args[2:], s.host) {
-			continue
-		}
 		for _, sc := range scenarios() {
+			if !slices.Contains(os.Args[2:], s.host) && !slices.Contains(os.Args[2:], s.host+"/"+sc.name) {
+				continue
+			}
 			for _, c := range play(os.Args[1], s, sc) {
 				verdict := "ok"
 				if c.holds {
@@ -41,7 +41,7 @@ func main() {
 					verdict = "FAIL"
 					failed++
 				}
-				fmt.Printf("%-4s  %-17s  %-8s  %s\n", verdict, s.name, sc.name, c.text)
+				fmt.Printf("%-4s  %-17s  %-12s  %s\n", verdict, s.name, sc.name, c.text)
 			}
 		}
 	}
@@ -101,17 +101,34 @@ func (r *run) exists(file string) bool {
 	return err == nil
 }
 
+// recordHolds reports whether one of the section's close records has the text.
+func (r *run) recordHolds(text string) bool {
+	files, err := filepath.Glob(r.project + "/.coldstart/sections/lanterns/closes/*")
+	r.note(err)
+	return slices.ContainsFunc(files, func(file string) bool {
+		content, err := os.ReadFile(file)
+		r.note(err)
+		return strings.Contains(string(content), text)
+	})
+}
+
 func (r *run) coldstart(args ...string) {
 	r.exec(nil, append([]string{filepath.Join(r.work, "bin", "coldstart")}, args...)...)
 }
 
-// exec runs a program in the project, with none of this process's environment.
-func (r *run) exec(env []string, argv ...string) {
-	path := "/usr/bin:/bin"
-	if !r.withoutBinary {
-		path = filepath.Join(r.work, "bin") + ":" + path
+func (r *run) path() string {
+	if r.withoutBinary {
+		return "/usr/bin:/bin"
 	}
-	log, err := os.OpenFile(r.dir+"/output.log", os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
+	return filepath.Join(r.work, "bin") + ":/usr/bin:/bin"
+}
+
+// exec runs a program in the project.
+func (r *run) exec(env []string, argv ...string) { r.execWith((*exec.Cmd).Run, env, argv...) }
+
+// execWith has a function run a program in the project, with none of this process's environment.
+func (r *run) execWith(run func(*exec.Cmd) error, env []string, argv ...string) {
+	log, err := os.OpenFile(r.logFile(), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
 	if err != nil {
 		r.note(err)
 		return
@@ -120,11 +137,24 @@ func (r *run) exec(env []string, argv ...string) {
 	defer cancel()
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = r.project, log, log
-	cmd.Env = append([]string{"PATH=" + path, "HOME=" + r.home, "TMPDIR=" + r.dir, "PWD=" + r.project, "SHELL=/bin/bash", "NO_COLOR=1"}, env...)
-	if err := cmd.Run(); err != nil {
+	cmd.Env = append([]string{
+		"PATH=" + r.path(), "HOME=" + r.home, "TMPDIR=" + r.dir, "PWD=" + r.project, "SHELL=/bin/bash", "NO_COLOR=1",
+	}, env...)
+	if err := run(cmd); err != nil {
 		r.note(fmt.Errorf("%s: %w (see %s)", filepath.Base(argv[0]), err, log.Name()))
 	}
 	r.note(log.Close())
+}
+
+func (r *run) logFile() string { return r.dir + "/output.log" }
+
+// prepare gives the client its settings, and the model its script.
+func (r *run) prepare(c client, script []turn) {
+	r.put(r.home+"/.bash_profile", "PATH="+r.path()+"\n") // Codex's commands run in a login shell
+	for file, text := range c.files {
+		r.put(file, text)
+	}
+	r.model.script = script
 }
 
 // heard is what the model was sent in a conversation.
@@ -134,10 +164,7 @@ type heard struct {
 }
 
 func (r *run) converse(c client, prompt string, script ...turn) heard {
-	for file, text := range c.files {
-		r.put(file, text)
-	}
-	r.model.script = script
+	r.prepare(c, script)
 	r.exec(c.env, c.argv(prompt)...)
 
 	r.model.mu.Lock()
