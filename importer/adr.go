@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/frontmatter"
@@ -19,17 +17,15 @@ import (
 
 var (
 	// decisionNumber matches the id that begins a name such as 0007-use-go or ADR-7_use_go.
-	decisionNumber = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:\d{4}-\d\d-\d\d|(?:[A-Za-z]+[-_ ]?)?\d+)`)
-	})
+	decisionNumber = pattern(`^(?:\d{4}-\d\d-\d\d|(?:[A-Za-z]+[-_ ]?)?\d+)`)
 	// supersession matches a line that says "Supersedes …" or "Superseded by …", not one that hedges.
-	supersession = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^[^\pL]*(?:status[^\pL]*)?(?:(?:accepted|approved|deprecated)[^\pL]*)?(?:(super[sc]ede?s|replaces)|(?:super[sc]ee?ded|replaced)[ _-]by)\b:?(.*)`)
-	})
+	supersession = pattern(`(?i)^[^\pL]*(?:status[^\pL]*)?(?:(?:accepted|approved|deprecated)[^\pL]*)?` +
+		`(?:(super[sc]ede?s|replaces)|(?:super[sc]ee?ded|replaced)[ _-]by)\b:?(.*)`)
+	// statusLabel matches a line that labels a status, in the languages and forms that labelled cannot read too.
+	statusLabel = pattern(`(?im)^[^\pL\n]*(?:(?:decision |adr )?status\b|` +
+		`(?:state|statut|[ée]tat|estado|stato|статус|状态|狀態|状態|ステータス|상태)[ *_]*(?:[:：|]|$))`)
 	// decisionMention matches the first of a run such as "ADR-3, ADR 4 and #5".
-	decisionMention = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[\s,&*|\x60]*(?:and )?(?:(?i:adr|decision)[-_ ]?)?#?(\d+)\b`)
-	})
+	decisionMention = pattern(`^[\s,&*|\x60]*(?:and )?(?:(?i:adr|decision)[-_ ]?)?#?(\d+)\b`)
 )
 
 func adr() *tool {
@@ -85,7 +81,8 @@ func isTemplate(name string) bool {
 }
 
 func isDecision(text *document) bool {
-	return decisionNumber().MatchString(stem(text.path)) || hasWord(text.head, "status") || text.labelledText("status") != "" ||
+	return decisionNumber().MatchString(stem(text.path)) || hasWord(text.head, "status") ||
+		text.labelledText("status") != "" ||
 		slices.ContainsFunc(text.targets, func(heading markdown.Target) bool { return beginsWith(heading.Text, "decision") })
 }
 
@@ -102,47 +99,38 @@ func (s *source) readDecision(text *document, fields frontmatter.Fields) *decisi
 			s.note(d.path, 0, "the date "+phrase.Quote(date)+" "+err.Error()+"; imported as unknown")
 		}
 	}
-	status := cmp.Or(fields.Text("status"), text.labelledText("status"))
-	var known bool
-	if d.status, known = decisionStatus(status); !known {
-		s.note(d.path, 0, "the status "+phrase.Quote(status)+" is imported as "+string(d.status))
+	var status []string
+	if stated := withdrawn().ReplaceAllString(fields.Text("status"), ""); stated != "" {
+		status = append(status, stated)
 	}
-
-	d.readSupersession(markdown.Inline(status))
+	for _, line := range text.labelled("status") {
+		status = append(status, strings.Trim(line.Text(), "|*` "))
+	}
+	for _, line := range status {
+		d.readSupersession(markdown.Inline(line))
+	}
 	for _, key := range []string{"supersedes", "superseded-by"} {
 		for _, value := range fields.List(key) {
 			d.readSupersession(markdown.Inline(key + " " + value))
 		}
 	}
-	for block := range text.page().Blocks() {
+	for block := range text.current().Blocks() {
 		if block.Kind == markdown.Paragraph || block.Kind == markdown.Item {
 			for line := range block.Spans().Lines() {
 				d.readSupersession(line)
 			}
 		}
 	}
-	return d
-}
-
-// decisionStatus maps a status to the record's. What it does not know binds no one.
-func decisionStatus(status string) (_ record.DecisionStatus, known bool) {
-	switch {
-	case status == "":
-		return "", true
-	case beginsWith(status, "accepted", "approved", "adopted", "agreed", "decided", "active", "final", "implemented", "done", "amended"):
-		return record.Accepted, true
-	case beginsWith(status, "proposed", "draft", "pending", "open"):
-		return record.Proposed, true
-	case beginsWith(status, "rejected", "declined", "withdrawn", "abandoned"):
-		return record.Rejected, true
-	case beginsWith(status, "deprecated", "obsolete", "retired"):
-		return record.Deprecated, true
-	case beginsWith(status, "superseded", "superceded", "superseeded", "replaced"):
-		return record.Superseded, true
-	case beginsWith(status, "partly", "partially"), beginsWith(status, "supersedes"): // some or all of it stands
-		return record.Accepted, false
+	// A record with no status at all is one that was taken; one whose status cannot be read is not.
+	if certain := true; len(status) > 0 || statusLabel().MatchString(text.head+text.body) {
+		if d.status, certain = decisionStatus(status); !certain {
+			s.note(d.path, 0, "the status "+phrase.Quote(strings.Join(status, "; "))+" is imported as "+string(d.status))
+		}
 	}
-	return record.Proposed, false
+	if d.supersededBy != nil && cmp.Or(d.status, record.Accepted) == record.Accepted {
+		d.status = record.Superseded
+	}
+	return d
 }
 
 // readSupersession notes the decisions that a line such as "Supersedes ADR-3" names.
@@ -177,7 +165,8 @@ func mentionedNumbers(text string) []string {
 			return numbers
 		}
 		text = text[len(mention[0]):]
-		if !strings.HasPrefix(mention[1], "0") && !hasWord(strings.TrimRight(mention[0], "0123456789"), "adr", "decision") && len(words(text)) > 0 {
+		isLabelled := hasWord(strings.TrimRight(mention[0], "0123456789"), "adr", "decision")
+		if !strings.HasPrefix(mention[1], "0") && !isLabelled && len(words(text)) > 0 {
 			return numbers
 		}
 		numbers = append(numbers, mention[1])

@@ -2,15 +2,12 @@ package importer
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/frontmatter"
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/phrase"
@@ -18,23 +15,26 @@ import (
 	"github.com/coldstart/coldstart/record/textfile"
 )
 
-// maxExportBytes bounds the one file that holds every issue.
-const maxExportBytes = 256 << 20
-
 func beads() *tool {
 	return &tool{
-		kind: "beads", name: "Beads", read: readBeads, takesFile: true,
+		kind: "beads", name: "Beads", read: readBeads, takesFile: true, partsInherit: true,
 		places: []string{".beads"}, expects: "the issues.jsonl that `bd export -o .beads/issues.jsonl` writes",
 	}
 }
 
 // A bead is one line of the export.
 type bead struct {
-	Record    string `json:"_type"` // newer exports hold more than issues
-	ID        string `json:"id"`
-	Title     string `json:"title"`
-	Status    string `json:"status"`
-	UpdatedAt string `json:"updated_at"`
+	Record     string `json:"_type"` // newer exports hold more than issues
+	ID         string `json:"id"`
+	Title      string `json:"title"`
+	Status     string `json:"status"`
+	Type       string `json:"issue_type"`
+	UpdatedAt  string `json:"updated_at"`
+	DeferUntil string `json:"defer_until"`
+	Pinned     bool   `json:"pinned"`
+	Ephemeral  bool   `json:"ephemeral"`
+	Wisp       bool   `json:"wisp"` // what some versions call ephemeral
+	Template   bool   `json:"is_template"`
 
 	Description string `json:"description"`
 	Design      string `json:"design"`
@@ -53,35 +53,46 @@ type bead struct {
 	} `json:"comments"`
 
 	line   int
-	fields map[string]json.RawMessage
+	fields string
 }
 
-// readBeads reads .beads/issues.jsonl, which has an issue on each line.
+// readBeads reads .beads/issues.jsonl, which has an issue on each line. What is ready follows `bd ready`.
 func readBeads(s *source) model {
-	export := s.only
-	for _, name := range []string{"issues.jsonl", "beads.jsonl"} {
-		if export == "" && slices.Contains(s.files, name) {
-			export = name
+	export, raw := s.export("", "issues.jsonl", "beads.jsonl")
+	issues := latestBeads(s, export, raw)
+	byID, children := make(map[string]*bead), make(map[string][]string)
+	for _, issue := range issues {
+		byID[issue.ID] = issue
+		for _, parent := range issue.dependencies("parent-child") {
+			children[parent] = append(children[parent], issue.ID)
 		}
 	}
-	if export == "" {
-		return model{}
-	}
-	for _, name := range s.files {
-		if name != export {
-			s.leaveOut(name, 0, "Beads' own; the issues are read from "+export)
-		}
-	}
-	raw, _ := s.bytes(export, maxExportBytes)
 	var found model
-	for _, issue := range latestBeads(s, export, raw) {
-		if issue.Status == "tombstone" {
-			s.leaveOut(export, issue.line, issue.ID+" was deleted in Beads")
-		} else if task, err := issue.work(export); err != nil {
-			s.malformed(export, problem.Refuse(export, issue.line, problem.From(err)[0].Message, "edit the issue in Beads and export again"))
-		} else {
-			found.works = append(found.works, task)
+	for _, issue := range issues {
+		if why := issue.whyLeftOut(); why != "" {
+			s.leaveOut(export, issue.line, issue.ID+" "+why+" in Beads")
+			continue
 		}
+		task := s.entryWork(export, issue.line, issue.ID, issue.Title, issue.text())
+		if task == nil {
+			continue
+		}
+		if task.status, task.fields = card.StatusOpen, issue.fields; issue.Status == "closed" {
+			task.status = card.StatusDone
+		}
+		task.blockers, task.needs = issue.blockers(s), issue.dependencies("blocks", "conditional-blocks", "")
+		for _, spawner := range issue.dependencies("waits-for") {
+			task.needs = append(task.needs, children[spawner]...)
+		}
+		task.needs = slices.DeleteFunc(task.needs, func(id string) bool {
+			return byID[id] != nil && byID[id].Status == "pinned" // it never closes, and blocks nothing
+		})
+		for _, id := range issue.dependencies("parent-child") {
+			if task.parent = id; byID[id] != nil && byID[id].deferredAt(s.now) {
+				task.blockers = append(task.blockers, "its parent "+id+" is deferred in Beads")
+			}
+		}
+		found.works = append(found.works, task)
 	}
 	return found
 }
@@ -103,7 +114,7 @@ func latestBeads(s *source, export string, raw []byte) []*bead {
 		}
 		issue, err := parseBead(line, number)
 		if err != nil {
-			s.malformed(export, problem.Refuse(export, number, err.Error(), "repair the line, or write the file again with `bd export`"))
+			s.malformed(export, jsonProblem(export, number, "an issue", err))
 			continue
 		}
 		switch place, repeated := places[issue.ID]; {
@@ -111,7 +122,7 @@ func latestBeads(s *source, export string, raw []byte) []*bead {
 			s.leaveOut(export, number, "a record of type "+phrase.Quote(issue.Record)+", not an issue")
 		case repeated:
 			older := issues[place]
-			if issue.updated().Before(older.updated()) {
+			if timeOf(issue.UpdatedAt).Before(timeOf(older.UpdatedAt)) {
 				older, issue = issue, older
 			}
 			issues[place] = issue
@@ -124,80 +135,75 @@ func latestBeads(s *source, export string, raw []byte) []*bead {
 	return issues
 }
 
-func parseBead(line []byte, number int) (*bead, error) {
+func parseBead(line []byte, number int) (issue *bead, err error) {
 	if _, err := textfile.Decode("", line); err != nil {
 		return nil, fmt.Errorf("the line is not UTF-8 text: %.20q", line)
 	}
-	issue := &bead{line: number}
-	err := cmp.Or(json.Unmarshal(line, issue), json.Unmarshal(line, &issue.fields))
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, fmt.Errorf("the line is not an issue: %s cannot be a JSON %s", cmp.Or(wrong.Field, "it"), wrong.Value)
-	} else if err != nil {
-		return nil, fmt.Errorf("the line is not an issue in JSON: %w", err)
+	issue = &bead{line: number}
+	issue.fields, err = decodeEntry(line, issue,
+		"title", "description", "design", "acceptance_criteria", "notes", "comments", "close_reason")
+	if issue.ID = markdown.OneLine(issue.ID); err == nil && issue.ID == "" && issue.isIssue() {
+		err = fmt.Errorf("it has no id: %.40q", bytes.TrimSpace(line))
 	}
-	if issue.ID = markdown.OneLine(issue.ID); issue.ID == "" && issue.isIssue() {
-		return nil, fmt.Errorf("the issue has no id: %.40q", bytes.TrimSpace(line))
-	}
-	return issue, nil
+	issue.Status = strings.ToLower(strings.TrimSpace(issue.Status))
+	return issue, err
+}
+
+// timeOf returns the zero time for what is not one.
+func timeOf(text string) time.Time {
+	moment, _ := time.Parse(time.RFC3339, text)
+	return moment
 }
 
 func (b *bead) isIssue() bool { return b.Record == "" || b.Record == "issue" }
 
-func (b *bead) updated() time.Time {
-	moment, _ := time.Parse(time.RFC3339, b.UpdatedAt) // without one, the later line wins
-	return moment
+func (b *bead) deferredAt(now time.Time) bool { return timeOf(b.DeferUntil).After(now) }
+
+func (b *bead) whyLeftOut() string {
+	switch {
+	case b.Status == "tombstone":
+		return "was deleted"
+	case b.Ephemeral || b.Wisp:
+		return "is scratch work that git never sees"
+	case b.Template:
+		return "is a template"
+	}
+	return ""
 }
 
-func (b *bead) work(export string) (*work, error) {
-	plan, err := newDocument(export, "", b.text())
-	if err != nil {
-		return nil, err
+func (b *bead) blockers(s *source) []string {
+	switch {
+	case !slices.Contains([]string{"", "open", "in_progress"}, b.Status):
+		return []string{s.statusBlocker(b.Status)}
+	case b.deferredAt(s.now):
+		return []string{"it is deferred in Beads until " + timeOf(b.DeferUntil).Format(time.DateOnly)}
+	case b.Pinned:
+		return []string{"it is pinned in Beads, as context and not as work"}
+	case slices.Contains([]string{"merge-request", "gate", "molecule", "message", "agent", "role", "rig"}, b.Type):
+		return []string{"Beads offers no issue of type " + b.Type + " as work"}
 	}
-	// An issue has no file of its own, so people write its links from the top of the project.
-	plan.dir, plan.line = "..", b.line
-	task := &work{title: cmp.Or(markdown.OneLine(b.Title), b.ID), status: workStatus(b.Status), plan: plan, fields: b.otherFields()}
-	task.id, task.path, task.name = b.ID, export, slugWords(b.ID, b.Title)
+	return nil
+}
+
+// dependencies returns the ids that the issue depends on in one of those ways.
+func (b *bead) dependencies(types ...string) []string {
+	var ids []string
 	for _, dependency := range b.Dependencies {
-		switch strings.Join(words(dependency.Type), "-") {
-		case "blocks", "waits-for", "":
-			task.needs = append(task.needs, dependency.On)
-		case "parent-child":
-			task.parent = dependency.On
+		if slices.Contains(types, strings.Join(words(dependency.Type), "-")) {
+			ids = append(ids, dependency.On)
 		}
 	}
-	return task, nil
+	return ids
 }
 
-// text joins the issue's prose into one document.
-func (b *bead) text() string {
-	var parts []string
-	add := func(heading, text string) {
-		if strings.TrimSpace(text) == "" {
-			return
-		}
-		// JSON can hold what a text file of the record may not: NUL, and a quoted merge conflict.
-		text = strings.NewReplacer("\x00", "\uFFFD", "\n<<<<<<<", "\n <<<<<<<").Replace("\n" + string(textfile.Normalize([]byte(text))))
-		parts = append(parts, heading+"\n"+markdown.Seal(text))
-	}
-	add("", b.Description)
-	add("## Design", b.Design)
-	add("## Acceptance criteria", b.Acceptance)
-	add("## Notes", b.Notes)
+func (b *bead) text() (text prose) {
+	text.add("", b.Description)
+	text.add("## Design", b.Design)
+	text.add("## Acceptance criteria", b.Acceptance)
+	text.add("## Notes", b.Notes)
 	for _, comment := range b.Comments {
-		add(strings.TrimSpace("## Comment "+markdown.Escape(comment.Author+" "+comment.CreatedAt)), comment.Text)
+		text.add(strings.TrimSpace("## Comment "+markdown.Escape(comment.Author+" "+comment.CreatedAt)), comment.Text)
 	}
-	add("## Close reason", b.CloseReason)
-	return strings.Join(parts, "\n\n") + "\n"
-}
-
-// otherFields returns what text leaves, a field on each line. JSON values are YAML too.
-func (b *bead) otherFields() string {
-	inText := []string{"title", "description", "design", "acceptance_criteria", "notes", "comments", "close_reason"}
-	var lines []string
-	for _, key := range slices.Sorted(maps.Keys(b.fields)) {
-		if !slices.Contains(inText, key) {
-			lines = append(lines, markdown.OneLine(key)+": "+string(b.fields[key]))
-		}
-	}
-	return strings.Join(lines, "\n")
+	text.add("## Close reason", b.CloseReason)
+	return text
 }

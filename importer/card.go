@@ -2,24 +2,17 @@ package importer
 
 import (
 	"cmp"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/frontmatter"
-	"github.com/coldstart/coldstart/record/glob"
-	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/markdown"
 )
 
 // phaseNumber matches what counts a group of tasks, as in "Phase 3.1: " or "2. ".
-var phaseNumber = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?i:phase\s+[\d.]+\s*[-:–—.]?|\d[\d.]*[.):]?)\s+`)
-})
+var phaseNumber = pattern(`^(?i:(?:phase|task|step)\s+[\d.]+\s*[-:–—.]?|\d[\d.]*[.):]?)\s+`)
 
 // A cardLayout is a work's text, sorted into the parts of a card.
 type cardLayout struct {
@@ -30,17 +23,27 @@ type cardLayout struct {
 
 // layOut makes a session of each group of tasks or, if the work has no phases, one of them all.
 func layOut(task *work) cardLayout {
-	whole := newOutline(task.plan.body)
+	whole := newOutline(repairBoxes(task.plan.body))
 	whole.removeTitle(task.title)
 	if task.marker != nil {
 		whole.removeMarkers(task.marker)
 	}
-	level := 2
-	if task.phased {
-		level = whole.phaseLevel()
+	var parts []outline
+	switch task.sessions {
+	case oneSession:
+		parts = whole.split(2)
+	case byHeading:
+		parts = whole.split(whole.phaseLevel())
+	case byNumberedTask:
+		parts = whole.splitAbove(func(soFar outline, block markdown.Block) bool {
+			if isHeading(block) {
+				return block.Level <= 2 || soFar.hasTasks()
+			}
+			return whole.isNumberedTask(block) && soFar.hasTasks()
+		})
 	}
 	var l cardLayout
-	for _, part := range whole.split(level) {
+	for _, part := range parts {
 		switch {
 		case !part.hasTasks() && l.sessions == nil:
 			l.above = append(l.above, part)
@@ -48,12 +51,13 @@ func layOut(task *work) cardLayout {
 			l.below = append(l.below, part)
 		case l.sessions == nil:
 			// A description that ends in a checklist is not itself a step.
-			isDescription := part.heading() == "" || part.blocks[0].Level == 1 || strings.EqualFold(part.heading(), "description")
+			isDescription := part.heading() == "" || part.blocks[0].Level == 1 ||
+				strings.EqualFold(part.heading(), "description")
 			if description, tasks, ok := part.cutAtTasks(); ok && isDescription {
 				l.above, part = append(l.above, description), tasks
 			}
 			fallthrough
-		case task.phased:
+		case task.sessions != oneSession:
 			l.sessions = append(l.sessions, []outline{part})
 		default:
 			l.sessions[0] = append(l.sessions[0], part)
@@ -72,7 +76,7 @@ func (w *writer) draftCard(task *work) (steps int) {
 		l.sessions = [][]outline{nil}
 	}
 	for _, parts := range l.sessions {
-		plan.Sessions = append(plan.Sessions, w.draftSession(task, parts))
+		plan.Sessions = append(plan.Sessions, w.draftSession(task, l, parts))
 		plan.Tasks = append(plan.Tasks, join(texts(parts, 4)...))
 		for _, part := range parts {
 			for _, block := range part.blocks {
@@ -82,7 +86,8 @@ func (w *writer) draftCard(task *work) (steps int) {
 			}
 		}
 	}
-	plan.Prose = join(slices.Concat([]string{w.provenance(&task.item), markdown.Escape(task.summary), besideList(task)}, texts(l.above, 2))...)
+	opening := []string{w.provenance(&task.item), markdown.Escape(task.summary), besideList(task)}
+	plan.Prose = join(append(opening, texts(l.above, 2)...)...)
 	plan.Epilogue = join(append(texts(l.below, 2), fieldsBlock(task.fields))...)
 	for _, file := range task.beside {
 		if file.primary {
@@ -92,13 +97,12 @@ func (w *writer) draftCard(task *work) (steps int) {
 	return steps
 }
 
-func (w *writer) draftSession(task *work, parts []outline) card.SessionDraft {
+func (w *writer) draftSession(task *work, l cardLayout, parts []outline) card.SessionDraft {
 	session := card.SessionDraft{Status: task.status}
-	goal := task.title
-	if task.phased && parts != nil {
+	goal := cmp.Or(task.goal, task.title)
+	if task.sessions != oneSession && parts != nil {
 		phase := parts[0]
-		if session.Name = phase.heading(); session.Name != "" {
-			phase.removeHeading(func(markdown.Block) bool { return true })
+		if session.Name = takeName(task, phase); session.Name != "" {
 			goal += ": " + phaseNumber().ReplaceAllLiteralString(session.Name, "")
 		}
 		phase.removeClosingRule()
@@ -109,12 +113,11 @@ func (w *writer) draftSession(task *work, parts []outline) card.SessionDraft {
 			goal = cmp.Or(opening.take("Purpose"), goal)
 		}
 		session.Checks = slices.Concat(takeCheck(opening, "Independent Test"), takeCheck(closing, "Checkpoint"))
-		if session.Status == "" && phase.allTicked() {
+		if session.Status == "" && phase.finished() {
 			session.Status = card.StatusDone
 		}
 	}
-	session.Goal = frontmatter.Plain(goal)
-	session.Changes = w.projectPaths(task.changes, func(string) bool { return true })
+	session.Goal, session.Changes = frontmatter.Plain(goal), w.projectPaths(task.changes)
 	if session.Status == card.StatusDone || session.Status == card.StatusDropped {
 		return session
 	}
@@ -126,18 +129,49 @@ func (w *writer) draftSession(task *work, parts []outline) card.SessionDraft {
 	if parts == nil {
 		session.Steps = []card.StepDraft{{Text: frontmatter.Plain(task.title)}}
 	}
-	if len(session.Checks) == 0 {
-		check := card.Check{Kind: card.ManualCheck, Text: "Confirm by hand that the steps meet the goal"}
-		if !task.phased && slices.ContainsFunc(task.plan.targets, func(heading markdown.Target) bool { return strings.EqualFold(heading.Text, "acceptance criteria") }) {
-			check.Text = "Confirm by hand that the acceptance criteria are met"
+	for _, check := range task.checks {
+		if !slices.Contains(session.Checks, check) {
+			session.Checks = append(session.Checks, check)
 		}
-		session.Checks = []card.Check{check}
 	}
-	session.Read = w.projectPaths(task.read, w.exists)
-	if session.Changes == nil {
-		session.Changes = w.projectPaths(namedPaths(parts), w.plausible)
+	if len(session.Checks) == 0 {
+		session.Checks = []card.Check{defaultCheck(task)}
+	}
+	session.Read = slices.DeleteFunc(w.projectPaths(task.read), func(name string) bool { return !w.exists(name) })
+	// Only steps give a session a scope. Where they do, it also covers what the rest of a one-session plan names.
+	if named := w.changesNamedIn(task, parts); !task.allChanges && named != nil {
+		if len(l.sessions) == 1 {
+			named = append(named, w.changesNamedIn(task, l.above)...)
+		}
+		session.Changes = w.projectPaths(append(session.Changes, named...))
 	}
 	return session
+}
+
+// takeName returns the name of a group of tasks: its numbered task's, or its heading, which it removes.
+func takeName(task *work, phase outline) string {
+	if i := slices.IndexFunc(phase.blocks, phase.isNumberedTask); task.sessions == byNumberedTask && i >= 0 {
+		line := phase.lines[phase.blocks[i].Line]
+		return strings.Trim(markdown.Inline(taskNumber().ReplaceAllString(line, "")).Text(), "* ")
+	}
+	if phase.heading() != "" {
+		phase.removeHeading(func(markdown.Block) bool { return true })
+	}
+	return phase.heading()
+}
+
+func defaultCheck(task *work) card.Check {
+	hasCriteria := slices.ContainsFunc(task.plan.targets, func(heading markdown.Target) bool {
+		return strings.EqualFold(heading.Text, "acceptance criteria")
+	})
+	if hasCriteria && task.sessions == oneSession {
+		return confirm("the acceptance criteria are met")
+	}
+	return confirm("the steps meet the goal")
+}
+
+func confirm(what string) card.Check {
+	return card.Check{Kind: card.ManualCheck, Text: "Confirm by hand that " + what}
 }
 
 // takeCheck keeps the label in front, so that no check can be read as a command.
@@ -146,53 +180,6 @@ func takeCheck(part outline, label string) []card.Check {
 		return []card.Check{{Kind: card.ManualCheck, Text: label + ": " + text}}
 	}
 	return nil
-}
-
-// namedPaths returns the words of the checkboxes that may be paths.
-func namedPaths(parts []outline) []string {
-	var paths []string
-	for _, part := range parts {
-		for _, block := range part.blocks {
-			if !isTask(block) {
-				continue
-			}
-			for word := range strings.FieldsSeq(strings.ReplaceAll(block.Spans().Text(), "`", " ")) {
-				word = strings.TrimRight(strings.TrimLeft(word, `("'`), `)"',.:;`)
-				if (path.Ext(word) != "" || strings.HasSuffix(word, "/")) && !strings.ContainsAny(word, `<>:#$*?{}|\`) {
-					paths = append(paths, word)
-				}
-			}
-		}
-	}
-	return paths
-}
-
-// projectPaths returns those of the names that lie in the application and pass keep, each once.
-func (w *writer) projectPaths(names []string, keep func(name string) bool) []string {
-	var paths []string
-	seen := make(map[string]bool)
-	for _, typed := range names {
-		name := glob.Clean(markdown.OneLine(typed))
-		if glob.IsURL(typed) || name == "." || glob.Escapes(name) || layout.InRecord(name) || !glob.Valid(name) || seen[name] {
-			continue
-		}
-		seen[name] = true
-		if _, err := w.root.Resolve(name); err == nil && keep(name) {
-			paths = append(paths, name)
-		}
-	}
-	return paths
-}
-
-func (w *writer) exists(name string) bool {
-	_, err := w.root.Stat(name)
-	return err == nil
-}
-
-// plausible reports whether the project has a file, or the top folder in which it is to be made.
-func (w *writer) plausible(name string) bool {
-	top, _, _ := strings.Cut(name, "/")
-	return w.exists(top)
 }
 
 func (w *writer) provenance(item *item) string {
@@ -218,6 +205,7 @@ func besideList(task *work) string {
 }
 
 // fieldsBlock keeps the source's metadata, most of which the record has no field for.
+// The block is not marked as YAML, which formatters would rewrite.
 func fieldsBlock(yaml string) string {
 	if yaml == "" {
 		return ""
@@ -226,7 +214,7 @@ func fieldsBlock(yaml string) string {
 	for strings.Contains(yaml, fence) {
 		fence += fence
 	}
-	return "## Imported fields\n\n" + fence + "yaml\n" + yaml + "\n" + fence
+	return "## Imported fields\n\n" + fence + "text\n" + yaml + "\n" + fence
 }
 
 func texts(parts []outline, top int) []string {

@@ -6,11 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
-	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/frontmatter"
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/problem"
@@ -55,7 +51,8 @@ func newDocument(name, head, body string) (*document, error) {
 	page := d.page()
 	facts := page.Facts()
 	if facts.TooDeep > 0 {
-		return nil, problem.Refuse(name, facts.TooDeep, fmt.Sprintf("quotes or lists nest past the limit of %d levels", markdown.MaxDepth), "flatten them")
+		return nil, problem.Refuse(name, facts.TooDeep,
+			fmt.Sprintf("quotes or lists nest past the limit of %d levels", markdown.MaxDepth), "flatten them")
 	}
 	d.title, d.anchors, d.targets = facts.Title, slices.Sorted(slices.Values(facts.Anchors)), page.Targets()
 	return d, nil
@@ -63,6 +60,14 @@ func newDocument(name, head, body string) (*document, error) {
 
 func (d *document) page() *markdown.Page {
 	return markdown.Parse([]byte(d.body), 1+strings.Count(d.head, "\n"))
+}
+
+// withdrawn matches text that is struck out, and a choice that is not ticked.
+var withdrawn = pattern(`(?is)~~[^~]+~~|<(?:del|s|strike)>.*?</(?:del|s|strike)>|(?m:^[ \t]*[-*+] \[ \][^\n]*)`)
+
+// current returns the body without what its author has withdrawn.
+func (d *document) current() *markdown.Page {
+	return markdown.Parse([]byte(withdrawn().ReplaceAllString(d.body, "")), 1)
 }
 
 // yaml returns the front matter without its fences.
@@ -94,7 +99,7 @@ func quoteMentions(text []byte) []byte {
 func (d *document) labelled(label string) []markdown.Spans {
 	var value []markdown.Spans
 	inPreamble, inValue := true, false
-	for block := range d.page().Blocks() {
+	for block := range d.current().Blocks() {
 		switch {
 		case block.Kind == markdown.CodeBlock || block.Kind == markdown.HTMLBlock:
 		case block.Kind == markdown.Heading && inValue:
@@ -151,7 +156,8 @@ func cutLabel(line markdown.Spans, label string) (markdown.Spans, bool) {
 		}
 		name.WriteString(span.Text[:end])
 		span.Text = strings.TrimLeft(span.Text[end:], ":：|* ")
-		return slices.Concat(markdown.Spans{span}, line[i+1:]), strings.EqualFold(strings.Trim(name.String(), "*_ "), label)
+		matches := strings.EqualFold(strings.Trim(name.String(), "*_ "), label)
+		return slices.Concat(markdown.Spans{span}, line[i+1:]), matches
 	}
 	return nil, false
 }
@@ -170,49 +176,4 @@ func (d *document) opening(heading string) string {
 		}
 	}
 	return ""
-}
-
-// words returns the lower-case words of text; an apostrophe does not end one.
-func words(text string) []string {
-	text = strings.NewReplacer("'", "", "’", "").Replace(strings.ToLower(norm.NFKC.String(text)))
-	return strings.FieldsFunc(text, func(r rune) bool {
-		return !unicode.In(r, unicode.L, unicode.Nd, unicode.M) || unicode.Is(unicode.Variation_Selector, r)
-	})
-}
-
-// hasWord reports whether text holds one of the lower-case words.
-func hasWord(text string, wanted ...string) bool {
-	return slices.ContainsFunc(words(text), func(word string) bool { return slices.Contains(wanted, word) })
-}
-
-// beginsWith reports whether the first word of text is one of the lower-case words.
-func beginsWith(text string, wanted ...string) bool {
-	all := words(text)
-	return len(all) > 0 && slices.Contains(wanted, all[0])
-}
-
-// stem returns a file's name without its folder and extension.
-func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
-
-// titleFromName makes "Add dark mode" of add-dark-mode.
-func titleFromName(name string) string {
-	title := []rune(strings.TrimSpace(strings.NewReplacer("-", " ", "_", " ").Replace(name)))
-	if len(title) == 0 {
-		return "Untitled"
-	}
-	title[0] = unicode.ToUpper(title[0])
-	return markdown.OneLine(string(title))
-}
-
-// workStatus reads a task's status. What it does not know is open, never done.
-func workStatus(status string) card.Status {
-	switch {
-	case hasWord(status, "partial", "partially", "partly"):
-	case beginsWith(status, "done", "complete", "completed", "closed", "finished", "resolved", "shipped", "released", "merged", "implemented"):
-		return card.StatusDone
-	case beginsWith(status, "wont", "wontdo", "wontfix", "cancelled", "canceled", "dropped", "abandoned", "rejected",
-		"duplicate", "obsolete", "skipped", "superseded", "withdrawn"):
-		return card.StatusDropped
-	}
-	return card.StatusOpen
 }

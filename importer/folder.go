@@ -7,27 +7,52 @@ import (
 	"strings"
 )
 
-// A workFolder is a folder that is one work, as in Spec Kit and OpenSpec.
+// A workFolder is a folder that is one work, as in Spec Kit, Kiro and OpenSpec.
 type workFolder struct {
 	path  string
+	outer string // the work folder that holds this one, if any
 	files []string
 }
 
-// groupFiles sorts the source's files into the folders that folderOf names,
-// and returns those for which it names none.
-func (s *source) groupFiles(folderOf func(name string) string) (folders []workFolder, rest []string) {
-	grouped := make(map[string][]string)
+// foldersWith returns the folders that hold a file with one of the names.
+func (s *source) foldersWith(bases ...string) map[string]bool {
+	folders := make(map[string]bool)
 	for _, name := range s.files {
-		if folder := folderOf(name); folder != "" {
-			grouped[folder] = append(grouped[folder], name)
-		} else {
-			rest = append(rest, name)
+		if slices.Contains(bases, strings.ToLower(path.Base(name))) {
+			folders[path.Dir(name)] = true
 		}
 	}
-	for _, folder := range slices.Sorted(maps.Keys(grouped)) {
-		folders = append(folders, workFolder{folder, grouped[folder]})
+	return folders
+}
+
+// nearest returns the closest of the folders above a path, or "".
+func nearest(folders map[string]bool, name string) string {
+	for name != "." {
+		if name = path.Dir(name); folders[name] {
+			return name
+		}
 	}
-	return folders, rest
+	return ""
+}
+
+// groupFiles sorts the source's files into work folders, and returns those that are in none.
+// A candidate inside another is a work only if it has tasks of its own.
+func (s *source) groupFiles(candidates map[string]bool) (folders []workFolder, rest []string) {
+	withTasks, works := s.foldersWith("tasks.md"), make(map[string]bool)
+	for folder := range candidates {
+		works[folder] = withTasks[folder] || nearest(candidates, folder) == ""
+	}
+	grouped := make(map[string][]string)
+	for _, name := range s.files {
+		folder := nearest(works, name)
+		grouped[folder] = append(grouped[folder], name)
+	}
+	for _, folder := range slices.Sorted(maps.Keys(grouped)) {
+		if folder != "" {
+			folders = append(folders, workFolder{folder, nearest(works, folder), grouped[folder]})
+		}
+	}
+	return folders, grouped[""]
 }
 
 // find returns the folder's file of that name, in any letter case, or "".
@@ -45,11 +70,13 @@ func (f workFolder) find(base string) string {
 // folderWork makes a work of a folder: its tasks.md is the card, and the rest
 // goes beside that. It returns nil if the tasks are malformed, so that a later run
 // can import the work whole.
-func (s *source) folderWork(folder workFolder, id string, primary ...string) *work {
-	tasks, metadata := folder.find("tasks.md"), folder.find(openSpecMetadata)
-	others := slices.DeleteFunc(slices.Clone(folder.files), func(name string) bool { return name == tasks || name == metadata })
-	w := &work{name: id, phased: true, folder: folder.path, plan: &document{path: folder.path, dir: folder.path}}
-	w.id, w.path = id, folder.path
+func (s *source) folderWork(folder workFolder, idOf func(folder string) string, primary ...string) *work {
+	id, tasks, metadata := idOf(folder.path), folder.find("tasks.md"), folder.find(openSpecMetadata)
+	w := &work{name: id, title: titleFromName(id), sessions: byHeading, folder: folder.path}
+	w.id, w.path, w.plan = id, folder.path, &document{path: folder.path, dir: folder.path}
+	if folder.outer != "" {
+		w.parent = idOf(folder.outer)
+	}
 	if tasks != "" {
 		if w.plan = s.document(tasks); w.plan == nil {
 			s.holdBack(tasks, folder.files...)
@@ -57,14 +84,19 @@ func (s *source) folderWork(folder workFolder, id string, primary ...string) *wo
 		}
 		w.fields = w.plan.yaml()
 	}
-	w.beside = s.copies(id, folder.path, others)
-	for _, base := range slices.Backward(primary) {
-		name := folder.find(base)
-		if i := slices.IndexFunc(w.beside, func(f *file) bool { return f.path == name }); i >= 0 {
-			first := w.beside[i]
-			first.primary = true
-			w.beside = slices.Insert(slices.Delete(w.beside, i, i+1), 0, first)
+	var first, others []string
+	for _, base := range primary {
+		first = append(first, folder.find(base))
+	}
+	first = slices.DeleteFunc(first, func(name string) bool { return name == "" })
+	for _, name := range folder.files {
+		if name != tasks && name != metadata && !slices.Contains(first, name) {
+			others = append(others, name)
 		}
+	}
+	w.beside = s.copies(id, folder.path, slices.Concat(first, others))
+	for _, file := range w.beside {
+		file.primary = slices.Contains(first, file.path)
 	}
 	return w
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -67,7 +68,7 @@ func TestRun_ReadsFilesAsWindowsSavesThem(t *testing.T) {
 			source := fixture(t, kind)
 			want := outcome(t, kind, source)
 			for name, text := range source {
-				if !strings.HasSuffix(name, ".png") && !strings.HasSuffix(name, ".svg") {
+				if !slices.Contains([]string{".png", ".svg", ".txt"}, path.Ext(name)) { // assets are copied as they are
 					source[name] = "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")
 				}
 			}

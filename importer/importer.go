@@ -21,9 +21,15 @@ type tool struct {
 
 	takesFile  bool                             // the source may be one file
 	configured func(project *store.Root) string // the place that a project's settings name; may be nil
+
+	key          func(id string) string // makes one of the spellings of an id; nil if only letter case varies
+	strictNeeds  bool                   // a dependency that cannot be resolved blocks its work
+	partsInherit bool                   // a part waits for whatever its parent needs
 }
 
-func tools() []*tool { return []*tool{specKit(), openSpec(), backlog(), beads(), adr()} }
+func tools() []*tool {
+	return []*tool{markdownPlans(), specKit(), openSpec(), kiro(), gsd(), taskMaster(), backlog(), beads(), adr()}
+}
 
 // Kinds returns the kinds of source that Run takes.
 func Kinds() []string {

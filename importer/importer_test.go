@@ -173,7 +173,7 @@ func TestRun_NamesMalformedFilesAndImportsTheRest(t *testing.T) {
 
 func TestRun_FinishesOnlyWhatTheSourceFinished(t *testing.T) {
 	for status, want := range map[string]card.Status{
-		"Done": card.StatusDone, "✅ COMPLETED": card.StatusDone, "Fertig": card.StatusDone,
+		"Done": card.StatusOpen, "fertig": card.StatusDone,
 		"Won't Do": card.StatusDropped, "Not done": card.StatusOpen, "In Review": card.StatusOpen, "": card.StatusOpen,
 	} {
 		p := newProject(t, files{"backlog/config.yml": "statuses: [Offen, Fertig]\n", "backlog/tasks/a.md": task("task-1", "status: "+status, "- [x] a\n")})
@@ -232,7 +232,7 @@ func TestRun_FollowsNoLinkOutOfTheSource(t *testing.T) {
 func TestRun_RefusesWhatIsNoSource(t *testing.T) {
 	p := newProject(t, files{"src/main.go": "", ".beads/beads.db": "", ".coldstart/decisions/1.md": "# A\n"})
 	for _, test := range []struct{ kind, dir, want string }{
-		{"jira", "", "the kinds are speckit, openspec, backlog, beads and adr"},
+		{"jira", "", "the kinds are markdown, speckit, openspec, kiro, gsd, taskmaster, backlog, beads and adr"},
 		{"speckit", "", "there is nothing of Spec Kit here"},
 		{"openspec", "src", "there is nothing of OpenSpec"},
 		{"beads", "", "bd export"},

@@ -84,7 +84,8 @@ func readLedger(root *store.Root, tool *tool) (*ledger, error) {
 		return nil, err
 	}
 	if line := textfile.ConflictLine(text); line > 0 {
-		return nil, problem.Refuse(l.path, line, "the file holds an unfinished merge", "keep the rows of both sides and delete the markers")
+		return nil, problem.Refuse(l.path, line, "the file holds an unfinished merge",
+			"keep the rows of both sides and delete the markers")
 	}
 	rows := csv.NewReader(bytes.NewReader(text))
 	rows.Comma, rows.Comment, rows.FieldsPerRecord, rows.LazyQuotes = '\t', '#', -1, true
@@ -100,7 +101,8 @@ func readLedger(root *store.Root, tool *tool) (*ledger, error) {
 		}
 		if len(cells) != 5 || !slices.Contains([]string{sectionKind, decisionKind, fileKind}, cells[0]) {
 			line, _ := rows.FieldPos(0)
-			return nil, problem.Refuse(l.path, line, "the row is not a kind and four more cells", "restore it from git, or delete it")
+			return nil, problem.Refuse(l.path, line, "the row is not a kind and four more cells",
+				"restore it from git, or delete it")
 		}
 		l.entries = append(l.entries, &entry{stamp: stamp{cells[0], cells[1], cells[2], cells[3]}, name: cells[4]})
 	}
@@ -130,7 +132,8 @@ func (l *ledger) locate(tree *record.Tree, stamped map[string]stamp) {
 	}
 	for _, row := range l.entries {
 		home := homeOf(row.kind, row.name)
-		if _, isAnother := stamped[home]; row.kind != fileKind && row.present == "" && !isAnother && tree.File(home) != nil {
+		_, isAnother := stamped[home]
+		if row.kind != fileKind && row.present == "" && !isAnother && tree.File(home) != nil {
 			row.present = home
 		}
 	}
@@ -166,12 +169,13 @@ func (l *ledger) match(s *source, kind string, items []*item) {
 		func(row *entry, now stamp) bool { return row.stamp == now },
 		func(row *entry, now stamp) bool { return row.digest == now.digest },
 		func(row *entry, now stamp) bool { return row.from == now.from },
-		func(row *entry, _ stamp) bool { return strings.HasPrefix(row.from, s.origin+"/") },
+		func(row *entry, _ stamp) bool { return s.only == "" && strings.HasPrefix(row.from, s.origin+"/") },
 	} {
 		for _, item := range items {
 			now := s.stamp(kind, item)
 			rows := byID[now.id]
-			if i := slices.IndexFunc(rows, func(row *entry) bool { return !row.claimed && same(row, now) }); item.fresh() && i >= 0 {
+			i := slices.IndexFunc(rows, func(row *entry) bool { return !row.claimed && same(row, now) })
+			if item.isNew() && i >= 0 {
 				item.earlier, rows[i].claimed = rows[i], true
 			}
 		}

@@ -14,8 +14,8 @@ import (
 	"github.com/coldstart/coldstart/record/store"
 )
 
-// A landing is where something of the source is in the record.
-type landing struct {
+// A page is a document, asset or folder of the source, with its place in the record.
+type page struct {
 	home     string
 	isFolder bool      // in the source
 	source   *document // nil for a folder or an asset
@@ -24,7 +24,7 @@ type landing struct {
 	// The headings of source once its dead links are text, in the order of source.targets.
 	headings []markdown.Target
 	// The anchors of home by those of source; traced for the first link that needs one.
-	moved map[string]string
+	newAnchors map[string]string
 }
 
 // A linker rewrites links. A link to something imported follows it into the
@@ -36,9 +36,9 @@ type linker struct {
 	prefix string      // from top to the project, ending in /
 	folder string      // from top to the source; empty if it lies elsewhere
 
-	landings map[string]*landing // by path in the source
+	pages    map[string]*page // by path in the source
 	listings map[string][]fs.DirEntry
-	pages    map[string][]string // the sorted anchors of the repository's pages
+	anchors  map[string][]string // the sorted anchors of the repository's pages
 }
 
 func newLinker(s *source, project *store.Root) (*linker, error) {
@@ -49,43 +49,44 @@ func newLinker(s *source, project *store.Root) (*linker, error) {
 	top, err := store.Open(dir)
 	l := &linker{
 		source: s, top: top, prefix: project.GitPrefix(),
-		landings: make(map[string]*landing), listings: make(map[string][]fs.DirEntry), pages: make(map[string][]string),
+		pages: make(map[string]*page), listings: make(map[string][]fs.DirEntry),
+		anchors: make(map[string][]string),
 	}
-	if folder, err := filepath.Rel(dir, s.root.Dir); err == nil && filepath.IsLocal(folder) {
-		l.folder = filepath.ToSlash(folder)
+	if folder, inside := relativeTo(dir, s.root.Dir); inside {
+		l.folder = folder
 	}
 	return l, err
 }
 
-// landFile also gives a landing to each folder between the file and its owner's.
-func (l *linker) landFile(f *file) {
-	l.landings[f.path] = &landing{home: f.home, source: f.text}
+// addFile also adds each folder between the file and its owner's.
+func (l *linker) addFile(f *file) {
+	l.pages[f.path] = &page{home: f.home, source: f.text}
 	from, home := f.path, f.home
 	for range strings.Count(f.name, "/") {
 		from, home = path.Dir(from), path.Dir(home)
-		l.landings[from] = &landing{home: home, isFolder: true}
+		l.pages[from] = &page{home: home, isFolder: true}
 	}
 }
 
-// A lead is where a link goes: to a landing, or else to a path from the top.
-type lead struct {
+// A destination is where a link goes: to something that is imported, or else to a path from the top.
+type destination struct {
 	markdown.Address
-	landing *landing
+	page *page
 }
 
-// follow resolves a link of a document whose own landing is self, or says why it is dead.
-func (l *linker) follow(self *landing, address markdown.Address) (to lead, fault string) {
-	to = lead{address, self}
+// follow resolves a link of a document that is being imported, or says why it is dead.
+func (l *linker) follow(self *page, address markdown.Address) (to destination, fault string) {
+	to = destination{address, self}
 	if address.Path != "" {
 		inSource, fromTop := l.resolve(self.source.dir, address.Path)
-		if to.landing, to.Path = l.landings[inSource], fromTop; to.landing == nil {
+		if to.page, to.Path = l.pages[inSource], fromTop; to.page == nil {
 			if _, private := slices.BinarySearch(l.source.ignored, inSource); private {
 				return to, "leads to a file that git ignores"
 			}
 			return l.followInRepository(to)
 		}
 	}
-	if text, anchor := to.landing.source, address.Anchor(); to.landing.isFolder {
+	if text, anchor := to.page.source, address.Anchor(); to.page.isFolder {
 		to.Fragment = ""
 	} else if text != nil && anchor != "" && !hasAnchor(text.anchors, anchor) {
 		return to, "names no heading"
@@ -114,13 +115,13 @@ func (l *linker) resolve(dir, target string) (inSource, fromTop string) {
 	default:
 		fromTop = local(path.Join(l.folder, dir, target))
 	}
-	if rest, ok := strings.CutPrefix(fromTop, l.folder+"/"); ok {
+	if rest, ok := strings.CutPrefix(fromTop, l.folder+"/"); ok || l.folder == "." {
 		inSource = rest
 	}
 	return inSource, fromTop
 }
 
-func (l *linker) followInRepository(to lead) (lead, string) {
+func (l *linker) followInRepository(to destination) (destination, string) {
 	if to.Path == "" {
 		return to, "leads to nothing that is imported or in this repository"
 	}
@@ -131,11 +132,11 @@ func (l *linker) followInRepository(to lead) (lead, string) {
 	case isFolder:
 		to.Fragment = ""
 	case anchor != "" && layout.IsMarkdown(to.Path):
-		if _, read := l.pages[to.Path]; !read {
+		if _, read := l.anchors[to.Path]; !read {
 			text, _ := l.top.ReadText(to.Path) // a page that cannot be read has no headings
-			l.pages[to.Path] = slices.Sorted(slices.Values(frontmatter.FactsOf(text).Anchors))
+			l.anchors[to.Path] = slices.Sorted(slices.Values(frontmatter.FactsOf(text).Anchors))
 		}
-		if !hasAnchor(l.pages[to.Path], anchor) {
+		if !hasAnchor(l.anchors[to.Path], anchor) {
 			return to, "names no heading"
 		}
 	}
@@ -160,13 +161,15 @@ func (l *linker) find(name string) (isFolder, found bool) {
 		l.listings[dir], _ = l.top.List(dir) // a folder that cannot be listed holds nothing to link to
 	}
 	entries := l.listings[dir]
-	i, found := slices.BinarySearchFunc(entries, path.Base(name), func(entry fs.DirEntry, base string) int { return strings.Compare(entry.Name(), base) })
+	i, found := slices.BinarySearchFunc(entries, path.Base(name), func(entry fs.DirEntry, base string) int {
+		return strings.Compare(entry.Name(), base)
+	})
 	return found && entries[i].IsDir(), found
 }
 
-// bury turns the dead links of a source document into text, and reports them.
+// unlinkDead turns the dead links of a source document into text, and reports them.
 // It comes before the layout, since a link in a heading is part of its anchor.
-func (l *linker) bury(self *landing) {
+func (l *linker) unlinkDead(self *page) {
 	text := self.source
 	// Undoing a link can make one of the brackets around it, so go on until all are live.
 	for round := 0; round < 4 && mayLink(text.body); round++ {
@@ -184,11 +187,12 @@ func (l *linker) bury(self *landing) {
 
 // mayLink spares most tasks two parses: they have boxes, but no link.
 func mayLink(text string) bool {
-	return strings.Contains(text, "](") || strings.Contains(text, "]:") || strings.Contains(text, "<") && strings.Contains(text, "=")
+	return strings.Contains(text, "](") || strings.Contains(text, "]:") ||
+		strings.Contains(text, "<") && strings.Contains(text, "=")
 }
 
-// route follows a link, and reports it if it is dead. A link to another site has no lead.
-func (l *linker) route(self *landing, link markdown.Link) (_ *lead, live bool) {
+// route follows a link, and reports it if it is dead. A link to another site has no destination.
+func (l *linker) route(self *page, link markdown.Link) (_ *destination, live bool) {
 	address, relative := markdown.ParseAddress(link.Target)
 	if !relative {
 		return nil, true
@@ -199,13 +203,14 @@ func (l *linker) route(self *landing, link markdown.Link) (_ *lead, live bool) {
 			link.Line = self.source.line
 		}
 		report := l.source.report
-		report.DeadLinks = append(report.DeadLinks, Remark{l.source.show(self.source.path), link.Line, phrase.Quote(link.Target) + " " + fault})
+		report.DeadLinks = append(report.DeadLinks,
+			Remark{l.source.show(self.source.path), link.Line, phrase.Quote(link.Target) + " " + fault})
 	}
 	return &to, fault == ""
 }
 
-// relink returns the text of a landing with its links leading from its home.
-func (l *linker) relink(self *landing) []byte {
+// relink returns the text of a page with its links leading from its home.
+func (l *linker) relink(self *page) []byte {
 	if !mayLink(string(self.text)) {
 		return self.text
 	}
@@ -215,8 +220,8 @@ func (l *linker) relink(self *landing) []byte {
 		if to == nil || !live {
 			return link.Target, live
 		}
-		if to.landing != nil {
-			to.Path, to.Fragment = l.prefix+to.landing.home, l.fragment(*to)
+		if to.page != nil {
+			to.Path, to.Fragment = l.prefix+to.page.home, l.fragment(*to)
 		}
 		from := l.prefix + self.home
 		if to.Path == from {
@@ -225,7 +230,9 @@ func (l *linker) relink(self *landing) []byte {
 			relative, _ := filepath.Rel(path.Dir(from), to.Path) // both are clean, and below the top
 			to.Path = filepath.ToSlash(relative)
 		}
-		if typed, _ := markdown.ParseAddress(link.Target); typed.Fragment == to.Fragment && path.Clean(typed.Path) == path.Clean(to.Path) && (typed.Path == "") == (to.Path == "") {
+		typed, _ := markdown.ParseAddress(link.Target)
+		samePath := path.Clean(typed.Path) == path.Clean(to.Path) && (typed.Path == "") == (to.Path == "")
+		if samePath && typed.Fragment == to.Fragment {
 			return link.Target, true
 		}
 		return to.String(), true
@@ -234,28 +241,28 @@ func (l *linker) relink(self *landing) []byte {
 
 // fragment returns what a link's fragment is called in the record. If its
 // heading is gone, the link leads to the top of the page.
-func (l *linker) fragment(to lead) string {
-	page, anchor := to.landing, to.Anchor()
-	if page.source == nil || anchor == "" {
+func (l *linker) fragment(to destination) string {
+	target, anchor := to.page, to.Anchor()
+	if target.source == nil || anchor == "" {
 		return to.Fragment
 	}
-	if page.moved == nil {
-		text := page.text
+	if target.newAnchors == nil {
+		text := target.text
 		if text == nil {
-			text, _ = l.top.ReadText(l.prefix + page.home) // as above
+			text, _ = l.top.ReadText(l.prefix + target.home) // as above
 		}
 		_, body := cutHead(text)
-		page.moved = page.traceAnchors(markdown.Parse([]byte(body), 1))
+		target.newAnchors = target.traceAnchors(markdown.Parse([]byte(body), 1))
 	}
-	if page.moved[anchor] == anchor {
+	if target.newAnchors[anchor] == anchor {
 		return to.Fragment
 	}
-	return page.moved[anchor]
+	return target.newAnchors[anchor]
 }
 
 // traceAnchors pairs the source's headings with those of its page in the record,
 // where one may name a session, or have new namesakes that shift its anchor.
-func (l *landing) traceAnchors(now *markdown.Page) map[string]string {
+func (l *page) traceAnchors(now *markdown.Page) map[string]string {
 	moved := make(map[string]string)
 	for _, anchor := range now.Facts().Anchors {
 		moved[anchor] = anchor

@@ -21,37 +21,54 @@ type item struct {
 	digest string // of everything that it brings
 
 	// The writer fills these in.
-	earlier *entry   // its row in the ledger, if a run before this one imported it
-	home    string   // its file in the record; empty if it has none
-	page    *landing // of its text, if it is being written
+	earlier *entry // its row in the ledger, if a run before this one imported it
+	home    string // its file in the record; empty if it has none
+	page    *page  // its text, if that is being written
 }
 
-func (i *item) fresh() bool { return i.earlier == nil }
+func (i *item) isNew() bool { return i.earlier == nil }
 
-// unfinished reports whether a run wrote the item and was stopped before the ledger.
-func (i *item) unfinished() bool { return i.earlier != nil && i.earlier.unrecorded }
+// interrupted reports whether a run wrote the item and was stopped before the ledger.
+func (i *item) interrupted() bool { return i.earlier != nil && i.earlier.unrecorded }
 
-// A work is a feature, change or task. It becomes a section.
+// A grouping says how a work's checkboxes are divided into sessions.
+type grouping int
+
+const (
+	oneSession grouping = iota
+	byHeading
+	byNumberedTask // as in `- [ ] 2. Add the form`; 2.1 belongs to it
+)
+
+// A work is a feature, change, plan or task. It becomes a section.
 type work struct {
 	item
-	name  string // what its slug is made from
-	title string
+	name    string // what its slug is made from
+	title   string
+	goal    string // of its one session; empty for the title
+	summary string // plain text, repeated from a file beside the card
+
 	// status is the source's verdict on the whole. Where it gives none, a
 	// session is done once all its boxes are ticked.
-	status  card.Status
-	summary string         // plain text, repeated from a file beside the card
-	plan    *document      // becomes the card's text
-	phased  bool           // each group of tasks in plan is a session of its own
-	marker  *regexp.Regexp // matches the HTML comments in plan that only its tool reads; may be nil
-	fields  string         // the source's metadata, as YAML
+	status   card.Status
+	blockers []string // why the source would not offer it as ready, apart from its needs
 
-	needs   []string // ids
-	parent  string   // the id of the work that this is a part of
-	read    []string // paths in the project
-	changes []string
+	plan     *document // becomes the card's text
+	sessions grouping
+	marker   *regexp.Regexp // matches the HTML comments in plan that only its tool reads; may be nil
+	fields   string         // the source's metadata, as YAML
+	checks   []card.Check   // of its one session
+
+	needs      []string // ids
+	parent     string   // the id of the work that this is a part of
+	neverMeets bool     // it is dropped, and the source keeps whatever needs it blocked
+
+	read       []string // paths in the project
+	changes    []string
+	allChanges bool // changes is complete, so the steps are not searched for more
 
 	folder string  // the folder that is all its own, if it has one
-	beside []*file // the other files in folder, those to read first in front
+	beside []*file // the files that go beside its card, those to read first in front
 
 	card card.Adopted
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/coldstart/coldstart/internal/term"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 // slugWords returns an id and as much of a title as leaves the board room to show it whole.
@@ -65,7 +66,7 @@ func (n namer) home(mark stamp, name string) string {
 	base := layout.Slug(name)
 	slug := base
 	for seed := mark.from + mark.id; inUse(slug); seed += "+" {
-		slug = base + "-" + digest(seed)[:4]
+		slug = base + "-" + store.Digest([]byte(seed))[:4]
 	}
 	home := homeOf(mark.kind, slug)
 	n.reserve(home)

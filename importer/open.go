@@ -61,6 +61,9 @@ func (t *tool) findIn(holder, project *store.Root) (string, error) {
 		}
 	}
 	for _, place := range places {
+		if holder.Dir != project.Dir { // .kiro leads to .kiro/specs
+			place = strings.TrimPrefix(place, filepath.Base(holder.Dir)+"/")
+		}
 		if _, err := holder.Stat(place); !errors.Is(err, fs.ErrNotExist) {
 			return place, err
 		}

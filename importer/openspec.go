@@ -2,10 +2,10 @@ package importer
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/frontmatter"
@@ -15,6 +15,9 @@ import (
 )
 
 const openSpecMetadata = ".openspec.yaml"
+
+// archivePrefix matches what archiving puts before the name of a change, which is still the same change.
+var archivePrefix = pattern(`(^|/)archive/(?:\d{4}-\d\d-\d\d-)?`)
 
 func openSpec() *tool {
 	return &tool{
@@ -26,17 +29,9 @@ func openSpec() *tool {
 // readOpenSpec reads openspec/, which has a folder for each change in changes/
 // and, once it is finished, in changes/archive/.
 func readOpenSpec(s *source) model {
-	folders, rest := s.groupFiles(func(name string) string {
-		parts, depth := strings.Split(name, "/"), 2
-		if strings.HasPrefix(name, "changes/archive/") {
-			depth++
-		}
-		if parts[0] != "changes" || len(parts) <= depth {
-			return ""
-		}
-		return path.Join(parts[:depth]...)
-	})
-	if len(folders) == 0 && !slices.ContainsFunc(rest, func(name string) bool { return strings.HasPrefix(name, "specs/") }) {
+	folders, rest := s.groupFiles(changeFolders(s))
+	isSpec := func(name string) bool { return strings.HasPrefix(name, "specs/") }
+	if len(folders) == 0 && !slices.ContainsFunc(rest, isSpec) {
 		return model{}
 	}
 	found := model{loose: s.copies("", ".", s.withoutSettings(rest))}
@@ -48,37 +43,60 @@ func readOpenSpec(s *source) model {
 	return found
 }
 
-func readChange(s *source, folder workFolder) *work {
-	name, archived := path.Base(folder.path), path.Dir(folder.path) == "changes/archive"
-	// Archiving puts a date before the id, and the change is still the same change.
-	id := name
-	if day := len(time.DateOnly); archived && len(name) > day+1 {
-		if _, err := time.Parse(time.DateOnly+"-", name[:day+1]); err == nil {
-			id = name[day+1:]
+// changeFolders returns each folder directly in changes/ or its archive or,
+// where such a folder only groups changes, those.
+func changeFolders(s *source) map[string]bool {
+	top := func(name string) string {
+		parts, depth := strings.Split(name, "/"), 2
+		if strings.HasPrefix(name, "changes/archive/") {
+			depth++
+		}
+		if parts[0] != "changes" || len(parts) <= depth {
+			return ""
+		}
+		return path.Join(parts[:depth]...)
+	}
+	changes, taken := s.foldersWith("proposal.md", "tasks.md", openSpecMetadata), map[string]bool{"": true}
+	maps.DeleteFunc(changes, func(folder string, _ bool) bool { return top(folder+"/") == "" })
+	for folder := range changes {
+		taken[top(folder+"/")] = true
+	}
+	for _, name := range s.files {
+		if !taken[top(name)] {
+			changes[top(name)] = true
 		}
 	}
+	return changes
+}
+
+func changeID(folder string) string {
+	return archivePrefix().ReplaceAllString(strings.TrimPrefix(folder, "changes/"), "$1")
+}
+
+func readChange(s *source, folder workFolder) *work {
 	metadata := folder.find(openSpecMetadata)
 	text, fields, ok := s.settings(metadata)
 	if !ok {
 		s.holdBack(metadata, folder.files...)
 		return nil
 	}
-	change := s.folderWork(folder, id, "proposal.md", "design.md")
+	change := s.folderWork(folder, changeID, "proposal.md", "design.md")
 	if change == nil {
 		return nil
 	}
+	change.name = strings.Replace(strings.TrimPrefix(folder.path, "changes/"), "archive/", "", 1)
 	change.fields = strings.TrimSpace(change.fields + "\n" + text)
-	change.needs, change.parent = fields.List("dependsOn"), fields.Text("parent")
-	if change.name = name; archived {
+	change.needs, change.parent = fields.List("dependsOn"), cmp.Or(fields.Text("parent"), change.parent)
+	if archivePrefix().MatchString(folder.path) {
 		change.status = card.StatusDone
 	}
 	if proposal := s.documents[folder.find("proposal.md")]; proposal != nil {
 		change.summary = proposal.opening("Why")
-		if title := withoutLabel(proposal.title, "change", "proposal", "change proposal"); title != id && !strings.EqualFold(title, "why") {
+		title := withoutLabel(proposal.title, "change", "proposal", "change proposal")
+		if title != "" && title != change.id && !strings.EqualFold(title, "why") {
 			change.title = title
 		}
 	}
-	change.title = cmp.Or(change.title, titleFromName(id))
 	return change
 }
 

@@ -34,25 +34,66 @@ func newOutline(body string) outline {
 func isHeading(block markdown.Block) bool { return block.Kind == markdown.Heading && !block.Nested }
 
 // isPlain reports whether flattening a block to text loses nothing but emphasis.
+// A tag with no attribute, such as <file>, is kept as it was typed.
 func isPlain(spans markdown.Spans) bool {
 	return !slices.ContainsFunc(spans, func(span markdown.Span) bool {
-		return span.Link != "" || span.Kind == markdown.Image || span.Kind == markdown.Tag
+		return span.Link != "" || span.Kind == markdown.Image || span.Kind == markdown.Tag && strings.Contains(span.Text, "=")
 	})
 }
 
 // isTask reports whether a block is a checkbox, and not a legend such as `[P] = parallel`.
 func isTask(block markdown.Block) bool {
 	step, ok := card.StepOf(block)
-	return ok && (step.Done || !unicode.IsLetter(rune(block.Source()[1])) && !unicode.IsDigit(rune(block.Source()[1])))
+	return ok && (step.Done || !unicode.In(rune(block.Source()[1]), unicode.Letter, unicode.Digit))
 }
 
 func (o outline) hasTasks() bool { return slices.ContainsFunc(o.blocks, isTask) }
 
-func (o outline) allTicked() bool {
-	return !slices.ContainsFunc(o.blocks, func(block markdown.Block) bool {
+// optionalTask matches a task that Kiro lets the user skip.
+var optionalTask = pattern(`^\[.\]\\?\*\s`)
+
+// finished reports whether a task is ticked, and every one that is not is optional.
+func (o outline) finished() (ticked bool) {
+	for _, block := range o.blocks {
 		step, _ := card.StepOf(block)
-		return isTask(block) && !step.Done
-	})
+		if isTask(block) && !step.Done && !optionalTask().MatchString(block.Source()) {
+			return false
+		}
+		ticked = ticked || step.Done
+	}
+	return ticked
+}
+
+// looseBox splits a line that is meant as a checkbox into what leads it, the box and its text.
+var looseBox = pattern(`^([ \t]*(?:> ?)*[ \t]*)(?:#+ +|\| *)?((?:[-*+–—•]|\d[\d.]*[.)]?) *)?(\[[ xX]\])[ |]*([^(\[:].*)$`)
+
+// repairBoxes makes list items of the checkboxes that Markdown would not show as such: `-[ ] a`,
+// one with no bullet, one indented too far, and one in a heading, a table or HTML.
+func repairBoxes(body string) string {
+	lines := strings.Split(body, "\n")
+	for block := range markdown.Parse([]byte(body), 0).Blocks() {
+		source := block.Source()
+		if block.Kind == markdown.CodeBlock || block.Kind == markdown.HTMLBlock && !strings.HasPrefix(source, "<") ||
+			strings.HasPrefix(source, "<!--") || strings.HasPrefix(source, "<pre") {
+			continue
+		}
+		first := lines[block.Line]
+		lead := first[:len(first)-len(strings.TrimLeft(first, " \t>"))]
+		for i := block.Line; i <= min(block.Line+strings.Count(source, "\n"), len(lines)-1); i++ {
+			box := looseBox().FindStringSubmatch(lines[i])
+			if box == nil || i == block.Line && block.Kind == markdown.Item {
+				continue
+			}
+			number := strings.TrimLeft(box[2], "-*+–—• ")
+			lines[i] = lead + "- " + box[3] + " " + number + strings.TrimRight(box[4], " |")
+			if block.Kind == markdown.Item && len(box[1]) > len(lead) {
+				lines[i] = lead + "  " + lines[i][len(lead):]
+			} else if block.Kind == markdown.HTMLBlock {
+				lines[i] = "\n" + lines[i]
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 // heading returns the text of the heading that the outline begins with, if it does.
@@ -71,24 +112,39 @@ func (o outline) cut(i int) (above, below outline) {
 
 // split cuts above every heading of the level or a higher one.
 func (o outline) split(level int) []outline {
+	return o.splitAbove(func(_ outline, block markdown.Block) bool { return isHeading(block) && block.Level <= level })
+}
+
+// splitAbove cuts above each block that begins a part, given the part so far.
+func (o outline) splitAbove(begins func(soFar outline, block markdown.Block) bool) []outline {
 	var parts []outline
 	for i := 0; i < len(o.blocks); i++ {
-		if block := o.blocks[i]; isHeading(block) && block.Level <= level && block.Line > o.start {
-			var above outline
-			above, o = o.cut(i)
-			parts, i = append(parts, above), 0
+		if above, below := o.cut(i); o.blocks[i].Line > o.start && begins(above, o.blocks[i]) {
+			parts, o, i = append(parts, above), below, 0
 		}
 	}
 	return append(parts, o)
 }
 
+// taskNumber matches the start of a line such as `- [ ] 2. Add the form`, and not that of 2.1.
+var taskNumber = pattern(`^[-*+] +\[.\]\\?\*? +\**\d+\.?\**\s+`)
+
+func (o outline) isNumberedTask(block markdown.Block) bool {
+	return isTask(block) && taskNumber().MatchString(o.lines[block.Line])
+}
+
+// namedPhase matches a heading such as "Task 2: Add the form".
+var namedPhase = pattern(`^(?i:task|step) \d`)
+
 // phaseLevel returns the level of the headings that group the tasks: that of
-// "Phase …", or else the highest that makes more than one group.
+// "Phase …" or "Task 1", or else the highest that makes more than one group.
 func (o outline) phaseLevel() int {
 	several := 0
 	for level := 2; level <= 4; level++ {
 		groups := slices.DeleteFunc(o.split(level), func(part outline) bool { return !part.hasTasks() })
-		if slices.ContainsFunc(groups, func(group outline) bool { return beginsWith(group.heading(), "phase") }) {
+		if slices.ContainsFunc(groups, func(group outline) bool {
+			return beginsWith(group.heading(), "phase") || namedPhase().MatchString(group.heading())
+		}) {
 			return level
 		}
 		if several == 0 && len(groups) > 1 && level <= 3 {
@@ -195,7 +251,9 @@ func (o outline) take(label string) string {
 }
 
 func (o outline) headings() []markdown.Block {
-	return slices.DeleteFunc(slices.Clone(o.blocks), func(block markdown.Block) bool { return !isHeading(block) || o.lines[block.Line] == gone })
+	return slices.DeleteFunc(slices.Clone(o.blocks), func(block markdown.Block) bool {
+		return !isHeading(block) || o.lines[block.Line] == gone
+	})
 }
 
 // text returns the outline's Markdown, with its headings moved down until none is above top.

@@ -46,7 +46,7 @@ func (w *writer) place() {
 	known, readersNotes := make(map[string]bool), w.report.Notes
 	w.report.Notes = []Remark{}
 	settle := func(kind string, item *item, name string) {
-		if item.fresh() {
+		if item.isNew() {
 			item.home = names.home(w.source.stamp(kind, item), name)
 		} else {
 			item.home, known[w.source.show(item.path)] = item.earlier.present, true
@@ -63,7 +63,7 @@ func (w *writer) place() {
 		settle(sectionKind, &task.item, task.name)
 		// A section that is imported afresh takes all its files again.
 		for _, file := range task.beside {
-			if !task.fresh() && !task.unfinished() {
+			if !task.isNew() && !task.interrupted() {
 				files = append(files, &file.item)
 			}
 		}
@@ -77,7 +77,8 @@ func (w *writer) place() {
 	}
 
 	// What the reader had to say of an item was said when it was imported.
-	w.report.Notes = append(w.report.Notes, slices.DeleteFunc(readersNotes, func(note Remark) bool { return known[note.Path] })...)
+	readersNotes = slices.DeleteFunc(readersNotes, func(note Remark) bool { return known[note.Path] })
+	w.report.Notes = append(w.report.Notes, readersNotes...)
 
 	for _, file := range w.loose {
 		files = append(files, &file.item)
@@ -90,7 +91,7 @@ func (w *writer) place() {
 		} else if len(task.beside) > 0 {
 			names.reserve(layout.ClosesDir(slugOf(sectionKind, task.home)))
 			w.placeFiles(names, path.Dir(task.home), task.beside, func(name string) bool {
-				return name != path.Base(task.home) && (task.unfinished() || !listed[path.Join(task.id, name)])
+				return name != path.Base(task.home) && (task.interrupted() || !listed[path.Join(task.id, name)])
 			})
 		}
 	}
@@ -102,7 +103,7 @@ func (w *writer) place() {
 func (w *writer) placeFiles(names namer, folder string, files []*file, unfinished func(name string) bool) {
 	given := make(map[string]bool)
 	for _, file := range files {
-		if file.fresh() {
+		if file.isNew() {
 			file.home = names.file(folder, file.name, func(home string) bool {
 				return !given[home] && w.tree.File(home) != nil && unfinished(strings.TrimPrefix(home, folder+"/"))
 			})
@@ -119,13 +120,14 @@ func (w *writer) placeFiles(names namer, folder string, files []*file, unfinishe
 // noteEarlier counts an item that is not imported again, and says if the source has moved on.
 func (w *writer) noteEarlier(kind string, item *item) {
 	w.report.Counts.Earlier++
-	if item.earlier.digest == item.digest || item.home == "" { // what the user deleted is of no more interest
+	// What the user deleted is of no more interest.
+	if item.earlier.digest == item.digest || item.home == "" || !strings.HasPrefix(item.earlier.digest, digestMark) {
 		return
 	}
 	home := item.home
 	if kind == sectionKind {
 		home = path.Dir(home)
 	}
-	w.source.note(item.path, 0, "the "+kind+" "+item.id+" has changed since it was imported; to take the new version, delete "+
-		home+" and its row in "+w.ledger.path)
+	w.source.note(item.path, 0, "the "+kind+" "+item.id+" has changed since it was imported; "+
+		"to take the new version, delete "+home+" and its row in "+w.ledger.path)
 }

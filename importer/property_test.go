@@ -1,6 +1,7 @@
 package importer_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/coldstart/coldstart/importer"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 // check runs a property a few times from a fixed seed, unless flags ask for more.
@@ -32,12 +34,17 @@ func check(t *testing.T, property func(*rapid.T)) {
 // sourceWith puts Markdown where a tool keeps the text of a work or decision.
 func sourceWith(kind, text string) files {
 	issue, _ := json.Marshal(map[string]string{"id": "bd-1", "title": "T", "description": text})
+	details, _ := json.Marshal(text)
+	tasks := `{"tasks": [{"id": 1, "title": "T", "details": ` + string(details) + `}]}`
 	return map[string]files{
-		"speckit":  {"specs/a/tasks.md": text, "specs/a/spec.md": "## Here\n[a](tasks.md#steps)\n"},
-		"openspec": {"openspec/changes/archive/a/tasks.md": text, "openspec/changes/archive/a/spec.md": "## Here\n"},
-		"backlog":  {"backlog/tasks/task-1.md": task("task-1", "", text)},
-		"beads":    {".beads/issues.jsonl": string(issue)},
-		"adr":      {"adr/1.md": "Text\n\n" + text},
+		"markdown":   {"TODO.md": text + "\n", "spec.md": "## Here\n"},
+		"kiro":       {".kiro/specs/a/tasks.md": text},
+		"taskmaster": {".taskmaster/tasks/tasks.json": tasks},
+		"speckit":    {"specs/a/tasks.md": text, "specs/a/spec.md": "## Here\n[a](tasks.md#steps)\n"},
+		"openspec":   {"openspec/changes/archive/a/tasks.md": text, "openspec/changes/archive/a/spec.md": "## Here\n"},
+		"backlog":    {"backlog/tasks/task-1.md": task("task-1", "", text)},
+		"beads":      {".beads/issues.jsonl": string(issue)},
+		"adr":        {"adr/1.md": "Text\n\n" + text},
 	}[kind]
 }
 
@@ -45,13 +52,17 @@ func TestRun_LosesNoWordAndNoCheckbox(t *testing.T) {
 	// Each @ becomes a word of its own.
 	blocks := []string{
 		"- [ ] @", "- [x] @", "1. [X] @\n   - [ ] @", "* [ ] @ [@](gone.md)", "> - [ ] @", "- @", "@", "---",
+		"-[ ] @", "@\n[ ] @", "### [x] @", "<details>\n- [ ] @\n</details>", "- [ ] @\n         - [ ] @", "| [ ] | @ |",
+		"**Goal**: @ <@> [@](https://example.com)",
 		"# @", "## @", "### @", "###### @", "@\n===", "@\n@\n---", "## Phase 1: @", "### Phase 2 [@](spec.md)",
 		"## Session 1: @", "### Steps", "## Checks\n- `@`", "## Changes", "### Checks\n- `@`", "## Description", "Changes:", "Status: done", "One job: @",
 		"**Goal**: @ and @\n@", "**Purpose:** [@](spec.md#here)", "**Checkpoint**: `@`", "**Independent Test**: @",
 		"```\n- [ ] code@\n```", "<!-- @ -->", "[@](#steps) ![@](gone.png) <a href=\"gone\">@</a>", "[@][r]\n\n[r]: gone.md \"@\"", "| @ | @ |",
 	}
 	check(t, func(t *rapid.T) {
-		kind := rapid.SampledFrom(importer.Kinds()).Draw(t, "kind")
+		// GSD's cards are outlines of plans that are copied whole.
+		kinds := slices.DeleteFunc(importer.Kinds(), func(kind string) bool { return kind == "gsd" })
+		kind := rapid.SampledFrom(kinds).Draw(t, "kind")
 		text := "Start\n\n" + strings.Join(rapid.SliceOfN(rapid.SampledFrom(blocks), 0, 16).Draw(t, "blocks"), "\n\n") +
 			rapid.SampledFrom([]string{"", "\n", "\n\n~~~~\n@", "\n\n<pre>\n@"}).Draw(t, "end")
 		count := strings.Count(text, "@")
@@ -69,7 +80,7 @@ func TestRun_LosesNoWordAndNoCheckbox(t *testing.T) {
 		}
 		if kind != "adr" {
 			ticked := strings.Count(strings.ToLower(text), "[x] w")
-			equal(t, "the steps", []int{report.Counts.Steps, report.Counts.Ticked}, []int{ticked + strings.Count(text, "[ ] w"), ticked})
+			equal(t, "the steps", []int{report.Counts.Steps, report.Counts.Ticked}, []int{ticked + strings.Count(text, "[ ] w") + strings.Count(text, "[ ] |"), ticked})
 		}
 		resumable(t, p.load())
 	})
@@ -79,8 +90,11 @@ func resumable(t failer, tree *record.Tree) {
 	t.Helper()
 	for _, plan := range tree.Cards {
 		for _, session := range plan.Sessions {
-			if session.Status == card.StatusOpen && (len(session.Lacks()) > 0 || session.TwoJobs()) ||
-				slices.ContainsFunc(session.Checks, func(check card.Check) bool { return check.Kind != card.ManualCheck }) {
+			isGSD := bytes.Contains(textOf(tree, plan.Path), []byte("\nimported: gsd\n"))
+			strayCheck := slices.ContainsFunc(session.Checks, func(check card.Check) bool {
+				return check.Kind != card.ManualCheck && (check.Kind != card.CommandCheck || !isGSD)
+			})
+			if strayCheck || session.Status == card.StatusOpen && (len(session.Lacks()) > 0 || session.TwoJobs()) {
 				t.Fatalf("session %d cannot be resumed, or has a command:\n%s", session.Number, textOf(tree, plan.Path))
 			}
 		}
@@ -110,22 +124,26 @@ func fuzz(f *testing.F, kind, name string) {
 	f.Add("---\ntitle: [\n---\n# \n- [ ] [a](<b c>)\n```")
 	p := newProject(f, source)
 	f.Fuzz(func(t *testing.T, content string) {
-		if kind == "beads" {
-			content += "\n{\"id\":\"always\"}"
-		}
 		must(t, 0, p.tree.Write(files{name: content}))
 		tree, err := importer.Preview(t.Context(), p.root, kind)
+		if problem.From(err) != nil { // a source of one file may hold nothing
+			return
+		}
 		must(t, tree, err)
 		passes(t, checks.Judge(t.Context(), tree, classes.Roster, checks.Options{}), tree)
 		resumable(t, tree)
 	})
 }
 
-func FuzzSpecKit(f *testing.F)  { fuzz(f, "speckit", "specs/001-albums/tasks.md") }
-func FuzzOpenSpec(f *testing.F) { fuzz(f, "openspec", "openspec/changes/add-passkeys/proposal.md") }
-func FuzzBacklog(f *testing.F)  { fuzz(f, "backlog", "backlog/tasks/shop-2 - Export-orders.md") }
-func FuzzBeads(f *testing.F)    { fuzz(f, "beads", ".beads/issues.jsonl") }
-func FuzzADR(f *testing.F)      { fuzz(f, "adr", "design/records/0003-use-postgres.md") }
+func FuzzSpecKit(f *testing.F)    { fuzz(f, "speckit", "specs/001-albums/tasks.md") }
+func FuzzOpenSpec(f *testing.F)   { fuzz(f, "openspec", "openspec/changes/add-passkeys/proposal.md") }
+func FuzzBacklog(f *testing.F)    { fuzz(f, "backlog", "backlog/tasks/shop-2 - Export-orders.md") }
+func FuzzBeads(f *testing.F)      { fuzz(f, "beads", ".beads/issues.jsonl") }
+func FuzzADR(f *testing.F)        { fuzz(f, "adr", "design/records/0003-use-postgres.md") }
+func FuzzMarkdown(f *testing.F)   { fuzz(f, "markdown", "TODO.md") }
+func FuzzKiro(f *testing.F)       { fuzz(f, "kiro", ".kiro/specs/wish-list/tasks.md") }
+func FuzzGSD(f *testing.F)        { fuzz(f, "gsd", ".planning/phases/02-cart/02-01-PLAN.md") }
+func FuzzTaskMaster(f *testing.F) { fuzz(f, "taskmaster", ".taskmaster/tasks/tasks.json") }
 
 func BenchmarkDryRun(b *testing.B) {
 	var export strings.Builder

@@ -2,11 +2,13 @@ package importer
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/phrase"
 )
 
@@ -53,7 +55,7 @@ func (g graph) slugs(kind string, from *item) []string {
 // new, as after a repair. That file is the user's now, so they are not added.
 func (w *writer) noteLate(g graph, kind, field string, from *item, listed []string) {
 	for _, to := range g.edges[from] {
-		if slug := slugOf(kind, to.home); !from.fresh() && to.fresh() && !slices.Contains(listed, slug) {
+		if slug := slugOf(kind, to.home); !from.isNew() && to.isNew() && !slices.Contains(listed, slug) {
 			w.report.Notes = append(w.report.Notes, Remark{Path: from.home, Message: fmt.Sprintf(
 				"%s came in after %s; add %s to `%s` in this file's front matter", to.id, from.id, slug, field)})
 		}
@@ -95,12 +97,11 @@ func choose[T any](candidates []*T, prefer func(*T) bool) (chosen *T, fault stri
 
 const closesCycle = "would close a cycle"
 
-// relateWorks turns dependencies into needs. A parent needs its parts, unless
-// a dependency says otherwise.
+// relateWorks turns dependencies into needs. A parent needs its parts, unless a dependency says otherwise.
 func (w *writer) relateWorks() {
-	key := strings.ToLower
-	if w.source.tool.kind == "backlog" {
-		key = number
+	tool, key := w.source.tool, w.source.tool.key
+	if key == nil {
+		key = strings.ToLower
 	}
 	works := slices.DeleteFunc(slices.Clone(w.works), func(task *work) bool { return task.home == "" })
 	byID := make(map[string][]*work)
@@ -109,45 +110,65 @@ func (w *writer) relateWorks() {
 	}
 	// Archiving frees an id for a later task.
 	find := func(id string) (*work, string) {
-		return choose(byID[key(strings.TrimSpace(id))], func(task *work) bool { return !slices.Contains(strings.Split(task.path, "/"), "archive") })
+		return choose(byID[key(strings.TrimSpace(id))], func(task *work) bool {
+			return !slices.Contains(strings.Split(task.path, "/"), "archive")
+		})
 	}
 	skip := func(task *work, relation, id, fault string) {
-		if task.fresh() {
-			w.source.note(task.path, task.plan.line, fmt.Sprintf("%s %s %s, which %s; kept as text only", task.id, relation, phrase.Quote(id), fault))
+		if task.isNew() {
+			w.source.note(task.path, task.plan.line,
+				fmt.Sprintf("%s %s %s, which %s; kept as text only", task.id, relation, phrase.Quote(id), fault))
 		}
 	}
-	needs := newGraph()
+	needs, parents := newGraph(), make(map[*work]*work)
 	for _, task := range works {
 		for _, id := range task.needs {
-			if needed, fault := find(id); needed == nil {
+			needed, fault := find(id)
+			if needed != nil && !needs.add(&task.item, &needed.item) {
+				fault = closesCycle
+			}
+			if fault != "" {
 				skip(task, "depends on", id, fault)
-			} else if !needs.add(&task.item, &needed.item) {
-				skip(task, "depends on", id, closesCycle)
+			} else if needed.neverMeets {
+				fault = "was dropped"
+			}
+			if fault != "" && (needed == nil && tool.strictNeeds || needed != nil && needed.status != card.StatusDone) {
+				task.blockers = append(task.blockers, "it depends on "+phrase.Quote(id)+", which "+fault)
 			}
 		}
 	}
+	own := maps.Clone(needs.edges)
 	for _, task := range works {
-		if task.parent == "" {
-			continue
-		}
-		if parent, fault := find(task.parent); parent == nil {
+		if parent, fault := find(task.parent); parent != nil {
+			if needs.add(&parent.item, &task.item) {
+				parents[task] = parent
+			}
+		} else if task.parent != "" {
 			skip(task, "is part of", task.parent, fault)
-		} else {
-			needs.add(&parent.item, &task.item)
+		}
+	}
+	for _, task := range works {
+		for above := parents[task]; tool.partsInherit && isOpen(task) && isOpen(above); above = parents[above] {
+			for _, needed := range own[&above.item] {
+				needs.add(&task.item, needed)
+			}
 		}
 	}
 	// More would not fit in front matter.
 	const mostNeeds = 500
 	for _, task := range works {
-		if card := w.tree.Card(slugOf(sectionKind, task.home)); card != nil && !card.Finished() {
-			w.noteLate(needs, sectionKind, "needs", &task.item, card.Needs)
+		if plan := w.tree.Card(slugOf(sectionKind, task.home)); plan != nil && !plan.Finished() {
+			w.noteLate(needs, sectionKind, "needs", &task.item, plan.Needs)
 		}
 		if task.card.Needs = needs.slugs(sectionKind, &task.item); len(task.card.Needs) > mostNeeds {
-			skip(task, "depends on", task.card.Needs[mostNeeds], fmt.Sprintf("is the first past the limit of %d needs", mostNeeds))
+			skip(task, "depends on", task.card.Needs[mostNeeds],
+				fmt.Sprintf("is the first past the limit of %d needs", mostNeeds))
 			task.card.Needs = task.card.Needs[:mostNeeds]
 		}
 	}
 }
+
+func isOpen(task *work) bool { return task != nil && task.status == card.StatusOpen }
 
 // relateDecisions gives each decision those that it supersedes, whichever of the two said so.
 func (w *writer) relateDecisions() {
@@ -163,12 +184,15 @@ func (w *writer) relateDecisions() {
 		if candidates == nil {
 			candidates = byName[number(name)]
 		}
-		other, fault := choose(candidates, func(other *decision) bool { return path.Dir(other.path) == path.Dir(d.path) })
+		other, fault := choose(candidates, func(other *decision) bool {
+			return path.Dir(other.path) == path.Dir(d.path)
+		})
 		if other != nil && !add(other) {
 			fault = closesCycle
 		}
-		if fault != "" && d.fresh() {
-			w.source.note(d.path, 0, fmt.Sprintf("it %s %s, which %s; kept as text only", relation, phrase.Quote(name), fault))
+		if fault != "" && d.isNew() {
+			w.source.note(d.path, 0,
+				fmt.Sprintf("it %s %s, which %s; kept as text only", relation, phrase.Quote(name), fault))
 		}
 	}
 	for _, d := range decisions {

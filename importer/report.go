@@ -23,6 +23,9 @@ type Report struct {
 	DeadLinks []Remark `json:"dead-links"`
 	Notes     []Remark `json:"notes"` // what could not be carried over as it was
 
+	// Commands holds each command that a close will run, with its place in the record.
+	Commands []Remark `json:"commands"`
+
 	// Malformed holds the files that were left out and can be repaired. They are the tree's fault.
 	Malformed problem.List `json:"-"`
 }
@@ -31,6 +34,7 @@ type Report struct {
 type Counts struct {
 	Sections int `json:"sections"`
 	Open     int `json:"open"`
+	Blocked  int `json:"blocked"` // of Open, those that the source holds back for another reason than their needs
 	Done     int `json:"done"`
 	Dropped  int `json:"dropped"`
 	Sessions int `json:"sessions"`
@@ -65,12 +69,17 @@ func newReport(tool *tool, dryRun bool) *Report {
 	return &Report{
 		Kind: tool.kind, Tool: tool.name, DryRun: dryRun,
 		Imported: []Import{}, Maps: []string{}, LeftOut: []Remark{}, DeadLinks: []Remark{}, Notes: []Remark{},
+		Commands: []Remark{},
 	}
 }
 
 func (r *Report) sort() {
 	for _, remarks := range [][]Remark{r.LeftOut, r.DeadLinks, r.Notes} {
-		slices.SortStableFunc(remarks, func(a, b Remark) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
+		slices.SortStableFunc(remarks, func(a, b Remark) int {
+			return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line)
+		})
 	}
-	slices.SortStableFunc(r.Malformed, func(a, b problem.Problem) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
+	slices.SortStableFunc(r.Malformed, func(a, b problem.Problem) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line)
+	})
 }

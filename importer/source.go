@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/coldstart/coldstart/record/frontmatter"
 	"github.com/coldstart/coldstart/record/layout"
@@ -17,7 +19,6 @@ import (
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
-	"github.com/coldstart/coldstart/record/textfile"
 )
 
 // maxSourceBytes bounds a source, all of which is held in memory.
@@ -128,7 +129,8 @@ func (s *source) document(name string) *document {
 // withoutSettings leaves out the tool's own configuration.
 func (s *source) withoutSettings(names []string) []string {
 	return slices.DeleteFunc(names, func(name string) bool {
-		settings := name == "config.yaml" || name == "config.yml"
+		settings := slices.Contains([]string{"config.yaml", "config.yml", "config.json"}, path.Base(name)) &&
+			(path.Dir(name) == "." || strings.HasPrefix(name, "workstreams/"))
 		if settings {
 			s.leaveOut(name, 0, s.tool.name+"'s own settings")
 		}
@@ -183,11 +185,33 @@ func (s *source) copies(owner, folder string, names []string) []*file {
 			if !ok {
 				continue
 			}
-			copied.content, copied.digest = append([]byte{}, content...), store.Digest(textfile.Normalize(content))
+			copied.content, copied.digest = append([]byte{}, content...), digest(string(content))
 		}
 		files = append(files, copied)
 	}
 	return files
 }
 
-func digest(parts ...string) string { return store.Digest([]byte(strings.Join(parts, "\x00"))) }
+// digestMark begins a digest of words. Earlier versions took one of bytes, which no longer compares.
+const digestMark = "w"
+
+// digest tells whether an item has changed in the source. Of text it takes only the
+// letters and digits, apart from the numbers of a list, since a formatter may change the rest.
+func digest(parts ...string) string {
+	text := strings.Join(parts, "\n")
+	if strings.Contains(text, "\x00") || !utf8.ValidString(text) {
+		return digestMark + store.Digest([]byte(text))
+	}
+	var kept []byte
+	for line := range strings.Lines(text) {
+		if rest := strings.TrimLeft(line, " \t>0123456789"); strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") ") {
+			line = rest
+		}
+		for _, r := range line {
+			if unicode.IsLetter(r) || unicode.IsDigit(r) {
+				kept = utf8.AppendRune(kept, unicode.ToLower(r))
+			}
+		}
+	}
+	return digestMark + store.Digest(kept)
+}

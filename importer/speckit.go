@@ -2,10 +2,7 @@ package importer
 
 import (
 	"cmp"
-	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/coldstart/coldstart/record/card"
 )
@@ -19,55 +16,47 @@ func specKit() *tool {
 
 // readSpecKit reads specs/, which has a folder for each feature.
 func readSpecKit(s *source) model {
-	features := make(map[string]bool)
-	for _, name := range s.files {
-		if slices.Contains([]string{"spec.md", "plan.md", "tasks.md"}, strings.ToLower(path.Base(name))) {
-			features[path.Dir(name)] = true
+	return s.readFeatures([]string{"spec.md", "plan.md"}, func(feature *work, folder workFolder) {
+		if plan := s.documents[folder.find("plan.md")]; plan != nil {
+			feature.summary = plan.opening("Summary")
 		}
-	}
-	// The source is itself a feature only if it holds no others.
-	if len(features) > 1 {
-		delete(features, ".")
-	}
-	folders, rest := s.groupFiles(func(name string) (outermost string) {
-		for name != "." {
-			if name = path.Dir(name); features[name] {
-				outermost = name
-			}
+		spec := s.documents[folder.find("spec.md")]
+		if spec == nil {
+			return
 		}
-		return outermost
+		title := withoutLabel(spec.title, "feature specification", "specification", "feature spec", "feature", "spec")
+		feature.title = cmp.Or(title, feature.title)
+		// "Complete" may be said of the specification alone, so only the boxes finish a feature that has them.
+		switch status := spec.labelledText("status"); {
+		case workStatus(status) == card.StatusDropped:
+			feature.status = card.StatusDropped
+		case isOnHold(status):
+			feature.blockers = []string{s.statusBlocker(status)}
+		case workStatus(status) == card.StatusDone && feature.plan.body == "" &&
+			beginsWith(status, "implemented", "shipped", "released", "merged"):
+			feature.status = card.StatusDone
+		}
 	})
+}
+
+// readFeatures makes a work of each folder that has a tasks.md or one of the
+// primary documents, and lets describe add what its tool knows.
+func (s *source) readFeatures(primary []string, describe func(*work, workFolder)) model {
+	candidates := s.foldersWith(append(primary, "tasks.md")...)
+	if len(candidates) > 1 { // the source is itself a feature only if it holds no others
+		delete(candidates, ".")
+	}
+	folders, rest := s.groupFiles(candidates)
 	if len(folders) == 0 {
 		return model{}
 	}
 	found := model{loose: s.copies("", ".", rest)}
+	idOf := func(folder string) string { return filepath.Base(s.root.Abs(folder)) }
 	for _, folder := range folders {
-		if feature := readFeature(s, folder); feature != nil {
+		if feature := s.folderWork(folder, idOf, primary...); feature != nil {
+			describe(feature, folder)
 			found.works = append(found.works, feature)
 		}
 	}
 	return found
-}
-
-func readFeature(s *source, folder workFolder) *work {
-	id := filepath.Base(s.root.Abs(folder.path))
-	feature := s.folderWork(folder, id, "spec.md", "plan.md")
-	if feature == nil {
-		return nil
-	}
-	if spec := s.documents[folder.find("spec.md")]; spec != nil {
-		feature.title = withoutLabel(spec.title, "feature specification", "specification", "feature spec", "feature", "spec")
-		// "Complete" or "Done" may be said of the specification alone, so only the boxes finish a feature that has them.
-		switch status := spec.labelledText("status"); {
-		case workStatus(status) == card.StatusDropped:
-			feature.status = card.StatusDropped
-		case beginsWith(status, "implemented", "shipped", "released", "merged") && feature.plan.body == "":
-			feature.status = card.StatusDone
-		}
-	}
-	if plan := s.documents[folder.find("plan.md")]; plan != nil {
-		feature.summary = plan.opening("Summary")
-	}
-	feature.title = cmp.Or(feature.title, titleFromName(id))
-	return feature
 }

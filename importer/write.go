@@ -2,12 +2,14 @@ package importer
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"path"
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -33,6 +35,8 @@ type writer struct {
 	linker  *linker
 	changes []store.Change
 	rows    []*entry // for the ledger
+
+	innerFolders func() map[string]bool
 }
 
 // plan returns the changes, in the order in which to make them. A card comes
@@ -43,11 +47,12 @@ func (w *writer) plan(ctx context.Context) (_ []store.Change, err error) {
 		return nil, err
 	}
 	w.place()
+	w.innerFolders = sync.OnceValue(func() map[string]bool { return listInnerFolders(w.root.FS()) })
 	if w.linker, err = newLinker(w.source, w.root); err != nil {
 		return nil, err
 	}
 	defer w.linker.top.Close() //nolint:errcheck // read only
-	w.land()
+	w.registerPages()
 	w.draft()
 	w.relateWorks()
 	w.relateDecisions()
@@ -86,7 +91,8 @@ func (w *writer) plan(ctx context.Context) (_ []store.Change, err error) {
 
 func (w *writer) withinLimits() error {
 	if len(w.tree.Files)+len(w.changes) > store.MaxFiles {
-		return problem.Refuse(w.report.Source, 0, "the record would pass its limit of "+phrase.Count(store.MaxFiles, "file"), "import a part of the source")
+		return problem.Refuse(w.report.Source, 0,
+			"the record would pass its limit of "+phrase.Count(store.MaxFiles, "file"), "import a part of the source")
 	}
 	for _, change := range w.changes {
 		if len(change.Content) > store.MaxTextBytes && layout.IsMarkdown(change.Path) {
@@ -96,23 +102,23 @@ func (w *writer) withinLimits() error {
 	return nil
 }
 
-// land tells the linker where everything goes, and has it bury the dead links of what is new.
-func (w *writer) land() {
-	var pages []*landing
-	landText := func(item *item, text *document) *landing {
-		page := &landing{home: item.home, source: text}
-		if item.fresh() {
-			item.page, pages = page, append(pages, page)
+// registerPages tells the linker where everything goes, and has it undo the dead links of what is new.
+func (w *writer) registerPages() {
+	var written []*page
+	addText := func(item *item, text *document) *page {
+		added := &page{home: item.home, source: text}
+		if item.isNew() {
+			item.page, written = added, append(written, added)
 		}
-		return page
+		return added
 	}
-	landFiles := func(files []*file) {
+	addFiles := func(files []*file) {
 		for _, file := range files {
 			if file.home == "" {
 				continue
 			}
-			if w.linker.landFile(file); file.text != nil {
-				w.linker.landings[file.path] = landText(&file.item, file.text)
+			if w.linker.addFile(file); file.text != nil {
+				w.linker.pages[file.path] = addText(&file.item, file.text)
 			}
 		}
 	}
@@ -120,22 +126,22 @@ func (w *writer) land() {
 		if task.home == "" {
 			continue
 		}
-		if page := landText(&task.item, task.plan); task.plan.line == 0 {
-			w.linker.landings[task.plan.path] = page
+		if added := addText(&task.item, task.plan); task.plan.line == 0 {
+			w.linker.pages[task.plan.path] = added
 		}
 		if task.folder != "" {
-			w.linker.landings[task.folder] = &landing{home: task.home, isFolder: true}
+			w.linker.pages[task.folder] = &page{home: task.home, isFolder: true}
 		}
-		landFiles(task.beside)
+		addFiles(task.beside)
 	}
 	for _, d := range w.decisions {
 		if d.home != "" {
-			w.linker.landings[d.path] = landText(&d.item, d.text)
+			w.linker.pages[d.path] = addText(&d.item, d.text)
 		}
 	}
-	landFiles(w.loose)
-	for _, page := range pages {
-		w.linker.bury(page)
+	addFiles(w.loose)
+	for _, page := range written {
+		w.linker.unlinkDead(page)
 		page.text = []byte(page.source.head + page.source.body)
 	}
 }
@@ -148,11 +154,11 @@ func (w *writer) draft() {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, task := range w.works {
-		if task.fresh() {
+		if task.isNew() {
 			group.Go(func() error {
 				steps := w.draftCard(task)
 				task.page.text = task.card.Bytes()
-				faults[i] = misreading(task, steps)
+				faults[i] = readBackFault(task, steps)
 				return nil
 			})
 		}
@@ -168,7 +174,7 @@ func (w *writer) draft() {
 		}
 	}
 	for _, d := range w.decisions {
-		if !d.fresh() {
+		if !d.isNew() {
 			continue
 		}
 		w.draftDecision(d)
@@ -184,7 +190,7 @@ const mostDraftBytes = store.MaxTextBytes / 2
 
 const tooLarge = "it would be too large for the record"
 
-func misreading(task *work, steps int) string {
+func readBackFault(task *work, steps int) string {
 	if len(task.page.text) > mostDraftBytes {
 		return tooLarge
 	}
@@ -198,7 +204,7 @@ func misreading(task *work, steps int) string {
 	for i, session := range plan.Sessions {
 		draft := task.card.Sessions[i]
 		steps -= len(session.Steps) - len(draft.Steps)
-		if len(session.Checks) != len(draft.Checks) || (session.Status == card.StatusDone) != (draft.Status == card.StatusDone) {
+		if len(session.Checks) != len(draft.Checks) || session.Status != cmp.Or(draft.Status, card.StatusOpen) {
 			return "its text would be read as a check or a status"
 		}
 	}
@@ -211,9 +217,10 @@ func misreading(task *work, steps int) string {
 // withdraw leaves an item out after all. Links to it then lead to the source.
 func (w *writer) withdraw(item *item, text *document, fault string) {
 	w.source.malformed(text.path, problem.Refuse(text.path, text.line, fault, "shorten it, or simplify its Markdown"))
-	for name, page := range w.linker.landings {
-		if page.home == item.home || path.Base(item.home) == "PLAN.md" && strings.HasPrefix(page.home, path.Dir(item.home)+"/") {
-			delete(w.linker.landings, name)
+	for name, page := range w.linker.pages {
+		isBeside := path.Base(item.home) == "PLAN.md" && strings.HasPrefix(page.home, path.Dir(item.home)+"/")
+		if page.home == item.home || isBeside {
+			delete(w.linker.pages, name)
 		}
 	}
 	item.home, item.page = "", nil
@@ -232,22 +239,15 @@ func (w *writer) addWork(task *work) error {
 		return nil
 	}
 	slug := slugOf(sectionKind, task.home)
-	if task.fresh() {
+	if task.isNew() {
 		if len(task.card.Needs) > 0 { // which it was drafted without
 			task.page.text = task.card.Bytes()
 		}
 		w.add(sectionKind, &task.item, slug, w.linker.relink(task.page))
-	} else if task.unfinished() && task.earlier.digest == task.digest {
+	} else if task.interrupted() && task.earlier.digest == task.digest {
 		w.draftCard(task)
 	}
-	// The draft decides, not the card: a session marked done by hand has earned no record.
-	for i, session := range task.card.Sessions {
-		if session.Status != card.StatusDone || w.tree.Proof(slug, i+1) != nil {
-			continue
-		}
-		// The name sorts before that of any close made here.
-		entry := record.Close{Outcome: record.Imported, Section: slug, Session: i + 1, At: w.source.now, Origin: w.source.tool.kind + " " + task.id}
-		entry.Path = fmt.Sprintf("%s/00000000-imported-%03d.json", layout.ClosesDir(slug), i+1)
+	for _, entry := range w.closeRecords(task) {
 		change, err := entry.File()
 		if err != nil {
 			return err
@@ -260,6 +260,30 @@ func (w *writer) addWork(task *work) error {
 	return nil
 }
 
+// closeRecords returns a record for each session that the source has finished or dropped, and a pause that holds
+// the blockers of the first open one. The draft decides, not the card: a session marked by hand has earned no record.
+func (w *writer) closeRecords(task *work) (records []record.Close) {
+	slug, blockers := slugOf(sectionKind, task.home), task.blockers
+	for i, session := range task.card.Sessions {
+		entry := record.Close{Section: slug, Session: i + 1, At: w.source.now, Origin: w.source.tool.kind + " " + task.id}
+		// The name sorts before that of any close made here.
+		entry.Path = fmt.Sprintf("%s/00000000-imported-%03d.json", layout.ClosesDir(slug), i+1)
+		switch {
+		case session.Status == card.StatusDone:
+			entry.Outcome = record.Imported
+		case session.Status == card.StatusDropped:
+			entry.Outcome, entry.Reasons.Drop = record.Dropped, "it was abandoned in "+w.source.tool.name
+		case blockers != nil:
+			entry.Outcome, entry.Handoff = record.Paused, record.Handoff{Section: slug, Session: i + 1, Blockers: blockers}
+			blockers = nil
+		default:
+			continue
+		}
+		records = append(records, entry)
+	}
+	return records
+}
+
 // count reads a new card back from the tree, and adds it to the report.
 func (w *writer) count(task *work) error {
 	if task.page == nil {
@@ -269,7 +293,7 @@ func (w *writer) count(task *work) error {
 	if len(plan.Problems) > 0 || len(plan.Sessions) != len(task.card.Sessions) {
 		return fmt.Errorf("import %s: its card does not read back", task.id)
 	}
-	if w.report.Ready == "" && !plan.Finished() && len(w.tree.Waits(plan)) == 0 {
+	if w.report.Ready == "" && !plan.Finished() && len(w.tree.Waits(plan))+len(task.blockers) == 0 {
 		w.report.Ready = plan.Slug
 	}
 	counts := &w.report.Counts
@@ -279,6 +303,9 @@ func (w *writer) count(task *work) error {
 	switch {
 	case !plan.Finished():
 		counts.Open++
+		if task.blockers != nil {
+			counts.Blocked++
+		}
 	case task.status == card.StatusDropped:
 		counts.Dropped++
 	default:
@@ -292,13 +319,18 @@ func (w *writer) count(task *work) error {
 		if session.Status == card.StatusDone {
 			counts.Unticked += len(session.Steps) - session.Ticked()
 		}
+		for _, check := range session.Checks {
+			if check.Kind == card.CommandCheck {
+				w.report.Commands = append(w.report.Commands, Remark{plan.Path, check.Line, check.Text})
+			}
+		}
 	}
 	return nil
 }
 
 func (w *writer) addFiles(folder string, files []*file) {
 	for _, file := range files {
-		if !file.fresh() {
+		if !file.isNew() {
 			continue
 		}
 		content := file.content

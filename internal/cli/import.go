@@ -17,19 +17,22 @@ import (
 func (a *app) importVerb() *cobra.Command {
 	var options importer.Options
 	verb := &cobra.Command{
-		Use: "import KIND [DIR]", Args: arguments(1, 2),
-		Short: "Bring in plans from Spec Kit, OpenSpec, Backlog.md, Beads or ADRs",
-		Long: "Turns another tool's features, changes and tasks into sections, and its decision records into decisions. " +
+		Use: "import KIND [PATH]", Args: arguments(1, 2),
+		Short: "Bring in plans from a Markdown file or another tool",
+		Long: "Turns another tool's features, plans and tasks into sections, and its decision records into decisions. " +
 			"KIND is one of " + strings.Join(importer.Kinds(), ", ") + ". " +
-			"DIR is the tool's folder or a project that holds it; without it, the tool's usual folder in this project is read.\n\n" +
-			"The source is never changed. Run again, it adds what is new in the source and overwrites nothing. " +
+			"PATH is the plan's file, the tool's folder or a project that holds it; " +
+			"without it, the usual place in this project is read.\n\n" +
+			"The source is never changed, and what git ignores is not copied unless PATH names it. " +
+			"Run again, it adds what is new in the source and overwrites nothing. " +
 			"A malformed file is named and gives exit 1, and the rest are still imported.",
-		Example: "  coldstart import speckit --dry-run\n  coldstart import adr docs/architecture/decisions",
+		Example: "  coldstart import speckit --dry-run\n  coldstart import markdown TODO.md\n" +
+			"  coldstart import adr docs/architecture/decisions",
 		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			if len(args) == 0 {
 				return importer.Kinds(), cobra.ShellCompDirectiveNoFileComp
 			}
-			return nil, cobra.ShellCompDirectiveFilterDirs
+			return nil, cobra.ShellCompDirectiveDefault
 		},
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
 			if options.Kind, options.Now = args[0], time.Now(); len(args) > 1 {
@@ -61,6 +64,7 @@ func printImport(p page, report *importer.Report) {
 	printRemarks(p, "Notes", report.Notes)
 	printRemarks(p, "Left out", report.LeftOut)
 	printRemarks(p, "Left out until repaired", malformed)
+	printRemarks(p, "Commands that a close will run; read them first", report.Commands)
 
 	counts := report.Counts
 	from := " from " + report.Source + " (" + report.Tool + ")"
@@ -79,6 +83,7 @@ func printImport(p page, report *importer.Report) {
 	}
 	count(counts.Sections, "section", fmt.Sprintf(": %s open, %s done there (not verified), %s dropped",
 		phrase.Number(counts.Open), phrase.Number(counts.Done), phrase.Number(counts.Dropped)))
+	count(counts.Blocked, "open section", " blocked, as in the source")
 	count(counts.Sessions, "session", "")
 	count(counts.Steps, "step", " from checkboxes, "+phrase.Number(counts.Ticked)+" ticked")
 	count(counts.Unticked, "step", " left unticked in finished work")
