@@ -12,6 +12,7 @@ import (
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/session/history"
 )
 
 func TestRun_BreaksCyclesAndReportsWhatDangles(t *testing.T) {
@@ -179,8 +180,8 @@ func TestRun_FinishesOnlyWhatTheSourceFinished(t *testing.T) {
 		p := newProject(t, files{"backlog/config.yml": "statuses: [Offen, Fertig]\n", "backlog/tasks/a.md": task("task-1", "status: "+status, "- [x] a\n")})
 		p.run("backlog")
 		equal(t, "the status of "+status, p.card("task-1-t").Sessions[0].Status, want)
-		proof := p.load().Proof("task-1-t", 1)
-		equal(t, "an imported close for "+status, proof != nil && proof.Outcome == record.Imported, want == card.StatusDone)
+		proof := history.In(p.load(), "task-1-t")
+		equal(t, "an imported close for "+status, proof.Outcome() == record.Imported, want == card.StatusDone)
 	}
 }
 

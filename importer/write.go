@@ -21,6 +21,7 @@ import (
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/record/textfile"
+	"github.com/coldstart/coldstart/session/history"
 )
 
 // A writer works out the changes that bring a model into a record.
@@ -293,7 +294,7 @@ func (w *writer) count(task *work) error {
 	if len(plan.Problems) > 0 || len(plan.Sessions) != len(task.card.Sessions) {
 		return fmt.Errorf("import %s: its card does not read back", task.id)
 	}
-	if w.report.Ready == "" && !plan.Finished() && len(w.tree.Waits(plan))+len(task.blockers) == 0 {
+	if w.report.Ready == "" && !plan.Finished() && len(history.In(w.tree, plan.Slug).WaitsIn(w.tree))+len(task.blockers) == 0 {
 		w.report.Ready = plan.Slug
 	}
 	counts := &w.report.Counts

@@ -9,6 +9,7 @@ import (
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/session/history"
 )
 
 // Past these a graph is no longer read. They also keep it well inside
@@ -24,7 +25,7 @@ func drawDependencies(p *page, tree *record.Tree, open []*card.Card) {
 	g := graph{tree: tree, ids: make(map[string]string)}
 	undrawn := 0
 	for _, card := range open {
-		for _, needed := range tree.Waits(card) {
+		for _, needed := range history.In(tree, card.Slug).WaitsIn(tree) {
 			if !g.connect(needed, card.Slug) {
 				undrawn++
 			}

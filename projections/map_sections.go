@@ -7,6 +7,7 @@ import (
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/session/history"
 )
 
 func sectionsMap(tree *record.Tree) File {
@@ -16,7 +17,7 @@ func sectionsMap(tree *record.Tree) File {
 		switch {
 		case len(card.Problems) > 0:
 			broken = append(broken, card.Source)
-		case card.Finished():
+		case history.In(tree, card.Slug).Finished():
 			finished = append(finished, card)
 		default:
 			open = append(open, card)
@@ -50,15 +51,16 @@ func listSections(p *page, tree *record.Tree, heading string, cards []*card.Card
 		if len(card.Sessions) == 0 {
 			add(section, "", "", "stub", needs)
 		}
-		next := card.Session(0)
+		state := history.In(tree, card.Slug)
+		next := state.FirstOpen()
 		for _, session := range card.Sessions {
 			name, status := strconv.Itoa(session.Number), string(session.Status)
 			if session.Name != "" {
 				name += ": " + session.Name
 			}
 			if session == next {
-				status = readiness(tree, card)
-			} else if tree.DoneByImport(card, session) {
+				status = readiness(tree, state, next)
+			} else if ending := state.Ending(session); ending != nil && ending.Outcome == record.Imported {
 				status = "imported as done"
 			}
 			add(section, headingLink(name, path, session.Heading), cell(session.Goal), status, needs)
@@ -68,11 +70,11 @@ func listSections(p *page, tree *record.Tree, heading string, cards []*card.Card
 }
 
 // readiness says whether an open card's next session can be started.
-func readiness(tree *record.Tree, card *card.Card) string {
+func readiness(tree *record.Tree, section *history.Section, next *card.Session) string {
 	switch {
-	case len(card.Lacks()) > 0:
+	case len(next.Lacks()) > 0:
 		return "stub"
-	case len(tree.Waits(card)) > 0:
+	case len(section.WaitsIn(tree)) > 0:
 		return "waiting"
 	}
 	return "ready"

@@ -37,6 +37,7 @@ const freshRegistry = `# What each file is for. The first row that matches a fil
 pattern	kind	purpose
 .coldstart/config.yaml	config	Coldstart's settings for this project
 .coldstart/registry.tsv	registry	What each file is for
+` + ignoresRow + `
 .coldstart/PROGRESS.md	pointer	Where work stands
 .coldstart/CORE.md	core	What an agent always loads
 .coldstart/MAP.md	map	The generated map of the record
@@ -47,6 +48,7 @@ pattern	kind	purpose
 .coldstart/sections/*/**/*.{md,markdown}	note	A document beside a plan
 .coldstart/sections/*/**/*	asset	Any other file beside a plan
 .coldstart/decisions/*.md	decision	What was decided, and why
+` + notesRow + `
 .coldstart/rules/*.md	rule	A rule that must fire
 .coldstart/dock/*/SKILL.md	capability	A capability in use here
 .coldstart/dock/*/**/*.{md,markdown}	note	A document beside a capability
@@ -56,12 +58,28 @@ pattern	kind	purpose
 .coldstart/imported/**	asset	Any other file that an import brought or keeps
 `
 
+const (
+	ignoresRow = layout.IgnoreFile + "\tconfig\tWhat each checkout keeps to itself"
+	notesRow   = layout.NotesDir + "/*.md\tnote\tWhat was learned"
+)
+
+// Format2Rows returns the registry's rows for the files that format 1 did not have.
+func Format2Rows() []string { return []string{ignoresRow, notesRow} }
+
+// Ignores is the record's .gitignore.
+const Ignores = `# Each checkout makes these itself, so that branches never conflict on them.
+/PROGRESS.md
+/sections/MAP.md
+/decisions/MAP.md
+`
+
 // Mount returns the authored files of a fresh mount wired to the named hosts.
 // Its maps and host files follow once these are loaded.
 func Mount(hosts []string) []File {
 	files := []File{
 		{Path: layout.ConfigFile, Content: fmt.Appendf(nil, freshConfig, record.Format, strings.Join(hosts, ", "))},
 		{Path: layout.RegistryFile, Content: []byte(freshRegistry)},
+		{Path: layout.IgnoreFile, Content: []byte(Ignores)},
 		{Path: layout.PointerFile, Content: []byte(record.FreshPointer)},
 		{Path: layout.CoreFile, Content: library.Core()},
 	}

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
+	"path"
 	"slices"
 	"strconv"
 	"time"
@@ -14,6 +16,7 @@ import (
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/record/textfile"
 )
 
 // An Outcome is what a close record says happened.
@@ -23,169 +26,141 @@ type Outcome string
 const (
 	Done     Outcome = "done"
 	Dropped  Outcome = "dropped"
-	Paused   Outcome = "paused"
-	Planned  Outcome = "planned"  // the pointer was set, as after planning; nothing was marked done
 	Imported Outcome = "imported" // finished in another tool, and never verified
+	Paused   Outcome = "paused"
+	Planned  Outcome = "planned" // a handoff for a session that is yet to start
 )
 
-// A Close is the record of one close or pause. It is written once and never edited.
+// Ends reports whether the outcome finishes a session. The others hand it over.
+func (o Outcome) Ends() bool { return o == Done || o == Dropped || o == Imported }
+
+// A Close is the record of one close or pause of one session. It is written once and never edited.
 type Close struct {
 	problem.Source `json:"-"`
 
-	Format   int       `json:"format"`
-	Outcome  Outcome   `json:"outcome"`
-	Section  string    `json:"section"` // a reader takes this from the folder, which may be renamed
-	Session  int       `json:"session"`
-	At       time.Time `json:"at"`
-	Previous string    `json:"previous,omitempty"` // the pointer's last-close until this one
-	Origin   string    `json:"origin,omitempty"`   // where imported work came from
+	Format  int       `json:"format"`
+	Outcome Outcome   `json:"outcome"`
+	Section string    `json:"section"` // a reader takes this from the folder, which may be renamed
+	Session int       `json:"session"`
+	Key     card.Key  `json:"key,omitempty"` // finds the session again once it is renumbered
+	At      time.Time `json:"at"`
+	Branch  string    `json:"branch,omitempty"`
+	Parents []string  `json:"parents,omitempty"` // the names of the session's records that this one replaces
+	Origin  string    `json:"origin,omitempty"`  // where imported work came from
 
-	Handoff Handoff           `json:"handoff,omitzero"` // where the pointer went
-	Parked  bool              `json:"parked,omitempty"` // the handoff's session must be replanned, so the pointer went to no section
-	Ticked  int               `json:"ticked,omitempty"` // the handoff session's steps that were done
-	Seen    map[string]string `json:"seen,omitempty"`   // fingerprints of the handoff's reading list
+	Handoff Handoff           `json:"handoff,omitzero"`
+	Seen    map[string]string `json:"seen,omitempty"` // fingerprints of the files to read next
 
-	// Replaces names the records beside it whose handoff this one follows, so that
-	// two which were written on different branches can be told from two in a row.
-	// Without the list, it replaces all that are older.
-	Replaces []string `json:"replaces,omitzero"`
-
-	Baseline *Baseline         `json:"baseline,omitempty"` // a pause carries it to other checkouts
-	Changed  map[string]string `json:"changed,omitempty"`  // fingerprints of the files that the session changed
-
+	Start *Start `json:"start,omitempty"` // lets another checkout judge the session
+	Work
 	Evidence
+
+	// Only format 1 has these.
+	Replaces []string     `json:"replaces,omitzero"` // earlier handoffs; without the list, all of them
+	Baseline *OldBaseline `json:"baseline,omitempty"`
 }
 
-// Evidence is what a close proved, what it took on trust, and why.
-type Evidence struct {
-	Terms    string          `json:"terms,omitempty"` // a digest of the block that was judged
-	Commands []CommandResult `json:"commands,omitempty"`
-	NotRun   []string        `json:"not-run,omitempty"` // manual checks, confirmed
-	Scope    string          `json:"scope,omitempty"`
-	Outside  []string        `json:"outside,omitempty"` // changed files that Changes does not cover
-	Widened  []string        `json:"widened,omitempty"` // entries added to Changes since the baseline
-	Amended  []string        `json:"amended,omitempty"` // steps and checks removed or reworded since
-	Receipt  *ReceiptSummary `json:"receipt,omitempty"`
-	Reasons  Reasons         `json:"reasons,omitzero"`
+// A Start is what may be published of how a session began.
+type Start struct {
+	Head      string `json:"head,omitempty"`
+	Unchecked string `json:"unchecked,omitempty"` // why its changes are not known, if they are not
+	Terms     string `json:"terms"`               // a short hash of each, with spaces between
 }
 
-// A CommandResult is one check that ran. Its output is never kept.
-type CommandResult struct {
-	Run    string `json:"run"`
-	Exit   int    `json:"exit"`
-	Millis int64  `json:"ms"`
+// An OldBaseline is how format 1 kept a session's start.
+type OldBaseline struct {
+	At    time.Time         `json:"at"`
+	Git   bool              `json:"git"`
+	Head  string            `json:"head"`
+	Dirty map[string]string `json:"dirty"` // fingerprints, by name or by "/" and the name's digest
+	Gates []string          `json:"gates"`
+	card.Terms
 }
 
-// A ReceiptSummary is what strict verification said.
-type ReceiptSummary struct {
-	Runner     string `json:"runner"`
-	Tree       string `json:"tree"`
-	Applicable int    `json:"applicable"`
-	Registered int    `json:"registered"`
-	Exit       int    `json:"exit"`
+// MostListed bounds each list of files in a record.
+const MostListed = 100
+
+// Work is the files that a session has changed.
+type Work struct {
+	// Changed gives each file's versions as OLD..NEW: git's short ids, of which
+	// one is empty for a file that was added or deleted. Format 1 has fingerprints.
+	Changed  map[string]string `json:"changed,omitempty"`
+	Unlisted int               `json:"unlisted,omitempty"` // how many more there were than MostListed
 }
 
-// Reasons are the words given for each departure.
-type Reasons struct {
-	Outside string `json:"outside,omitempty"`
-	Amend   string `json:"amend,omitempty"`
-	Drop    string `json:"drop,omitempty"`
-}
+// Name returns the record's file name, by which its children know it.
+func (c *Close) Name() string { return path.Base(c.Path) }
 
 // File names the record, in its Path, and returns the change that writes it.
-// Names sort by time; their random ending keeps branches from colliding.
+// A name begins with the time, for people; its random ending keeps branches from colliding.
 func (c *Close) File() (store.Change, error) {
 	c.Format, c.At = Format, c.At.UTC().Truncate(time.Millisecond)
 	if c.Path == "" {
 		withinMinute := strconv.FormatInt(c.At.Sub(c.At.Truncate(time.Minute)).Milliseconds(), 36)
-		c.Path = fmt.Sprintf("%s/%s-%04s%s.json", layout.ClosesDir(c.Section), c.At.Format("20060102T1504Z"), withinMinute, layout.RandomWord(4))
+		c.Path = fmt.Sprintf("%s/%s-%04s%s.json",
+			layout.ClosesDir(c.Section), c.At.Format("20060102T1504Z"), withinMinute, layout.RandomWord(4))
 	}
-	return jsonFile(c.Path, c)
+	content, err := textfile.EncodeJSON(c)
+	if err == nil && len(content) > store.MaxTextBytes {
+		err = problem.Refuse(c.Path, 0, "the record would be larger than the limit of "+phrase.ByteSize(store.MaxTextBytes),
+			"shorten the handoff, and keep long text in a file beside the card")
+	}
+	return store.Change{Path: c.Path, Content: content}, err
 }
 
-func jsonFile[T Close | Baseline | Checkout](name string, value *T) (store.Change, error) {
-	var content bytes.Buffer
-	encoder := json.NewEncoder(&content)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(value); err != nil {
-		return store.Change{}, fmt.Errorf("write %s: %w", name, err)
+// ReadCloses reads a section's close records, in order of name. A malformed one is there with its problems.
+func ReadCloses(root *store.Root, slug string) ([]*Close, error) {
+	entries, err := root.List(layout.ClosesDir(slug))
+	if problems := problem.From(err); problems != nil {
+		return []*Close{{Source: problem.Source{Path: layout.ClosesDir(slug), Problems: problems}}}, nil
 	}
-	if content.Len() > store.MaxTextBytes {
-		return store.Change{}, problem.Refuse(name, 0, "so many files are changed or untracked that the list would pass the size limit", "commit them, or add them to .gitignore")
-	}
-	return store.Change{Path: name, Content: content.Bytes()}, nil
-}
-
-// ReadClose reads one close record. A missing file gives fs.ErrNotExist; a malformed one, Problems.
-func ReadClose(r *store.Root, name string) (*Close, error) {
-	text, err := r.ReadText(name)
-	if err != nil {
-		return nil, err
-	}
-	entry := &Close{Source: problem.Source{Path: name}}
-	entry.parse(text)
-	return entry, entry.Problems.Err()
-}
-
-// CloseFiles returns the paths of a section's close records, oldest first.
-func CloseFiles(r *store.Root, slug string) ([]string, error) {
-	entries, err := r.List(layout.ClosesDir(slug))
-	var names []string
+	var closes []*Close
 	for _, entry := range entries {
 		name := layout.ClosesDir(slug) + "/" + entry.Name()
-		if role, _ := layout.RoleOf(name); role == layout.CloseRole && !entry.IsDir() {
-			names = append(names, name)
+		if role, _ := layout.RoleOf(name); role != layout.CloseRole || entry.IsDir() {
+			continue
+		}
+		text, err := root.ReadText(name)
+		switch {
+		case err == nil:
+			closes = append(closes, ParseClose(name, text))
+		case problem.From(err) != nil:
+			closes = append(closes, &Close{Source: problem.Source{Path: name, Problems: problem.From(err)}, Section: slug})
+		case !errors.Is(err, fs.ErrNotExist):
+			return nil, err
 		}
 	}
-	return names, err
+	return closes, err
 }
 
-func (c *Close) parse(text []byte) {
+// ParseClose reads the decoded text of a close record. A malformed one has problems.
+func ParseClose(name string, text []byte) *Close {
 	const fix = "restore it from git; close records are never edited"
+	c := &Close{Source: problem.Source{Path: name}}
 	err := json.Unmarshal(text, c)
 	line := 1
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		line += bytes.Count(text[:min(int(syntax.Offset), len(text))], []byte{'\n'})
 	}
-	_, folder := layout.RoleOf(c.Path)
+	_, folder := layout.RoleOf(name)
 	if c.Handoff.Section == c.Section {
 		c.Handoff.Section = folder
 	}
 	c.Section = folder
 	switch {
 	case c.Format > Format:
-		c.Add(1, fmt.Sprintf("the close record has format %d, and this Coldstart reads up to %d", c.Format, Format), "upgrade Coldstart")
+		c.Add(1, fmt.Sprintf("the close record has format %d, and this Coldstart reads up to %d", c.Format, Format),
+			"upgrade Coldstart")
 	case err != nil:
 		c.Add(line, "the close record does not parse: "+err.Error(), fix)
 	case c.Format < 1 || !slices.Contains([]Outcome{Done, Dropped, Paused, Planned, Imported}, c.Outcome):
 		c.Add(1, "the close record lacks its format or a known outcome", fix)
 	case c.Handoff.Section != "" && !layout.IsSlug(c.Handoff.Section):
 		c.Add(1, "the close record hands off to a path, not a section", fix)
-	case c.Outcome == Done && (c.Receipt == nil || c.Receipt.Exit != 0 || len(c.Commands)+len(c.NotRun) == 0 ||
-		slices.ContainsFunc(c.Commands, func(command CommandResult) bool { return command.Exit != 0 })):
+	case c.Outcome == Done && !c.passed():
 		c.Add(1, "the close record says done without passing checks and a passing receipt", fix)
+	case c.Format == 1:
+		c.Exceptions = c.oldExceptions()
 	}
-}
-
-// Unproved names what a session that this record marked done asks for now, and
-// the close did not see: a merge or an edit can add to a block after its close.
-func (c *Close) Unproved(session *card.Session) []string {
-	if c.Outcome != Done {
-		return nil
-	}
-	var unproved []string
-	for _, step := range session.Steps {
-		if !step.Done {
-			unproved = append(unproved, "the step "+phrase.Quote(step.Text))
-		}
-	}
-	for _, check := range session.Checks {
-		ran := slices.ContainsFunc(c.Commands, func(command CommandResult) bool { return command.Run == check.Text })
-		// Words may be mended afterwards; a command is what was proved.
-		if check.Kind == card.CommandCheck && !ran {
-			unproved = append(unproved, "the check "+phrase.Quote(check.Text))
-		}
-	}
-	return unproved
+	return c
 }

@@ -19,8 +19,8 @@ import (
 	"github.com/coldstart/coldstart/record/textfile"
 )
 
-// Format is the version of the record's files that this build reads and writes.
-const Format = 1
+// Format is the version of the record's files that this build writes. It reads every earlier one.
+const Format = 2
 
 // A Shape says how much of the project the record answers for.
 type Shape string
@@ -33,6 +33,7 @@ const (
 
 // Config is config.yaml, with defaults filled in.
 type Config struct {
+	Format      int
 	Shape       Shape
 	Hosts       []string // in lower case; the hosts package knows which exist
 	Command     string   // how this project calls Coldstart from a shell
@@ -65,7 +66,7 @@ type ProjectProjection struct {
 
 // DefaultConfig returns the config of a file that gives only its format.
 func DefaultConfig() Config {
-	return Config{Shape: Mount, Command: "coldstart", Budget: 4096, Timeout: 10 * time.Minute}
+	return Config{Format: Format, Shape: Mount, Command: "coldstart", Budget: 4096, Timeout: 10 * time.Minute}
 }
 
 // ReadConfig reads config.yaml. Nothing can be judged without it, so its faults are
@@ -106,6 +107,7 @@ func parseConfig(raw []byte) (Config, error) {
 	}
 	fields.AllowOnly("format", "shape", "hosts", "command", "budget", "timeout", "tests", "link", "setup",
 		"classes", "projections")
+	config.Format = fields.Number("format")
 	config.Shape = frontmatter.Choice(fields, "shape", Mount, Harness)
 	for _, host := range frontmatter.SplitCommas(fields.List("hosts")) {
 		if host = strings.ToLower(host); host != "none" && !slices.Contains(config.Hosts, host) {
@@ -192,11 +194,18 @@ func parseProjectProjection(entry frontmatter.Fields, timeout time.Duration) Pro
 
 // SetHosts changes the hosts in config.yaml, and no other line.
 func SetHosts(w store.Writer, hosts []string) error {
+	return setConfig(w, "hosts", frontmatter.YAMLList(hosts))
+}
+
+// SetFormat marks the record as being of the present format.
+func SetFormat(w store.Writer) error { return setConfig(w, "format", strconv.Itoa(Format)) }
+
+func setConfig(w store.Writer, key, value string) error {
 	raw, err := w.Read(layout.ConfigFile)
 	if err != nil {
 		return err
 	}
-	edited, err := frontmatter.SetField(raw, "hosts", frontmatter.YAMLList(hosts), func(text []byte) (frontmatter.Fields, int, error) {
+	edited, err := frontmatter.SetField(raw, key, value, func(text []byte) (frontmatter.Fields, int, error) {
 		source := &problem.Source{Path: layout.ConfigFile}
 		return frontmatter.ParseFields(source, text, 0), textfile.NewEditor(text).Count() + 1, source.Problems.Err()
 	})

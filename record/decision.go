@@ -4,9 +4,7 @@ import (
 	"strings"
 
 	"github.com/coldstart/coldstart/record/frontmatter"
-	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/record/markdown"
-	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/problem"
 )
 
@@ -31,7 +29,8 @@ type Decision struct {
 	Status         DecisionStatus
 	Supersedes     []string // slugs
 	SupersedesLine int
-	Paths          []string // globs, cleaned by CleanPath
+	Section        string   // in which it was made; may be empty
+	Paths          []string // globs, cleaned
 
 	// SupersededBy holds the slugs of the decisions that took effect in its place.
 	SupersededBy []string
@@ -47,12 +46,7 @@ func (d *Decision) parse(document frontmatter.Document, facts markdown.Facts) {
 		return
 	}
 	document.Require("date")
-	if text := document.Text("date"); text != "" {
-		var err error
-		if d.Date, err = ParseDate(text); err != nil {
-			document.Reject("date", "the date "+phrase.Quote(text)+" "+err.Error(), "write it as YYYY-MM-DD")
-		}
-	}
+	d.Date, d.Section, d.Paths = dateIn(document), sectionIn(document), pathsIn(document)
 	d.Status = frontmatter.Choice(document.Fields, "status", Accepted, Proposed, Rejected, Deprecated, Superseded)
 	for _, slug := range frontmatter.SplitCommas(document.List("supersedes")) {
 		if slug = document.Slug("supersedes", strings.TrimSuffix(slug, ".md")); slug != "" {
@@ -60,13 +54,6 @@ func (d *Decision) parse(document frontmatter.Document, facts markdown.Facts) {
 		}
 	}
 	d.SupersedesLine = document.Line("supersedes")
-	for _, pattern := range document.List("paths") {
-		pattern = glob.Clean(pattern)
-		if message, fix := glob.Fault(pattern); message != "" {
-			document.Reject("paths", message, fix)
-		}
-		d.Paths = append(d.Paths, pattern)
-	}
 	if d.Title = facts.Title; d.Title == "" {
 		d.Add(document.HeaderEnd+1, "the decision has no title", "put `# Title` below the front matter")
 	}
@@ -78,6 +65,7 @@ type DecisionDraft struct {
 	Date       Date
 	Status     DecisionStatus // empty: no status, which reads as accepted
 	Supersedes []string
+	Section    string
 	Paths      []string
 	Extra      []frontmatter.Field
 	Prose      frontmatter.Markdown
@@ -92,6 +80,7 @@ func (d DecisionDraft) Bytes() []byte {
 		{Key: "date", Value: string(d.Date)},
 		{Key: "status", Value: string(d.Status)},
 		{Key: "supersedes", Value: frontmatter.YAMLList(d.Supersedes)},
+		{Key: "section", Value: frontmatter.YAMLText(d.Section)},
 		{Key: "paths", Value: frontmatter.YAMLList(d.Paths)},
 	}, d.Extra)
 }

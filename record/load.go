@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/coldstart/coldstart/record/card"
@@ -37,24 +38,35 @@ func LoadVisiting(ctx context.Context, root *store.Root, visit Visitor) (*Tree, 
 	return grow(ctx, &Tree{Root: root, Config: config, Registry: registry, Files: files}, visit)
 }
 
-// ReadDecisions reads the decisions, as Load would, and nothing else.
-func ReadDecisions(ctx context.Context, r *store.Root) ([]*Decision, error) {
-	files, err := filesBelow(ctx, r, layout.DecisionsDir)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
+// LoadSections is Load for the cards and their close records alone.
+func LoadSections(ctx context.Context, root *store.Root) (*Tree, error) {
+	return loadPart(ctx, root, []string{layout.SectionsDir}, layout.CardRole, layout.CloseRole)
+}
+
+// LoadMemory is Load for the decisions and notes alone.
+func LoadMemory(ctx context.Context, root *store.Root) (*Tree, error) {
+	return loadPart(ctx, root, []string{layout.DecisionsDir, layout.NotesDir}, layout.DecisionRole, layout.NoteRole)
+}
+
+func loadPart(ctx context.Context, root *store.Root, folders []string, roles ...layout.Role) (*Tree, error) {
+	tree := &Tree{Root: root, Registry: &Registry{}}
+	for _, folder := range folders {
+		files, err := filesBelow(ctx, root, folder)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		for _, file := range files {
+			if role, _ := layout.RoleOf(file.Path); slices.Contains(roles, role) {
+				tree.Files = append(tree.Files, file)
+			}
+		}
 	}
-	tree, err := grow(ctx, &Tree{Root: r, Registry: &Registry{}, Files: files}, nil)
-	if err != nil {
-		return nil, err
-	}
-	return tree.Decisions, nil
+	return grow(ctx, tree, nil)
 }
 
 // grow reads the files that a tree lists.
 func grow(ctx context.Context, tree *Tree, visit Visitor) (*Tree, error) {
-	tree.Pointer = &Pointer{Source: missing(layout.PointerFile, "run `coldstart init` to restore it")}
+	tree.Pointer = absentPointer()
 	tree.folders, tree.replaced = make(map[string]bool), make(map[string][]byte)
 	results := make([]parsed, len(tree.Files))
 	err := store.InParallel(ctx, len(results), func(i int, buffer *[]byte) (err error) {
@@ -103,6 +115,8 @@ func (t *Tree) adopt(result parsed) {
 		t.Closes = append(t.Closes, result.close)
 	case result.decision != nil:
 		t.Decisions = append(t.Decisions, result.decision)
+	case result.note != nil:
+		t.Notes = append(t.Notes, result.note)
 	case result.rule != nil:
 		t.Rules = append(t.Rules, result.rule)
 	case result.skill != nil:

@@ -19,6 +19,7 @@ type parsed struct {
 	card     *card.Card
 	close    *Close
 	decision *Decision
+	note     *Note
 	rule     *Rule
 	skill    *Skill
 }
@@ -82,6 +83,11 @@ func (t *Tree) parse(file *File, raw []byte, problems problem.List, visit Visito
 		document := frontmatter.SplitAuthored(&result.decision.Source, text)
 		t.readFacts(file, document)
 		result.decision.parse(document, file.Facts)
+	case layout.NoteRole:
+		result.note = &Note{Source: source, Slug: slug}
+		document := frontmatter.SplitAuthored(&result.note.Source, text)
+		t.readFacts(file, document)
+		result.note.parse(document, file.Facts)
 	case layout.RuleRole:
 		result.rule = &Rule{Source: source, Slug: slug}
 		document := frontmatter.SplitAuthored(&result.rule.Source, text)
@@ -94,7 +100,7 @@ func (t *Tree) parse(file *File, raw []byte, problems problem.List, visit Visito
 		result.skill.parse(document, text)
 	case layout.CloseRole:
 		if result.close = (&Close{Source: source, Section: slug}); file.IsText {
-			result.close.parse(text)
+			result.close = ParseClose(file.Path, text)
 		}
 	default:
 		if role == layout.CoreRole && file.IsText {

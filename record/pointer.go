@@ -2,6 +2,8 @@ package record
 
 import (
 	"bytes"
+	"errors"
+	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +17,7 @@ import (
 	"github.com/coldstart/coldstart/record/textfile"
 )
 
-// A Mode is what a session declared that it is doing.
+// A Mode is what a checkout declared that it is doing.
 type Mode string
 
 // The modes.
@@ -25,42 +27,69 @@ const (
 	Build Mode = "build"
 )
 
-// A Handoff is where work stands, and what the next session needs to go on.
+// A Handoff is what someone left for the next session.
 type Handoff struct {
-	Section  string   `json:"section,omitempty"` // empty: no active section
+	Section  string   `json:"section,omitempty"`
 	Session  int      `json:"session,omitempty"` // 0: the card's first open session
 	Next     string   `json:"next,omitempty"`
 	Blockers []string `json:"blockers,omitempty"`
 	Reading  []string `json:"reading,omitempty"` // empty: the session's Read list
 }
 
-// A Pointer is the front matter of PROGRESS.md.
+// HasWords reports whether the handoff says more than where the work is.
+func (h Handoff) HasWords() bool { return h.Next != "" || len(h.Blockers)+len(h.Reading) > 0 }
+
+// SameWords reports whether two handoffs say the same, wherever each is.
+func (h Handoff) SameWords(other Handoff) bool {
+	return h.Next == other.Next && slices.Equal(h.Blockers, other.Blockers) && slices.Equal(h.Reading, other.Reading)
+}
+
+// A Header is one checkout's place in the records: the front matter of PROGRESS.md.
+type Header struct {
+	Handoff
+	Mode      Mode     `json:"mode"`
+	LastClose []string `json:"last_close"` // the paths of the session's newest records when this was written
+	Branch    string   `json:"branch"`     // that it was written on
+	Checkout  string   `json:"checkout"`   // the id of the checkout that wrote it; format 1 has none
+}
+
+// A Pointer is PROGRESS.md.
 type Pointer struct {
 	problem.Source
-	Handoff
-	Mode      Mode
-	LastClose string // the path of a close record, or empty
+	Header
 
 	fields frontmatter.Fields
 	raw    []byte
 }
 
 // pointerKeys are the keys that Coldstart keeps, in the order in which it writes them.
-var pointerKeys = []string{"section", "session", "mode", "next", "blockers", "reading", "last-close"}
+var pointerKeys = []string{
+	"section", "session", "mode", "next", "blockers", "reading", "last-close", "branch", "checkout",
+}
 
-// FreshPointer is the PROGRESS.md of a record with no work yet.
-const FreshPointer = "---\nmode: idle\nblockers: []\nreading: []\n---\n# Progress\n\nColdstart keeps the header above. The text from here on is yours.\n"
+// FreshPointer is the PROGRESS.md of a checkout that has none yet, and FreshHeader is its front matter.
+const (
+	FreshHeader  = "---\nmode: idle\nblockers: []\nreading: []\n---\n"
+	FreshPointer = FreshHeader + "\n# Progress\n\n" + freshText + "\n"
+	freshText    = "The header above is this checkout's place in the work. To tell the team something, run `coldstart note`."
+)
 
-// ReadPointer reads the pointer. A missing file gives fs.ErrNotExist; a malformed one, Problems.
-func ReadPointer(r *store.Root) (*Pointer, error) {
-	raw, err := r.Read(layout.PointerFile)
-	if err != nil {
+// ReadPointer reads the pointer; an absent one reads as fresh. A malformed one gives problems.
+func ReadPointer(root *store.Root) (*Pointer, error) {
+	raw, err := root.Read(layout.PointerFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return absentPointer(), nil
+	} else if err != nil {
 		return nil, err
 	}
 	return ParsePointer(raw)
 }
 
-// ParsePointer reads the bytes of a PROGRESS.md. A malformed one gives Problems.
+func absentPointer() *Pointer {
+	return &Pointer{Source: problem.Source{Path: layout.PointerFile}, Header: Header{Mode: Idle}, raw: []byte(FreshPointer)}
+}
+
+// ParsePointer reads the bytes of a PROGRESS.md. A malformed one gives problems.
 func ParsePointer(raw []byte) (*Pointer, error) {
 	text, err := textfile.Decode(layout.PointerFile, raw)
 	if err != nil {
@@ -87,24 +116,25 @@ func (p *Pointer) parse(document frontmatter.Document) {
 	}
 	p.fields = document.Fields
 	p.Mode = frontmatter.Choice(p.fields, "mode", Idle, Plan, Build)
-	p.Section = p.fields.Slug("section", p.fields.Text("section"))
-	p.Session = p.fields.Number("session")
-	p.Next = p.fields.Text("next")
-	p.Blockers = p.fields.List("blockers")
+	p.Section, p.Session = sectionIn(document), p.fields.Number("session")
+	p.Next, p.Blockers = p.fields.Text("next"), p.fields.List("blockers")
+	p.Branch, p.Checkout = p.fields.Text("branch"), p.fields.Text("checkout")
 	for _, name := range p.fields.List("reading") {
 		if !glob.IsURL(name) {
 			name = glob.Clean(name)
 		}
 		if glob.Escapes(name) {
-			p.fields.Reject("reading", "reading names "+phrase.Quote(name)+", which leaves the project", "use a path relative to the root")
+			p.fields.Reject("reading", "reading names "+phrase.Quote(name)+", which leaves the project",
+				"use a path relative to the root")
 		}
 		p.Reading = append(p.Reading, name)
 	}
-	if text := p.fields.Text("last-close"); text != "" {
-		p.LastClose = glob.Clean(text)
-		if role, _ := layout.RoleOf(p.LastClose); role != layout.CloseRole {
+	for _, name := range p.fields.List("last-close") {
+		name = glob.Clean(name)
+		if role, _ := layout.RoleOf(name); role != layout.CloseRole {
 			p.fields.Reject("last-close", "last-close is not the path of a close record", "delete the line")
 		}
+		p.LastClose = append(p.LastClose, name)
 	}
 	if p.Session != 0 && !p.fields.Has("section") {
 		p.fields.Reject("session", "there is a session but no section", "add `section:`, or delete the session line")
@@ -117,32 +147,16 @@ func (p *Pointer) Line(key string) int { return p.fields.Line(key) }
 // SameFile reports whether two pointers were read from the same bytes.
 func (p *Pointer) SameFile(other *Pointer) bool { return bytes.Equal(p.raw, other.raw) }
 
-// Edit returns the change that gives the pointer's file these values. Only
+// Edit returns the change that gives the pointer's file another header. Only
 // fields that differ are touched: comments, unknown keys and the user's text stay.
-func (p *Pointer) Edit(handoff Handoff, mode Mode, lastClose string) (store.Change, error) {
-	session := ""
-	if handoff.Session != 0 {
-		session = strconv.Itoa(handoff.Session)
-	}
-	edits := []struct {
-		key, value string
-		same       bool
-	}{
-		{"section", frontmatter.YAMLText(handoff.Section), handoff.Section == p.Section},
-		{"session", session, handoff.Session == p.Session},
-		{"mode", string(mode), mode == p.Mode},
-		{"next", frontmatter.YAMLText(strings.TrimSpace(handoff.Next)), handoff.Next == p.Next},
-		{"blockers", frontmatter.YAMLList(handoff.Blockers), slices.Equal(handoff.Blockers, p.Blockers)},
-		{"reading", frontmatter.YAMLList(handoff.Reading), slices.Equal(handoff.Reading, p.Reading)},
-		{"last-close", frontmatter.YAMLText(lastClose), lastClose == p.LastClose},
-	}
-	raw := p.raw
-	for _, edit := range edits {
-		if edit.same {
+func (p *Pointer) Edit(header Header) (store.Change, error) {
+	raw, was, now := p.raw, p.values(), header.values()
+	for i, key := range pointerKeys {
+		if now[i] == was[i] {
 			continue
 		}
 		var err error
-		if raw, err = frontmatter.SetField(raw, edit.key, edit.value, readPointerHeader, pointerKeys[slices.Index(pointerKeys, edit.key)+1:]...); err != nil {
+		if raw, err = frontmatter.SetField(raw, key, now[i], readPointerHeader, pointerKeys[i+1:]...); err != nil {
 			return store.Change{}, err
 		}
 	}
@@ -150,8 +164,67 @@ func (p *Pointer) Edit(handoff Handoff, mode Mode, lastClose string) (store.Chan
 	return store.Change{Path: layout.PointerFile, Content: raw}, err
 }
 
+// values returns the YAML for each of pointerKeys.
+func (h Header) values() []string {
+	session, lastClose := "", frontmatter.YAMLText(strings.Join(h.LastClose, ""))
+	if h.Session != 0 {
+		session = strconv.Itoa(h.Session)
+	}
+	if len(h.LastClose) > 1 {
+		lastClose = frontmatter.YAMLList(h.LastClose)
+	}
+	return []string{
+		frontmatter.YAMLText(h.Section), session, string(h.Mode), frontmatter.YAMLText(strings.TrimSpace(h.Next)),
+		frontmatter.YAMLList(h.Blockers), frontmatter.YAMLList(h.Reading), lastClose,
+		frontmatter.YAMLText(h.Branch), frontmatter.YAMLText(h.Checkout),
+	}
+}
+
 func readPointerHeader(text []byte) (frontmatter.Fields, int, error) {
 	source := &problem.Source{Path: layout.PointerFile}
 	document := splitPointer(source, text)
 	return document.Fields, document.HeaderEnd, source.Problems.Err()
+}
+
+// CheckoutFile is the private file that holds a checkout's id.
+const CheckoutFile = "checkout"
+
+// WrittenIn reports whether this checkout wrote the header. A committed one may be a teammate's.
+func (h Header) WrittenIn(root *store.Root) bool {
+	if h.Checkout == "" {
+		return false
+	}
+	id, _ := root.ReadPrivate(CheckoutFile) // without one, it has written nothing
+	return h.Checkout == string(id)
+}
+
+// IsFor reports whether the header was written on a branch. A detached HEAD, as during a rebase, is on every branch.
+func (h Header) IsFor(branch string) bool {
+	return h.Branch == "" || branch == "" || h.Branch == branch
+}
+
+// AppliesTo reports whether the header is a checkout's place on its present
+// branch. One that names no checkout, from format 1 or typed by hand, is anyone's.
+func (h Header) AppliesTo(root *store.Root) bool {
+	return h.Checkout == "" || h.WrittenIn(root) && h.IsFor(root.Branch())
+}
+
+// Text returns what the user wrote below the header, or nothing if it is still Coldstart's own.
+func (p *Pointer) Text() string {
+	text := string(frontmatter.Split(&problem.Source{}, textfile.Normalize(p.raw)).Body)
+	for _, shipped := range []string{freshText, "Coldstart keeps the header above. The text from here on is yours."} {
+		text = strings.Replace(text, shipped, "", 1)
+	}
+	if strings.TrimSpace(text) == "# Progress" {
+		return ""
+	}
+	return strings.Replace(text, "\n\n\n\n", "\n\n", 1)
+}
+
+// WithoutText returns a pointer's file with a fresh one's text below its header.
+func WithoutText(file store.Change) store.Change {
+	text := textfile.Normalize(file.Content)
+	header := text[:len(text)-len(frontmatter.Split(&problem.Source{}, text).Body)]
+	file.Content = slices.Concat(header, []byte(strings.TrimPrefix(FreshPointer, FreshHeader)))
+	return file
 }

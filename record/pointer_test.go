@@ -54,7 +54,7 @@ func TestPointer_SettingTheModeChangesOneWord(t *testing.T) {
 			for _, mode := range []record.Mode{record.Build, record.Plan, record.Build} {
 				pointer, err := record.ParsePointer(raw)
 				must(t, err)
-				change, err := pointer.Edit(pointer.Handoff, mode, "")
+				change, err := pointer.Edit(record.Header{Handoff: pointer.Handoff, Mode: mode})
 				must(t, err)
 				raw = change.Content
 			}
@@ -66,7 +66,10 @@ func TestPointer_SettingTheModeChangesOneWord(t *testing.T) {
 func TestPointer_EditKeepsCommentsAndUnknownKeys(t *testing.T) {
 	pointer, err := record.ParsePointer([]byte(typedPointer))
 	must(t, err)
-	change, err := pointer.Edit(record.Handoff{Next: "cap at $1", Blockers: []string{"db:5432 down", "no"}}, record.Idle, ".coldstart/sections/a/closes/b.json")
+	change, err := pointer.Edit(record.Header{
+		Handoff: record.Handoff{Next: "cap at $1", Blockers: []string{"db:5432 down", "no"}},
+		Mode:    record.Idle, LastClose: []string{".coldstart/sections/a/closes/b.json"},
+	})
 	must(t, err)
 	equal(t, string(change.Content), `---
 # Mine, too
@@ -96,7 +99,7 @@ func TestPointer_AnyTextReadsBackAsTyped(t *testing.T) {
 		for range 2 {
 			want := record.Handoff{Section: "007", Next: text.Draw(t, "next"), Blockers: rapid.SliceOfN(text, 1, 3).Draw(t, "blockers")}
 			pointer, _ := record.ParsePointer(raw)
-			change, err := pointer.Edit(want, record.Build, "")
+			change, err := pointer.Edit(record.Header{Handoff: want, Mode: record.Build})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -141,32 +144,21 @@ func TestPointer_MalformedNamesItsLine(t *testing.T) {
 func TestPointer_EditRefusesWhatItCannotSplice(t *testing.T) {
 	pointer, err := record.ParsePointer([]byte("---\n{section: a, mode: idle, next: b}\n---\n"))
 	must(t, err)
-	_, err = pointer.Edit(pointer.Handoff, record.Build, "")
+	_, err = pointer.Edit(record.Header{Handoff: pointer.Handoff, Mode: record.Build})
 	wantProblem(t, err, 2, "cannot be changed alone")
-}
-
-func TestPointerSides_KeepBothBranchesText(t *testing.T) {
-	ours, theirs, err := record.PointerSides([]byte("---\n<<<<<<< HEAD\nnext: a\n---\nOurs.\n||||||| base\nnext: z\n---\n=======\n" +
-		"# why b\nnext: b\nowner: ops\n---\nTheirs.\n>>>>>>> other\nShared.\n"))
-	must(t, err)
-	equal(t, theirs.Next, "b")
-	change, err := ours.Edit(ours.Handoff, ours.Mode, "")
-	must(t, err)
-	equal(t, string(change.Content), "---\nnext: a\n# why b\nowner: ops\n---\nOurs.\nTheirs.\nShared.\n")
 }
 
 func FuzzPointerEdit(f *testing.F) {
 	f.Add([]byte(typedPointer), "see #4")
 	f.Add([]byte("---\r\n  next: 'a\r\n   # b'\r\n  mode: plan\r\n---"), "x")
 	f.Fuzz(func(t *testing.T, raw []byte, next string) {
-		_, _, _ = record.PointerSides(raw)
 		before, err := record.ParsePointer(raw)
 		if err != nil {
 			return
 		}
 		want := before.Handoff
 		want.Next = strings.TrimSpace(strings.ToValidUTF8(next, "\uFFFD"))
-		change, err := before.Edit(want, before.Mode, before.LastClose)
+		change, err := before.Edit(record.Header{Handoff: want, Mode: before.Mode, LastClose: before.LastClose})
 		if err != nil {
 			return
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/coldstart/coldstart/record/frontmatter"
 	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/textfile"
@@ -43,6 +44,10 @@ func (r *Registry) Classify(name string) *Row {
 		if strings.HasPrefix(name, row.head) && strings.HasSuffix(name, row.tail) && doublestar.MatchUnvalidated(row.Pattern, name) {
 			return row
 		}
+	}
+	// A registry from format 1 has no row for notes.
+	if role, _ := layout.RoleOf(name); role == layout.NoteRole {
+		return &Row{Kind: "note"}
 	}
 	return nil
 }

@@ -19,11 +19,12 @@ type Tree struct {
 	Config    Config
 	Files     []*File      // the record's or, in a harness root, all that git does not ignore
 	Registry  *Registry    // never nil: a missing one has a problem
-	Pointer   *Pointer     // likewise
+	Pointer   *Pointer     // an absent one is fresh
 	Core      []byte       // decoded; nil when CORE.md is missing or is not text
 	Cards     []*card.Card // one for each folder of sections/, by slug
-	Closes    []*Close     // by path: by section, oldest first
+	Closes    []*Close     // by path: by section, then by name
 	Decisions []*Decision
+	Notes     []*Note
 	Rules     []*Rule
 	Dock      []*Skill // one for each folder of dock/
 
@@ -77,38 +78,19 @@ func bySlug[T any](sorted []*T, slug string, slugOf func(*T) string) *T {
 	return sorted[i]
 }
 
-// ClosesOf returns a section's close records, oldest first.
+// ClosesOf returns a section's close records, in order of name.
 func (t *Tree) ClosesOf(slug string) []*Close { return t.closes[slug] }
 
-// Proof returns the record that a finished session rests on: the latest with
-// the outcome Done or Imported. It may be nil.
-func (t *Tree) Proof(slug string, session int) *Close {
-	for _, entry := range slices.Backward(t.closes[slug]) {
-		if entry.Session == session && len(entry.Problems) == 0 && (entry.Outcome == Done || entry.Outcome == Imported) {
-			return entry
-		}
-	}
-	return nil
-}
-
-// Active returns the card and the session that the pointer names. Either may be nil.
+// Active returns the card and the open session that this checkout's pointer names. Either may be nil.
 func (t *Tree) Active() (*card.Card, *card.Session) {
-	card := t.Card(t.Pointer.Section)
-	if card == nil {
+	plan := t.Card(t.Pointer.Section)
+	if plan == nil || !t.Pointer.AppliesTo(t.Root) {
 		return nil, nil
 	}
-	return card, card.Session(t.Pointer.Session)
-}
-
-// Waits returns the sections that a card needs and that are not finished.
-func (t *Tree) Waits(card *card.Card) []string {
-	var waits []string
-	for _, slug := range card.Needs {
-		if needed := t.Card(slug); needed == nil || !needed.Finished() {
-			waits = append(waits, slug)
-		}
+	if session := plan.Session(t.Pointer.Session); session != nil && session.Status == card.StatusOpen {
+		return plan, session
 	}
-	return waits
+	return plan, nil
 }
 
 // ReadGenerated returns the present bytes of a generated file, as Root.Read
@@ -150,6 +132,7 @@ func (t *Tree) forget(name string) {
 	t.Cards = slices.DeleteFunc(t.Cards, func(card *card.Card) bool { return card.Path == name })
 	t.Closes = slices.DeleteFunc(t.Closes, func(entry *Close) bool { return entry.Path == name })
 	t.Decisions = slices.DeleteFunc(t.Decisions, func(decision *Decision) bool { return decision.Path == name })
+	t.Notes = slices.DeleteFunc(t.Notes, func(note *Note) bool { return note.Path == name })
 	t.Rules = slices.DeleteFunc(t.Rules, func(rule *Rule) bool { return rule.Path == name })
 	t.Dock = slices.DeleteFunc(t.Dock, func(skill *Skill) bool { return skill.Path == name })
 }
@@ -173,6 +156,7 @@ func (t *Tree) relate() {
 	slices.SortFunc(t.Cards, func(a, b *card.Card) int { return strings.Compare(a.Slug, b.Slug) })
 	slices.SortFunc(t.Closes, func(a, b *Close) int { return strings.Compare(a.Path, b.Path) })
 	slices.SortFunc(t.Decisions, func(a, b *Decision) int { return strings.Compare(a.Slug, b.Slug) })
+	slices.SortFunc(t.Notes, func(a, b *Note) int { return strings.Compare(a.Slug, b.Slug) })
 	slices.SortFunc(t.Rules, func(a, b *Rule) int { return strings.Compare(a.Path, b.Path) })
 	slices.SortFunc(t.Dock, func(a, b *Skill) int { return strings.Compare(a.Folder, b.Folder) })
 	t.closes = make(map[string][]*Close)

@@ -11,12 +11,12 @@ import (
 // The bytes that each part of an announcement may take. With their labels they
 // stay under 2,000, which every host passes on whole.
 const (
-	goalBytes     = 300
-	pathBytes     = 140
-	nextBytes     = 420
-	readingBytes  = 380
-	blockersBytes = 260
-	changedBytes  = 150
+	goalBytes     = 260
+	pathBytes     = 120
+	nextBytes     = 400
+	readingBytes  = 440
+	blockersBytes = 220
+	changedBytes  = 110
 )
 
 // Lines returns the announcement as an agent or a person reads it: three lines
@@ -27,8 +27,10 @@ func (a Announcement) Lines(spell func(string) string) []string {
 		return []string{spell(a.nothingToResume()) + a.note()}
 	}
 	next, reading := phrase.Clip(a.Next, nextBytes), phrase.ClipList(a.Reading, ", ", readingBytes)
-	if next == "" {
-		next = spell("Every step is ticked: run `coldstart close`")
+	if len(a.Next) > nextBytes {
+		next = phrase.Clip(a.Next, nextBytes-pathBytes) + " The rest is in " + phrase.Clip(a.NextFile, pathBytes)
+	} else if next == "" {
+		next = spell("Every step is ticked: run " + phrase.Clip(command("close", a.Section), pathBytes))
 	}
 	if reading == "" {
 		reading = "only the card"
@@ -50,6 +52,9 @@ func (a Announcement) notices() []string {
 	for _, slug := range a.Waits {
 		blockers = append(blockers, "needs "+slug+" finished first")
 	}
+	for _, top := range a.TakenBy {
+		blockers = append(blockers, "the worktree "+top+" is building it")
+	}
 	if len(blockers) > 0 {
 		notices = append(notices, "Blocked: "+phrase.ClipList(blockers, "; ", blockersBytes))
 	}
@@ -63,6 +68,12 @@ func (a Announcement) notices() []string {
 	if len(changed) > 0 {
 		notices = append(notices, "Changed: "+phrase.ClipList(changed, ", ", changedBytes))
 	}
+	if len(a.Meanwhile) > 0 {
+		notices = append(notices, "Changed during the pause: "+phrase.ClipList(a.Meanwhile, ", ", changedBytes))
+	}
+	if len(a.Damaged) > 0 {
+		notices = append(notices, "Damaged: "+phrase.ClipList(a.Damaged, ", ", pathBytes+changedBytes/2))
+	}
 	return notices
 }
 
@@ -71,22 +82,25 @@ func (a Announcement) nothingToResume() string {
 	card := phrase.Clip(a.Card, pathBytes)
 	switch a.State {
 	case NoRecord:
-		return lead + "there is no " + layout.PointerFile + " here. Run `coldstart init`, then plan with `coldstart plan \"Title\"`."
+		return lead + "there is no " + layout.ConfigFile + " here. Run `coldstart init`, then plan with `coldstart plan \"Title\"`."
 	case StubCard:
-		return lead + card + " is a stub, lacking " + phrase.List(a.Lacks, 3) + ". Plan it with `coldstart plan`."
-	case CloseCut:
-		return fmt.Sprintf("The close of session %d in %s was cut short. Run `coldstart close` to finish it.", a.Session, card)
-	case SessionOver:
-		what := "every session in " + card + " is already done"
-		if a.Session != 0 {
-			what = fmt.Sprintf("session %d in %s is already %s", a.Session, card, a.Status)
+		what := card
+		if a.Goal != "" || a.Session > 1 {
+			what = fmt.Sprintf("session %d of %s", a.Session, card)
 		}
-		return lead + what + ". Move on with `coldstart close`, or plan with `coldstart plan \"Title\"`."
+		if a.Goal != "" {
+			what += " (" + phrase.Clip(a.Goal, goalBytes) + ")"
+		}
+		return lead + what + " is a stub, lacking " + phrase.List(a.Lacks, 3) + ". Plan it with `coldstart plan`."
+	case NoneReady:
+		return lead + "no section is ready and free. `coldstart board` shows why."
+	case SessionOver:
+		return lead + "every session in " + card + " is already finished. Plan with `coldstart plan \"Title\"`."
 	default:
 	}
 	if a.Parked != "" {
 		return lead + "no section is active. The next session of " + phrase.Clip(a.Parked, pathBytes) +
-			` has "and" in its goal or an ambiguous check: take it up with ` + phrase.Clip(startCommand(a.Parked), 2*pathBytes) + ", and replan it."
+			` has "and" in its goal or an ambiguous check: take it up with ` + phrase.Clip(command("start", a.Parked), 2*pathBytes) + ", and replan it."
 	}
 	return lead + "no section is active. Plan with `coldstart plan \"Title\"`, or pick from `coldstart board`."
 }
@@ -94,7 +108,7 @@ func (a Announcement) nothingToResume() string {
 // note keeps in sight what was saved although there is no session to resume.
 func (a Announcement) note() string {
 	note := ""
-	if a.State == CloseCut || a.State == SessionOver {
+	if a.State == SessionOver {
 		return note
 	}
 	if a.Next != "" {
@@ -104,4 +118,9 @@ func (a Announcement) note() string {
 		note += " Blocked: " + phrase.ClipList(a.Blockers, "; ", blockersBytes)
 	}
 	return note
+}
+
+// command spells a call of a verb on a section.
+func command(verb, slug string) string {
+	return "`coldstart " + verb + " " + phrase.ShellWord(slug) + "`"
 }

@@ -1,15 +1,22 @@
 package session
 
 import (
+	"context"
+
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/session/history"
+	"github.com/coldstart/coldstart/session/pointer"
+	"github.com/coldstart/coldstart/session/proof"
+	"github.com/coldstart/coldstart/session/reading"
 )
 
 // A batch gathers the files that one verb writes, in order, and the first
 // failure to make one. Nothing is written unless all of them could be made.
 type batch struct {
 	changes []store.Change
+	later   []func() error // changes to private files, which follow the rest
 	err     error
 }
 
@@ -19,22 +26,110 @@ func (b *batch) add(change store.Change, err error) {
 	}
 }
 
+func (b *batch) afterwards(change func() error) { b.later = append(b.later, change) }
+
 // addMaps adds the maps that are out of date once the tree has the changes.
 func (b *batch) addMaps(tree *record.Tree, changes ...store.Change) {
 	if b.err != nil {
 		return
 	}
 	tree.Apply(changes...)
-	stale, err := projections.Stale(tree, projections.Maps(tree))
+	onDisk := &record.Tree{Root: tree.Root}
+	stale, err := projections.Stale(onDisk, projections.Maps(tree))
 	for _, file := range stale {
 		b.add(file.File, nil)
 	}
 	b.err = err
 }
 
-func (b *batch) write(w store.Writer) error {
-	if b.err != nil {
-		return b.err
+// point adds the pointer, which goes last.
+func (b *batch) point(w store.Writer, at *pointer.Position) {
+	if b.err == nil {
+		b.add(at.File(w))
+		b.afterwards(func() error { at.Tidy(); return nil })
 	}
-	return w.WriteAll(b.changes...)
+}
+
+// move leaves one position for another, and returns the other. The session that it
+// leaves is paused, and gets a record only if there are words or work to save.
+func (b *batch) move(ctx context.Context, from, to *pointer.Position) *pointer.Position {
+	if from.Section == nil || from.SameSession(to) {
+		return to
+	}
+	var pause proof.Pause
+	running := from.Session != nil && proof.Running(subjectAt(from))
+	if running || from.Unsaved() {
+		pause = b.putDown(ctx, from)
+	}
+	if from.Unsaved() || running && len(pause.Changed) > 0 {
+		b.handOver(ctx, from, record.Paused, pause)
+	}
+	return to
+}
+
+// putDown pauses the baseline of the session at a position, if it has one.
+func (b *batch) putDown(ctx context.Context, at *pointer.Position) proof.Pause {
+	if at.Session == nil {
+		return proof.Pause{}
+	}
+	subject := subjectAt(at)
+	pause := proof.PutDown(ctx, subject)
+	b.afterwards(func() error { return pause.Save(subject, false) })
+	return pause
+}
+
+// handOver adds the record of a position's handoff, and returns its path.
+func (b *batch) handOver(ctx context.Context, at *pointer.Position, outcome record.Outcome, pause proof.Pause) string {
+	entry := at.Section.NewRecord(outcome, at.Session, at.Branch)
+	entry.Handoff, entry.Start, entry.Work = at.Handoff, pause.Start, pause.Work
+	if at.Session == nil {
+		followByNumber(entry, at)
+	} else {
+		entry.Handoff = history.For(at.Session, at.Handoff)
+		entry.Seen = fingerprints(ctx, at.Root, readingAt(at).Own(), pause.Work)
+	}
+	entry.Handoff.Reading = withoutIgnored(ctx, at.Root, entry.Handoff.Reading)
+	return b.addRecord(at, entry)
+}
+
+// addRecord adds a record to the section at a position, unless a run that was killed has written it. It returns its path.
+func (b *batch) addRecord(at *pointer.Position, entry *record.Close) string {
+	if written := at.Section.Repeats(entry); written != nil && at.Lags(written) {
+		return written.Path
+	}
+	b.add(entry.File())
+	at.Section = at.Section.With(entry)
+	return entry.Path
+}
+
+// followByNumber is for a card that cannot be read, where only the pointer says which session is meant.
+func followByNumber(entry *record.Close, at *pointer.Position) {
+	entry.Session, entry.Parents = at.Handoff.Session, nil
+	for _, head := range at.Section.Heads(nil) {
+		if head.Session == entry.Session {
+			entry.Parents = append(entry.Parents, head.Name())
+			entry.Key, entry.Start, entry.Work = head.Key, head.Start, head.Work
+		}
+	}
+}
+
+func (b *batch) write(w store.Writer) error {
+	if b.err == nil {
+		b.err = w.WriteAll(b.changes...)
+	}
+	for _, change := range b.later {
+		if b.err == nil {
+			b.err = change()
+		}
+	}
+	return b.err
+}
+
+// subjectAt names the open session at a position, for its baseline.
+func subjectAt(at *pointer.Position) proof.Subject {
+	return proof.Subject{Root: at.Root, Section: at.Section, Session: at.Session}
+}
+
+func readingAt(at *pointer.Position) reading.Subject {
+	return reading.Subject{Section: at.Slug(), Session: at.Session, Listed: at.Handoff.Reading}
 }

@@ -11,17 +11,24 @@ import (
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/lists"
+	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/session/history"
+	"github.com/coldstart/coldstart/session/pointer"
+	"github.com/coldstart/coldstart/session/proof"
+	"github.com/coldstart/coldstart/session/queue"
+	"github.com/coldstart/coldstart/session/reading"
 	"github.com/coldstart/coldstart/shell"
 )
 
 // CloseOptions are what a close is told.
 type CloseOptions struct {
+	Section string // empty: the active one
 	Next    string // the next session's first action
-	Confirm bool   // the manual checks were made
 	DryRun  bool
-	record.Reasons
+	proof.Waivers
 
 	Catalogue projections.Catalogue // of the verbs, for verification
 	Progress  io.Writer             // nil is silent
@@ -29,17 +36,18 @@ type CloseOptions struct {
 
 // Closed is what a close did.
 type Closed struct {
-	// Outcome is empty when the session was already finished, and only the pointer moved.
+	// Outcome is empty after a dry run, and when the session was finished already.
 	Outcome record.Outcome `json:"outcome"`
 	Record  string         `json:"record"`
 	Section string         `json:"section"`
 	Session int            `json:"session"`
-	Resumed bool           `json:"resumed"`          // it finished a close that was cut short
+	Resumed bool           `json:"resumed"`          // the session was closed already, and only the maps and the pointer lagged
 	Rework  []int          `json:"rework,omitempty"` // after planning: later sessions at which a close would stop short
 	record.Evidence
+	Exceptions []record.Exception `json:"exceptions"` // the evidence's, and there even when empty
 
-	Rehearsal *DryRun      `json:"dry-run,omitempty"`
-	Now       Announcement `json:"now"`
+	DryRun *DryRun      `json:"dry-run,omitempty"`
+	Now    Announcement `json:"now"`
 }
 
 // A DryRun is what a close would do. Nothing was run to find it out.
@@ -49,188 +57,211 @@ type DryRun struct {
 	Refusals problem.List `json:"refusals"` // those that are known already
 }
 
-// Close ends the session. It marks it done only on evidence; otherwise it
-// returns every reason as Problems, and changes nothing.
+// Close ends a session. It marks it done only on evidence; otherwise it
+// returns every reason as problems, and changes nothing.
 func Close(ctx context.Context, root *store.Root, options CloseOptions) (Closed, error) {
 	if err := shell.Enter(root.Dir, "close"); err != nil {
 		return Closed{}, err
 	}
-	here, err := locate(root)
+	here, err := pointer.Locate(ctx, root)
 	if err != nil {
-		return Closed{}, orMissingPointer(err)
+		return Closed{}, err
 	}
-	if options.Progress == nil {
-		options.Progress = io.Discard
+	c := &closing{root: root, options: options}
+	if c.at, err = named(here, options.Section); err != nil {
+		return Closed{}, err
 	}
-	c := &closing{place: here, options: options, result: Closed{Section: here.pointer.Section, Session: here.number()}}
-	if options.DryRun {
-		c.result.Rehearsal = &DryRun{Commands: []string{}, Refusals: problem.List{}}
+	if c.options.Progress == nil {
+		c.options.Progress = io.Discard
 	}
-	if err := c.run(ctx); err != nil {
+	if c.result.Section, c.result.Session = c.at.Slug(), c.at.Handoff.Session; options.DryRun {
+		c.result.DryRun = &DryRun{Commands: []string{}, Refusals: problem.List{}}
+	}
+	if err := c.run(ctx, here); err != nil {
 		return Closed{}, err
 	}
 	// The close stands whatever a later look makes of the tree.
-	c.result.Now, _ = Look(root)
-	c.result.Now = c.result.Now.withLists()
+	if after := c.after; after != nil {
+		c.result.Now, _ = announce(ctx, after, c.list)
+	} else {
+		c.result.Now, _ = Look(ctx, root)
+	}
+	c.result.Now, c.result.Exceptions = c.result.Now.withLists(), lists.OrEmpty(c.result.Evidence.Exceptions)
 	return c.result, nil
 }
 
-// A closing is one close under way, from the place where it began.
+// A closing is one close under way.
 type closing struct {
-	*place
-	options  CloseOptions
-	result   Closed
-	answered map[string]string // the changed files that this close vouches for
+	root    *store.Root
+	at      *pointer.Position // the session to close, as it was when the close began
+	options CloseOptions
+	result  Closed
+
+	after *pointer.Position // where a finished session left the pointer
+	list  lister            // for that position, from the tree that is loaded anyway
 }
 
-func (c *closing) run(ctx context.Context) error {
+func (c *closing) run(ctx context.Context, here *pointer.Position) error {
+	at, bare := c.at, c.options.Section == ""
 	switch {
-	case c.unfinished != nil:
-		c.result.Resumed = true
-		c.report(c.unfinished)
-		return c.commit(ctx, func(w store.Writer, tree *record.Tree) error { return c.settle(w, tree, c.unfinished) })
-	case c.fault != nil:
-		return c.fault
-	case c.pointer.Mode == record.Plan && c.options.Drop == "":
+	case here.Outlived.Section != "" && (bare || c.options.Section == here.Outlived.Section):
+		return c.catchUp(ctx, here.Outlived)
+	case at.Fault != nil:
+		return at.Fault
+	case at.Section != nil && at.Section.Finished():
+		return finished(at.Section)
+	case here.Mode == record.Plan && c.options.Drop == "" && (bare || !allTicked(at.Session) && !c.started()):
 		return c.closePlanning(ctx)
-	case c.card == nil:
-		return problem.Refuse(layout.PointerFile, 0, "no section is active, so there is no session to close",
+	case at.Section == nil:
+		return refuse(notStarted, layout.PointerFile, 0, "no section is active, so there is no session to close",
 			"take one up with `coldstart start SECTION`; work outside any session needs no close")
-	case len(c.card.Sessions) == 0:
-		return problem.Refuse(c.card.Path, 0, "the card has no session to close", "add a `## Session 1: name` block with a goal, steps and checks")
-	case !c.open():
-		return c.commit(ctx, func(w store.Writer, tree *record.Tree) error { return c.moveOn(ctx, w, tree) })
+	case at.Session == nil:
+		return refuse(notStarted, at.Section.Path, 0, "the card has no session to close",
+			"add a `## Session 1: name` block with a goal, steps and checks")
+	case bare && !c.started():
+		fix := "begin it with " + command("start", at.Slug()) + "; if its work is under way, add `--from REF`, the commit before that work"
+		if c.options.Drop != "" {
+			fix = "if this is the one to give up, name it: `coldstart close " + phrase.ShellWord(at.Slug()) + " --drop WHY`"
+		}
+		return refuse(notStarted, at.Section.Path, at.Session.Line,
+			fmt.Sprintf("session %d of %s was never started", at.Session.Number, at.Slug()), fix)
 	case c.options.Drop != "":
-		c.result.Outcome, c.result.Reasons.Drop = record.Dropped, c.options.Drop
-		return c.commit(ctx, func(w store.Writer, tree *record.Tree) error { return c.finish(ctx, w, tree) })
+		return c.drop(ctx)
 	}
 	return c.closeBuild(ctx)
 }
 
-// commit takes the lock and writes, unless the pointer or the card has moved
-// since the close began, or this is a dry run.
-func (c *closing) commit(ctx context.Context, write func(store.Writer, *record.Tree) error) error {
+// The kinds of refusal that package proof does not give.
+const (
+	notStarted = proof.NotStarted
+	unverified = "verification"
+)
+
+func refuse(kind, path string, line int, message, fix string) error {
+	return problem.List{{Kind: kind, Path: path, Line: line, Message: message, Fix: fix}}
+}
+
+func (c *closing) started() bool { return c.at.Session != nil && proof.Started(subjectAt(c.at)) }
+
+func allTicked(session *card.Session) bool {
+	return session != nil && len(session.Steps) > 0 && session.Ticked() == len(session.Steps)
+}
+
+// commit takes the lock and writes, unless this is a dry run, or the section has
+// moved since the close began. It hands write the checkout's present position.
+func (c *closing) commit(ctx context.Context, write func(store.Writer, *pointer.Position) error) error {
 	if c.options.DryRun {
 		return nil
 	}
 	return c.root.Update(ctx, func(w store.Writer) error {
+		if was := c.at.Section; was != nil {
+			const fix = "see where things stand with `coldstart look`, and close again if the session is still open"
+			switch now, _ := history.Read(c.root, was.Slug); {
+			case now == nil || now.Digest != was.Digest && len(now.Records) == len(was.Records):
+				return refuse(proof.Moved, was.Path, 0, "the card changed while the close was running", fix)
+			case len(now.Records) != len(was.Records):
+				return refuse(proof.Moved, was.Path, 0, "the session was paused or closed while this close was running", fix)
+			}
+		}
+		here, err := pointer.Locate(ctx, c.root)
+		if err != nil {
+			return err
+		}
+		return write(w, here)
+	})
+}
+
+// catchUp finishes a close that was killed after it had marked its session.
+func (c *closing) catchUp(ctx context.Context, closed record.Handoff) error {
+	c.result.Resumed, c.result.Section, c.result.Session = true, closed.Section, closed.Session
+	return c.commit(ctx, func(w store.Writer, here *pointer.Position) error {
 		tree, err := record.Load(ctx, c.root)
 		if err != nil {
 			return err
 		}
-		now, err := locate(c.root)
-		if err != nil {
-			return orMissingPointer(err)
-		}
-		const fix = "see where things stand with `coldstart look`, and close again if the session is still open"
-		switch {
-		case !now.pointer.SameFile(c.pointer), (now.unfinished == nil) != (c.unfinished == nil):
-			return problem.Refuse(layout.PointerFile, 0, "the pointer moved while the close was running", fix)
-		case c.card != nil && (now.card == nil || now.card.Digest != c.card.Digest || tree.Card(c.card.Slug) == nil):
-			return problem.Refuse(c.card.Path, 0, "the card changed while the close was running", fix)
-		}
-		return write(w, tree)
+		var files batch
+		files.addMaps(tree)
+		files.point(w, here)
+		return files.write(w)
 	})
 }
 
-// finish records the outcome of the active session.
-func (c *closing) finish(ctx context.Context, w store.Writer, tree *record.Tree) error {
-	marked, err := c.mark(c.session.Number, c.result.Outcome)
-	if err != nil {
-		return err
-	}
-	tree.Apply(marked)
-	to, err := c.successor(ctx, tree)
-	if err != nil {
-		return err
-	}
-	entry, err := c.newRecord(c.result.Outcome, c.card.Slug, c.session.Number, to)
-	if err != nil {
-		return err
-	}
-	entry.Evidence, entry.Changed = c.result.Evidence, c.answered
-	entry.Terms = c.session.Terms().Digest()
-	return c.settle(w, tree, entry)
-}
-
-func (c *closing) mark(number int, outcome record.Outcome) (store.Change, error) {
-	raw, err := c.root.Read(c.card.Path)
-	if err != nil {
-		return store.Change{}, err
-	}
-	return card.SetStatus(c.card.Slug, raw, number, statusAfter(outcome))
-}
-
-// settle writes a record, unless it is on disk already, and all that follows
-// from it. The pointer goes last: while it lags, the close is known to be unfinished.
-func (c *closing) settle(w store.Writer, tree *record.Tree, entry *record.Close) error {
-	var files batch
-	if entry.Path == "" {
-		files.add(entry.File())
-	}
-	files.add(c.mark(entry.Session, entry.Outcome))
-	files.addMaps(tree, slices.Clone(files.changes)...)
-	c.point(&files, destination{Handoff: entry.Handoff, parked: entry.Parked}, entry.Path)
-	c.report(entry)
-	if err := files.write(w); err != nil {
-		return err
-	}
-	_ = w.Remove(record.BaselineFile(c.card.Slug, entry.Session)) // the close is complete without this
-	return nil
-}
-
-// point adds the changes that end a session of any kind.
-func (c *closing) point(files *batch, to destination, lastClose string) {
-	if to.parked {
-		to.Handoff = record.Handoff{}
-	}
-	files.add(c.pointer.Edit(to.Handoff, record.Idle, lastClose))
-	files.add(record.Checkout{Mode: record.Idle}.File())
-}
-
-func (c *closing) report(entry *record.Close) {
-	c.result.Outcome, c.result.Record, c.result.Session, c.result.Evidence = entry.Outcome, entry.Path, entry.Session, entry.Evidence
-}
-
-// moveOn takes the pointer past a session that is finished already, as it can be after a merge.
-func (c *closing) moveOn(ctx context.Context, w store.Writer, tree *record.Tree) error {
-	for _, session := range c.card.Sessions {
-		if session.Status == card.StatusDone && tree.Proof(c.card.Slug, session.Number) == nil {
-			return problem.Refuse(c.card.Path, session.StatusLine, fmt.Sprintf("session %d says done, but no close of it is on record", session.Number),
-				"write `Status: open`, then run `coldstart close`")
-		}
-	}
-	to, err := c.successor(ctx, tree)
-	if err != nil {
-		return err
-	}
-	return c.handOver(ctx, w, tree, to, true)
-}
-
-// handOver moves the pointer without finishing anything.
-// When it leaves its session, the handoff that it held is saved first.
-func (c *closing) handOver(ctx context.Context, w store.Writer, tree *record.Tree, to destination, leaves bool) error {
-	var files batch
-	folder, lastClose := cmp.Or(to.Section, c.pointer.Section), c.pointer.LastClose
-	if folder != "" {
-		entry, err := c.newRecord(record.Planned, folder, to.Session, to)
+func (c *closing) drop(ctx context.Context) error {
+	c.result.Reasons.Drop = c.options.Drop
+	c.result.Evidence.Exceptions = []record.Exception{{Kind: record.DropWaiver, Detail: "no check ran", Reason: c.options.Drop}}
+	return c.commit(ctx, func(w store.Writer, here *pointer.Position) error {
+		tree, err := record.Load(ctx, c.root)
 		if err != nil {
 			return err
 		}
-		if leaves {
-			saving, err := c.displace(ctx, folder, tree.Decisions)
-			if err != nil {
-				return err
-			} else if saving != nil {
-				files.add(saving.File())
-				entry.At, entry.Previous = later(entry.At, saving.At), saving.Path
-			}
+		// The baseline outlasts a drop, or reopening the session would clear it of what it had changed.
+		subject := subjectAt(c.at)
+		pause := proof.PutDown(ctx, subject)
+		entry := c.newRecord(record.Dropped)
+		entry.Start, entry.Work = pause.Start, pause.Work
+		if err := c.finish(ctx, w, here, tree, entry); err != nil {
+			return err
 		}
-		entry.Evidence = c.result.Evidence
-		files.add(entry.File())
-		c.result.Record, lastClose = entry.Path, entry.Path
+		return pause.Save(subject, true)
+	})
+}
+
+func (c *closing) newRecord(outcome record.Outcome) *record.Close {
+	entry := c.at.Section.NewRecord(outcome, c.at.Session, c.at.Branch)
+	c.result.Terms, c.result.Steps, c.result.Checks = entry.Terms, entry.Steps, entry.Checks
+	entry.Evidence = c.result.Evidence
+	return entry
+}
+
+// finish writes the record that ends the session, and all that follows from it.
+func (c *closing) finish(ctx context.Context, w store.Writer, here *pointer.Position, tree *record.Tree, entry *record.Close) error {
+	if i := slices.Index(c.at.Section.Sessions, c.at.Session) + 1; i < len(c.at.Section.Sessions) {
+		entry.Seen = fingerprints(ctx, c.root, reading.Subject{Session: c.at.Section.Sessions[i]}.Own(), entry.Work)
 	}
-	files.addMaps(tree)
-	c.point(&files, to, lastClose)
+	var ending batch
+	c.result.Outcome, c.result.Record = entry.Outcome, ending.addRecord(c.at, entry)
+	ending.add(c.withStatus(history.StatusAfter(entry.Outcome)))
+	ending.addMaps(tree, slices.Clone(ending.changes)...)
+	q, err := queue.Of(ctx, tree)
+	if err := cmp.Or(ending.err, err); err != nil {
+		return err
+	}
+	// Handoffs go first: if the close is killed, they are saved, and saving them again changes nothing.
+	var files batch
+	after := c.at.After(q)
+	goesOn := here.Building() && !here.SameSession(c.at)
+	if here.SameSession(after) {
+		after = here
+	}
+	if after.Add(c.options.Next); c.options.Next != "" && after.Unsaved() {
+		files.handOver(ctx, after, record.Planned, carryOn(ctx, after))
+	}
+	if goesOn {
+		after = here
+	} else if after.Mode = record.Idle; !here.SameSession(c.at) {
+		files.move(ctx, here, after)
+	}
+	files.changes = append(files.changes, ending.changes...)
+	files.point(w, after)
+	c.after = after
+	c.list = func(_ context.Context, _ *store.Root, subject reading.Subject) ([]string, error) {
+		return reading.In(tree, subject), nil
+	}
 	return files.write(w)
+}
+
+// carryOn returns what a handoff must carry of a session's start, without pausing it.
+func carryOn(ctx context.Context, at *pointer.Position) proof.Pause {
+	if at.Session == nil {
+		return proof.Pause{}
+	}
+	return proof.PutDown(ctx, subjectAt(at))
+}
+
+func (c *closing) withStatus(status card.Status) (store.Change, error) {
+	raw, err := c.root.Read(c.at.Section.Path)
+	if err != nil {
+		return store.Change{}, err
+	}
+	return card.SetStatus(c.at.Slug(), raw, c.at.Session.Number, status)
 }

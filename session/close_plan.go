@@ -3,124 +3,88 @@ package session
 import (
 	"cmp"
 	"context"
-	"slices"
+	"fmt"
 
 	"github.com/coldstart/coldstart/record"
-	"github.com/coldstart/coldstart/record/card"
-	"github.com/coldstart/coldstart/record/lists"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/store"
-	"github.com/coldstart/coldstart/session/history"
+	"github.com/coldstart/coldstart/session/pointer"
+	"github.com/coldstart/coldstart/session/proof"
 )
 
 // closePlanning verifies the plan as the next session will find it, points at
 // that session, and marks nothing done.
 func (c *closing) closePlanning(ctx context.Context) error {
-	tree, err := record.Load(ctx, c.root)
-	if err != nil {
-		return err
+	if at := c.at; allTicked(at.Session) {
+		return refuse(notStarted, at.Section.Path, at.Session.Line,
+			fmt.Sprintf("this would only end the planning, and every step of session %d is ticked", at.Session.Number),
+			"have that work judged with "+command("close", at.Slug())+", or end the planning with `coldstart pause`")
 	}
-	to, leaves, err := c.planned(ctx, tree)
-	if err != nil {
-		return err
-	}
-	// The planner is the one to mend a goal, so the pointer goes on to it and verification objects.
-	to.parked = false
-	pointer, err := c.pointer.Edit(to.Handoff, record.Idle, c.pointer.LastClose)
-	if err != nil {
-		return err
-	}
-	tree.Apply(pointer)
-	if problems, err := c.verify(ctx, tree); err != nil || len(problems) > 0 {
-		return cmp.Or(err, problems.Err())
-	}
-	c.result.Outcome = record.Planned
-	if plan := tree.Card(to.Section); plan != nil {
-		for _, session := range plan.Sessions {
-			if session.Status == card.StatusOpen && needsRework(session) {
+	// The planner is the one to mend a goal, so the pointer goes to it even if verification objects.
+	to := c.at
+	if to.Section != nil {
+		to = to.At(to.Section, to.Section.FirstOpen())
+		c.result.Session = to.Handoff.Session
+		for _, session := range to.Section.Sessions {
+			if to.Section.IsOpen(session) && session.NeedsRework() {
 				c.result.Rework = append(c.result.Rework, session.Number)
 			}
 		}
 	}
-	return c.commit(ctx, func(w store.Writer, tree *record.Tree) error { return c.handOver(ctx, w, tree, to, leaves) })
-}
-
-// planned returns the first open session, and whether the pointer must leave
-// the one that it is on to get there.
-func (c *closing) planned(ctx context.Context, tree *record.Tree) (to destination, leaves bool, err error) {
-	if c.card == nil || c.card.Finished() {
-		if to, err = c.successor(ctx, tree); to.Section == "" && c.card == nil {
-			to.Handoff = c.handoff
-			to.Next = cmp.Or(c.options.Next, to.Next)
-			return to, false, err
-		}
-		return to, true, err
-	}
-	first := c.card.Session(0)
-	if leaves = c.session != first; leaves {
-		to, err = takeUp(c.root, c.card, first.Number, tree.Decisions)
-	} else {
-		// What was handed over stays; what was only copied from the card is copied again.
-		to = freshHandoff(c.card, first, tree.Decisions)
-		was := c.current()
-		to.Blockers, to.Reading = was.Blockers, lists.Union(was.Reading, to.Reading)
-		if was.Next != "" && (c.checkout.Mode != record.Plan || c.checkout.Next != was.Next) {
-			to.Next = was.Next
-		}
-	}
-	to.Next = cmp.Or(c.options.Next, to.Next)
-	return to, leaves, err
-}
-
-// successor returns where the pointer goes once its session is finished: to the
-// card's next session, else to another section that is ready, else nowhere.
-func (c *closing) successor(ctx context.Context, tree *record.Tree) (destination, error) {
-	to, err := c.nextReady(ctx, tree)
-	switch {
-	case c.options.Next == "":
-	case to.from != nil && to.Next != "":
-		to.Next += "; also: " + c.options.Next
-	default:
-		to.Next = c.options.Next
-	}
-	return to, err
-}
-
-func (c *closing) nextReady(ctx context.Context, tree *record.Tree) (destination, error) {
-	if card := tree.Card(c.pointer.Section); card != nil && card.Session(0) != nil {
-		to, err := takeUp(c.root, card, card.Session(0).Number, tree.Decisions)
-		to.parked = needsRework(card.Session(0))
-		return to, err
-	}
-	cards := slices.DeleteFunc(slices.Clone(tree.Cards), func(card *card.Card) bool {
-		return len(card.Problems) > 0 || card.Session(0) == nil || len(card.Lacks()) > 0 || len(tree.Waits(card)) > 0
-	})
-	// Work that was put down comes first, the latest foremost; then what this section was holding up.
-	slices.SortStableFunc(cards, func(a, b *card.Card) int {
-		return cmp.Or(cmp.Compare(lastPause(tree, b), lastPause(tree, a)),
-			cmp.Compare(min(slices.Index(b.Needs, c.pointer.Section), 0), min(slices.Index(a.Needs, c.pointer.Section), 0)))
-	})
-	taken, err := history.TakenElsewhere(ctx, tree)
+	tree, err := record.Load(ctx, c.root)
 	if err != nil {
-		return destination{}, err
+		return err
 	}
-	for _, card := range cards {
-		to, err := takeUp(c.root, card, 0, tree.Decisions)
-		if err != nil || len(to.Blockers) == 0 && len(taken[card.Slug]) == 0 && !needsRework(card.Session(to.Session)) {
-			return to, err
+	if problems, err := c.verify(ctx, tree, to); err != nil || len(problems) > 0 {
+		return cmp.Or(err, problems.Err())
+	}
+	return c.commit(ctx, func(w store.Writer, here *pointer.Position) error {
+		tree, err := record.Load(ctx, c.root)
+		if err != nil {
+			return err
+		}
+		var files batch
+		replanned := c.replanned(ctx)
+		files.move(ctx, here, to)
+		to.Mode, to.Handoff.Next = record.Idle, cmp.Or(c.options.Next, to.Handoff.Next)
+		// A first record says that this branch's work is here, to any clone of it.
+		if to.Section != nil && (to.Unsaved() || len(to.Section.Records) == 0 && replanned[to.Slug()]) {
+			c.result.Record = files.handOver(ctx, to, record.Planned, carryOn(ctx, to))
+		}
+		files.addMaps(tree)
+		files.point(w, to)
+		files.afterwards(func() error { return c.keepPlans(tree, replanned) })
+		c.result.Outcome = record.Planned
+		return files.write(w)
+	})
+}
+
+// replanned returns the sections whose cards differ from the last commit; without git, the active one.
+func (c *closing) replanned(ctx context.Context) map[string]bool {
+	repo, ok := c.root.Git()
+	if !ok {
+		return map[string]bool{c.at.Slug(): true}
+	}
+	status, _ := repo.Status(ctx, c.root.GitPrefix()) // if git fails, a later start compares with the commit
+	slugs := make(map[string]bool)
+	for _, name := range status.Dirty {
+		if role, slug := layout.RoleOf(name); role == layout.CardRole {
+			slugs[slug] = true
 		}
 	}
-	return destination{}, nil
+	return slugs
 }
 
-// needsRework reports whether strict verification would object to a session the
-// moment it became active. A close never leaves the tree in that state.
-func needsRework(session *card.Session) bool {
-	return session.TwoJobs() || slices.ContainsFunc(session.Checks, func(check card.Check) bool { return check.Kind == card.AmbiguousCheck })
-}
-
-func lastPause(tree *record.Tree, card *card.Card) int64 {
-	if entries := tree.ClosesOf(card.Slug); len(entries) > 0 && entries[len(entries)-1].Outcome == record.Paused {
-		return entries[len(entries)-1].At.UnixMilli()
+// keepPlans saves the cards as they are now agreed. For any other, that is the committed one.
+func (c *closing) keepPlans(tree *record.Tree, replanned map[string]bool) error {
+	proof.ForgetPlans(c.root)
+	for slug := range replanned {
+		raw, err := c.root.Read(layout.CardFile(slug))
+		if plan := tree.Card(slug); err == nil && plan != nil && !plan.Finished() {
+			if err := proof.Planned(c.root, slug, raw); err != nil {
+				return err
+			}
+		}
 	}
-	return 0
+	return nil
 }

@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/coldstart/coldstart/record"
@@ -14,6 +13,7 @@ import (
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/session/pointer"
 )
 
 // DecideOptions describe a decision.
@@ -58,6 +58,9 @@ func Decide(ctx context.Context, root *store.Root, options DecideOptions) (Decid
 				return problem.Unknown(layout.DecisionsDir, "decision", slug, slugs, "find its name with `coldstart search WORDS`")
 			}
 		}
+		if header, _ := pointer.Live(root); header.Mode != record.Idle {
+			draft.Section = header.Section
+		}
 		decided.Slug = freeSlug(draft.Title, slugs, elsewhere)
 		decided.File = layout.DecisionFile(decided.Slug)
 		change := store.Change{Path: decided.File, Content: draft.Bytes()}
@@ -72,15 +75,9 @@ func Decide(ctx context.Context, root *store.Root, options DecideOptions) (Decid
 	return decided, err
 }
 
-// why keeps the lines and paragraphs of a reason, as text.
 func why(reason string) frontmatter.Markdown {
-	if reason = strings.TrimSpace(reason); reason == "" {
-		return ""
+	if prose := frontmatter.Paragraphs(reason); prose != "" {
+		return "## Why\n\n" + prose
 	}
-	var prose strings.Builder
-	prose.WriteString("## Why\n\n")
-	for line := range strings.Lines(reason) {
-		prose.WriteString(markdown.Escape(line) + "\n")
-	}
-	return frontmatter.Markdown(prose.String())
+	return ""
 }

@@ -1,11 +1,9 @@
-// Package session is the verbs: the ring of plan, start, pause and close, and
-// the views and upkeep around it.
+// Package session plans, starts, pauses and closes a session, and files decisions and notes.
 //
 // Each verb takes a root and returns a result value; none prints. An error that
-// holds record.Problems is the tree's fault, and comes with nothing changed.
+// holds a problem.List is the tree's fault, and comes with nothing changed.
 //
-// Two promises shape the ring. A handoff is never replaced before it is in a
-// close record. And a session is done only once a record of its evidence is on
-// disk: that record is the commit point, the pointer is written last, and
-// whatever lies between can be worked out again from the record.
+// Two promises shape the verbs. The pointer never leaves words that no record
+// holds. And a session is done only once a record of its evidence is on disk: the
+// record is written before the card's status, and the pointer last of all.
 package session

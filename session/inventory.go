@@ -16,6 +16,7 @@ import (
 	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/session/history"
 	"github.com/coldstart/coldstart/session/setup"
 )
 
@@ -59,6 +60,7 @@ type RecordSummary struct {
 	Stubs      int          `json:"stubs"`
 	Decisions  int          `json:"decisions"`
 	Standing   int          `json:"standing"`
+	Notes      int          `json:"notes"`
 	Closes     int          `json:"closes"`
 	Malformed  int          `json:"malformed"` // of the cards, decisions and close records
 	Registered int          `json:"registered"`
@@ -72,7 +74,7 @@ func TakeInventory(ctx context.Context, root *store.Root) (Inventory, error) {
 		return Inventory{}, err
 	}
 	inventory := Inventory{Rules: []RuleSummary{}, Hosts: []HostSummary{}, Record: summarize(tree)}
-	work, err := Look(root)
+	work, err := Look(ctx, root)
 	if inventory.Faults = problem.From(err); err == nil {
 		inventory.Work = &work
 	} else if inventory.Faults == nil {
@@ -104,10 +106,11 @@ func summarize(tree *record.Tree) RecordSummary {
 	return RecordSummary{
 		Shape: tree.Config.Shape, Files: len(tree.Files),
 		Sections:  len(tree.Cards),
-		Finished:  countOf(tree.Cards, (*card.Card).Finished),
+		Finished:  countOf(tree.Cards, func(c *card.Card) bool { return history.In(tree, c.Slug).Finished() }),
 		Stubs:     countOf(tree.Cards, func(c *card.Card) bool { return len(c.Problems) == 0 && len(c.Lacks()) > 0 }),
 		Decisions: len(tree.Decisions),
 		Standing:  countOf(tree.Decisions, (*record.Decision).Standing),
+		Notes:     len(tree.Notes),
 		Closes:    len(tree.Closes),
 		Malformed: countOf(tree.Cards, func(c *card.Card) bool { return len(c.Problems) > 0 }) +
 			countOf(tree.Decisions, func(d *record.Decision) bool { return len(d.Problems) > 0 }) +

@@ -1,14 +1,18 @@
 package session
 
 import (
-	"errors"
-	"io/fs"
+	"context"
+	"slices"
 
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
-	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/session/history"
+	"github.com/coldstart/coldstart/session/pointer"
+	"github.com/coldstart/coldstart/session/queue"
+	"github.com/coldstart/coldstart/session/reading"
 )
 
 // A State says whether there is work to resume, and if not, why.
@@ -17,11 +21,11 @@ type State string
 // The states.
 const (
 	Resumable   State = "resumable"
-	NoRecord    State = "no-record" // no root, or no pointer
+	NoRecord    State = "no-record"
 	NoSection   State = "no-section"
+	NoneReady   State = "none-ready" // start was asked for a ready section
 	StubCard    State = "stub"
-	SessionOver State = "finished"
-	CloseCut    State = "close-cut-short"
+	SessionOver State = "finished" // start was asked for a section that is finished
 )
 
 // An Announcement says where work stands.
@@ -33,113 +37,86 @@ type Announcement struct {
 	Session  int         `json:"session"`
 	Sessions int         `json:"sessions"`
 	Goal     string      `json:"goal"`
-	Next     string      `json:"next"` // empty when only the close is left
+	Next     string      `json:"next"`      // empty when only the close is left
+	NextFile string      `json:"next_file"` // where Next is written
 	Reading  []string    `json:"reading"`
 
-	Blockers []string `json:"blockers"`
-	Waits    []string `json:"waits"`   // sections that it needs, and that are not finished
-	TwoJobs  bool     `json:"stop"`    // the goal fails the "and" test
-	Changed  []string `json:"changed"` // files of the reading list that differ from the last close
-	Gone     []string `json:"gone"`
-	Lacks    []string `json:"lacks"` // what keeps the session a stub
+	Blockers  []string `json:"blockers"`
+	Waits     []string `json:"waits"`    // sections that it needs, and that are not finished
+	TakenBy   []string `json:"taken_by"` // other worktrees that are building it
+	TwoJobs   bool     `json:"stop"`     // the goal fails the "and" test
+	Changed   []string `json:"changed"`  // files of the reading list that differ from the last close or pause
+	Gone      []string `json:"gone"`
+	Meanwhile []string `json:"meanwhile"` // files that changed during the pause which this start ended
+	Damaged   []string `json:"damaged"`   // records of the section that are malformed, or whose parents are
+	Lacks     []string `json:"lacks"`     // what keeps the session a stub
 
 	Status card.Status `json:"status"`
-	Parked string      `json:"parked,omitempty"` // a section whose next session must be reworked
+	Parked string      `json:"parked,omitempty"` // a section whose next session must be replanned
 	Paused string      `json:"paused,omitempty"` // the record in which a switch saved the earlier work
 }
 
 // Nowhere is the announcement for a folder that has no record.
 func Nowhere() Announcement { return Announcement{State: NoRecord, Mode: record.Idle}.withLists() }
 
-// Look reads the pointer, walks to the card and says where work stands. It writes nothing.
-func Look(root *store.Root) (Announcement, error) {
-	here, err := locate(root)
-	if errors.Is(err, fs.ErrNotExist) {
-		return Nowhere(), nil
-	} else if err != nil {
+// Look says where work stands. It writes nothing.
+func Look(ctx context.Context, root *store.Root) (Announcement, error) {
+	here, err := pointer.Locate(ctx, root)
+	if err != nil {
 		return Announcement{}, err
 	}
-	return here.announce()
+	return announce(ctx, here, reading.List)
 }
 
-func (p *place) announce() (Announcement, error) {
-	if p.fault != nil && p.unfinished == nil {
-		return Announcement{}, p.fault
+// A lister works out a reading list.
+type lister func(context.Context, *store.Root, reading.Subject) ([]string, error)
+
+func announce(ctx context.Context, at *pointer.Position, list lister) (a Announcement, err error) {
+	if at.Fault != nil {
+		return a, at.Fault
 	}
-	last := p.lastClose()
-	a := Announcement{
-		State: p.state(), Mode: p.pointer.Mode, Section: p.pointer.Section, Session: p.number(),
-		Next: p.next(last), Reading: p.reading(), Blockers: p.handoff.Blockers,
+	a = Announcement{
+		State: NoSection, Mode: at.Mode, Section: at.Slug(), Parked: at.Parked,
+		Next: at.Handoff.Next, NextFile: at.Source(), Blockers: at.Handoff.Blockers, Reading: at.Handoff.Reading,
 	}
-	if p.card != nil {
-		a.Card, a.Sessions, a.Lacks = p.card.Path, len(p.card.Sessions), p.card.Lacks()
-	}
-	if p.session != nil {
-		a.Goal, a.Status, a.Lacks = p.session.Goal, p.session.Status, nil
-	}
-	switch a.State {
-	case Resumable:
-		a.TwoJobs, a.Waits = p.session.TwoJobs(), p.waits()
-		a.Changed, a.Gone = p.changedReading(last)
-	case StubCard:
-		if p.session != nil {
-			a.Lacks = p.session.Lacks()
+	if at.Section == nil {
+		if _, err := at.Root.Stat(layout.ConfigFile); err != nil {
+			a.State = NoRecord
 		}
-	case CloseCut:
-		a.Session = p.unfinished.Session
-	case NoSection:
-		if last != nil && last.Parked {
-			a.Parked = last.Handoff.Section
-		}
-	default:
+		return a.withLists(), nil
 	}
-	return a.withLists(), nil
+	a.State, a.Card, a.Sessions, a.Lacks = StubCard, at.Section.Path, len(at.Section.Sessions), history.Lacks(at.Session)
+	for _, fault := range slices.Concat(at.Section.Malformed, at.Section.Unlinked) {
+		a.Damaged = append(a.Damaged, fault.Path)
+	}
+	if at.Session != nil {
+		a.Session, a.Goal, a.Status = at.Session.Number, at.Session.Goal, card.StatusOpen
+	}
+	if at.IsStub() {
+		return a.withLists(), nil
+	}
+	a.State, a.TwoJobs = Resumable, at.Session.TwoJobs()
+	if a.Next == "" {
+		a.Next, _ = at.Session.FirstOpenStep()
+		a.NextFile = a.Card
+	}
+	a.Waits = at.Section.Waits(func(slug string) *history.Section {
+		needed, _ := history.Read(at.Root, slug) // one that cannot be read is not finished
+		return needed
+	})
+	if !at.Building() {
+		a.TakenBy = queue.LiveElsewhere(at.Root, at.Slug())
+	}
+	a.Changed, a.Gone = changedSince(at.Root, readingAt(at).Own(), at.Section.Seen(at.Session))
+	a.Reading, err = list(ctx, at.Root, readingAt(at))
+	return a.withLists(), err
 }
 
 func (a Announcement) withLists() Announcement {
-	for _, list := range []*[]string{&a.Reading, &a.Blockers, &a.Waits, &a.Changed, &a.Gone, &a.Lacks} {
+	for _, list := range []*[]string{
+		&a.Reading, &a.Blockers, &a.Waits, &a.TakenBy, &a.Changed, &a.Gone, &a.Meanwhile, &a.Damaged, &a.Lacks,
+	} {
 		*list = lists.OrEmpty(*list)
 	}
 	return a
-}
-
-func (p *place) state() State {
-	switch {
-	case p.unfinished != nil:
-		return CloseCut
-	case p.card == nil:
-		return NoSection
-	case len(p.card.Sessions) == 0, p.open() && len(p.session.Lacks()) > 0:
-		return StubCard
-	case !p.open():
-		return SessionOver
-	}
-	return Resumable
-}
-
-func (p *place) waits() []string {
-	var waits []string
-	for _, slug := range p.card.Needs {
-		if needed, err := card.Read(p.root, slug); err != nil || !needed.Finished() {
-			waits = append(waits, slug)
-		}
-	}
-	return waits
-}
-
-func (p *place) changedReading(last *record.Close) (changed, gone []string) {
-	var seen map[string]string
-	if last != nil && last.Handoff.Section == p.card.Slug {
-		seen = last.Seen
-	}
-	for _, name := range watchedReading(p.reading()) {
-		if _, err := p.root.Stat(name); errors.Is(err, fs.ErrNotExist) {
-			if !glob.HasWildcards(name) || seen[name] != "" && seen[name] != store.Gone {
-				gone = append(gone, name)
-			}
-		} else if seen[name] != "" && seen[name] != p.root.Fingerprint(name) {
-			changed = append(changed, name)
-		}
-	}
-	return changed, gone
 }

@@ -2,27 +2,28 @@ package session
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/glob"
-	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/session/pointer"
+	"github.com/coldstart/coldstart/session/proof"
+	"github.com/coldstart/coldstart/session/reading"
 )
 
 // PauseOptions are what a pause adds to the handoff.
 type PauseOptions struct {
+	Section  string   // empty: the active one
 	Next     string   // empty keeps the present one
 	Blockers []string // join those that are there
-	Reading  []string // replaces the list, but for its decisions
+	Reading  []string // replaces the list
 	Unblock  bool     // first clears the blockers
 }
 
 // Paused is the handoff that a pause saved.
 type Paused struct {
-	Record   string   `json:"record"` // empty with no active section
+	Record   string   `json:"record"` // empty if there was nothing to file
 	Section  string   `json:"section"`
 	Session  int      `json:"session"`
 	Next     string   `json:"next"`
@@ -30,44 +31,59 @@ type Paused struct {
 	Reading  []string `json:"reading"`
 }
 
-// Pause saves the handoff and sets the mode to idle. It claims nothing, so it
-// works whatever else is wrong with the record.
+// Pause saves a session's handoff and sets the mode to idle. It claims nothing, so
+// it works whatever else is wrong with the record. A build of another section goes on.
 func Pause(ctx context.Context, root *store.Root, options PauseOptions) (Paused, error) {
-	reading, err := glob.FromFlag("--read", options.Reading)
+	list, err := glob.FromFlag("--read", options.Reading)
 	if err != nil {
 		return Paused{}, err
 	}
 	var paused Paused
 	err = root.Update(ctx, func(w store.Writer) error {
-		here, err := locateForChange(root)
+		here, err := pointer.Locate(ctx, root)
 		if err != nil {
 			return err
 		}
-		to := here.current()
-		if next := strings.TrimSpace(options.Next); next != "" {
-			to.Next = next
+		at, err := named(here, options.Section)
+		if err != nil {
+			return err
+		} else if at.Section != nil && at.Section.Finished() {
+			return finished(at.Section)
 		}
-		if options.Unblock {
-			to.Blockers = nil
-		}
-		to.Blockers = lists.Union(to.Blockers, lists.Trimmed(options.Blockers))
-		if len(reading) > 0 {
-			to.Reading = lists.Union(reading, slices.DeleteFunc(to.Reading, func(name string) bool { return !strings.HasPrefix(name, layout.DecisionsDir+"/") }))
-		}
-		paused = Paused{"", to.Section, to.Session, to.Next, lists.OrEmpty(to.Blockers), lists.OrEmpty(to.Reading)}
+		options.applyTo(&at.Handoff, list)
 		var files batch
-		lastClose := here.pointer.LastClose
-		if here.hasFolder() {
-			entry, err := here.pauseRecord(ctx, to.Section, to)
-			if err != nil {
-				return err
-			}
-			files.add(entry.File())
-			paused.Record, lastClose = entry.Path, entry.Path
+		// A section that the pointer only passes through gets no record.
+		if at.Section != nil && (options.Section != "" || at.Unsaved() || len(at.Section.Heads(at.Session)) > 1 ||
+			at.Session != nil && proof.Running(subjectAt(at))) {
+			paused.Record = files.handOver(ctx, at, record.Paused, files.putDown(ctx, at))
 		}
-		files.add(here.pointer.Edit(to.Handoff, record.Idle, lastClose))
-		files.add(record.Checkout{Mode: record.Idle}.File())
-		return files.write(w)
+		if at == here || !here.Building() {
+			at.Mode = record.Idle
+			files.point(w, files.move(ctx, here, at))
+		}
+		paused.Section, paused.Session, paused.Next = at.Handoff.Section, at.Handoff.Session, at.Handoff.Next
+		paused.Blockers, paused.Reading = lists.OrEmpty(at.Handoff.Blockers), lists.OrEmpty(at.Handoff.Reading)
+		if err := files.write(w); err != nil || at.Session == nil {
+			return err
+		}
+		if paused.Next == "" {
+			paused.Next, _ = at.Session.FirstOpenStep()
+		}
+		list, _ := reading.Keep(ctx, root, readingAt(at)) // the handoff is saved, whatever is wrong with the decisions
+		paused.Reading = lists.OrEmpty(list)
+		return nil
 	})
 	return paused, err
+}
+
+func (o PauseOptions) applyTo(handoff *record.Handoff, list []string) {
+	if next := lists.Trimmed([]string{o.Next}); len(next) > 0 {
+		handoff.Next = next[0]
+	}
+	if o.Unblock {
+		handoff.Blockers = nil
+	}
+	if handoff.Blockers = lists.Union(handoff.Blockers, lists.Trimmed(o.Blockers)); len(list) > 0 {
+		handoff.Reading = list
+	}
 }

@@ -18,6 +18,9 @@ import (
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/session/history"
+	"github.com/coldstart/coldstart/session/pointer"
+	"github.com/coldstart/coldstart/session/proof"
 )
 
 // PlanOptions describe a new card. Without a Title there is none, and the rest must be empty.
@@ -25,6 +28,10 @@ type PlanOptions struct {
 	Title, Goal, OneJob     string
 	Read, Steps, Changes    []string
 	Commands, Manual, Needs []string
+	NoProof, ChangesTests   string // why the close need not make that run
+
+	Later bool // only jot the card down: the mode and the pointer stay
+	About string
 }
 
 // Planned is what plan did.
@@ -33,6 +40,7 @@ type Planned struct {
 	Section string      `json:"section"` // the new one, or else the active one
 	Card    string      `json:"card"`
 	Created bool        `json:"created"`
+	Later   bool        `json:"later"`
 	Active  bool        `json:"active"`
 	Lacks   []string    `json:"lacks"` // what keeps the card a stub
 	TwoJobs bool        `json:"stop"`
@@ -50,74 +58,50 @@ func Plan(ctx context.Context, root *store.Root, options PlanOptions) (Planned, 
 	}
 	var planned Planned
 	err = root.Update(ctx, func(w store.Writer) error {
-		here, err := locateForChange(root)
+		here, err := pointer.Locate(ctx, root)
 		if err != nil {
 			return err
 		}
 		var files batch
-		card, to, lastClose := here.card, here.pointer.Handoff, here.pointer.LastClose
+		if here.Passed != nil && !here.Passed.Finished() && !options.Later {
+			here = here.At(here.Passed, here.Passed.Current()) // a stub is what there is to plan
+		}
+		section, session := here.Section, here.Session
 		if draft.Title != "" {
-			tree, err := record.Load(ctx, root)
-			if err != nil {
+			if section, err = addCard(ctx, &files, root, draft, elsewhere); err != nil {
 				return err
 			}
-			if card, err = addCard(&files, tree, draft, elsewhere); err != nil {
-				return err
-			}
-			if here.vacant() {
-				to = freshHandoff(card, card.Session(0), tree.Decisions).Handoff
-				if saving, err := here.displace(ctx, card.Slug, tree.Decisions); err != nil {
-					return err
-				} else if saving != nil {
-					files.add(saving.File())
-					lastClose = saving.Path
-				}
+			session = section.Current()
+			// A place that nobody chose, or that leads nowhere, gives way to the new card.
+			if !options.Later && (here.Section == nil || !here.Chosen || here.IsStub() && here.Mode != record.Plan) {
+				here = files.move(ctx, here, here.At(section, session))
 			}
 		}
-		planned = describePlan(card, to.Section, draft.Title != "")
-		if planned.Created && here.building() {
-			planned.Mode = record.Build
-		} else {
-			files.add(here.planCheckout(card, to).File())
-			files.add(here.pointer.Edit(to, record.Plan, lastClose))
+		if !options.Later && (draft.Title == "" || !here.Building()) {
+			here.Mode = record.Plan
+			files.point(w, here)
 		}
+		planned = describePlan(here, section, session)
+		planned.Created, planned.Later = draft.Title != "", options.Later
 		return files.write(w)
 	})
 	return planned, err
 }
 
-// vacant reports whether the pointer has no work left to point at.
-func (p *place) vacant() bool { return !p.hasFolder() || p.card != nil && p.card.Finished() }
-
-// planCheckout notes a Next that is only a copy of the card's first open step,
-// so that closing the plan can copy it again if the steps have changed.
-func (p *place) planCheckout(card *card.Card, to record.Handoff) record.Checkout {
-	if p.checkout.Mode == record.Plan && to.Section == p.pointer.Section {
-		return p.checkout
-	}
-	checkout := record.Checkout{Mode: record.Plan}
-	if p.startedHere() {
-		checkout.Section, checkout.Session = p.checkout.Section, p.checkout.Session
-	}
-	if card == nil || card.Slug != to.Section {
-		card = p.card
-	}
-	if card != nil && freshHandoff(card, card.Session(to.Session), nil).Next == to.Next {
-		checkout.Next = to.Next
-	}
-	return checkout
-}
-
-func describePlan(card *card.Card, active string, created bool) Planned {
-	planned := Planned{Mode: record.Plan, Created: created, Lacks: []string{}}
-	if card != nil {
-		planned.Section, planned.Card, planned.Active, planned.Lacks = card.Slug, card.Path, card.Slug == active, lists.OrEmpty(card.Lacks())
-		planned.TwoJobs = card.Session(0) != nil && card.Session(0).TwoJobs()
+func describePlan(here *pointer.Position, section *history.Section, session *card.Session) Planned {
+	planned := Planned{Mode: here.Mode, Lacks: []string{}}
+	if section != nil {
+		planned.Section, planned.Card, planned.Active = section.Slug, section.Path, section.Slug == here.Slug()
+		planned.Lacks, planned.TwoJobs = lists.OrEmpty(history.Lacks(session)), session != nil && session.TwoJobs()
 	}
 	return planned
 }
 
-func addCard(files *batch, tree *record.Tree, draft card.Draft, elsewhere func() bool) (*card.Card, error) {
+func addCard(ctx context.Context, files *batch, root *store.Root, draft card.Draft, elsewhere func() bool) (*history.Section, error) {
+	tree, err := record.Load(ctx, root)
+	if err != nil {
+		return nil, err
+	}
 	slugs := make([]string, len(tree.Cards))
 	for i, card := range tree.Cards {
 		slugs[i] = card.Slug
@@ -134,11 +118,15 @@ func addCard(files *batch, tree *record.Tree, draft card.Draft, elsewhere func()
 	if files.err != nil {
 		return nil, files.err
 	}
-	return tree.Card(slug), tree.Card(slug).Problems.Err()
+	if len(tree.Card(slug).Lacks()) == 0 {
+		files.afterwards(func() error { return proof.Planned(root, slug, change.Content) })
+	}
+	return history.In(tree, slug), tree.Card(slug).Problems.Err()
 }
 
 func (o PlanOptions) draft() (card.Draft, error) {
-	session := card.SessionDraft{Name: o.Title, Goal: frontmatter.Markdown(markdown.EscapeInline(o.Goal)), OneJob: markdown.OneLine(o.OneJob), Hints: true}
+	session := card.SessionDraft{Name: o.Title, Goal: frontmatter.Markdown(markdown.EscapeInline(o.Goal)), OneJob: markdown.OneLine(o.OneJob)}
+	session.NoProof, session.ChangesTests = markdown.OneLine(o.NoProof), markdown.OneLine(o.ChangesTests)
 	var readErr, changesErr error
 	session.Read, readErr = glob.FromFlag("--read", o.Read)
 	session.Changes, changesErr = glob.FromFlag("--change", o.Changes)
@@ -164,9 +152,14 @@ func (o PlanOptions) draft() (card.Draft, error) {
 		}
 		session.Checks = append(session.Checks, card.Check{Kind: card.ManualCheck, Text: text})
 	}
-	draft := card.Draft{Title: markdown.OneLine(o.Title), Needs: lists.Union(lists.Trimmed(o.Needs), nil), Sessions: []card.SessionDraft{session}}
-	if described := slices.Concat([]string{o.Goal, o.OneJob}, o.Read, o.Steps, o.Changes, o.Commands, o.Manual, o.Needs); draft.Title == "" && len(lists.Trimmed(described)) > 0 {
+	draft := card.Draft{Title: markdown.OneLine(o.Title), Needs: lists.Union(lists.Trimmed(o.Needs), nil), Prose: frontmatter.Paragraphs(o.About)}
+	described := lists.Trimmed(slices.Concat([]string{o.Goal, o.OneJob, o.NoProof, o.ChangesTests},
+		o.Read, o.Steps, o.Changes, o.Commands, o.Manual))
+	if draft.Title == "" && (o.Later || o.About != "" || len(described)+len(draft.Needs) > 0) {
 		return draft, errors.New("the flags describe a new card, which needs a title: `coldstart plan TITLE`")
+	}
+	if session.Hints = !o.Later; !o.Later || len(described) > 0 {
+		draft.Sessions = []card.SessionDraft{session}
 	}
 	return draft, nil
 }

@@ -4,146 +4,141 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 
 	"github.com/coldstart/coldstart/record"
-	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/session/history"
+	"github.com/coldstart/coldstart/session/pointer"
+	"github.com/coldstart/coldstart/session/proof"
+	"github.com/coldstart/coldstart/session/queue"
+	"github.com/coldstart/coldstart/session/reading"
 )
 
-// Start declares a build and announces the work. Given a section, it first
-// switches to it, saving the handoff that it leaves.
-func Start(ctx context.Context, root *store.Root, section string) (Announcement, error) {
-	here, err := locate(root)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && section == "":
-		return Nowhere(), nil
-	case err != nil:
-		return Announcement{}, orMissingPointer(err)
-	case here.isAt(section) && (here.fault != nil || here.declared()):
-		return here.announce() // a repeat takes no lock and asks git nothing
+// StartOptions say what to start. With none, it is the work that look announces.
+type StartOptions struct {
+	Section string
+	Ready   bool   // take the first section that is ready and free
+	From    string // a commit: the work since then is the session's too
+}
+
+// Start declares a build and announces the work. To switch sections, it first
+// saves the handoff that it leaves.
+func Start(ctx context.Context, root *store.Root, options StartOptions) (Announcement, error) {
+	if options.Ready && options.Section != "" {
+		return Announcement{}, errors.New("--ready picks the section itself; give a section or --ready, not both")
+	}
+	// A repeat takes no lock and asks git nothing.
+	if header, _ := pointer.Live(root); header.Mode == record.Build && options.From == "" && !options.Ready {
+		here, err := pointer.Locate(ctx, root)
+		if err == nil && (options.Section == "" || options.Section == here.Slug()) &&
+			here.Building() && here.Saved() && proof.Running(subjectAt(here)) {
+			return announce(ctx, here, reading.Keep)
+		}
 	}
 	var announcement Announcement
-	err = root.Update(ctx, func(w store.Writer) (err error) {
-		announcement, err = startLocked(ctx, w, section)
-		return err
+	err := root.Update(ctx, func(w store.Writer) error {
+		return root.Claiming(ctx, func() (err error) {
+			announcement, err = start(ctx, w, options)
+			return err
+		})
 	})
 	return announcement, err
 }
 
-// isAt reports whether starting a section needs no switch.
-func (p *place) isAt(section string) bool {
-	return section == "" || section == p.pointer.Section && (p.open() || p.unfinished != nil)
-}
-
-// declared reports whether start has nothing left to write.
-func (p *place) declared() bool {
-	if p.pointer.Mode != record.Build || p.checkout != p.buildCheckout() {
-		return false
-	}
-	if p.state() != Resumable {
-		return true
-	}
-	_, err := p.root.Stat(record.BaselineFile(p.card.Slug, p.session.Number))
-	return err == nil
-}
-
-// buildCheckout returns the checkout's state during a build of the active session.
-func (p *place) buildCheckout() record.Checkout {
-	checkout := record.Checkout{Mode: record.Build}
-	if p.state() != Resumable {
-		return checkout
-	}
-	checkout.Section, checkout.Session = p.card.Slug, p.session.Number
-	checkout.Next, checkout.Ticked = p.handoff.Next, p.session.Ticked()
-	if p.startedHere() && p.checkout.Next == checkout.Next {
-		checkout.Ticked = p.checkout.Ticked
-	}
-	return checkout
-}
-
-func startLocked(ctx context.Context, w store.Writer, section string) (Announcement, error) {
-	here, err := locate(w.Root)
+func start(ctx context.Context, w store.Writer, options StartOptions) (Announcement, error) {
+	here, err := pointer.Locate(ctx, w.Root)
 	if err != nil {
-		return Announcement{}, orMissingPointer(err)
+		return Announcement{}, err
 	}
-	paused := ""
-	if !here.isAt(section) {
-		if paused, err = switchTo(ctx, w, section); err != nil {
+	to, err := choose(ctx, here, options)
+	switch {
+	case err != nil:
+		return Announcement{}, err
+	case to == nil:
+		return Announcement{State: NoneReady, Mode: here.Mode}.withLists(), nil
+	case to.Fault != nil:
+		return Announcement{}, to.Fault
+	case to.Section != nil && to.Section.Finished():
+		return alreadyFinished(here, to.Section)
+	case to.Section == nil && here.Mode != record.Plan:
+		return announce(ctx, to, reading.List)
+	}
+
+	// The earlier work is put down first, so that a kill cannot leave two sessions running.
+	var earlier batch
+	earlier.move(ctx, here, to)
+	if err := earlier.write(w); err != nil {
+		return Announcement{}, err
+	}
+	var meanwhile []string
+	if to.Mode = record.Idle; to.Section != nil && !to.IsStub() {
+		subject := subjectAt(to)
+		subject.Config, _ = record.ReadConfig(w.Root) // a broken one must not cost the announcement, and close will report it
+		if meanwhile, err = proof.Begin(ctx, subject, options.From); err != nil {
 			return Announcement{}, err
 		}
-		if here, err = locate(w.Root); err != nil {
-			return Announcement{}, err
+		// Work that another worktree is building can be done here too, but the claim stays there.
+		if len(queue.LiveElsewhere(w.Root, to.Slug())) == 0 {
+			to.Mode = record.Build
 		}
-	}
-	if here.fault != nil {
-		return here.announce()
 	}
 	var files batch
-	if here.state() == Resumable {
-		baseline, err := here.baselineToKeep(ctx)
-		if err != nil {
-			return Announcement{}, err
-		}
-		files.add(baseline.File(here.card.Slug, here.session.Number))
-	}
-	here.checkout = here.buildCheckout()
-	files.add(here.checkout.File())
-	files.add(here.pointer.Edit(here.pointer.Handoff, record.Build, here.pointer.LastClose))
+	files.point(w, to)
 	if err := files.write(w); err != nil {
 		return Announcement{}, err
 	}
-	announcement, err := here.announce()
-	announcement.Mode, announcement.Paused = record.Build, paused
+	announcement, err := announce(ctx, to, reading.Keep)
+	if announcement.Meanwhile = lists.OrEmpty(meanwhile); len(earlier.changes) > 0 {
+		announcement.Paused = earlier.changes[0].Path
+	}
 	return announcement, err
 }
 
-// switchTo points at a section's last handoff. It returns the record that saved
-// the earlier one, if that took a record.
-func switchTo(ctx context.Context, w store.Writer, section string) (paused string, err error) {
-	here, err := locateForChange(w.Root)
+// choose returns the position to start at. It is nil if a ready section was asked for, and there is none.
+func choose(ctx context.Context, here *pointer.Position, options StartOptions) (*pointer.Position, error) {
+	if options.Section != "" {
+		return named(here, options.Section)
+	}
+	if !options.Ready && (!here.IsStub() || here.Fault != nil) {
+		return here, nil
+	}
+	q, err := here.LoadQueue(ctx)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	card, err := namedCard(w.Root, section)
-	if err != nil {
-		return "", err
+	if own := q.Find(here.Slug()); own != nil && own.Startable() && here.Building() {
+		return here, nil
+	} else if ready := q.First((*queue.Item).Startable); ready != nil && ready != own {
+		return here.At(ready.Section, ready.Session), nil
+	} else if ready == nil && options.Ready {
+		return nil, nil
 	}
-	if card.Finished() && card.Slug != here.pointer.Section && here.open() {
-		return "", problem.Refuse(card.Path, 0, "every session here is already finished", "add a session to the card, or pick from `coldstart board`")
-	}
-	decisions, err := record.ReadDecisions(ctx, w.Root)
-	if err != nil {
-		return "", err
-	}
-	to, err := takeUp(w.Root, card, 0, decisions)
-	if err != nil {
-		return "", err
-	}
-	if card.Slug == here.pointer.Section && here.fault != nil { // its session was renumbered or deleted
-		to.absorb(here.handoff, freshHandoff(card, card.Session(to.Session), nil).Next)
-	}
-	saving, err := here.displace(ctx, card.Slug, decisions)
-	if err != nil {
-		return "", err
-	}
-	var files batch
-	lastClose := here.pointer.LastClose
-	if saving != nil {
-		files.add(saving.File())
-		paused, lastClose = saving.Path, saving.Path
-	}
-	if to.from != nil {
-		lastClose = to.from.Path
-	}
-	files.add(here.pointer.Edit(to.Handoff, record.Build, lastClose))
-	return paused, files.write(w)
+	return here, nil
 }
 
-// namedCard reads the card that a user asked for by its slug.
-func namedCard(root *store.Root, slug string) (*card.Card, error) {
-	entries, err := root.List(layout.SectionsDir)
+func alreadyFinished(here *pointer.Position, section *history.Section) (Announcement, error) {
+	if here.Session != nil {
+		return Announcement{}, finished(section)
+	}
+	over := Announcement{State: SessionOver, Mode: here.Mode, Section: section.Slug, Card: section.Path, Sessions: len(section.Sessions)}
+	return over.withLists(), nil
+}
+
+func finished(section *history.Section) error {
+	return problem.Refuse(section.Path, 0, "every session here is already finished",
+		"add a session to the card, or pick from `coldstart board`")
+}
+
+// named returns the position at the section that a user asked for by its slug, or here if there is none.
+func named(here *pointer.Position, slug string) (*pointer.Position, error) {
+	if slug == "" || slug == here.Slug() {
+		return here, nil
+	}
+	entries, err := here.Root.List(layout.SectionsDir)
 	if err != nil {
 		return nil, err
 	}
@@ -153,12 +148,16 @@ func namedCard(root *store.Root, slug string) (*card.Card, error) {
 		if entry.IsDir() {
 			slugs = append(slugs, entry.Name())
 		}
-		if entry.IsDir() && entry.Name() == slug {
-			if card, err := card.Read(root, slug); !errors.Is(err, fs.ErrNotExist) {
-				return card, err
-			}
-			return nil, problem.Refuse(layout.CardFile(slug), 0, "the file is missing", "create it, with exactly this name")
-		}
 	}
-	return nil, problem.Unknown(layout.SectionsDir, "section", slug, slugs, "pick one from `coldstart board`")
+	if !slices.Contains(slugs, slug) {
+		return nil, problem.Unknown(layout.SectionsDir, "section", slug, slugs, "pick one from `coldstart board`")
+	}
+	switch section, err := history.Read(here.Root, slug); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, problem.Refuse(layout.CardFile(slug), 0, "the file is missing", "create it, with exactly this name")
+	case section == nil:
+		return nil, err
+	default:
+		return here.At(section, section.Current()), nil
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/session/history"
 )
 
 func doneEvidence() checks.Class {
@@ -20,10 +21,11 @@ func doneEvidence() checks.Class {
 	)
 	return checks.Class{
 		Name:    "done-evidence",
-		Summary: "Each done session has a close on record",
-		Doc: "`Status: done` is a claim, and the close record is its evidence. A session marked done by hand is a ratchet, " +
-			"and so is one that has gained an open step or a command since its close, as a merge can give it. " +
-			"Imported work counts, and is noted as never verified here. A malformed close record is an error.",
+		Summary: "Each finished session has a close on record",
+		Doc: "`Status: done` or `dropped` is a claim, and the close record is its evidence. A session marked by hand is a ratchet, " +
+			"and so is one that was taken up again after its close, or has gained a step or a check since. " +
+			"Imported work counts, and is noted as never verified here.\n\n" +
+			"A malformed close record is an error. A handoff whose parent record is missing, or leads back to it, is a ratchet.",
 		Run: runDoneEvidence,
 		SelfTest: checks.SelfTest{Defects: []checks.Defect{
 			{Plant: hermetic.Files{testCard: testSession + "Status: done\n"}, Subject: testCard, Says: "no successful close", Ratchet: true},
@@ -45,25 +47,23 @@ func runDoneEvidence(_ context.Context, p *checks.Pass) error {
 		if !p.Sound(plan.Source) {
 			continue
 		}
-		for _, session := range plan.Sessions {
-			if session.Status != card.StatusDone {
-				continue
+		section := history.Of(plan, p.Tree.ClosesOf(plan.Slug))
+		for _, fault := range section.Unlinked {
+			if section.IsLive(fault.Path) {
+				p.Ratchet(fault)
+			} else {
+				p.Notef("%s: %s", fault.Path, fault.Message)
 			}
-			done++
-			if proof := p.Tree.Proof(plan.Slug, session.Number); proof == nil {
-				p.Ratchet(problem.Problem{
-					Path: plan.Path, Line: session.StatusLine,
-					Message: fmt.Sprintf("session %d is marked done, with no successful close on record", session.Number),
-					Fix:     "write `Status: open`, and let `coldstart close` mark it done",
-				})
-			} else if proof.Outcome == record.Imported {
+		}
+		for _, session := range plan.Sessions {
+			ending := section.Ending(session)
+			if session.Status == card.StatusDone {
+				done++
+			}
+			if ending != nil && ending.Outcome == record.Imported {
 				imported++
-			} else if unproved := proof.Unproved(session); len(unproved) > 0 {
-				p.Ratchet(problem.Problem{
-					Path: plan.Path, Line: session.StatusLine,
-					Message: fmt.Sprintf("session %d is marked done, but its close never saw %s", session.Number, phrase.List(unproved, 3)),
-					Fix:     "move that to a new session, or write `Status: open` and let `coldstart close` mark it done again",
-				})
+			} else if session.Status != card.StatusOpen {
+				judgeEnding(p, plan, session, ending)
 			}
 		}
 	}
@@ -72,4 +72,22 @@ func runDoneEvidence(_ context.Context, p *checks.Pass) error {
 	}
 	p.Judged(done, "done session")
 	return nil
+}
+
+func judgeEnding(p *checks.Pass, plan *card.Card, session *card.Session, ending *record.Close) {
+	closeAgain := "write `Status: open`, and let `coldstart close` mark it " + string(session.Status)
+	ratchet := func(why, fix string) {
+		p.Ratchet(problem.Problem{
+			Path: plan.Path, Line: session.StatusLine, Fix: fix,
+			Message: fmt.Sprintf("session %d is marked %s, %s", session.Number, session.Status, why),
+		})
+	}
+	switch {
+	case ending != nil:
+		if unseen := history.Unseen(session, ending); len(unseen) > 0 {
+			ratchet("but its close never saw "+phrase.List(unseen, 3), "move that to a new session, or "+closeAgain)
+		}
+	case session.Status == card.StatusDone || p.Tree.Config.Format > 1: // format 1 let a drop be written by hand
+		ratchet("with no successful close on record", closeAgain)
+	}
 }

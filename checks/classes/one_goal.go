@@ -5,7 +5,6 @@ import (
 
 	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/hermetic"
-	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/problem"
 )
 
@@ -25,8 +24,8 @@ func oneGoal() checks.Class {
 func runOneGoal(_ context.Context, p *checks.Pass) error {
 	switch plan, session, known := active(p, p.Unjudged); {
 	case !known:
-	case session == nil || session.Status != card.StatusOpen:
-		p.Notef("no session is active, so no goal is owed")
+	case session == nil:
+		p.Notef("no active session")
 	case session.TwoJobs():
 		p.Ratchet(problem.Problem{
 			Path: plan.Path, Line: session.GoalLine, Message: `the goal has the word "and", so it is probably two sessions`,

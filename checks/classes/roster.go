@@ -26,6 +26,7 @@ func Roster(config record.Config) []checks.Class {
 		sectionOrder(),
 		decisionShape(),
 		decisionChain(),
+		noteShape(),
 		links(),
 		anchors(),
 		mapPresent(),

@@ -20,7 +20,7 @@ func (a *app) boardVerb() *cobra.Command {
 	verb := &cobra.Command{
 		Use: "board", Args: arguments(0, 0),
 		Short: "Show where every section stands, on one screen",
-		Long: "Shows the active section, then those that are taken by another worktree, ready, blocked, waiting or stubs, " +
+		Long: "Shows the active section, then those that are taken by another worktree or branch, ready, blocked, waiting or stubs, " +
 			"with their steps done. Finished work is counted. It writes nothing.",
 		Example: "  coldstart board\n  coldstart board --ready --format json",
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, _ []string) error {
@@ -96,7 +96,7 @@ func (g boardGroup) heading(p page) string {
 	column := g.sections[0].Column
 	name := p.Bold(strings.ToUpper(string(column[:1])) + string(column[1:]))
 	switch {
-	case column == board.ActiveColumn:
+	case column == board.Active:
 		return name
 	case g.shown < len(g.sections):
 		return name + p.Dim(" ("+phrase.Number(g.shown)+" of "+phrase.Number(len(g.sections))+")")
@@ -157,8 +157,8 @@ func measureRows(groups []boardGroup) rowLayout {
 	return layout
 }
 
-// row gives its room to what the reader needs next: the slug, which `start`
-// takes, or else why the section cannot go ahead. The title gets the rest.
+// row gives its room to what the reader needs next: the whole slug, which `start`
+// takes, and then why the section cannot go ahead. The title gets the rest.
 func (l rowLayout) row(p page, section board.Section) string {
 	filled := barFill(section)
 	row := fmt.Sprintf("  [%s%s] %*s", p.Green(strings.Repeat("#", filled)), p.Dim(strings.Repeat("-", barWidth-filled)), l.steps, stepsDone(section))
@@ -170,10 +170,8 @@ func (l rowLayout) row(p page, section board.Section) string {
 		}
 	}
 	slug, why := term.Clean(section.Slug), term.Clean(obstacles(section))
-	if why != "" {
-		slug = term.Truncate(slug, max(l.slug, room-len("    ")-term.Width(why)))
-	}
-	add(term.Pad(slug, l.slug), p.Cyan)
+	slug = term.Pad(slug, l.slug)
+	row, room = row+"  "+p.Cyan(slug), room-len("  ")-term.Width(slug)
 	add(why, p.Yellow)
 	add(term.Clean(section.Title), func(title string) string { return title })
 	if section.Sessions > 1 {
@@ -201,7 +199,9 @@ func obstacles(section board.Section) string {
 	if len(section.TakenBy) > 0 {
 		names := slices.Clone(section.TakenBy)
 		for i, dir := range names {
-			names[i] = filepath.Base(dir)
+			if filepath.IsAbs(dir) {
+				names[i] = filepath.Base(dir)
+			}
 		}
 		parts = append(parts, "taken by "+phrase.List(names, 2))
 	}

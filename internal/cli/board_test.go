@@ -11,12 +11,13 @@ import (
 	"github.com/coldstart/coldstart/internal/term"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/session/board"
+	"github.com/coldstart/coldstart/session/queue"
 )
 
 func TestBoard_FitsOneScreen(t *testing.T) {
 	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"limit", " ", "検索の改善", "👨‍👩‍👧", "e\u0301", "\x1b[2J", "\n"}), 0, 30),
 		func(pieces []string) string { return "x" + strings.Join(pieces, "") })
-	columns := []board.Column{board.TakenColumn, board.ReadyColumn, board.BlockedColumn, board.WaitingColumn, board.StubColumn}
+	columns := []board.Column{queue.Taken, queue.Ready, queue.Blocked, queue.Waiting, queue.Stub}
 	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
 		_ = seed.Set("1") // a number always parses
 	}
@@ -27,10 +28,10 @@ func TestBoard_FitsOneScreen(t *testing.T) {
 		}
 		groups := 0
 		for _, column := range columns {
-			section := board.Section{Column: column, Slug: text.Draw(t, "slug"), Title: text.Draw(t, "title"), Session: 1, Sessions: 12}
+			section := board.Section{Column: column, Slug: term.Truncate(term.Clean(text.Draw(t, "slug")), 26), Title: text.Draw(t, "title"), Session: 1, Sessions: 12}
 			section.Steps = rapid.IntRange(0, 5000).Draw(t, "steps")
 			section.Ticked = rapid.IntRange(0, section.Steps).Draw(t, "ticked")
-			if column == board.WaitingColumn {
+			if column == queue.Waiting {
 				section.Waits = []string{text.Draw(t, "waits")}
 			}
 			count := rapid.SampledFrom([]int{0, 1, 3, 7, 1000}).Draw(t, "count")

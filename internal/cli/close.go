@@ -3,12 +3,15 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/coldstart/coldstart/internal/term"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
@@ -18,14 +21,14 @@ import (
 func (a *app) closeVerb() *cobra.Command {
 	var options session.CloseOptions
 	verb := &cobra.Command{
-		Use: "close", Args: arguments(0, 0),
+		Use: "close [SECTION]", Args: arguments(0, 1), ValidArgsFunction: a.completeSlugs(layout.SectionsDir),
 		Short: "End the session, on evidence",
-		Long: "Marks the session done if every step is ticked, every command check passes now, manual checks are\n" +
-			"confirmed, no step or check was weakened, no file outside Changes was touched, and strict verification\n" +
-			"passes. Otherwise it lists every reason and changes nothing. After planning, it verifies and marks nothing done.",
-		Example: "  coldstart close\n  coldstart close --confirm --outside \"The lock file changed with the new library\"",
-		RunE: a.onRoot(func(ctx context.Context, root *store.Root, _ []string) error {
-			options.Catalogue, options.Progress = a.catalogue(), a.Stderr
+		Long: "Marks the session done if every step is ticked, every check passes, one fails without the work, the earlier\n" +
+			"tests still pass, the terms are as agreed, no file outside Changes was touched, and strict verification passes.\n" +
+			"Otherwise it lists every reason and changes nothing. After planning, it verifies and marks nothing done.",
+		Example: "  coldstart close rate-limit\n  coldstart close rate-limit --outside \"The lock file changed with the new library\"",
+		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
+			options.Section, options.Catalogue, options.Progress = argument(args), a.catalogue(), progress{a}
 			closed, err := session.Close(ctx, root, options)
 			if problems := problem.From(err); problems != nil {
 				p := a.page(a.Stderr)
@@ -34,11 +37,11 @@ func (a *app) closeVerb() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if closed.Rehearsal != nil {
-				for i, problem := range closed.Rehearsal.Refusals {
-					closed.Rehearsal.Refusals[i].Fix = a.spell(problem.Fix)
+			if closed.DryRun != nil {
+				for i, problem := range closed.DryRun.Refusals {
+					closed.DryRun.Refusals[i].Fix = a.spell(problem.Fix)
 				}
-				return show(a, closed, printRehearsal)
+				return show(a, closed, printDryRun)
 			}
 			return show(a, closed, printClosed)
 		}),
@@ -46,7 +49,9 @@ func (a *app) closeVerb() *cobra.Command {
 	textFlag(verb, &options.Next, "next", "the next session's first action, as `TEXT`")
 	verb.Flags().BoolVar(&options.Confirm, "confirm", false, "confirm that the manual checks were made")
 	textFlag(verb, &options.Outside, "outside", "`WHY` files outside Changes were touched")
-	textFlag(verb, &options.Amend, "amend", "`WHY` a step or check was removed or reworded")
+	textFlag(verb, &options.Amend, "amend", "`WHY` the goal, a step, a check or a later session was removed or reworded")
+	textFlag(verb, &options.NoProof, "no-proof", "`WHY` no check fails without the work")
+	textFlag(verb, &options.ChangesTests, "changes-tests", "`WHY` the work changes what earlier tests expect")
 	textFlag(verb, &options.Drop, "drop", "give the session up, with no checks, and say `WHY`")
 	verb.Flags().BoolVar(&options.DryRun, "dry-run", false, "list what would run, and run none of it")
 	a.formatFlag(verb)
@@ -57,19 +62,16 @@ func printClosed(p page, closed session.Closed) {
 	subject := term.Clean(fmt.Sprintf("Session %d of %s", closed.Session, closed.Section))
 	switch closed.Outcome {
 	case record.Done:
-		fmt.Fprintln(p, subject, "is", p.Green("done")+".")
+		fmt.Fprintln(p, subject, "is", p.Green("done")+qualifiers(p, closed.Evidence)+".")
 	case record.Dropped:
 		fmt.Fprintln(p, subject, "is", p.Yellow("dropped")+"; no check ran.")
 	case record.Planned:
 		p.say("The planning is closed; nothing was marked done.")
 	default:
-		p.say("The session was finished already; only the pointer moved.")
+		fmt.Fprintln(p, subject, "was closed already; only the pointer moved.")
 	}
 	for _, number := range closed.Rework {
 		p.say(fmt.Sprintf(`Session %d has "and" in its goal or an ambiguous check: mend it now, or the work will stop there.`, number))
-	}
-	if closed.Resumed {
-		p.say("This finished a close that was cut short; nothing was run again.")
 	}
 	printEvidence(p, closed.Evidence)
 	if closed.Record != "" {
@@ -79,12 +81,30 @@ func printClosed(p page, closed session.Closed) {
 	printAnnouncement(p, closed.Now)
 }
 
-func row(p page, label, text string) { p.field("  "+term.Pad(label, len("verified")), text) }
+// qualifiers is what must be said in the same breath as "done".
+func qualifiers(p page, evidence record.Evidence) string {
+	if caveats := evidence.Caveats(); caveats != "" {
+		return ", " + p.Yellow(caveats)
+	}
+	return ""
+}
+
+func row(p page, label, text string) { p.field("  "+term.Pad(label, len("exception")), text) }
 
 func printEvidence(p page, evidence record.Evidence) {
 	const most = 10
 	for _, command := range evidence.Commands {
-		row(p, "passed", fmt.Sprintf("%s (%s)", command.Run, time.Duration(command.Millis)*time.Millisecond))
+		took := (time.Duration(command.Millis) * time.Millisecond).String()
+		row(p, "passed", command.Run+" ("+strings.Join(lists.Trimmed([]string{command.Tests(), took}), ", ")+")")
+		if command.FailsWithout {
+			row(p, "proved", "it fails without the work")
+		}
+	}
+	if evidence.ProofDetail != "" {
+		row(p, "proof", string(evidence.Proof)+": "+p.spell(evidence.ProofDetail))
+	}
+	if len(evidence.ChangedTests) > 0 {
+		row(p, "tests", "changed: "+phrase.List(evidence.ChangedTests, most))
 	}
 	for _, check := range evidence.NotRun {
 		row(p, "not run", check+" (manual)")
@@ -92,41 +112,30 @@ func printEvidence(p page, evidence record.Evidence) {
 	if evidence.Scope != "" {
 		row(p, "scope", evidence.Scope)
 	}
-	for _, departure := range []struct {
-		label string
-		items []string
-		why   string
-	}{
-		{"outside", evidence.Outside, evidence.Reasons.Outside},
-		{"widened", evidence.Widened, "added to Changes since the start"},
-		{"amended", evidence.Amended, evidence.Reasons.Amend},
-	} {
-		if len(departure.items) > 0 && departure.why != "" {
-			row(p, departure.label, phrase.List(departure.items, most)+" ("+departure.why+")")
+	for _, exception := range evidence.Exceptions {
+		if exception.Kind != record.ConfirmWaiver && exception.Kind != record.ScopeUnchecked { // said above
+			row(p, "exception", exception.String())
 		}
-	}
-	if evidence.Reasons.Drop != "" {
-		row(p, "why", evidence.Reasons.Drop)
 	}
 	if receipt := evidence.Receipt; receipt != nil {
 		row(p, "verified", fmt.Sprintf("strictly, by %d of %d classes", receipt.Applicable, receipt.Registered))
 	}
 }
 
-func printRehearsal(p page, closed session.Closed) {
-	rehearsal := closed.Rehearsal
+func printDryRun(p page, closed session.Closed) {
+	dryRun := closed.DryRun
 	p.say("A dry run: nothing was run or written.")
-	for _, command := range rehearsal.Commands {
+	for _, command := range dryRun.Commands {
 		p.field("Would run:", command)
 	}
-	if rehearsal.Verifies {
+	if dryRun.Verifies {
 		p.say("Would verify the record strictly.")
 	} else {
 		p.say("Would run no command.")
 	}
 	printEvidence(p, closed.Evidence)
-	if len(rehearsal.Refusals) > 0 {
+	if len(dryRun.Refusals) > 0 {
 		p.say("Would refuse already:")
-		printProblems(p, rehearsal.Refusals)
+		printProblems(p, dryRun.Refusals)
 	}
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/store"
-	"github.com/coldstart/coldstart/session"
 	"github.com/coldstart/coldstart/session/setup"
 )
 
@@ -48,6 +47,7 @@ func (a *app) initVerb() *cobra.Command {
 	}
 	verb.Flags().StringArrayVar(&typed, "hosts", nil, "wire these `HOSTS`, with commas between them: "+strings.Join(hosts.Names(), ", ")+", or none")
 	completeFlag(verb, "hosts", cobra.FixedCompletions(append(hosts.Names(), "none"), cobra.ShellCompDirectiveNoFileComp))
+	verb.Flags().BoolVar(&options.Upgrade, "upgrade", false, "move to the present format, and refresh the skills and rules that you have not edited")
 	verb.Flags().BoolVar(&options.DryRun, "dry-run", false, "name the files, and write none")
 	a.formatFlag(verb)
 	return verb
@@ -76,7 +76,7 @@ func printRewired(p page, files setup.Rewired) {
 			p.field("would remove", name)
 		}
 	} else {
-		printChanges(p, session.Regenerated{Written: files.Written, Removed: files.Removed})
+		printChanges(p, setup.Regenerated{Written: files.Written, Removed: files.Removed})
 	}
 	// It may have come with a clone, and OpenCode asks nothing before it runs a plugin.
 	if files.Command != "" {
@@ -107,6 +107,14 @@ func printInitialized(p page, result setup.Initialized) {
 		if host.Trust != "" && slices.Contains(result.Written, host.HookFile) {
 			p.say("  For the hooks to run in ", host.Name, ", ", host.Trust, ".")
 		}
+	}
+	if len(result.Untracked) > 0 {
+		p.say("Git no longer tracks ", phrase.List(result.Untracked, len(result.Untracked)), ".")
+	}
+	if result.Upgraded {
+		p.say("The record is upgraded. Commit it with `git add -A`.")
+	} else if result.Outdated {
+		p.say("The record has an earlier format, in which branches conflict. Run `coldstart init --upgrade`.")
 	}
 	if result.Created {
 		p.say("Next, plan some work: `coldstart plan \"Title\"`.")

@@ -73,6 +73,7 @@ func printInventory(p page, inventory session.Inventory) {
 	r := inventory.Record
 	p.say(inBlock, phrase.Count(r.Sections, "section"), ": ", phrase.Number(r.Finished), " finished, ", phrase.Count(r.Stubs, "stub"))
 	p.say(inBlock, phrase.Count(r.Decisions, "decision"), ": ", phrase.Number(r.Standing), " standing")
+	p.say(inBlock, phrase.Count(r.Notes, "note"))
 	p.say(inBlock, phrase.Count(r.Closes, "close record"))
 	p.say(inBlock, phrase.Count(r.Files, "file"), " in a ", string(r.Shape), when(r.Shape == record.Harness, " root"),
 		when(r.Malformed > 0, ": "+phrase.Number(r.Malformed)+" malformed, see `coldstart verify`"))

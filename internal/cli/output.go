@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -106,7 +107,7 @@ func (a *app) fail(err error) int { return failAfter(a, struct{}{}, err) }
 func failAfter[T any](a *app, result T, err error) int {
 	outcome := verdict{Schema: schema, Exit: exitFault, Problems: slices.Clone(problem.From(err))}
 	for i, problem := range outcome.Problems {
-		outcome.Problems[i].Fix = a.spell(problem.Fix)
+		outcome.Problems[i].Fix, outcome.Problems[i].Kind = a.spell(problem.Fix), cmp.Or(problem.Kind, "record")
 	}
 	if outcome.Problems == nil {
 		outcome.Exit, outcome.Error = exitBroken, a.spell(err.Error())

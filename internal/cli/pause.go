@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 )
@@ -14,11 +15,12 @@ import (
 func (a *app) pauseVerb() *cobra.Command {
 	var options session.PauseOptions
 	verb := &cobra.Command{
-		Use: "pause", Args: arguments(0, 0),
-		Short:   "Save the handoff, and claim nothing",
+		Use: "pause [SECTION]", Args: arguments(0, 1), ValidArgsFunction: a.completeSlugs(layout.SectionsDir),
+		Short:   "Save progress without marking the session done",
 		Long:    "Saves where the work stands for the next session, in any checkout, and sets the mode to idle. It runs no checks.",
 		Example: "  coldstart pause --next \"Return Retry-After with the 429\" --read server/limit.go\n  coldstart pause --blocker \"Staging is down\"",
-		RunE: a.onRoot(func(ctx context.Context, root *store.Root, _ []string) error {
+		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
+			options.Section = argument(args)
 			paused, err := session.Pause(ctx, root, options)
 			if err != nil {
 				return err
@@ -28,7 +30,7 @@ func (a *app) pauseVerb() *cobra.Command {
 	}
 	textFlag(verb, &options.Next, "next", "the next action, as `TEXT` for someone with no memory of today")
 	verb.Flags().StringArrayVar(&options.Blockers, "blocker", nil, "add the `TEXT` of something that blocks the work (repeatable)")
-	verb.Flags().StringArrayVar(&options.Reading, "read", nil, "a `PATH` to read first; these replace the list, but for its decisions (repeatable)")
+	verb.Flags().StringArrayVar(&options.Reading, "read", nil, "a `PATH` to read first; these replace the list (repeatable)")
 	verb.Flags().BoolVar(&options.Unblock, "unblock", false, "clear the blockers")
 	a.formatFlag(verb)
 	return verb

@@ -21,6 +21,7 @@ func (a *app) planVerb() *cobra.Command {
 			"and a check, and otherwise a stub that shows what to fill in. The card becomes active if no section is.\n" +
 			"One that is jotted down during a build leaves the build running.",
 		Example: "  coldstart plan \"Rate limiting\"\n" +
+			"  coldstart plan \"Drop the old cache\" --later --about \"Nothing reads it\"\n" +
 			"  coldstart plan \"Fix login\" --goal \"Expired tokens get a 401\" --step \"Check the expiry\" \\\n" +
 			"    --change 'auth/**' --check 'go test ./auth'",
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
@@ -41,6 +42,10 @@ func (a *app) planVerb() *cobra.Command {
 	flags.StringArrayVar(&options.Commands, "check", nil, "a `COMMAND` that must pass at the close (repeatable)")
 	flags.StringArrayVar(&options.Manual, "manual", nil, "the `TEXT` of a check that a person confirms (repeatable)")
 	flags.StringSliceVar(&options.Needs, "needs", nil, "a `SECTION` that comes first (repeatable)")
+	textFlag(verb, &options.NoProof, "no-proof", "`WHY` no check can fail without the work, as for a refactor")
+	textFlag(verb, &options.ChangesTests, "changes-tests", "`WHY` the work changes what earlier tests expect")
+	flags.BoolVar(&options.Later, "later", false, "only jot down a follow-up: the mode and the pointer stay as they are")
+	textFlag(verb, &options.About, "about", "a few lines of `TEXT` for the top of the card")
 	completeFlag(verb, "needs", a.completeSlugs(layout.SectionsDir))
 	a.formatFlag(verb)
 	return verb
@@ -64,6 +69,8 @@ func printPlanned(p page, planned session.Planned) {
 		p.say("Its goal has \"and\", so it is probably two sessions: split it, or add a line \"One job: why\".")
 	}
 	switch {
+	case planned.Later:
+		p.say("It waits on the board; nothing else changed.")
 	case planned.Mode == record.Build:
 		p.say("The build goes on. Take this card up later with ", start, ".")
 	case len(planned.Lacks) > 0:

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coldstart/coldstart/record/store"
-	"github.com/coldstart/coldstart/session"
+	"github.com/coldstart/coldstart/session/setup"
 )
 
 func (a *app) regenerateVerb() *cobra.Command {
@@ -14,10 +14,10 @@ func (a *app) regenerateVerb() *cobra.Command {
 		Use: "regenerate", Args: arguments(0, 0),
 		Short: "Bring the generated files up to date",
 		Long: "Rewrites the maps, host files and projections that differ, removes those whose source is gone, and names\n" +
-			"each. After a git merge, it also resolves conflicts in the maps and the pointer.",
+			"each. After a git merge, it also resolves conflicts in the maps and the pointer, where those are committed.",
 		Example: "  coldstart regenerate",
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, _ []string) error {
-			regenerated, err := session.Regenerate(ctx, root, a.catalogue())
+			regenerated, err := setup.Regenerate(ctx, root, a.catalogue())
 			if err == nil {
 				return show(a, regenerated, printRegenerated)
 			}
@@ -30,13 +30,13 @@ func (a *app) regenerateVerb() *cobra.Command {
 	return verb
 }
 
-func printRegenerated(p page, regenerated session.Regenerated) {
+func printRegenerated(p page, regenerated setup.Regenerated) {
 	if printChanges(p, regenerated); len(regenerated.Written)+len(regenerated.Removed) == 0 {
 		p.say("Every generated file is up to date.")
 	}
 }
 
-func printChanges(p page, regenerated session.Regenerated) {
+func printChanges(p page, regenerated setup.Regenerated) {
 	for _, name := range regenerated.Written {
 		p.field("wrote  ", name)
 	}
@@ -44,6 +44,6 @@ func printChanges(p page, regenerated session.Regenerated) {
 		p.field("removed", name)
 	}
 	if regenerated.Merged {
-		p.say("The pointer's conflict is resolved: both handoffs are on record, and both sides' text is kept. Stage it with git add.")
+		p.say("The pointer's conflict is resolved: the records say where work stands, and both sides' text is kept. Stage it with git add.")
 	}
 }

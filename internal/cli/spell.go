@@ -68,8 +68,10 @@ func (a *app) mageCommand(line string) (command string, ok bool) {
 			}
 			command += " -" + strings.ReplaceAll(name, "-", "") + word[len("--"+name):]
 			awaitsValue = !hasValue && flag.NoOptDefVal == ""
-		case target == "start":
+		case target == "start", target == "pause", target == "close":
 			command += " -section=" + word
+		case target == "note":
+			command += " -text=" + word
 		case target == "plan":
 			command += " -title=" + word
 		default:

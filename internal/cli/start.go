@@ -15,16 +15,22 @@ import (
 )
 
 func (a *app) startVerb() *cobra.Command {
+	var options session.StartOptions
 	verb := &cobra.Command{
 		Use: "start [SECTION]", Aliases: []string{"go"}, Args: arguments(0, 1),
 		Short: "Take up the planned work, and say what it is",
 		Long: "Declares a build, then announces the goal, the next step and what to read. A session's first start\n" +
 			"saves the baseline against which its close is judged. With SECTION it first pauses the active work,\n" +
 			"and takes up that section's last handoff.",
-		Example:           "  coldstart start\n  coldstart start rate-limit",
+		Example:           "  coldstart start\n  coldstart start rate-limit\n  coldstart start --ready",
 		ValidArgsFunction: a.completeSlugs(layout.SectionsDir),
-		RunE:              a.announcing(session.Start),
+		RunE: a.announcing(func(ctx context.Context, root *store.Root, section string) (session.Announcement, error) {
+			options.Section = section
+			return session.Start(ctx, root, options)
+		}),
 	}
+	verb.Flags().BoolVar(&options.Ready, "ready", false, "claim the first section that is ready, and that no other worktree has")
+	textFlag(verb, &options.From, "from", "the work is under way: count all that changed since the branch left `REF`")
 	a.formatFlag(verb)
 	return verb
 }
@@ -35,8 +41,8 @@ func (a *app) lookVerb() *cobra.Command {
 		Short:   "Say where work stands, and change nothing",
 		Long:    "Makes the same announcement as start, and writes nothing at all.",
 		Example: "  coldstart look\n  coldstart look --format json",
-		RunE: a.announcing(func(_ context.Context, root *store.Root, _ string) (session.Announcement, error) {
-			return session.Look(root)
+		RunE: a.announcing(func(ctx context.Context, root *store.Root, _ string) (session.Announcement, error) {
+			return session.Look(ctx, root)
 		}),
 	}
 	a.formatFlag(verb)

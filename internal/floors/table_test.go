@@ -17,13 +17,15 @@ var floors = [][]string{
 	{"record/frontmatter", "record/store"},
 	{"record/card", "record/recordtest"},
 	{"record"},
+	{"session/history"},
+	{"session/queue", "session/reading"},
+	{"session/pointer"},
 
 	{"guard/...", "hermetic/...", "projections"},
 
 	{"checks"},
 	{"checks/checktest", "checks/classes"},
 
-	{"session/history"},
 	{"session/proof/...", "session/search/...", "session/setup", "session/show"},
 	{"session/board"},
 	{"session"},

@@ -11,7 +11,6 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/layout"
 )
 
@@ -92,7 +91,7 @@ func watch(t *testing.T, dir string) (touched func() bool) {
 func (r rehearsal) inTheWay() []string {
 	names := make(map[string]bool)
 	local, _ := fs.Glob(os.DirFS(r.template), layout.LocalDir+"/*")
-	used := []string{layout.ConfigFile, layout.RegistryFile, layout.PointerFile, layout.CardFile("first"), record.BaselineFile("first", 1)}
+	used := []string{layout.ConfigFile, layout.RegistryFile, layout.PointerFile, layout.CardFile("first"), layout.LocalDir + "/private/baselines/first.1.json"}
 	for _, name := range slices.Concat(r.changed, local, used) {
 		for ; name != "."; name = path.Dir(name) {
 			// An obstacle inside a capability would move with its folder, out of the test's reach.

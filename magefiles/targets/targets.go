@@ -10,13 +10,14 @@ package targets
 import "context"
 
 // Init makes a record in this project, and wires its agent hosts.
-func Init(ctx context.Context, hosts *string, dryRun *bool, root, format *string) error {
-	return call("init").text("hosts", hosts).toggle("dry-run", dryRun).common(root, format).run(ctx)
+func Init(ctx context.Context, hosts *string, upgrade, dryRun *bool, root, format *string) error {
+	return call("init").text("hosts", hosts).toggle("upgrade", upgrade).toggle("dry-run", dryRun).common(root, format).run(ctx)
 }
 
 // Start takes up the planned work, and says what it is.
-func Start(ctx context.Context, section, root, format *string) error {
-	return call("start").common(root, format).argument("section", section).run(ctx)
+func Start(ctx context.Context, section *string, ready *bool, from, root, format *string) error {
+	return call("start").toggle("ready", ready).text("from", from).
+		common(root, format).argument("section", section).run(ctx)
 }
 
 // Look says where work stands, and changes nothing.
@@ -30,22 +31,33 @@ func Inventory(ctx context.Context) error {
 }
 
 // Plan begins planning, with a new card if given a title.
-func Plan(ctx context.Context, title, goal, oneJob, read, step, change, check, manual, needs, root, format *string) error {
+func Plan(ctx context.Context, title, goal, oneJob, read, step, change, check, manual, needs *string,
+	noProof, changesTests *string, later *bool, about, root, format *string,
+) error {
 	return call("plan").text("goal", goal).text("one-job", oneJob).text("read", read).text("step", step).
 		text("change", change).text("check", check).text("manual", manual).text("needs", needs).
+		text("no-proof", noProof).text("changes-tests", changesTests).toggle("later", later).text("about", about).
 		common(root, format).argument("title", title).run(ctx)
 }
 
-// Pause saves the handoff, and claims nothing.
-func Pause(ctx context.Context, next, blocker, read *string, unblock *bool, root, format *string) error {
+// Note files what was learned, for later sessions.
+func Note(ctx context.Context, text, path, root, format *string) error {
+	return call("note").text("path", path).common(root, format).argument("text", text).run(ctx)
+}
+
+// Pause saves progress without marking the session done.
+func Pause(ctx context.Context, section, next, blocker, read *string, unblock *bool, root, format *string) error {
 	return call("pause").text("next", next).text("blocker", blocker).text("read", read).toggle("unblock", unblock).
-		common(root, format).run(ctx)
+		common(root, format).argument("section", section).run(ctx)
 }
 
 // Close ends the session, on evidence.
-func Close(ctx context.Context, next *string, confirm *bool, outside, amend, drop *string, dryRun *bool, root, format *string) error {
+func Close(ctx context.Context, section, next *string, confirm *bool,
+	outside, amend, noProof, changesTests, drop *string, dryRun *bool, root, format *string,
+) error {
 	return call("close").text("next", next).toggle("confirm", confirm).text("outside", outside).text("amend", amend).
-		text("drop", drop).toggle("dry-run", dryRun).common(root, format).run(ctx)
+		text("no-proof", noProof).text("changes-tests", changesTests).text("drop", drop).toggle("dry-run", dryRun).
+		common(root, format).argument("section", section).run(ctx)
 }
 
 // Verify checks the record, and prints a receipt.

@@ -48,3 +48,12 @@ func (b *Builder) Bytes(header []Field, extra []Field) []byte {
 	}
 	return []byte("---\n" + front.String() + "---\n\n" + body)
 }
+
+// Paragraphs is Plain for text whose lines and paragraphs are to be kept.
+func Paragraphs(text string) Markdown {
+	var prose strings.Builder
+	for line := range strings.Lines(strings.TrimSpace(text)) {
+		prose.WriteString(markdown.Escape(line) + "\n")
+	}
+	return Markdown(prose.String())
+}

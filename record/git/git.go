@@ -65,12 +65,6 @@ func fields(output string) []string {
 	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 })
 }
 
-// HasCommit reports whether the repository holds a commit.
-func (r Repo) HasCommit(ctx context.Context, id string) (bool, error) {
-	found, err := r.Commit(ctx, id)
-	return found != "" && found == id, err
-}
-
 // Files returns the files below the folder that are tracked or not ignored, sorted.
 func (r Repo) Files(ctx context.Context) ([]string, error) {
 	output, err := r.run(ctx, "", "ls-files", "-z", "--cached", "--others", "--exclude-standard")
@@ -95,4 +89,10 @@ func (r Repo) Tracked(ctx context.Context, names ...string) ([]string, error) {
 	}
 	output, err := r.runWith(ctx, []string{"GIT_LITERAL_PATHSPECS=1"}, nil, "", append([]string{"ls-files", "-z", "--"}, names...)...)
 	return fields(output), err
+}
+
+// Untrack takes files out of the index, and leaves them on disk. It is the one change that is made to a user's repository.
+func (r Repo) Untrack(ctx context.Context, names []string) error {
+	_, err := r.run(ctx, strings.Join(names, "\x00"), "update-index", "--force-remove", "-z", "--stdin")
+	return err
 }

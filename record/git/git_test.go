@@ -1,7 +1,6 @@
 package git_test
 
 import (
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -48,39 +47,6 @@ func TestStatus_NamesEachDirtyFileFromTheFolder(t *testing.T) {
 			play(t, dir, `git init -q top; mkdir top/app; cd top/app; `+c.script)
 			status, err := git.Repo(filepath.Join(dir, "top", "app")).Status(t.Context(), "app/")
 			wantNames(t, append(status.Dirty, status.Nested...), err, c.want)
-		})
-	}
-}
-
-func TestOnlyPulled_TellsWorkMadeHereFromWorkThatArrived(t *testing.T) {
-	t.Parallel()
-	for name, c := range map[string]struct{ script, want string }{
-		"fast-forward":    {`git pull -q; save mine`, "theirs"},
-		"merge":           {`save mine; git pull -q --no-rebase --no-edit`, "theirs"},
-		"rebase":          {`save mine; git pull -q --rebase`, "theirs"},
-		"detached":        {`git fetch -q; git checkout -q origin/main; save mine`, "theirs"},
-		"edited after":    {`git pull -q; save theirs`, ""},
-		"amended":         {`git pull -q; touch mine; git add mine; git commit -q --amend --no-edit`, ""},
-		"cherry-picked":   {`save mine; git fetch -q; git cherry-pick origin/main`, ""},
-		"squashed":        {`git fetch -q; git merge -q --squash origin/main; git commit -qm all`, ""},
-		"hid in a merge":  {`save mine; git pull -q --no-rebase --no-commit; save first`, "theirs"},
-		"own branch":      {`git checkout -qb side; save mine; git checkout -q main; git merge -q side`, ""},
-		"went back":       {`git reset -q --hard HEAD~`, ""},
-		"carries a pause": {`(cd ../up; mkdir own; touch own/pause work; git add .; git commit -qm pause); git pull -q`, "theirs"},
-		"without reflog":  {`git pull -q; git reflog expire --expire=now --all`, ""},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			dir := t.TempDir()
-			play(t, dir, `git init -q up; cd up; save first; save second; git clone -q . ../here; save theirs`)
-			repo := git.Repo(filepath.Join(dir, "here"))
-			start, err := repo.Head(t.Context())
-			if err != nil {
-				t.Fatal(err)
-			}
-			play(t, string(repo), c.script)
-			pulled, err := repo.OnlyPulled(t.Context(), start, "own")
-			wantNames(t, slices.Collect(maps.Keys(pulled)), err, c.want)
 		})
 	}
 }

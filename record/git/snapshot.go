@@ -154,7 +154,7 @@ func (s *Snapshots) add(ctx context.Context, index string, names []string) error
 		if err != nil {
 			return err
 		}
-		standIns = append(standIns, Entry{name, Version{plainFile, id}})
+		standIns = append(standIns, Entry{name, Version{PlainFile, id}})
 	}
 	if len(plain) > 0 {
 		args := []string{"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}
@@ -192,7 +192,8 @@ func (s *Snapshots) put(ctx context.Context, index string, entries []Entry) erro
 	return err
 }
 
-const plainFile = "100644"
+// PlainFile is the mode of a file that is no program and no link.
+const PlainFile = "100644"
 
 // A Version is one content of a path. The zero value is that of a path that does not exist.
 type Version struct{ Mode, ID string }

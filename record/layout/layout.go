@@ -15,6 +15,8 @@ const (
 	CoreFile     = Dir + "/CORE.md"
 	SectionsDir  = Dir + "/sections"
 	DecisionsDir = Dir + "/decisions"
+	NotesDir     = Dir + "/notes"
+	IgnoreFile   = Dir + "/.gitignore"
 	RulesDir     = Dir + "/rules"
 	DockDir      = Dir + "/dock"
 	LocalDir     = Dir + "/local"
@@ -31,6 +33,9 @@ func ClosesDir(slug string) string { return SectionsDir + "/" + slug + "/closes"
 
 // DecisionFile returns the path of a decision.
 func DecisionFile(slug string) string { return DecisionsDir + "/" + slug + ".md" }
+
+// NoteFile returns the path of a note.
+func NoteFile(slug string) string { return NotesDir + "/" + slug + ".md" }
 
 // RuleFile returns the path of a rule.
 func RuleFile(slug string) string { return RulesDir + "/" + slug + ".md" }
@@ -76,11 +81,12 @@ const (
 	CardRole
 	CloseRole
 	DecisionRole
+	NoteRole
 	RuleRole
 	SkillRole
 )
 
-// RoleOf also returns the slug of the section, decision, rule or capability
+// RoleOf also returns the slug of the section, decision, note, rule or capability
 // that the file belongs to.
 func RoleOf(name string) (Role, string) {
 	switch name {
@@ -114,6 +120,8 @@ func RoleOf(name string) (Role, string) {
 	case path.Ext(base) != ".md":
 	case folder == DecisionsDir+"/":
 		return DecisionRole, strings.TrimSuffix(base, ".md")
+	case folder == NotesDir+"/":
+		return NoteRole, strings.TrimSuffix(base, ".md")
 	case folder == RulesDir+"/":
 		return RuleRole, strings.TrimSuffix(base, ".md")
 	}

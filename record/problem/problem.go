@@ -9,6 +9,7 @@ import (
 
 // A Problem is a fault of the tree, not of Coldstart: it means exit 1.
 type Problem struct {
+	Kind    string `json:"kind,omitempty"` // which condition of a close it breaks; empty for a fault of the record
 	Path    string `json:"subject"`
 	Line    int    `json:"line"` // 0 when the fault is the whole file's
 	Message string `json:"message"`

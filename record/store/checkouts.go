@@ -1,7 +1,10 @@
 package store
 
 import (
+	"context"
 	"path/filepath"
+
+	"github.com/gofrs/flock"
 
 	"github.com/coldstart/coldstart/record/git"
 )
@@ -38,6 +41,21 @@ func (r *Root) Branch() string {
 		return dirs.Branch()
 	}
 	return ""
+}
+
+// Claiming runs claim while no other worktree of the repository does.
+func (r *Root) Claiming(ctx context.Context, claim func() error) error {
+	dirs, ok := r.GitDirs()
+	folder := filepath.Join(dirs.Common, "coldstart")
+	if !ok || len(dirs.OtherWorktrees()) == 0 || makeWritable(folder) != nil {
+		return claim()
+	}
+	lock := flock.New(filepath.Join(folder, "claims.lock"), flock.SetPermissions(0o666))
+	if _, err := lock.TryLockContext(ctx, lockRetryWait); err != nil {
+		return failure("lock", lock.Path(), err)
+	}
+	defer lock.Unlock() //nolint:errcheck // it ends with the process at the latest
+	return claim()
 }
 
 // OtherCheckouts returns this root's folder in each other worktree of the

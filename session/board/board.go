@@ -2,33 +2,26 @@
 package board
 
 import (
-	"cmp"
 	"context"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
-	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session/history"
+	"github.com/coldstart/coldstart/session/pointer"
+	"github.com/coldstart/coldstart/session/queue"
 )
 
-// A Column is where an unfinished section stands on the board.
-type Column string
+// A Column is where an unfinished section stands on the board: Active, or else its state in the queue.
+type Column = queue.State
 
-// The columns. A section is in the first that applies.
-const (
-	ActiveColumn  Column = "active"  // the pointer names it
-	TakenColumn   Column = "taken"   // another worktree is at work on it
-	BlockedColumn Column = "blocked" // its last handoff has blockers
-	StubColumn    Column = "stub"    // it is not planned far enough to build
-	WaitingColumn Column = "waiting" // it needs unfinished sections
-	ReadyColumn   Column = "ready"
-)
+// Active is the column of the section that the pointer is at.
+const Active Column = "active"
 
 // A View is the record at a glance.
 type View struct {
@@ -53,7 +46,7 @@ type Section struct {
 	Waits    []string `json:"waits"`
 	Blockers []string `json:"blockers"`
 	Lacks    []string `json:"lacks"`
-	TakenBy  []string `json:"taken_by"` // the top folders of other worktrees
+	TakenBy  []string `json:"taken_by"` // the top folders of other worktrees, and the names of branches
 }
 
 // A FinishedCount counts finished sections, each once.
@@ -63,113 +56,83 @@ type FinishedCount struct {
 	Dropped  int `json:"dropped"`  // every session was dropped
 }
 
-// Read reads every section, and the state of the other worktrees. It writes
-// nothing. With readyOnly it lists only the sections that can be started now.
+// Read reads every section, and what other worktrees and branches have begun. It
+// writes nothing. With readyOnly it lists only the sections that can be started now.
 func Read(ctx context.Context, root *store.Root, readyOnly bool) (View, error) {
-	sifted, err := record.Sift(ctx, root, func(name string, _ func() ([]byte, error)) bool {
-		return name == layout.PointerFile || strings.HasPrefix(name, layout.SectionsDir+"/")
-	})
+	tree, err := record.LoadSections(ctx, root)
 	if err != nil {
 		return View{}, err
 	}
-	tree := sifted.Tree
-	view := View{Sections: []Section{}, Malformed: boardProblems(tree), Notes: []string{}}
-	taken, err := history.TakenElsewhere(ctx, tree)
-	if ctx.Err() != nil {
-		return View{}, ctx.Err()
-	} else if err != nil {
-		view.Notes = append(view.Notes, "other worktrees were not checked: "+err.Error())
+	here, q, err := pointer.LocateIn(ctx, tree)
+	if err != nil {
+		return View{}, err
 	}
-	waitedFor := make(map[string]int)
-	for _, card := range tree.Cards {
-		switch {
-		case len(card.Problems) > 0:
-		case card.Finished():
-			view.Finished.add(tree, card)
-		default:
-			section := boardSection(tree, card, taken[card.Slug])
-			for _, slug := range section.Waits {
-				waitedFor[slug]++
-			}
-			if !readyOnly || section.obstacle() == ReadyColumn {
-				view.Sections = append(view.Sections, section)
-			}
+	view := View{Sections: []Section{}, Malformed: lists.OrEmpty(problem.From(here.Fault)), Notes: notes(q)}
+	view.Malformed = view.Malformed[:min(len(view.Malformed), 1)]
+	for _, plan := range tree.Cards {
+		section := history.In(tree, plan.Slug)
+		if section.Finished() {
+			view.Finished.add(section)
+		}
+		view.noteFaults(plan.Problems, section.Malformed, section.Unlinked)
+	}
+	for _, item := range q.Items {
+		if !readyOnly || item.State() == queue.Ready {
+			view.Sections = append(view.Sections, describe(item, item.Section.Slug == here.Slug()))
 		}
 	}
-	for i := range view.Sections {
-		view.Sections[i].Unblocks = waitedFor[view.Sections[i].Slug]
-	}
-	slices.SortStableFunc(view.Sections, morePressing)
+	columns := []Column{Active, queue.Taken, queue.Ready, queue.Blocked, queue.Waiting, queue.Stub}
+	slices.SortStableFunc(view.Sections, func(a, b Section) int {
+		return slices.Index(columns, a.Column) - slices.Index(columns, b.Column)
+	})
 	return view, nil
 }
 
-func boardSection(tree *record.Tree, plan *card.Card, takenBy []string) Section {
-	handoff := handoffOf(tree, plan)
-	next := cmp.Or(history.OpenSessionOf(plan, handoff), plan.Session(0))
-	section := Section{
-		Slug: plan.Slug, Title: plan.Title, Path: plan.Path, Sessions: len(plan.Sessions),
-		Waits: lists.OrEmpty(tree.Waits(plan)), Blockers: lists.OrEmpty(handoff.Blockers), Lacks: lists.OrEmpty(plan.Lacks()), TakenBy: lists.OrEmpty(takenBy),
+func notes(q *queue.Queue) []string {
+	notes := []string{}
+	for _, slug := range slices.Sorted(maps.Keys(q.Elsewhere)) {
+		notes = append(notes, slug+" is not planned here, and is begun in "+phrase.List(q.Elsewhere[slug], 2))
 	}
-	if next != nil {
-		section.Session, section.Goal, section.Lacks = next.Number, next.Goal, lists.OrEmpty(next.Lacks())
+	if q.Unchecked != nil {
+		notes = append(notes, "other branches were not checked: "+q.Unchecked.Error())
 	}
-	for _, session := range plan.Sessions {
-		switch session.Status {
-		case card.StatusOpen:
-			section.Ticked, section.Steps = section.Ticked+session.Ticked(), section.Steps+len(session.Steps)
-		case card.StatusDone:
-			section.Ticked, section.Steps = section.Ticked+len(session.Steps), section.Steps+len(session.Steps)
-		case card.StatusDropped:
+	return notes
+}
+
+// noteFaults keeps the first problem of each file.
+func (v *View) noteFaults(faults ...problem.List) {
+	for _, fault := range slices.Concat(faults...) {
+		if !slices.ContainsFunc(v.Malformed, func(known problem.Problem) bool { return known.Path == fault.Path }) {
+			v.Malformed = append(v.Malformed, fault)
 		}
 	}
-	if section.Column = section.obstacle(); plan.Slug == tree.Pointer.Section {
-		section.Column = ActiveColumn
+}
+
+func describe(item *queue.Item, active bool) Section {
+	plan := item.Section
+	section := Section{
+		Slug: plan.Slug, Title: plan.Title, Path: plan.Path, Column: item.State(), Sessions: len(plan.Sessions),
+		Unblocks: item.Unblocks, Waits: lists.OrEmpty(item.Waits), Blockers: lists.OrEmpty(item.Handoff.Blockers),
+		Lacks: lists.OrEmpty(history.Lacks(item.Session)), TakenBy: lists.OrEmpty(item.TakenBy),
+	}
+	if active {
+		section.Column = Active
+	}
+	if item.Session != nil {
+		section.Session, section.Goal = item.Session.Number, item.Session.Goal
+	}
+	for _, session := range plan.Sessions {
+		if plan.IsOpen(session) {
+			section.Ticked, section.Steps = section.Ticked+session.Ticked(), section.Steps+len(session.Steps)
+		} else if session.Status == card.StatusDone {
+			section.Ticked, section.Steps = section.Ticked+len(session.Steps), section.Steps+len(session.Steps)
+		}
 	}
 	return section
 }
 
-// obstacle returns the column that the section would have if it were not active.
-func (s *Section) obstacle() Column {
-	switch {
-	case len(s.TakenBy) > 0:
-		return TakenColumn
-	case len(s.Blockers) > 0:
-		return BlockedColumn
-	case len(s.Lacks) > 0:
-		return StubColumn
-	case len(s.Waits) > 0:
-		return WaitingColumn
-	}
-	return ReadyColumn
-}
-
-// morePressing orders the columns for reading and, within one, puts first the
-// work that is begun, then the work that most sections wait for.
-func morePressing(a, b Section) int {
-	columns := []Column{ActiveColumn, TakenColumn, ReadyColumn, BlockedColumn, WaitingColumn, StubColumn}
-	return cmp.Or(
-		slices.Index(columns, a.Column)-slices.Index(columns, b.Column),
-		min(b.Ticked, 1)-min(a.Ticked, 1),
-		b.Unblocks-a.Unblocks,
-	)
-}
-
-// handoffOf returns where a card's work stands, as start would take it up: at the
-// pointer if it is active, and otherwise at its last handoff to an open session.
-func handoffOf(tree *record.Tree, card *card.Card) record.Handoff {
-	if card.Slug == tree.Pointer.Section {
-		return tree.Pointer.Handoff
-	}
-	for _, entry := range slices.Backward(tree.ClosesOf(card.Slug)) {
-		if len(entry.Problems) == 0 && history.OpenSessionOf(card, entry.Handoff) != nil {
-			return entry.Handoff
-		}
-	}
-	return record.Handoff{}
-}
-
-func (c *FinishedCount) add(tree *record.Tree, card *card.Card) {
-	switch history.FinishedAs(tree, card) {
+func (c *FinishedCount) add(section *history.Section) {
+	switch section.Outcome() {
 	case record.Imported:
 		c.Imported++
 	case record.Dropped:
@@ -177,27 +140,4 @@ func (c *FinishedCount) add(tree *record.Tree, card *card.Card) {
 	default:
 		c.Done++
 	}
-}
-
-func boardProblems(tree *record.Tree) []problem.Problem {
-	problems := []problem.Problem{}
-	note := func(source problem.Source) {
-		if len(source.Problems) > 0 {
-			problems = append(problems, source.Problems[0])
-		}
-	}
-	note(tree.Pointer.Source)
-	if slug := tree.Pointer.Section; slug != "" && tree.Card(slug) == nil {
-		problems = append(problems, problem.Problem{
-			Path: layout.PointerFile, Line: tree.Pointer.Line("section"),
-			Message: "there is no section " + phrase.Quote(slug), Fix: "name one that exists, or delete the line",
-		})
-	}
-	for _, card := range tree.Cards {
-		note(card.Source)
-	}
-	for _, entry := range tree.Closes {
-		note(entry.Source)
-	}
-	return problems
 }

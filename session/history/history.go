@@ -1,28 +1,256 @@
-// Package history turns a section's records into its state.
+// Package history turns a section's close records into its state. It is the only
+// code that says what they add up to, and it reads no clock.
+//
+// Each record is about one session, and names as its parents the records of that
+// session which it replaces. Those that nothing replaces are the session's heads.
+// There is one, until a merge brings a second; the next record replaces both.
 package history
 
 import (
+	"maps"
+	"slices"
+	"time"
+
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/store"
 )
 
-// OpenSessionOf returns the session of a card that a handoff leads to, if it is still open.
-func OpenSessionOf(plan *card.Card, handoff record.Handoff) *card.Session {
-	if session := plan.Session(handoff.Session); handoff.Section == plan.Slug && session != nil && session.Status == card.StatusOpen {
-		return session
+// A Section is a card, and what its records say of each session.
+type Section struct {
+	*card.Card
+	Records []*record.Close // those that can be read, in order of name
+
+	Malformed problem.List // the records that cannot be read
+	Unlinked  problem.List // heads with an unknown parent, or in a cycle of parents
+
+	heads map[*card.Session][]*record.Close // newest name first; under nil while the card has no open session
+}
+
+// Read reads one section. A missing card gives fs.ErrNotExist. A malformed card
+// gives its problems, and a section with no sessions, so that it can still be paused.
+func Read(root *store.Root, slug string) (*Section, error) {
+	plan, cardErr := card.Read(root, slug)
+	if problems := problem.From(cardErr); problems != nil {
+		plan = &card.Card{Source: problem.Source{Path: layout.CardFile(slug), Problems: problems}, Slug: slug}
+	} else if cardErr != nil {
+		return nil, cardErr
+	}
+	records, err := record.ReadCloses(root, slug)
+	if err != nil {
+		return nil, err
+	}
+	return Of(plan, records), cardErr
+}
+
+// In returns a section of a loaded tree, or nil if it has none of that name.
+func In(tree *record.Tree, slug string) *Section {
+	if plan := tree.Card(slug); plan != nil {
+		return Of(plan, tree.ClosesOf(slug))
 	}
 	return nil
 }
 
-// FinishedAs sums up a finished card as Done, Imported or Dropped.
-func FinishedAs(tree *record.Tree, plan *card.Card) record.Outcome {
+// Of works out a section's state from its card and its records, which are in order of name.
+func Of(plan *card.Card, records []*record.Close) *Section {
+	s := &Section{Card: plan}
+	for _, entry := range records {
+		if len(entry.Problems) > 0 {
+			s.Malformed = append(s.Malformed, entry.Problems...)
+		} else {
+			s.Records = append(s.Records, entry)
+		}
+	}
+	if len(s.Records) == 0 {
+		return s
+	}
+	s.heads = make(map[*card.Session][]*record.Close)
+	var strays []*record.Close
+	for _, head := range s.findHeads(records) {
+		if session := s.SessionOf(head); session != nil {
+			s.heads[session] = append(s.heads[session], head)
+		} else if !head.Outcome.Ends() {
+			strays = append(strays, head)
+		}
+	}
+	// A handoff is never lost: if its session is gone, it goes to the next one.
+	if len(strays) > 0 {
+		first := s.FirstOpen()
+		s.heads[first] = append(s.heads[first], strays...)
+	}
+	return s
+}
+
+// With returns the section as it is once a record is added.
+func (s *Section) With(entry *record.Close) *Section {
+	after := Of(s.Card, append(slices.Clone(s.Records), entry))
+	after.Malformed = s.Malformed
+	return after
+}
+
+// SessionOf returns the session that a record is about, under its present number. It is nil if that is gone.
+func (s *Section) SessionOf(entry *record.Close) *card.Session {
+	return s.Find(entry.Key, entry.Session)
+}
+
+// Heads returns the records of a session that no other replaces.
+func (s *Section) Heads(session *card.Session) []*record.Close { return s.heads[session] }
+
+// Ending returns the record that a done or dropped session rests on. It is nil if
+// there is none, or if the session was taken up again after it.
+func (s *Section) Ending(session *card.Session) *record.Close {
+	for _, head := range s.heads[session] {
+		if head.Outcome.Ends() && StatusAfter(head.Outcome) == session.Status {
+			return head
+		}
+	}
+	return nil
+}
+
+// StatusAfter returns the status that an ending gives its session.
+func StatusAfter(outcome record.Outcome) card.Status {
+	if outcome == record.Dropped {
+		return card.StatusDropped
+	}
+	return card.StatusDone
+}
+
+// IsOpen reports whether a session is still to be done. One that says done with no record to show for it is.
+func (s *Section) IsOpen(session *card.Session) bool {
+	return session.Status == card.StatusOpen || session.Status == card.StatusDone && s.Ending(session) == nil
+}
+
+// IsLive reports whether the record at a path is a head of a session that is still open.
+func (s *Section) IsLive(path string) bool {
+	for session, heads := range s.heads {
+		if slices.ContainsFunc(heads, func(head *record.Close) bool { return head.Path == path }) {
+			return session == nil && !s.Finished() || session != nil && s.IsOpen(session)
+		}
+	}
+	return false
+}
+
+// FirstOpen returns the first session that is still to be done, or nil.
+func (s *Section) FirstOpen() *card.Session {
+	if i := slices.IndexFunc(s.Sessions, s.IsOpen); i >= 0 {
+		return s.Sessions[i]
+	}
+	return nil
+}
+
+// Current returns the session to take up: one that was paused where it now stands,
+// or else the first open one. It may be nil.
+func (s *Section) Current() *card.Session {
+	for _, session := range s.Sessions {
+		if pause := s.LastPause(session); pause != nil && pause.Session == session.Number && s.IsOpen(session) {
+			return session
+		}
+	}
+	return s.FirstOpen()
+}
+
+// LastPause returns a pause among the heads of a session, or nil.
+func (s *Section) LastPause(session *card.Session) *record.Close {
+	for _, head := range s.heads[session] {
+		if head.Outcome == record.Paused {
+			return head
+		}
+	}
+	return nil
+}
+
+// Finished reports whether the card has sessions, and none is open.
+func (s *Section) Finished() bool {
+	return len(s.Problems) == 0 && len(s.Sessions) > 0 && s.FirstOpen() == nil
+}
+
+// Lacks names what a session, which is nil for a card that has none, needs before it can be built.
+func Lacks(session *card.Session) []string {
+	if session == nil {
+		return []string{"a session"}
+	}
+	return session.Lacks()
+}
+
+// Outcome sums up a finished section as Done, Imported or Dropped.
+func (s *Section) Outcome() record.Outcome {
 	outcome := record.Dropped
-	for _, session := range plan.Sessions {
-		if tree.DoneByImport(plan, session) {
+	for _, session := range s.Sessions {
+		if ending := s.Ending(session); ending != nil && ending.Outcome == record.Imported {
 			return record.Imported
 		} else if session.Status == card.StatusDone {
 			outcome = record.Done
 		}
 	}
 	return outcome
+}
+
+// Waits returns the sections that this one needs, and that are not finished. Lookup gives nil for an unknown one.
+func (s *Section) Waits(lookup func(slug string) *Section) []string {
+	var waits []string
+	for _, slug := range s.Needs {
+		if needed := lookup(slug); needed == nil || !needed.Finished() {
+			waits = append(waits, slug)
+		}
+	}
+	return waits
+}
+
+// WaitsIn is Waits among the sections of a loaded tree.
+func (s *Section) WaitsIn(tree *record.Tree) []string {
+	return s.Waits(func(slug string) *Section { return In(tree, slug) })
+}
+
+// NewRecord begins the record that follows a session's heads. The session is nil for a card that has none.
+func (s *Section) NewRecord(outcome record.Outcome, session *card.Session, branch string) *record.Close {
+	entry := &record.Close{Outcome: outcome, Section: s.Slug, At: time.Now(), Branch: branch}
+	for _, head := range s.heads[session] {
+		entry.Parents = append(entry.Parents, head.Name())
+	}
+	if session == nil {
+		return entry
+	}
+	entry.Session, entry.Key = session.Number, session.Key()
+	if outcome.Ends() {
+		entry.Terms, entry.Steps, entry.Checks = session.Terms().Digest(), len(session.Steps), len(session.Checks)
+	}
+	return entry
+}
+
+// Repeats returns the head that a new record would only say again, or nil. A verb
+// that was killed after writing its record finds that one when it is run again.
+func (s *Section) Repeats(entry *record.Close) *record.Close {
+	heads := s.heads[s.SessionOf(entry)]
+	if len(heads) != 1 || len(s.Unlinked) > 0 {
+		return nil
+	}
+	head := heads[0]
+	if head.Outcome == entry.Outcome && head.Key == entry.Key && head.Branch == entry.Branch && head.Terms == entry.Terms &&
+		head.Handoff.SameWords(entry.Handoff) && maps.Equal(head.Changed, entry.Changed) && maps.Equal(head.Seen, entry.Seen) &&
+		head.Proof == entry.Proof && slices.Equal(head.Exceptions, entry.Exceptions) && (head.Start == nil) == (entry.Start == nil) {
+		return head
+	}
+	return nil
+}
+
+// Unseen names what a finished session asks for now, and its ending never saw: a
+// merge or an edit can add to a block after its close. Words may be mended; a command may not.
+func Unseen(session *card.Session, ending *record.Close) []string {
+	var unseen []string
+	counted := ending.Format > 1 && ending.Terms != ""
+	for i, step := range session.Steps {
+		if !step.Done && ending.Outcome == record.Done || counted && i >= ending.Steps {
+			unseen = append(unseen, "the step "+phrase.Quote(step.Text))
+		}
+	}
+	for i, check := range session.Checks {
+		ran := slices.ContainsFunc(ending.Commands, func(command record.CommandResult) bool { return command.Run == check.Text })
+		if !ran && (check.Kind == card.CommandCheck && ending.Outcome == record.Done || counted && i >= ending.Checks) {
+			unseen = append(unseen, "the check "+phrase.Quote(check.Text))
+		}
+	}
+	return unseen
 }

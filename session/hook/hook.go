@@ -2,6 +2,7 @@
 package hook
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -93,12 +94,16 @@ func paragraphs(texts ...string) string {
 // orientation is what look prints, and what else the agent would trip over.
 func (h hook) orientation() string {
 	lines := []string{"Coldstart says where the planned work stands. Take it up only if the user asks."}
-	announcement, err := session.Look(h.root)
+	announcement, err := session.Look(context.Background(), h.root)
 	if err == nil {
 		lines = append(lines, announcement.Lines(h.spell)...)
 	}
 	if h.mode().planning {
 		lines = append(lines, "Mode: planning, so only "+layout.Dir+"/ may be written.")
+	}
+
+	if session.LeftUnpaused(h.root) {
+		lines = append(lines, "This session was left with edits and no pause, so Next may be behind: see `git status` first.")
 	}
 
 	failures := []error{err, h.configErr}

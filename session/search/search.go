@@ -193,12 +193,12 @@ const (
 const malformedStatus = "malformed"
 
 func cardStanding(tree *record.Tree, plan *card.Card) (status string, standing float64) {
-	switch {
+	switch section := history.In(tree, plan.Slug); {
 	case len(plan.Problems) > 0:
 		return malformedStatus, liveStanding
-	case plan.Finished():
-		return string(history.FinishedAs(tree, plan)), finishedStanding
-	case len(plan.Lacks()) > 0:
+	case section.Finished():
+		return string(section.Outcome()), finishedStanding
+	case len(history.Lacks(section.Current())) > 0:
 		return "stub", liveStanding
 	}
 	return string(card.StatusOpen), liveStanding

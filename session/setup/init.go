@@ -16,14 +16,16 @@ import (
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/lists"
+	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
 )
 
 // InitOptions are init's flags.
 type InitOptions struct {
-	Hosts  []string // nil keeps a record's hosts, or detects those of a project without one
-	DryRun bool
+	Hosts   []string // nil keeps a record's hosts, or detects those of a project without one
+	DryRun  bool
+	Upgrade bool
 }
 
 // Initialized says what init did, or would do.
@@ -32,6 +34,10 @@ type Initialized struct {
 	Root     string   `json:"root"`
 	Created  bool     `json:"created"`  // there was no record before
 	Undocked []string `json:"undocked"` // default capabilities whose names the user's own already have
+
+	Upgraded  bool     `json:"upgraded"`            // it moved to the present format
+	Untracked []string `json:"untracked,omitempty"` // taken out of git's index
+	Outdated  bool     `json:"outdated"`            // it is still of an earlier format
 }
 
 // Init makes a mount, or restores the files that a record cannot do without,
@@ -41,6 +47,9 @@ func Init(ctx context.Context, root *store.Root, options InitOptions) (Initializ
 	result := Initialized{Rewired: newRewired(options.DryRun), Root: root.Dir, Undocked: []string{}}
 	if info, err := root.Stat(layout.Dir); err == nil && !info.IsDir() {
 		return result, problem.Refuse(layout.Dir, 0, "this is a file, where the record's folder belongs", "move it away")
+	}
+	if err := refuseTracked(ctx, root); err != nil {
+		return result, err
 	}
 	err := change(ctx, root, options.DryRun, func(w *store.Writer) error {
 		config, err := record.ReadConfig(root)
@@ -67,6 +76,13 @@ func Init(ctx context.Context, root *store.Root, options InitOptions) (Initializ
 			}
 		}
 
+		if hasConfig && options.Upgrade {
+			if err := result.upgrade(ctx, root, w); err != nil {
+				return err
+			}
+		}
+		result.Outdated = hasConfig && config.Format < record.Format && !options.Upgrade
+
 		if w == nil && !hasConfig {
 			return result.foresee(root, authored)
 		}
@@ -80,6 +96,24 @@ func Init(ctx context.Context, root *store.Root, options InitOptions) (Initializ
 		return result.rewire(w, tree, projections.Maps(tree)...)
 	})
 	return result, err
+}
+
+// refuseTracked keeps init from writing fresh files over those that git tracks and
+// this checkout lacks, as a sparse one does: the next commit would replace the team's.
+func refuseTracked(ctx context.Context, root *store.Root) error {
+	absent := slices.DeleteFunc([]string{layout.ConfigFile, layout.RegistryFile, layout.CoreFile, layout.PointerFile},
+		func(name string) bool { return !isAbsent(root, name) })
+	repo, ok := root.Git()
+	if !ok {
+		return nil
+	}
+	tracked, err := repo.Tracked(ctx, absent...)
+	if len(tracked) == 0 {
+		return err
+	}
+	return problem.Refuse(tracked[0], 0, "git tracks this file, and the checkout lacks it",
+		"bring it back with `git restore "+phrase.ShellWord(tracked[0])+"` or, in a sparse checkout, "+
+			"`git sparse-checkout add "+layout.Dir+"`; to start afresh, `git rm` it first")
 }
 
 // isHome reports whether the hosts' folders here hold the user's settings for every project.
@@ -96,15 +130,15 @@ func isAbsent(root *store.Root, name string) bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-// missingFiles returns what to add of a fresh mount. Rules and capabilities come
-// only with a new record, so that one which the user removed stays removed.
+// missingFiles returns what to add of a fresh mount. Rules, capabilities and the
+// list of ignored files come only with a new record, so that one which the user removed stays removed.
 func (r *Initialized) missingFiles(root *store.Root) []store.Change {
 	var files []store.Change
 	// Backwards, the config comes last: an init that is cut short starts afresh.
 	for _, file := range slices.Backward(projections.Mount(r.Hosts)) {
 		folder := path.Dir(file.Path)
 		switch name := path.Base(folder); {
-		case !isAbsent(root, file.Path), folder != layout.Dir && !r.Created:
+		case !isAbsent(root, file.Path), !r.Created && (folder != layout.Dir || file.Path == layout.IgnoreFile):
 		case file.Path == layout.SkillFile(name) && r.isTaken(root, name):
 			r.Undocked = append(r.Undocked, name)
 		default:

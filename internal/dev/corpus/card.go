@@ -57,11 +57,11 @@ func (g *generator) session(number int, done bool) string {
 func (g *generator) close(slug string, number int, at time.Time) {
 	changed := map[string]string{}
 	for range 1 + g.IntN(4) {
-		changed[g.folder()+"/"+g.noun()+".go"] = store.Digest([]byte(g.sentence()))
+		changed[g.folder()+"/"+g.noun()+".go"] = ".." + store.Digest([]byte(g.sentence()))[:12]
 	}
 	entry := record.Close{
 		Source:  problem.Source{Path: layout.ClosesDir(slug) + at.Format("/20060102T1504Z-0000.json")},
-		Outcome: record.Done, Section: slug, Session: number, At: at, Changed: changed,
+		Outcome: record.Done, Section: slug, Session: number, At: at, Work: record.Work{Changed: changed},
 		Evidence: record.Evidence{
 			Commands: []record.CommandResult{{Run: check, Millis: g.Int64N(9000)}},
 			Receipt:  &record.ReceiptSummary{Runner: "devel", Tree: fmt.Sprintf("%07x", g.IntN(1<<28))},

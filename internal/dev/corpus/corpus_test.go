@@ -60,7 +60,7 @@ func TestWrite_PassesStrictVerificationAndResumes(t *testing.T) {
 		if receipt := checks.Verify(t.Context(), root.Dir, classes.Roster, checks.Options{Strict: true}); receipt.Exit != 0 {
 			t.Errorf("%d documents: %+v", documents, receipt)
 		}
-		if announcement, err := session.Look(root); err != nil || announcement.State != session.Resumable {
+		if announcement, err := session.Look(t.Context(), root); err != nil || announcement.State != session.Resumable {
 			t.Errorf("%d documents: look says %+v, %v", documents, announcement, err)
 		}
 	}

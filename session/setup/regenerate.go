@@ -1,4 +1,4 @@
-package session
+package setup
 
 import (
 	"context"
@@ -36,7 +36,7 @@ func Regenerate(ctx context.Context, root *store.Root, catalogue projections.Cat
 			return err
 		}
 		config = tree.Config
-		failures = append(failures, result.resolvePointer(w, tree))
+		failures = append(failures, result.rebuildPointer(w, tree))
 		orphans, orphansErr := projections.Orphans(tree)
 		hostFiles, hostsErr := projections.Hosts(tree)
 		wanted := slices.Concat(projections.Maps(tree), hostFiles, orphans)

@@ -1,0 +1,119 @@
+package pointer
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/session/history"
+)
+
+// At returns the position at a session of any section. Words in the pointer that
+// have no section to be filed with come along.
+func (p *Position) At(section *history.Section, session *card.Session) *Position {
+	at := &Position{
+		Root: p.Root, Branch: p.Branch, Mode: p.Mode, Chosen: true, file: p.file, shelved: p.shelved,
+		Section: section, Session: session, Handoff: section.Handoff(session), Fault: section.Problems.Err(),
+	}
+	switch {
+	case p.Section == nil:
+		at.Handoff = join(at.Handoff, p.Handoff)
+	case p.SameSession(at):
+		at.Handoff = p.Handoff
+	}
+	return at
+}
+
+// SameSession reports whether two positions are at the same session of the same section.
+func (p *Position) SameSession(other *Position) bool {
+	return p.Slug() == other.Slug() && p.Handoff.Session == other.Handoff.Session
+}
+
+// Add puts a next action after any that is there.
+func (p *Position) Add(next string) { p.Handoff = join(p.Handoff, record.Handoff{Next: next}) }
+
+// Unsaved reports whether the pointer holds words for its section that no record does.
+func (p *Position) Unsaved() bool {
+	return p.Section != nil && !history.For(p.Session, p.Handoff).SameWords(p.Section.Handoff(p.Session))
+}
+
+// Source returns the file that holds the handoff.
+func (p *Position) Source() string {
+	if p.Section != nil && !p.Unsaved() && len(p.Section.Heads(p.Session)) == 1 {
+		return p.Section.Heads(p.Session)[0].Path
+	} else if p.Section != nil && !p.Unsaved() {
+		return layout.ClosesDir(p.Slug())
+	}
+	return layout.PointerFile
+}
+
+// Lags reports whether the file is at a record's section, and was written before that record.
+func (p *Position) Lags(entry *record.Close) bool {
+	return p.file.Section == entry.Section && !slices.Contains(p.file.LastClose, entry.Path)
+}
+
+// Saved reports whether the file already holds the position, as this checkout's on this branch.
+func (p *Position) Saved() bool {
+	header := p.asHeader(p.file.Checkout)
+	return p.file.WrittenIn(p.Root) && header.Branch == p.file.Branch && header.Mode == p.file.Mode &&
+		header.Section == p.file.Section && header.Session == p.file.Session &&
+		slices.Equal(header.LastClose, p.file.LastClose)
+}
+
+func (p *Position) asHeader(checkout string) record.Header {
+	header := record.Header{Handoff: p.Handoff, Mode: p.Mode, Branch: cmp.Or(p.Branch, p.file.Branch), Checkout: checkout}
+	switch {
+	case p.Section == nil:
+	case len(p.Section.Problems) > 0 && p.file.Section == p.Slug():
+		header.LastClose = p.file.LastClose // which records are its session's cannot be told
+	default:
+		header.LastClose = pathsOf(p.Section.Heads(p.Session))
+	}
+	return header
+}
+
+// Preview returns the pointer's file as it would be at this position, and writes nothing.
+func (p *Position) Preview() (store.Change, error) { return p.file.Edit(p.asHeader("")) }
+
+// File returns the change that saves the position. First it gives the checkout an
+// id if it has none, and puts another branch's place aside.
+func (p *Position) File(w store.Writer) (store.Change, error) {
+	id, err := w.ReadPrivate(record.CheckoutFile)
+	if err != nil {
+		id = []byte("c" + layout.RandomWord(7))
+		err = w.WritePrivate(record.CheckoutFile, id)
+	}
+	if err == nil && p.shelved != nil {
+		content, _ := json.Marshal(p.shelved) // plain data always encodes
+		err = w.WritePrivate(shelf(p.shelved.Branch), content)
+	}
+	if err != nil {
+		return store.Change{}, err
+	}
+	p.unclaimed = false
+	return p.file.Edit(p.asHeader(string(id)))
+}
+
+// Tidy forgets this branch's shelved place, once the file holds a newer one.
+func (p *Position) Tidy() {
+	if p.Branch != p.file.Branch {
+		p.Root.RemovePrivate(shelf(p.Branch))
+	}
+}
+
+// shelf returns the private file that keeps a branch's header while another branch is checked out.
+func shelf(branch string) string { return "branches/" + store.Digest([]byte(branch)) + ".json" }
+
+func unshelve(root *store.Root, branch string) (header record.Header, found bool) {
+	content, err := root.ReadPrivate(shelf(branch))
+	if err != nil || json.Unmarshal(content, &header) != nil {
+		return header, false
+	}
+	// The name may have been given to a new branch since.
+	_, err = root.Stat(layout.CardFile(header.Section))
+	return header, header.Section == "" || err == nil
+}

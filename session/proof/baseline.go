@@ -1,0 +1,192 @@
+package proof
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"time"
+
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/session/history"
+)
+
+// A Subject is the session that is being started, paused or judged.
+type Subject struct {
+	Root    *store.Root
+	Config  record.Config
+	Section *history.Section
+	Session *card.Session
+}
+
+// A Baseline is what a session is judged against. It is private to its checkout,
+// and its paths are from git's top level.
+type Baseline struct {
+	Section string    `json:"section"`
+	Session int       `json:"session"`
+	Key     card.Key  `json:"key"`
+	Started time.Time `json:"started"`
+
+	Terms     Terms `json:"terms"`
+	Replanned Terms `json:"replanned,omitempty"` // what was weakened between the planning and the start
+
+	// Tree is the checkout without the session's own changes, as of the commit Head.
+	// At each pause and start it takes in what others have changed.
+	Tree       string `json:"tree,omitempty"`
+	Head       string `json:"head,omitempty"`
+	Unchecked  string `json:"unchecked,omitempty"`  // why there is no Tree
+	Unprovable string `json:"unprovable,omitempty"` // why Tree names the changed files, but cannot undo them
+
+	Excludes   string            `json:"excludes,omitempty"`   // what git was told to ignore, outside the checkout
+	Untracked  []string          `json:"untracked,omitempty"`  // files that were there at the start; no record may name them
+	Nested     map[string]string `json:"nested,omitempty"`     // fingerprints of the dirty files in submodules
+	Byproducts []string          `json:"byproducts,omitempty"` // untracked files that the checks wrote
+
+	Paused    bool              `json:"paused,omitempty"`
+	Dropped   bool              `json:"dropped,omitempty"`
+	Own       []string          `json:"own,omitempty"`       // the session's changes at its last pause
+	Meanwhile map[string]string `json:"meanwhile,omitempty"` // the ids of files in Changes that changed during a pause
+
+	file string // where it was read from
+}
+
+const baselinesDir = "baselines"
+
+func baselineFile(s Subject) string {
+	return fmt.Sprintf("%s/%s.%d.json", baselinesDir, s.Section.Slug, s.Session.Number)
+}
+
+func readBaseline(root *store.Root, file string) (*Baseline, error) {
+	content, err := root.ReadPrivate(file)
+	if err != nil {
+		return nil, err
+	}
+	b := &Baseline{file: file}
+	if err := json.Unmarshal(content, b); err != nil {
+		return nil, fmt.Errorf("the baseline %s in git's folder is damaged: %w; delete it, and run `coldstart start --from REF`", file, err)
+	}
+	return b, nil
+}
+
+// saved returns the session's baseline in this checkout, or nil. A new name for
+// the section, or a new number for the session, does not shake it off.
+func saved(s Subject) (*Baseline, error) {
+	if b, err := readBaseline(s.Root, baselineFile(s)); err == nil && b.isOf(s) {
+		return b, nil
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	for _, file := range s.Root.ListPrivate(baselinesDir) {
+		if b, err := readBaseline(s.Root, file); err == nil && b.isOf(s) {
+			return b, nil
+		}
+	}
+	return nil, nil
+}
+
+func (b *Baseline) isOf(s Subject) bool {
+	if s.Section.Find(b.Key, b.Session) != s.Session {
+		return false
+	} else if b.Section == s.Section.Slug {
+		return true
+	}
+	// The session has moved here if it is like this one, and its old card no longer has it.
+	old, err := card.Read(s.Root, b.Section)
+	gone := errors.Is(err, fs.ErrNotExist)
+	if err == nil {
+		there := old.Find(b.Key, 0)
+		gone = there == nil && b.Key.Likeness(s.Session.Key()) == 2
+	}
+	return gone && b.Key.Likeness(s.Session.Key()) > 0
+}
+
+// Save writes the baseline under the session's present name and number.
+func (b *Baseline) Save(s Subject) error {
+	file := baselineFile(s)
+	// A session that was renumbered may have left its baseline under this name.
+	if other, err := readBaseline(s.Root, file); err == nil && b.file != file && !other.isOf(s) {
+		aside := fmt.Sprintf("%s/%s.%s.json", baselinesDir, other.Section, layout.RandomWord(4))
+		if err := other.write(s.Root, aside); err != nil {
+			return err
+		}
+	}
+	earlier := b.file
+	b.Section, b.Session, b.Key = s.Section.Slug, s.Session.Number, s.Session.Key()
+	err := b.write(s.Root, file)
+	if err == nil && earlier != "" && earlier != file {
+		s.Root.RemovePrivate(earlier)
+	}
+	return err
+}
+
+func (b *Baseline) write(root *store.Root, file string) error {
+	content, err := json.Marshal(b)
+	if b.file = file; err != nil {
+		return err
+	}
+	return root.WritePrivate(file, content)
+}
+
+// Running reports whether the session was started in this checkout, and has not been paused since.
+func Running(s Subject) bool {
+	b, _ := saved(s) // a damaged one is met again by whatever needs it
+	return b != nil && !b.Paused
+}
+
+// Started reports whether the session has a baseline, here or in its records.
+func Started(s Subject) bool {
+	b, err := saved(s)
+	return b != nil || err != nil || len(carriers(s)) > 0 || oldBaseline(s) != nil
+}
+
+// Load returns the session's baseline: this checkout's, or one rebuilt from a
+// pause that was made elsewhere. It is nil if the session was never started.
+func Load(ctx context.Context, s Subject) (*Baseline, error) {
+	if b, err := saved(s); b != nil || err != nil {
+		return b, err
+	}
+	if carried := carriers(s); len(carried) > 0 {
+		return adopt(ctx, s, carried)
+	}
+	if old := oldBaseline(s); old != nil {
+		return adoptOld(ctx, s, old)
+	}
+	return nil, nil
+}
+
+// Forget deletes the baseline of a session that is done, and the snapshots once no session needs them.
+func Forget(s Subject) {
+	const keepDropped = 90 * 24 * time.Hour // so that a drop and a reopening cannot clear the slate
+	left := 0
+	for _, file := range s.Root.ListPrivate(baselinesDir) {
+		b, err := readBaseline(s.Root, file)
+		if err == nil && (b.isOf(s) || b.Dropped && time.Since(b.Started) > keepDropped) {
+			s.Root.RemovePrivate(file)
+		} else {
+			left++
+		}
+	}
+	if left == 0 {
+		s.Root.RemovePrivate(store.SnapshotsDir)
+	}
+}
+
+// inScope reports whether the session may change a file. With no Changes, it may change any.
+func (s Subject) inScope(name string) bool {
+	return len(s.Session.Changes) == 0 ||
+		slices.ContainsFunc(s.Session.Changes, func(item card.PathItem) bool { return glob.Covers(item.Path, name) })
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}

@@ -1,0 +1,160 @@
+package proof
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/git"
+	"github.com/coldstart/coldstart/record/lists"
+	"github.com/coldstart/coldstart/record/phrase"
+)
+
+// Begin starts a session or takes it up again, and saves its baseline. With from, the
+// work since that commit counts too. It returns the files that changed during the pause.
+func Begin(ctx context.Context, s Subject, from string) (meanwhile []string, err error) {
+	b, err := Load(ctx, s)
+	switch {
+	case err != nil:
+	case b == nil:
+		b, err = Take(ctx, s)
+	case b.Paused:
+		meanwhile, err = b.resume(ctx, s)
+	}
+	if err == nil && from != "" {
+		err = b.ReachBack(ctx, s, from)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return meanwhile, b.Save(s)
+}
+
+// Take returns the baseline of a session that starts now. It saves nothing.
+func Take(ctx context.Context, s Subject) (*Baseline, error) {
+	b := &Baseline{Started: time.Now(), Terms: TermsOf(s.Section.Card, s.Session, s.Config)}
+	snapshots, _, err := b.snapshot(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	var committed Terms
+	if snapshots != nil {
+		committed = committedTerms(ctx, snapshots, b.Head, s)
+	}
+	planned := committed
+	if raw, err := s.Root.ReadPrivate(plannedFile(s.Section.Slug)); err == nil {
+		planned = termsIn(raw, s)
+	}
+	if planned != nil {
+		b.Replanned = planned.Weakened(TermsOf(s.Section.Card, s.Session, record.Config{}))
+	}
+	b.Terms.learn(committed)
+	b.Replanned.learn(committed)
+	return b, nil
+}
+
+// snapshot makes the checkout as it is now the baseline's Tree. The snapshots are nil without git.
+func (b *Baseline) snapshot(ctx context.Context, s Subject) (*git.Snapshots, git.Snapshot, error) {
+	snapshots, err := s.Root.Snapshots(ctx)
+	if snapshots == nil || err != nil {
+		b.Unchecked = noGit
+		return nil, git.Snapshot{}, err
+	}
+	var now git.Snapshot
+	var asking errgroup.Group
+	asking.Go(func() (err error) { now, err = snapshots.Take(ctx); return err })
+	asking.Go(func() (err error) { b.Excludes, err = snapshots.Excludes(ctx); return err })
+	if err := asking.Wait(); err != nil {
+		return nil, now, err
+	}
+	b.Tree, b.Head, b.Unchecked, b.Untracked = now.Tree, now.Head, "", slices.Concat(now.Untracked, now.Nested)
+	b.Nested, err = nestedFingerprints(ctx, s, now)
+	return snapshots, now, err
+}
+
+const noGit = "git does not track this project"
+
+// resume takes in what changed during a pause. A file in Changes may be work that
+// went on without a start, so it still counts, unless another session closes on it.
+func (b *Baseline) resume(ctx context.Context, s Subject) (meanwhile []string, err error) {
+	b.Paused, b.Dropped = false, false
+	found, err := b.survey(ctx, s)
+	if err != nil || found.unchecked != "" {
+		return nil, err
+	}
+	own := setOf(b.Own)
+	for _, path := range found.paths() {
+		name, judged := found.judged(path)
+		switch {
+		case own[path]:
+			continue
+		case judged && s.inScope(name):
+			if b.Meanwhile == nil {
+				b.Meanwhile = make(map[string]string)
+			}
+			b.Meanwhile[path] = found.changes[path].New.ID
+		default:
+			if fingerprint, nested := found.nested[path]; nested {
+				b.Nested[path] = fingerprint
+			}
+			delete(found.changes, path)
+		}
+		if judged {
+			meanwhile = append(meanwhile, name)
+		}
+	}
+	b.Untracked = lists.Union(b.Untracked, slices.DeleteFunc(slices.Clone(found.now.Untracked), found.has))
+	return meanwhile, b.advance(ctx, found)
+}
+
+// advance moves the baseline up to a survey, so that only the changes in it are still the session's.
+func (b *Baseline) advance(ctx context.Context, found *survey) (err error) {
+	b.Tree, err = found.before(ctx)
+	b.Head = found.now.Head
+	return err
+}
+
+// ReachBack makes all that changed since the branch left a commit the session's
+// own. It takes nothing away, so it cannot clear a session of what it has done.
+func (b *Baseline) ReachBack(ctx context.Context, s Subject, ref string) error {
+	repo, ok := s.Root.Git()
+	if !ok {
+		return errors.New("--from needs git, and this project has none")
+	}
+	commit, err := repo.Commit(ctx, ref)
+	if err == nil && commit != "" {
+		commit, err = repo.MergeBase(ctx, commit, "HEAD")
+	}
+	if err != nil || commit == "" {
+		return cmp.Or(err, fmt.Errorf("--from %s is no commit that this branch grew from; "+
+			"name one, or fetch more history with `git fetch --unshallow`", phrase.Quote(ref)))
+	}
+	found, err := b.survey(ctx, s)
+	if err == nil && found.unchecked != "" {
+		if _, _, err = b.snapshot(ctx, s); err == nil {
+			found, err = b.survey(ctx, s)
+		}
+	}
+	if err != nil || found.unchecked != "" {
+		return cmp.Or(err, errors.New("--from needs git: "+noGit))
+	}
+	earlier, err := found.snapshots.Diff(ctx, commit, found.now.Tree)
+	if err != nil {
+		return err
+	}
+	for _, change := range earlier {
+		// An untracked file outside Changes is more likely the user's own than work.
+		name, judged := found.judged(change.Path)
+		if !found.isPrivate(change.Path) || judged && s.inScope(name) {
+			found.changes[change.Path] = change
+		}
+	}
+	b.Unprovable = ""
+	return b.advance(ctx, found)
+}

@@ -1,0 +1,206 @@
+package proof
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/session/proof/trial"
+)
+
+// The kinds of refusal.
+const (
+	NotStarted   = "not-started"
+	Stub         = "stub"
+	OpenStep     = "open-step"
+	CheckFailed  = "check-failed"
+	Unconfirmed  = "unconfirmed"
+	TermsChanged = "terms-changed"
+	OutOfScope   = "out-of-scope"
+	NoProof      = "no-proof"
+	ChangesTests = "changes-tests"
+	Moved        = "moved" // something changed while the checks ran
+)
+
+// Waivers are a person's word that a condition need not hold.
+type Waivers struct {
+	Confirm bool // the manual checks were made
+	record.Reasons
+}
+
+// A Judgment is one look at whether a session is done. After Examine, call
+// Consult, RunChecks and LookAgain in that order; Verdict tells what is known so far.
+type Judgment struct {
+	Subject
+	baseline *Baseline // nil if the session was never started
+	waivers  Waivers
+
+	began   time.Time
+	found   *survey
+	watched map[string]string // without git: fingerprints of the files in Changes
+	waits   []string
+	result  *trial.Result // nil until the checks have run
+	moved   problem.List
+	learned bool
+}
+
+// Examine finds what the session has changed. The baseline is nil if it was never started.
+func Examine(ctx context.Context, s Subject, baseline *Baseline, waivers Waivers) (j *Judgment, err error) {
+	j = &Judgment{Subject: s, baseline: baseline, waivers: waivers}
+	if j.found, err = baseline.survey(ctx, s); err == nil && j.found.snapshots == nil {
+		j.watched, err = fingerprintChanges(ctx, s)
+	}
+	j.began = time.Now()
+	return j, err
+}
+
+// Consult takes in what the rest of the record says: what the section waits for, and what other sessions closed on.
+func (j *Judgment) Consult(tree *record.Tree) {
+	if j.waits = j.Section.WaitsIn(tree); j.found.unchecked == "" {
+		j.found.takeOutClosed(j.Subject, j.baseline, tree.Closes)
+	}
+}
+
+// Commands returns the session's command checks.
+func (j *Judgment) Commands() []string {
+	var lines []string
+	for _, check := range j.checks(card.CommandCheck) {
+		lines = append(lines, check.Text)
+	}
+	return lines
+}
+
+func (j *Judgment) checks(kind card.CheckKind) []card.Check {
+	return slices.DeleteFunc(slices.Clone(j.Session.Checks), func(check card.Check) bool { return check.Kind != kind })
+}
+
+// A Verdict is the evidence that a session is done. It holds only if there are no refusals.
+type Verdict struct {
+	record.Evidence
+	record.Work
+	Refusals problem.List
+	Doubt    string // for a proof that is unknown: the output that shows why. No record holds it
+}
+
+// Verdict weighs every condition.
+func (j *Judgment) Verdict() Verdict {
+	v := &Verdict{Work: j.found.work(j.Subject)}
+	j.weighSteps(v)
+	j.weighRuns(v)
+	j.weighManualChecks(v)
+	j.weighTerms(v)
+	j.weighScope(v)
+	if len(j.waits) > 0 {
+		v.except(record.BeforeNeeds, "", "closed before "+phrase.List(j.waits, mostNamed)+" was finished")
+	}
+	v.Refusals = append(v.Refusals, j.moved...)
+	return *v
+}
+
+// mostNamed bounds the items that one sentence names.
+const mostNamed = 10
+
+func (v *Verdict) except(kind record.ExceptionKind, reason, detail string) {
+	const mostBytes = 1000
+	v.Exceptions = append(v.Exceptions, record.Exception{Kind: kind, Detail: phrase.Clip(detail, mostBytes), Reason: reason})
+}
+
+// refuse adds a reason that concerns a line of the card, and returns it for more detail.
+func (j *Judgment) refuse(v *Verdict, kind string, line int, message, fix string) *problem.Problem {
+	v.Refusals = append(v.Refusals, problem.Problem{Kind: kind, Path: j.Section.Path, Line: line, Message: message, Fix: fix})
+	return &v.Refusals[len(v.Refusals)-1]
+}
+
+// closeWith spells the close of this section with a flag.
+func (j *Judgment) closeWith(flag string) string {
+	return "`coldstart close " + phrase.ShellWord(j.Section.Slug) + " " + flag + "`"
+}
+
+func (j *Judgment) weighSteps(v *Verdict) {
+	if lacks := j.Session.Lacks(); len(lacks) > 0 {
+		j.refuse(v, Stub, j.Session.Line, fmt.Sprintf("session %d is a stub, lacking %s", j.Session.Number, phrase.List(lacks, mostNamed)),
+			"add that to the card, or give the session up with "+j.closeWith("--drop WHY"))
+	}
+	for _, step := range j.Session.Steps {
+		if !step.Done {
+			j.refuse(v, OpenStep, step.Line, "the step "+phrase.Quote(step.Text)+" is not ticked",
+				"do it and tick it as `- [x]`, or stop here with `coldstart pause`")
+		}
+	}
+}
+
+func (j *Judgment) weighManualChecks(v *Verdict) {
+	for _, check := range j.checks(card.ManualCheck) {
+		if v.NotRun = append(v.NotRun, check.Text); !j.waivers.Confirm {
+			j.refuse(v, Unconfirmed, check.Line, "the manual check "+phrase.Quote(check.Text)+" is not confirmed",
+				"once a person has made it, run "+j.closeWith("--confirm"))
+		}
+	}
+	if len(v.NotRun) > 0 && j.waivers.Confirm {
+		v.except(record.ConfirmWaiver, "", strings.Join(v.NotRun, "; "))
+	}
+}
+
+func (j *Judgment) weighTerms(v *Verdict) {
+	if j.baseline == nil {
+		return
+	}
+	now := TermsOf(j.Section.Card, j.Session, j.Config)
+	if weakened := j.baseline.Terms.Weakened(now); len(weakened) > 0 && j.waivers.Amend == "" {
+		j.refuse(v, TermsChanged, j.Session.Line, "since the session started, these terms were removed, reworded or eased:",
+			"restore them, or say why with "+j.closeWith("--amend WHY"),
+		).Detail = strings.Join(weakened.describe(Term.String), "\n")
+	} else if len(weakened) > 0 {
+		v.Amended, v.Reasons.Amend = bounded(weakened.describe(Term.published)), j.waivers.Amend
+		v.except(record.AmendWaiver, j.waivers.Amend, strings.Join(v.Amended, "; "))
+	}
+	if replanned := j.baseline.Replanned; len(replanned) > 0 {
+		v.except(record.Replanned, "", strings.Join(replanned.describe(Term.published), "; "))
+	}
+	if v.Widened = bounded(j.baseline.Terms.Widened(now)); len(v.Widened) > 0 {
+		v.except(record.Widened, "", strings.Join(v.Widened, ", "))
+	}
+}
+
+func (j *Judgment) weighScope(v *Verdict) {
+	unchecked := j.found.unchecked
+	if unchecked == "" && len(j.Session.Changes) == 0 {
+		unchecked = "the session has no Changes"
+	}
+	if unchecked != "" {
+		v.Scope = record.ScopeNotChecked + unchecked
+		v.except(record.ScopeUnchecked, "", unchecked)
+		return
+	}
+	v.Scope = record.ScopeChecked
+	outside := j.found.outside(j.Subject)
+	var public []string
+	for _, path := range outside {
+		name, _ := j.found.judged(path)
+		if !j.found.isPrivate(path) {
+			public = append(public, name)
+		}
+		if j.waivers.Outside == "" {
+			v.Refusals = append(v.Refusals, problem.Problem{
+				Kind: OutOfScope, Path: name, Message: "the file changed, and is not in the session's Changes",
+				Fix: "undo the change, or say why with " + j.closeWith("--outside WHY"),
+			})
+		}
+	}
+	if len(outside) == 0 || j.waivers.Outside == "" {
+		return
+	}
+	v.Outside, v.Reasons.Outside = bounded(public), j.waivers.Outside
+	if hidden := len(outside) - len(public); hidden > 0 {
+		public = append([]string{phrase.Count(hidden, "file") + " that git does not track"}, public...)
+	}
+	v.except(record.OutsideWaiver, j.waivers.Outside, phrase.List(public, mostNamed))
+}
+
+func bounded(list []string) []string { return list[:min(len(list), record.MostListed)] }
