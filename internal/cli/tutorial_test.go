@@ -10,11 +10,11 @@ import (
 	"github.com/coldstart/coldstart/internal/testbin"
 )
 
-// TestWorkflowPage runs the page's commands in order. Each line shown below a
+// TestTutorial runs the page's commands in order. Each line shown below a
 // command must be in its output, and only a refused close may fail.
-func TestWorkflowPage(t *testing.T) {
+func TestTutorial(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile("../../docs/workflow.md")
+	page, err := os.ReadFile("../../docs/tutorial.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -25,7 +25,7 @@ func TestWorkflowPage(t *testing.T) {
 	if len(steps) < 10 {
 		t.Fatalf("found only %d commands", len(steps))
 	}
-	dir, env := t.TempDir(), testbin.Env(t, t.TempDir())
+	dir, env := t.TempDir(), append(testbin.Env(t, t.TempDir()), testbin.GoEnv(t)...)
 	for _, step := range steps {
 		line, shown, _ := strings.Cut(step, "\n")
 		command := exec.Command("sh", "-c", line)
