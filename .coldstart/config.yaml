@@ -1,4 +1,4 @@
-format: 1
+format: 2
 shape: harness
 hosts: []
 command: go tool coldstart
