@@ -32,6 +32,7 @@ func awkwardText() func() string {
 }
 
 func TestCardsAndTheirMaps_AreClean(t *testing.T) {
+	t.Parallel()
 	needTools(t)
 	text, files := awkwardText(), recordtest.Files{}
 	for i := range 60 {
@@ -59,6 +60,7 @@ func TestCardsAndTheirMaps_AreClean(t *testing.T) {
 }
 
 func TestFrontMatter_IsClean(t *testing.T) {
+	t.Parallel()
 	needTools(t)
 	text, files := awkwardText(), recordtest.Files{}
 	for i := range 20 {
@@ -75,6 +77,7 @@ func TestFrontMatter_IsClean(t *testing.T) {
 }
 
 func TestJSON_IsClean(t *testing.T) {
+	t.Parallel()
 	needTools(t)
 	text := awkwardText()
 	var entries []map[string][]string
@@ -87,6 +90,7 @@ func TestJSON_IsClean(t *testing.T) {
 }
 
 func TestFormatting_KeepsTheTermsOfATypedCard(t *testing.T) {
+	t.Parallel()
 	needTools(t)
 	const typed = `Title  with *stars*
 ===

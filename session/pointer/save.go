@@ -9,6 +9,7 @@ import (
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/record/textfile"
 	"github.com/coldstart/coldstart/session/history"
 )
 
@@ -88,7 +89,7 @@ func (p *Position) File(w store.Writer) (store.Change, error) {
 		err = w.WritePrivate(record.CheckoutFile, id)
 	}
 	if err == nil && p.shelved != nil {
-		content, _ := json.Marshal(p.shelved) // plain data always encodes
+		content, _ := textfile.EncodeJSON(p.shelved) // plain data always encodes
 		err = w.WritePrivate(shelf(p.shelved.Branch), content)
 	}
 	if err != nil {

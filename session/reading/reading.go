@@ -15,6 +15,7 @@ import (
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/record/textfile"
 )
 
 // mostOfEach bounds the decisions, and the notes, that join a list.
@@ -45,7 +46,7 @@ func List(ctx context.Context, root *store.Root, subject Subject) ([]string, err
 func Keep(ctx context.Context, root *store.Root, subject Subject) ([]string, error) {
 	list, saved, err := current(ctx, root, subject)
 	if err == nil && !saved {
-		content, _ := json.Marshal(list)        // plain data always encodes
+		content, _ := textfile.EncodeJSON(list) // plain data always encodes
 		_ = root.WriteLocal(savedFile, content) // it only saves time
 	}
 	return list.Files, err
