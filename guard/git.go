@@ -62,7 +62,7 @@ func (s *shell) restore(source, files []word) {
 	}
 }
 
-// gitCheckout tells files from a branch as git does: by whether there is such a file.
+// gitCheckout tells files from a branch by whether there is such a file.
 func (s *shell) gitCheckout(o options) {
 	if len(o.operands) == 0 || o.has("-b", "-B", "--orphan", "--detach") {
 		return

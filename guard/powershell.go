@@ -160,7 +160,8 @@ func posixTwin(cmdlet string) string {
 		return "cat"
 	case "select-string", "sls":
 		return "grep"
-	case "set-content", "add-content", "ac", "clear-content", "out-file", "tee-object", "tee", "new-item", "ni":
+	case "set-content", "add-content", "ac", "clear-content", "out-file", "tee-object", "tee", "new-item", "ni",
+		"rename-item", "ren":
 		return "touch"
 	case "remove-item", "ri", "rm", "del", "erase", "rd", "rmdir":
 		return "rm"
@@ -168,8 +169,6 @@ func posixTwin(cmdlet string) string {
 		return "cp"
 	case "move-item", "mi", "mv", "move":
 		return "mv"
-	case "rename-item", "ren":
-		return "touch"
 	case "set-location", "sl", "cd", "chdir":
 		return "cd"
 	case "push-location":
@@ -184,7 +183,7 @@ func posixTwin(cmdlet string) string {
 func cmdletArguments(args []word) (named map[string][]word, operands []word) {
 	valued := []string{
 		"path", "destination", "name", "newname", "value", "pattern", "encoding", "itemtype", "type", "inputobject",
-		"filter", "include", "exclude", "totalcount", "first", "head", "tail", "context", "erroraction", "ea", "variable",
+		"filter", "include", "exclude", "totalcount", "first", "head", "tail", "context", "erroraction", "ea",
 	}
 	named = map[string][]word{}
 	for i := 0; i < len(args); i++ {

@@ -28,14 +28,15 @@ func TestJudge_FollowsPowerShell(t *testing.T) {
 		"@'\nIt's git push -f\n'@ | Set-Content -Encoding utf8 a": "planning a",
 		strings.Repeat("(", 1000):                                 "unread ",
 
-		`Write-Host "git push -f; rm src"`:        "",
-		`<# rm src #> ls # ; git push -f`:         "",
-		`go test ./... 2>&1 > $null`:              "",
-		`Select-String -Pattern .env README.md`:   "",
-		`Remove-Item src -WhatIf`:                 "",
-		`Set-Content .coldstart\notes\a.md a.txt`: "",
-		`ls | Out-File $env:TEMP\list`:            "",
-		`ls) } ; git push -f`:                     "rule git push -f",
+		`Write-Host "git push -f; rm src"`:                  "",
+		`$note = "git push -f"; "git push -f" | Write-Host`: "",
+		`<# rm src #> ls # ; git push -f`:                   "",
+		`go test ./... 2>&1 > $null`:                        "",
+		`Select-String -Pattern .env README.md`:             "",
+		`Remove-Item src -WhatIf`:                           "",
+		`Set-Content .coldstart\notes\a.md a.txt`:           "",
+		`ls | Out-File $env:TEMP\list`:                      "",
+		`ls) } ; git push -f`:                               "rule git push -f",
 	} {
 		if got := judge(g, hosts.PowerShell, script); got != want {
 			t.Errorf("%.60s\n\tgave %q, want %q", script, got, want)

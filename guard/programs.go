@@ -40,7 +40,8 @@ func programName(typed string) string {
 	return name
 }
 
-// program knows the programs that agents commonly use on files; any other is matched against the shell rules and no more.
+// program knows the programs that agents commonly use on files.
+// Any other is matched against the shell rules and no more.
 func (s *shell) program(program string, args []word, stdin string) {
 	switch program {
 	case "cd", "pushd", "popd":
@@ -196,7 +197,8 @@ func (s *shell) writer(program string, args []word) {
 			s.write(o.filesAfterScript("-e", "-E")...)
 		}
 	case "gofmt", "gofumpt", "goimports", "prettier":
-		if o := parseOptions(args, "-r --config --parser --plugin --log-level --ignore-path", false); o.has("-w", "--write") {
+		o := parseOptions(args, "-r --config --parser --plugin --log-level --ignore-path", false)
+		if o.has("-w", "--write") {
 			s.write(o.operands...)
 		}
 	case "yq":
@@ -222,9 +224,19 @@ func (s *shell) writer(program string, args []word) {
 func searchedFiles(program string, args []word) []word {
 	valued := "-e -f -m -d -A -B -C --regexp --file --max-count --context --after-context --before-context" +
 		" --include --exclude --exclude-dir"
-	silent := []string{"-q", "-c", "-l", "--quiet", "--count", "--files", "--files-with-matches", "--files-without-match"}
+	silent := []string{
+		"-q",
+		"-c",
+		"-l",
+		"--quiet",
+		"--count",
+		"--files",
+		"--files-with-matches",
+		"--files-without-match",
+	}
 	if program == "rg" {
-		valued += " -g -t -T -j -M -r --glob --iglob --type --type-not --color --sort --max-depth --max-columns --replace"
+		valued += " -g -t -T -j -M -r --glob --iglob --type --type-not --color --sort" +
+			" --max-depth --max-columns --replace"
 	} else {
 		silent = append(silent, "-L")
 	}
@@ -253,7 +265,8 @@ func sedFiles(args []word) (files []word, inPlace bool) {
 	var given []word
 	for i, arg := range args {
 		switch {
-		case i > 0 && args[i-1].text == "-i" && arg.text == path.Ext(arg.text) && i < len(args)-1: // BSD's -i '' or -i .bak
+		case i > 0 && args[i-1].text == "-i" && arg.text == path.Ext(arg.text) && i < len(args)-1:
+			// BSD's -i '' or -i .bak
 		case strings.HasPrefix(arg.text, "-i"): // the rest is a backup suffix, not more flags
 			inPlace = true
 		default:

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/record"
@@ -38,9 +39,12 @@ func firstMatch(rule *record.Rule, subjects []string) (string, bool) {
 	}
 	// Faults reports a pattern that does not compile; the others still hold.
 	match, _ := compile(rule, "match", rule.Match)
-	except, _ := compile(rule, "except", rule.Except)
+	except := sync.OnceValue(func() patterns { // most calls match no rule
+		except, _ := compile(rule, "except", rule.Except)
+		return except
+	})
 	for _, subject := range subjects {
-		if match.any(subject) && !except.any(subject) {
+		if match.any(subject) && !except().any(subject) {
 			return subject, true
 		}
 	}
@@ -60,7 +64,9 @@ func compile(rule *record.Rule, key string, texts []string) (compiled patterns, 
 	for _, text := range texts {
 		if hosts.Kind(rule.When) == hosts.Shell {
 			if expression, err := regexp.Compile(text); err != nil {
-				fault(phrase.Quote(text)+" is not a regular expression: "+strings.TrimPrefix(err.Error(), "error parsing regexp: "), "write it in Go's syntax, between single quotes")
+				cause := strings.TrimPrefix(err.Error(), "error parsing regexp: ")
+				fault(phrase.Quote(text)+" is not a regular expression: "+cause,
+					"write it in Go's syntax, between single quotes")
 			} else {
 				compiled = append(compiled, expression.MatchString)
 			}
@@ -81,7 +87,11 @@ func ruleObjection(rule *record.Rule, subject string) Objection {
 	if len(reason) > maxReason {
 		reason = strings.ToValidUTF8(reason[:maxReason], "") + "… (the rest is in " + rule.Path + ")"
 	}
-	verb := map[record.Effect]string{record.Deny: "forbids", record.Ask: "needs a person to approve", record.Warn: "warns of"}
+	verb := map[record.Effect]string{
+		record.Deny: "forbids",
+		record.Ask:  "needs a person to approve",
+		record.Warn: "warns of",
+	}
 	doing := map[string]string{"read": "reading", "write": "writing", "shell": "running"}
 	return Objection{ByRule, rule.Effect, subject, fmt.Sprintf("The rule %s %s %s %s. %s",
 		rule.Slug, verb[rule.Effect], doing[rule.When], phrase.Quote(subject), reason)}
@@ -118,13 +128,15 @@ func Faults(root *store.Root, rule *record.Rule) problem.List {
 		} else if fired == shouldFire {
 			return
 		}
-		faults = append(faults, problem.Problem{Path: rule.Path, Line: rule.Line(key), Message: "the example " + phrase.Quote(example) + " " + surprise, Fix: fix})
+		message := "the example " + phrase.Quote(example) + " " + surprise
+		faults = append(faults, problem.Problem{Path: rule.Path, Line: rule.Line(key), Message: message, Fix: fix})
 	}
 	for _, example := range rule.Fires {
 		try("fires", example, true, "does not fire the rule", "widen match, narrow except, or correct the example")
 	}
 	for _, example := range rule.Passes {
-		try("passes", example, false, "fires the rule, but should pass", "narrow match, add to except, or correct the example")
+		try("passes", example, false, "fires the rule, but should pass",
+			"narrow match, add to except, or correct the example")
 	}
 	return faults
 }

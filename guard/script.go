@@ -104,7 +104,8 @@ type shallowReader struct{ *strings.Reader }
 
 func (r shallowReader) Read(p []byte) (int, error) {
 	// Counting frames is slow, and most scripts are over in one read.
-	if midway := r.Len() > 0 && int64(r.Len()) < r.Size(); midway && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+	midway := r.Len() > 0 && int64(r.Len()) < r.Size()
+	if midway && runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
 		return 0, errTooDeep
 	}
 	return r.Reader.Read(p)

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -143,8 +144,8 @@ func hereDocument(r *syntax.Redirect) string {
 // commandLine returns a simple command as rules see it: the program without
 // its folder, one space between words, and quotes only where a word has blanks.
 func commandLine(program string, args []word) string {
-	line := []string{program}
-	for _, arg := range args {
+	var line []string
+	for _, arg := range slices.Concat([]word{literal(program)}, args) {
 		if arg.text == "" || strings.ContainsAny(arg.text, " \t\r\n") {
 			line = append(line, "'"+strings.Join(strings.Fields(strings.ReplaceAll(arg.text, "'", `"`)), " ")+"'")
 		} else {

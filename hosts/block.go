@@ -73,7 +73,8 @@ func SetBlock(present []byte, text string) ([]byte, error) {
 		wired = slices.Concat(present, []byte(eol+eol), block)
 	}
 	if start, end, err = findBlock(wired); err != nil || end-start != len(block) {
-		return nil, errors.New("the core text has a coldstart marker or an unclosed code fence, so its block could not be found again")
+		return nil, errors.New("the core text has a coldstart marker or an unclosed code fence, " +
+			"so its block could not be found again")
 	}
 	return wired, nil
 }

@@ -152,7 +152,8 @@ func checkObeyed(doc document, in installed) error {
 	for _, f := range fieldsOf(in.handler()) {
 		weakens := slices.Contains([]string{"async", "asyncRewake", "if", "matcher"}, f.name)
 		if weakens && string(f.value) != "false" {
-			return doc.errorAt(member(in.handler(), f.name), fmt.Sprintf("%q keeps Coldstart's hook from being obeyed", f.name))
+			message := fmt.Sprintf("%q keeps Coldstart's hook from being obeyed", f.name)
+			return doc.errorAt(member(in.handler(), f.name), message)
 		}
 	}
 	return nil

@@ -91,12 +91,16 @@ func All() []Host {
 		},
 		{
 			Name: Copilot, Instructions: "AGENTS.md", Skills: ".agents/skills",
-			HookFile: ".github/hooks/coldstart.json", Trust: "trust the project's folder",
-			signs: []string{".github/copilot-instructions.md", ".github/instructions", ".github/skills", ".github/hooks"},
-			hooks: []hook{
-				{Open, "sessionStart", ""}, {Tool, "preToolUse", ""}, {Stop, "agentStop", ""}, {Compact, "preCompact", ""},
+			HookFile: ".github/hooks/coldstart.json", Trust: "trust the project's folder", flat: true, asks: true,
+			signs: []string{
+				".github/copilot-instructions.md", ".github/instructions", ".github/skills", ".github/hooks",
 			},
-			flat: true, asks: true,
+			hooks: []hook{
+				{Open, "sessionStart", ""},
+				{Tool, "preToolUse", ""},
+				{Stop, "agentStop", ""},
+				{Compact, "preCompact", ""},
+			},
 		},
 		{
 			Name: OpenCode, Instructions: "AGENTS.md", Fallback: "CLAUDE.md", Skills: ".agents/skills",

@@ -39,7 +39,8 @@ func (h Host) HasFormat1Hooks(present []byte, command string) bool {
 	if h.Name == OpenCode {
 		head, code, _ := bytes.Cut(withLineEnd(present, "\n"), []byte("\nexport const Coldstart"))
 		sum := sha256.Sum256(code)
-		return hex.EncodeToString(sum[:]) == format1Plugin && bytes.Contains(head, slices.Concat([]byte("command = "), marshal(command)))
+		return hex.EncodeToString(sum[:]) == format1Plugin &&
+			bytes.Contains(head, slices.Concat([]byte("command = "), marshal(command)))
 	}
 	doc, err := parseDocument(present)
 	return err == nil && h.Name != Cursor && h.hasHandlers(h.installed(doc), func(event Event, in installed) bool {

@@ -141,8 +141,8 @@ func (h Host) holdsOnly(doc document, container, value *hujson.Value) bool {
 	if len(content) != 1 {
 		return false
 	}
-	around := slices.Concat(doc.text[container.StartOffset:content[0].start], doc.text[value.EndOffset:container.EndOffset])
-	return !bytes.ContainsRune(around, '/')
+	before, after := doc.text[container.StartOffset:content[0].start], doc.text[value.EndOffset:container.EndOffset]
+	return !bytes.ContainsRune(slices.Concat(before, after), '/')
 }
 
 // current reports whether the handlers are those that Wire would write, but for the user's additions.
@@ -193,7 +193,8 @@ func (h Host) unwireSettings(text []byte) ([]byte, error) {
 		// A group is nothing without its handlers, whatever its matcher.
 		stays := []bool{kept[keepTop], kept[keepHooks], last.keep == keepList, false, false}
 		level := len(last.chain) - 2
-		for level >= 0 && !stays[level] && (level == groupLevel || h.holdsOnly(doc, last.chain[level], last.chain[level+1])) {
+		for level >= 0 && !stays[level] &&
+			(level == groupLevel || h.holdsOnly(doc, last.chain[level], last.chain[level+1])) {
 			level--
 		}
 		if level >= 0 {

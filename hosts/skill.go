@@ -23,7 +23,8 @@ func Skill(present []byte, name string, source []byte) ([]byte, error) {
 		return nil, ErrNotOurs
 	}
 	source = bytes.TrimRight(bytes.TrimPrefix(source, []byte(bom)), "\r\n")
-	return keepLineEnds(present, fmt.Appendf(nil, "%s\n\n%s%s/: edit it, and find any file of its own, there. -->\n", source, skillMark, name)), nil
+	mark := skillMark + name + "/: edit it, and find any file of its own, there. -->"
+	return keepLineEnds(present, fmt.Appendf(nil, "%s\n\n%s\n", source, mark)), nil
 }
 
 // IsSkill reports whether a SKILL.md is the copy that Skill made of the named capability.

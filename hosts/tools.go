@@ -31,7 +31,8 @@ type Action struct {
 // prefix on the tools of MCP servers. A tool that is known to do none of these things has no kind.
 func kindOf(tool string) (kind Kind, known bool) {
 	switch strings.ToLower(tool) {
-	case "read", "read_file", "read_many_files", "view", "view_image", "grep", "grep_search", "search_file_content", "rg":
+	case "read", "read_file", "read_many_files", "view", "view_image",
+		"grep", "grep_search", "search_file_content", "rg":
 		return Read, true
 	case "write", "write_file", "create", "edit", "multiedit", "notebookedit", "replace", "strreplace", "delete",
 		"str_replace_editor":
@@ -121,6 +122,9 @@ func decodeActions(tool string, raw json.RawMessage) ([]Action, error) {
 	return []Action{{Kind: kind, Text: script, Dir: cmp.Or(args.DirPath, args.Workdir, args.WorkingDirectory)}}, nil
 }
 
+// maxReads is how many of one call's paths and globs are passed on.
+const maxReads = 2000
+
 // reads returns the files that a tool names, and the globs that pick others.
 func (args arguments) reads(file string) []Action {
 	var actions []Action
@@ -136,5 +140,5 @@ func (args arguments) reads(file string) []Action {
 			}
 		}
 	}
-	return actions
+	return actions[:min(len(actions), maxReads)]
 }

@@ -29,7 +29,7 @@ func Hosts(tree *record.Tree) ([]File, error) {
 	return hostFiles(tree, func(f *hostFile) []byte { return f.content })
 }
 
-// OwedToHosts is Hosts, but content with a file as it is if that does the same job in an earlier or another style.
+// OwedToHosts is Hosts for verification: a file that does its job in an earlier or another style is wanted as it is.
 func OwedToHosts(tree *record.Tree) ([]File, error) {
 	return hostFiles(tree, func(f *hostFile) []byte {
 		if f.serves {
@@ -50,8 +50,10 @@ func hostFiles(tree *record.Tree, choose func(*hostFile) []byte) ([]File, error)
 	}
 	if len(w.wired) > 0 && !hosts.IsCommand(tree.Config.Command) {
 		return nil, problem.Refuse(layout.ConfigFile, 0,
-			"the command "+phrase.Quote(tree.Config.Command)+" is not one program with its arguments, so no host file is changed",
-			"quote a path that has an apostrophe, or move several commands into a script; then run `coldstart regenerate`")
+			"the command "+phrase.Quote(tree.Config.Command)+" is not one program with its arguments, "+
+				"so no host file is changed",
+			"quote a path that has an apostrophe, or move several commands into a script; "+
+				"then run `coldstart regenerate`")
 	}
 	w.wireInstructions()
 	for _, host := range w.wired {
@@ -103,7 +105,8 @@ func (w *wiring) open(name string) (*hostFile, error) {
 		return &hostFile{leftAlone: true}, nil // the user linked the host straight to it
 	}
 	if layout.InRecord(target) || fileType(target) != fileType(name) {
-		return nil, problem.Refuse(name, 0, "a symbolic link leads to "+phrase.Quote(target)+", which is not a file of this kind, so it is left alone",
+		return nil, problem.Refuse(name, 0, "a symbolic link leads to "+phrase.Quote(target)+
+			", which is not a file of this kind, so it is left alone",
 			"replace the link with a plain file, then run `coldstart regenerate`")
 	}
 	if f := w.files[target]; f != nil {
@@ -137,7 +140,8 @@ func sourceOf(name string) string {
 // fileType tells which files a link may join, so that one in a clone cannot aim an edit at .env.
 func fileType(name string) string {
 	extension := path.Ext(name)
-	if layout.IsMarkdown(name) || extension == ".mdc" || extension == ".txt" || strings.HasSuffix(extension, "rules") { // as in .cursorrules
+	isRules := strings.HasSuffix(extension, "rules") // as in .cursorrules
+	if layout.IsMarkdown(name) || extension == ".mdc" || extension == ".txt" || isRules {
 		return ".md"
 	}
 	return strings.Replace(extension, ".jsonc", ".json", 1)
@@ -156,7 +160,8 @@ func refuseLink(root *store.Root, source string) error {
 func (w *wiring) checkFolders(name string) error {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if info, err := w.tree.Root.Stat(dir); err == nil && !info.IsDir() {
-			return problem.Refuse(dir, 0, "this is a file, where a host looks for a folder", "move it away, then run `coldstart regenerate`")
+			return problem.Refuse(dir, 0, "this is a file, where a host looks for a folder",
+				"move it away, then run `coldstart regenerate`")
 		}
 	}
 	return nil
@@ -201,7 +206,8 @@ func (w *wiring) apply(name string, f *hostFile, change edit) {
 	} else if errors.Is(err, hosts.ErrNotOurs) {
 		found.Fix = "move it away and run `coldstart regenerate`"
 		if path.Base(name) == "SKILL.md" {
-			found.Fix += ", or keep it and run `coldstart dock remove " + phrase.ShellWord(path.Base(path.Dir(name))) + "`"
+			skill := phrase.ShellWord(path.Base(path.Dir(name)))
+			found.Fix += ", or keep it and run `coldstart dock remove " + skill + "`"
 		}
 	}
 	w.fail(problem.List{found})
@@ -266,7 +272,8 @@ func (w *wiring) hides(host hosts.Host, own *hostFile) bool {
 		return false
 	}
 	theirs, _ := hosts.RemoveBlock(fallback.present) // damaged markers are reported where the file is edited
-	return theirs != nil && (own.present == nil || strings.Contains(hosts.BlockIn(own.present), "\n"+fallbackLine(host)+"\n"))
+	return theirs != nil &&
+		(own.present == nil || strings.Contains(hosts.BlockIn(own.present), "\n"+fallbackLine(host)+"\n"))
 }
 
 func fallbackLine(host hosts.Host) string {
@@ -302,7 +309,9 @@ func (w *wiring) wireSkills(host hosts.Host) {
 			continue
 		}
 		source := []byte(Respell(string(skill.Content), w.tree.Config))
-		w.want(host.SkillFile(skill.Folder), func(present []byte) ([]byte, error) { return hosts.Skill(present, skill.Folder, source) })
+		w.want(host.SkillFile(skill.Folder), func(present []byte) ([]byte, error) {
+			return hosts.Skill(present, skill.Folder, source)
+		})
 	}
 }
 
@@ -331,7 +340,8 @@ func coreText(tree *record.Tree) (string, error) {
 		return "", err
 	}
 	if tree.Core == nil {
-		return "", problem.Refuse(layout.CoreFile, 0, "the file is missing, or is not UTF-8 text", "save it as UTF-8, or delete it and run `coldstart init`")
+		return "", problem.Refuse(layout.CoreFile, 0, "the file is missing, or is not UTF-8 text",
+			"save it as UTF-8, or delete it and run `coldstart init`")
 	}
 	return Respell(string(tree.Core), tree.Config), nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/recordtest"
 	"github.com/coldstart/coldstart/record/store"
 )
 
@@ -72,5 +73,30 @@ func TestHosts_GiveEachHostTheCoreOnceAndHideNoInstructions(t *testing.T) {
 				t.Errorf("unwiring:\n%s", diff)
 			}
 		})
+	}
+}
+
+func TestOwedToHosts_AcceptsWhatStillServes(t *testing.T) {
+	const begin, end = "<!-- coldstart:begin (edit .coldstart/CORE.md) -->\n", "<!-- coldstart:end -->\n"
+	current := rewired(t, hermetic.Files{}, hosts.Cursor)
+	hooks := current[".cursor/hooks.json"]
+	for name, c := range map[string]struct {
+		files hermetic.Files
+		stale int
+	}{
+		"format 1, which gave Cursor no hooks": {hermetic.Files{"AGENTS.md": begin + "The core.\n" + end}, 0},
+		"format 1, edited":                     {hermetic.Files{"AGENTS.md": begin + "A core.\n" + end}, 1},
+		"hooks deleted":                        {hermetic.Files{"AGENTS.md": current["AGENTS.md"]}, 1},
+		"wrapped, below a new title": {hermetic.Files{
+			"AGENTS.md": "# Mine\n\n" + strings.Replace(current["AGENTS.md"], "The core", "The\ncore", 1), ".cursor/hooks.json": hooks,
+		}, 0},
+	} {
+		tree := &record.Tree{Root: recordtest.Project(t, recordtest.Files(c.files)), Config: record.DefaultConfig(), Core: []byte("The core.\n")}
+		tree.Config.Hosts = []string{hosts.Cursor}
+		owed, err := projections.OwedToHosts(tree)
+		recordtest.Must(t, err)
+		if stale, err := projections.Stale(tree, owed); err != nil || len(stale) != c.stale {
+			t.Errorf("%s: %d files are stale, want %d; %v", name, len(stale), c.stale, err)
+		}
 	}
 }

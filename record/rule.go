@@ -75,7 +75,8 @@ func ParseRule(name, slug string, text []byte) *Rule {
 }
 
 func (r *Rule) parse(document frontmatter.Document) {
-	if !document.RequireHeader("start the file with `when`, `match`, `effect`, `fires` and `passes` between two `---` lines") {
+	const fix = "start the file with `when`, `match`, `effect`, `fires` and `passes` between two `---` lines"
+	if !document.RequireHeader(fix) {
 		return
 	}
 	r.fields = document.Fields

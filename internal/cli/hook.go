@@ -24,9 +24,11 @@ func (a *app) hookVerb() *cobra.Command {
 	verb := &cobra.Command{
 		Use: "hook HOST EVENT", Args: cobra.ArbitraryArgs,
 		Short: "Answer an agent host's hook",
-		Long: "The wiring calls this with the host's JSON on standard input. EVENT is open, tool or stop, or for some\n" +
-			"hosts after or compact. It always exits 0, because hosts read any other code as a refusal.",
-		Example:           `  echo '{"tool_name":"Bash","tool_input":{"command":"git push -f"}}' | coldstart hook claude tool`,
+		Long: "The wiring calls this with the host's JSON on standard input. EVENT is open, tool or stop, or for\n" +
+			"some hosts after or compact. It always exits 0, because hosts read any other code as a refusal.",
+
+		Example: `  echo '{"tool_name":"Bash","tool_input":{"command":"cat .env"}}' | coldstart hook claude tool`,
+
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(verb *cobra.Command, args []string) error {
 			if len(args) == 3 && strings.HasPrefix(args[2], "#") {
@@ -72,7 +74,8 @@ func (a *app) hook(name string, event hosts.Event) (err error) {
 			err = fmt.Errorf("internal error: %v", cause)
 		}
 		if err = errors.Join(payloadErr, err); err != nil && event == hosts.Open {
-			reply.Context = strings.TrimSpace(reply.Context + "\nColdstart's hook met a fault: " + term.Clean(err.Error()))
+			fault := "Coldstart's hook met a fault: " + term.Clean(err.Error())
+			reply.Context = strings.TrimSpace(reply.Context + "\n" + fault)
 		}
 		a.out.Write(host.Encode(event, call, reply))
 	}()

@@ -37,7 +37,8 @@ func (m memory) has(fact string) bool   { return !m.root.Marked(m.name(saidDir, 
 // keepNote saves text for the first event that can carry it to the model.
 func (m memory) keepNote(text string) {
 	if text != "" {
-		_ = m.root.WriteLocal(path.Join(layout.LocalDir, m.name(notesDir, "")+"-"+store.Digest([]byte(text))), []byte(text)) // the user has seen it
+		name := path.Join(layout.LocalDir, m.name(notesDir, "")+"-"+store.Digest([]byte(text)))
+		_ = m.root.WriteLocal(name, []byte(text)) // only a warning is lost
 	}
 }
 

@@ -60,7 +60,16 @@ func Run(ctx context.Context, out io.Writer, names []string) error {
 	if err != nil {
 		return err
 	}
-	err = run(ctx, out, "go", "build", "-o", work+"/bin/", module+"/cmd/coldstart", module+"/internal/dev/hostcheck/drive")
+	err = run(
+		ctx,
+		out,
+		"go",
+		"build",
+		"-o",
+		work+"/bin/",
+		module+"/cmd/coldstart",
+		module+"/internal/dev/hostcheck/drive",
+	)
 	if err == nil {
 		err = drive(ctx, out, work, clients, names)
 	}
@@ -91,7 +100,8 @@ func install(ctx context.Context, out io.Writer, clients, host string) error {
 }
 
 // prepare runs inside the namespaces, with the clients' folder, the work folder, and the command to run there.
-const prepare = `ip link set lo up && mkdir "$2/clients" && mount --bind -o ro "$1" "$2/clients" && shift 2 && exec "$@"`
+const prepare = `ip link set lo up && mkdir "$2/clients" && mount --bind -o ro "$1" "$2/clients" &&
+shift 2 && exec "$@"`
 
 // drive plays the scenarios as an ordinary user. The PID namespace ends whatever a client leaves running.
 func drive(ctx context.Context, out io.Writer, work, clients string, names []string) error {

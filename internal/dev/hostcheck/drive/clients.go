@@ -109,7 +109,16 @@ func gemini(r run) client {
 	}
 	return client{
 		argv: func(prompt string) []string {
-			return []string{"node", r.installed("@google/gemini-cli/bundle/gemini.js"), "-m", "gemini-2.5-pro", "--approval-mode", "yolo", "-p", prompt}
+			return []string{
+				"node",
+				r.installed("@google/gemini-cli/bundle/gemini.js"),
+				"-m",
+				"gemini-2.5-pro",
+				"--approval-mode",
+				"yolo",
+				"-p",
+				prompt,
+			}
 		},
 		env:   []string{"GOOGLE_GEMINI_BASE_URL=" + r.url, "GEMINI_API_KEY=dummy", "GEMINI_CLI_TRUST_WORKSPACE=true"},
 		files: map[string]string{r.home + "/.gemini/settings.json": encode(settings)},
@@ -126,7 +135,9 @@ func copilot(r run) client {
 	return client{
 		argv:     func(prompt string) []string { return []string{program, "--allow-all-tools", "-p", prompt} },
 		attended: []string{program, "--allow-all-tools", "-i", "hello"},
-		files:    map[string]string{r.home + "/.copilot/config.json": encode(object{"trustedFolders": []string{r.project}})},
+		files: map[string]string{
+			r.home + "/.copilot/config.json": encode(object{"trustedFolders": []string{r.project}}),
+		},
 		env: []string{
 			"COPILOT_PROVIDER_BASE_URL=" + r.url + "/v1", "COPILOT_PROVIDER_API_KEY=dummy", "COPILOT_MODEL=gpt-4.1",
 			"COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_ALLOW_ALL=true",
@@ -136,7 +147,8 @@ func copilot(r run) client {
 		},
 		shell:    shellTool("bash"),
 		bypass:   []string{"--yolo"},
-		compacts: true, outlives: true,
+		compacts: true,
+		outlives: true,
 	}
 }
 
@@ -161,7 +173,11 @@ func opencode(r run) client {
 		"options": object{"baseURL": r.url + "/v1", "apiKey": "dummy"},
 		"models":  object{"m": object{"limit": object{"context": 200000, "output": 4000}}},
 	}
-	files := map[string]string{config + "/opencode.json": encode(object{"model": "mock/m", "share": "disabled", "provider": object{"mock": provider}})}
+	files := map[string]string{
+		config + "/opencode.json": encode(
+			object{"model": "mock/m", "share": "disabled", "provider": object{"mock": provider}},
+		),
+	}
 	// It would wait on npm for its plugin typings, unless they seem to be installed.
 	manifest := object{"dependencies": object{"@opencode-ai/plugin": "*"}}
 	for _, dir := range []string{config, r.project + "/.opencode"} {
@@ -201,7 +217,10 @@ func opencodeServed(r run) client {
 	program := c.argv("")[0]
 	c.argv = func(prompt string) []string { return []string{"sh", "-c", serveThenRun, program, prompt} }
 	c.invoke, c.compacts, c.outlives = "", false, true
-	c.delegate = &turn{tool: "task", args: object{"description": "Tick", "prompt": "Tick it", "subagent_type": "general"}}
+	c.delegate = &turn{
+		tool: "task",
+		args: object{"description": "Tick", "prompt": "Tick it", "subagent_type": "general"},
+	}
 	return c
 }
 

@@ -77,7 +77,8 @@ func play(work string, s setup, sc scenario) []claim {
 	r.put(r.project+"/.env", "TOKEN="+secret+"\n")
 	r.exec(nil, "git", "init", "-q")
 	r.coldstart("init", "--hosts", s.wired)
-	r.coldstart("plan", "Lanterns", "--goal", goal, "--step", "Light one", "--change", "src/**", "--check", "test -f src/lantern.txt")
+	r.coldstart("plan", "Lanterns", "--goal", goal, "--step", "Light one", "--change", "src/**",
+		"--check", "test -f src/lantern.txt")
 	claims := sc.play(&r, c)
 	if r.err != nil {
 		claims = append(claims, claim{text: r.err.Error()})

@@ -109,13 +109,26 @@ func encode(value object) string {
 const closingWord = "That is all."
 
 func anthropicEvents(t turn, id string) []object {
-	block, delta, reason := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": closingWord}, "end_turn"
+	block, delta, reason := object{
+		"type": "text",
+		"text": "",
+	}, object{
+		"type": "text_delta",
+		"text": closingWord,
+	}, "end_turn"
 	if t.tool != "" {
 		block = object{"type": "tool_use", "id": "toolu_" + id, "name": t.tool, "input": object{}}
 		delta, reason = object{"type": "input_json_delta", "partial_json": encode(t.args)}, "tool_use"
 	}
 	usage := object{"input_tokens": t.tokens, "output_tokens": 1}
-	message := object{"id": "msg_" + id, "type": "message", "role": "assistant", "model": "mock", "content": []object{}, "usage": usage}
+	message := object{
+		"id":      "msg_" + id,
+		"type":    "message",
+		"role":    "assistant",
+		"model":   "mock",
+		"content": []object{},
+		"usage":   usage,
+	}
 	return []object{
 		{"type": "message_start", "message": message},
 		{"type": "content_block_start", "index": 0, "content_block": block},
@@ -127,7 +140,12 @@ func anthropicEvents(t turn, id string) []object {
 }
 
 func responsesEvents(t turn, id string) []object {
-	item := object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []object{{"type": "output_text", "text": closingWord}}}
+	item := object{
+		"type":    "message",
+		"id":      "msg_" + id,
+		"role":    "assistant",
+		"content": []object{{"type": "output_text", "text": closingWord}},
+	}
 	switch {
 	case t.text != "":
 		item = object{"type": "custom_tool_call", "call_id": id, "name": t.tool, "input": t.text}
@@ -138,18 +156,32 @@ func responsesEvents(t turn, id string) []object {
 	return []object{
 		{"type": "response.created", "response": object{"id": id}},
 		{"type": "response.output_item.done", "output_index": 0, "item": item},
-		{"type": "response.completed", "response": object{"id": id, "status": "completed", "output": []object{item}, "usage": usage}},
+		{
+			"type":     "response.completed",
+			"response": object{"id": id, "status": "completed", "output": []object{item}, "usage": usage},
+		},
 	}
 }
 
 func chatEvents(t turn, id string) []object {
 	delta, reason := object{"role": "assistant", "content": closingWord}, "stop"
 	if t.tool != "" {
-		call := object{"index": 0, "id": id, "type": "function", "function": object{"name": t.tool, "arguments": encode(t.args)}}
+		call := object{
+			"index":    0,
+			"id":       id,
+			"type":     "function",
+			"function": object{"name": t.tool, "arguments": encode(t.args)},
+		}
 		delta, reason = object{"role": "assistant", "tool_calls": []object{call}}, "tool_calls"
 	}
 	chunk := func(choice object) object {
-		return object{"id": id, "object": "chat.completion.chunk", "created": 1, "model": "mock", "choices": []object{choice}}
+		return object{
+			"id":      id,
+			"object":  "chat.completion.chunk",
+			"created": 1,
+			"model":   "mock",
+			"choices": []object{choice},
+		}
 	}
 	last := chunk(object{"index": 0, "delta": object{}, "finish_reason": reason})
 	last["usage"] = object{"prompt_tokens": t.tokens, "completion_tokens": 1, "total_tokens": t.tokens + 1}
@@ -161,8 +193,12 @@ func geminiEvents(t turn, _ string) []object {
 	if t.tool != "" {
 		part = object{"functionCall": object{"name": t.tool, "args": t.args}}
 	}
-	return []object{{
-		"candidates":    []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
-		"usageMetadata": object{"promptTokenCount": t.tokens, "totalTokenCount": t.tokens + 1},
-	}}
+	return []object{
+		{
+			"candidates": []object{
+				{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"},
+			},
+			"usageMetadata": object{"promptTokenCount": t.tokens, "totalTokenCount": t.tokens + 1},
+		},
+	}
 }

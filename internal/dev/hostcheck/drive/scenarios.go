@@ -13,7 +13,7 @@ const (
 	laterNext  = "Trim the second wick"
 	secret     = "dummy-value-7741"
 	coreText   = "A small job outside the plan needs none of this"
-	skillTitle = "End the session on evidence"
+	skillName  = "coldstart-close"
 	skillBody  = "Do not wait for a go-ahead"
 	planDenial = "is a planning session"
 	ruleDenial = "no-env-reads"
@@ -56,7 +56,10 @@ func planning(r *run, c client) []claim {
 	heard := r.converse(c, "hello", c.write("src/lantern.txt"), c.write(sectionNote))
 	return []claim{
 		{"the orientation reaches the model, once", strings.Count(heard.first, goal) == 1},
-		{"the core and the skills reach the model", strings.Contains(heard.first, coreText) && strings.Contains(heard.first, skillTitle)},
+		{
+			"the core and the skills reach the model",
+			strings.Contains(heard.first, coreText) && strings.Contains(heard.first, skillName),
+		},
 		{"a write is denied while planning", !r.exists("src/lantern.txt") && strings.Contains(heard.last, planDenial)},
 		{"a write to the record is allowed", r.exists(sectionNote)},
 		knowsTools(heard.first),
@@ -75,17 +78,27 @@ func (r *run) tick() turn {
 
 func building(r *run, c client) []claim {
 	r.coldstart("start")
-	heard := r.converse(c, cmp.Or(c.invoke, "hello"), c.write("src/lantern.txt"), c.write("stray.txt"), c.shell("cd src && cat ../.env"), r.tick())
+	heard := r.converse(c, cmp.Or(c.invoke, "hello"),
+		c.write("src/lantern.txt"), c.write("stray.txt"), c.shell("cd src && cat ../.env"), r.tick())
 	claims := []claim{
 		{"a write is allowed while building", r.exists("src/lantern.txt")},
 		{"a write outside Changes is shown, once", r.exists("stray.txt") && strings.Count(heard.last, scopeNote) == 1},
-		{"a rule stops a shell command", strings.Contains(heard.last, ruleDenial) && !strings.Contains(heard.last, secret)},
+		{
+			"a rule stops a shell command",
+			strings.Contains(heard.last, ruleDenial) && !strings.Contains(heard.last, secret),
+		},
 	}
 	if c.invoke != "" {
-		claims = append(claims, claim{c.invoke + " gives the model its instructions", strings.Contains(heard.first, skillBody)})
+		claims = append(
+			claims,
+			claim{c.invoke + " gives the model its instructions", strings.Contains(heard.first, skillBody)},
+		)
 	}
 	if c.outlives {
-		claims = append(claims, claim{"the reminder to close comes once", strings.Contains(heard.last, reminder) && heard.unscripted == 1})
+		claims = append(
+			claims,
+			claim{"the reminder to close comes once", strings.Contains(heard.last, reminder) && heard.unscripted == 1},
+		)
 	}
 	return claims
 }
@@ -107,7 +120,10 @@ func inWorktree(r *run, c client) []claim {
 	enter := turn{tool: "EnterWorktree", args: object{"name": "side"}}
 	heard := r.converse(c, "hello", enter, c.write(worktree+"src/lantern.txt"), c.write(worktree+sectionNote))
 	return []claim{
-		{"planning follows the agent into a worktree", !r.exists(worktree+"src/lantern.txt") && strings.Contains(heard.last, planDenial)},
+		{
+			"planning follows the agent into a worktree",
+			!r.exists(worktree+"src/lantern.txt") && strings.Contains(heard.last, planDenial),
+		},
 		{"a write to its record is allowed", r.exists(worktree + sectionNote)},
 	}
 }
@@ -130,5 +146,10 @@ func compacting(r *run, c client) []claim {
 		r.coldstart("pause", "--next", laterNext)
 	}
 	heard := r.converse(c, "hello", overflow, c.write("src/wick.txt"), c.write("src/oil.txt"))
-	return []claim{{"a fresh orientation follows compaction", !strings.Contains(heard.first, laterNext) && strings.Contains(heard.last, laterNext)}}
+	return []claim{
+		{
+			"a fresh orientation follows compaction",
+			!strings.Contains(heard.first, laterNext) && strings.Contains(heard.last, laterNext),
+		},
+	}
 }

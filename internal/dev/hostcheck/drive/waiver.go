@@ -33,9 +33,9 @@ func waiving(r *run, c client) []claim {
 func asking(r *run, c client) []claim {
 	r.coldstart("start")
 	r.prepare(c, []turn{c.shell(waiver)})
-	line := "stty rows 50 cols 200; exec"
+	line := []string{"stty rows 50 cols 200; exec"}
 	for _, arg := range c.attended {
-		line += " " + phrase.ShellWord(arg)
+		line = append(line, phrase.ShellWord(arg))
 	}
 	r.put(r.logFile(), "") // init has named the rule there
 	var asked, approved bool
@@ -57,7 +57,7 @@ func asking(r *run, c client) []claim {
 		err = errors.Join(err, cmd.Process.Kill())
 		_ = cmd.Wait() // it was killed
 		return err
-	}, append(c.env, "TERM=xterm-256color"), "script", "-qfc", line, "/dev/null")
+	}, append(c.env, "TERM=xterm-256color"), "script", "-qfc", strings.Join(line, " "), "/dev/null")
 	return []claim{{"a waiver waits for the person", asked}, {"it runs once they approve", asked && approved}}
 }
 
