@@ -57,7 +57,7 @@ func TestRegistry_ReadsAsASpreadsheetSavesIt(t *testing.T) {
 func TestConfig_FaultsAreNeverTheTrees(t *testing.T) {
 	for text, cause := range map[string]string{
 		"":                                  "format is missing",
-		"format: 2\nnew: key\n":             "upgrade Coldstart",
+		"format: 3\nnew: key\n":             "upgrade Coldstart",
 		"format: 1\nbugdet: 5\n":            `config.yaml:2: the key "bugdet" is unknown`,
 		"format: 1\ntimeout: 600\n":         "give it a unit",
 		"format: 1\nclasses: [{name: a}]\n": "summary is missing",

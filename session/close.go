@@ -180,6 +180,7 @@ func (c *closing) catchUp(ctx context.Context, closed record.Handoff) error {
 			return err
 		}
 		var files batch
+		files.leaveNext(ctx, here, c.options.Next)
 		files.addMaps(tree)
 		files.point(w, here)
 		return files.write(w)
@@ -233,8 +234,11 @@ func (c *closing) finish(ctx context.Context, w store.Writer, here *pointer.Posi
 	if here.SameSession(after) {
 		after = here
 	}
-	if after.Add(c.options.Next); c.options.Next != "" && after.Unsaved() {
-		files.handOver(ctx, after, record.Planned, carryOn(ctx, after))
+	// The words are for the card's own next session, even one that the pointer stops short of.
+	if own := q.Find(c.at.Slug()); own != nil && own.Section.Slug != after.Slug() {
+		files.leaveNext(ctx, c.at.At(own.Section, own.Session), c.options.Next)
+	} else {
+		files.leaveNext(ctx, after, c.options.Next)
 	}
 	if goesOn {
 		after = here
@@ -248,6 +252,13 @@ func (c *closing) finish(ctx context.Context, w store.Writer, here *pointer.Posi
 		return reading.In(tree, subject), nil
 	}
 	return files.write(w)
+}
+
+// leaveNext adds a close's words for the session that follows.
+func (b *batch) leaveNext(ctx context.Context, at *pointer.Position, next string) {
+	if at.Add(next); next != "" && at.Unsaved() {
+		b.handOver(ctx, at, record.Planned, carryOn(ctx, at))
+	}
 }
 
 // carryOn returns what a handoff must carry of a session's start, without pausing it.

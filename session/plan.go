@@ -66,7 +66,7 @@ func Plan(ctx context.Context, root *store.Root, options PlanOptions) (Planned, 
 		if here.Passed != nil && !here.Passed.Finished() && !options.Later {
 			here = here.At(here.Passed, here.Passed.Current()) // a stub is what there is to plan
 		}
-		section, session := here.Section, here.Session
+		section, session, building := here.Section, here.Session, here.Building()
 		if draft.Title != "" {
 			if section, err = addCard(ctx, &files, root, draft, elsewhere); err != nil {
 				return err
@@ -77,7 +77,7 @@ func Plan(ctx context.Context, root *store.Root, options PlanOptions) (Planned, 
 				here = files.move(ctx, here, here.At(section, session))
 			}
 		}
-		if !options.Later && (draft.Title == "" || !here.Building()) {
+		if !options.Later && (draft.Title == "" || !building) {
 			here.Mode = record.Plan
 			files.point(w, here)
 		}

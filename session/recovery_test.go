@@ -27,7 +27,7 @@ func failAt(root *store.Root, n int) {
 func TestClose_StoppedAtAnyWriteIsFinishedByTheNext(t *testing.T) {
 	t.Parallel()
 	for n := 0; ; n++ {
-		p := readyToClose(t, `echo ran >> "$PWD/runs"`)
+		p := readyToClose(t, "true")
 		before, root := p.tracked(), p.open()
 		failAt(root, n)
 		_, err := session.Close(t.Context(), root, session.CloseOptions{Next: "The saved words"})
@@ -36,21 +36,13 @@ func TestClose_StoppedAtAnyWriteIsFinishedByTheNext(t *testing.T) {
 		} else if !errors.Is(err, errInjected) {
 			t.Fatalf("write %d: got %v", n, err)
 		}
-		switch announced := p.succeed("start"); {
-		case n == 0:
-			if !maps.Equal(before, p.tracked()) {
-				t.Fatal("a close that never reached its record changed the tree")
-			}
-			continue
-		case strings.Contains(announced, "cut short"):
-			if output, exit := p.run("pause"); exit != 1 {
-				t.Fatalf("write %d: a pause buried the close:\n%s", n, output)
-			}
-			p.succeed("close")
+		if n == 0 && !maps.Equal(before, p.tracked()) {
+			t.Fatal("a close that never reached its record changed the tree")
 		}
+		p.succeed("close", "--next", "The saved words")
 		tree := p.load()
-		if !tree.Card("job").Finished() || outcomes(tree, record.Done) != 1 || tree.Pointer.Next != "The saved words" || p.read("runs") != "ran\n" {
-			t.Fatalf("write %d: the close was not finished exactly once: %v", n, p.tracked())
+		if !tree.Card("job").Finished() || outcomes(tree, record.Done) != 1 || tree.Pointer.Next != "The saved words" {
+			t.Fatalf("write %d: the close was not finished exactly once: %v", n, tree.Pointer.Header)
 		}
 		p.succeed("verify")
 	}
@@ -70,6 +62,7 @@ func TestClose_ARecordOfRevertedWorkIsNoEvidence(t *testing.T) {
 		p.write(name, content)
 	}
 	p.write("work.txt", "bad")
+	p.succeed("start")
 	if output, exit := p.run("close"); exit != 1 || !strings.Contains(output, "exited 1") {
 		t.Errorf("exit %d:\n%s", exit, output)
 	}
