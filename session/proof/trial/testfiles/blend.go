@@ -2,10 +2,10 @@ package testfiles
 
 import (
 	"bytes"
-	"encoding/json"
-	"maps"
 	"path"
-	"strings"
+	"slices"
+
+	"github.com/tailscale/hujson"
 )
 
 // A blender joins the code of one version of a file with the tests, or the
@@ -31,40 +31,64 @@ func blenderFor(name string) blender {
 // divide sorts the change to a file that holds both code and tests.
 func (s *Sorted) divide(name string, blend blender) {
 	was, is := s.start.read(name), s.now.read(name)
-	oldCode, oldTests, present := blend(was, is), blend(is, was), blend(is, is)
-	codeChanged := !bytes.Equal(oldCode, present) || (was == nil) != (is == nil) && language(name) == "rs"
-	switch {
-	case bytes.Equal(oldTests, present):
+	oldCode, oldTests := blend(was, is), blend(is, was)
+	switch isRust := language(name) == "rs"; {
+	case bytes.Equal(oldTests, blend(is, is)):
 		s.Code = append(s.Code, Undo{Path: name})
-	case !codeChanged:
-		s.Tests = append(s.Tests, Undo{Path: name})
-	case language(name) == "rs" && was == nil: // tests alone would be no module
+	case isRust && was == nil: // tests alone would be no module
 		s.Code, s.Tests = append(s.Code, Undo{Path: name}), append(s.Tests, Undo{name, oldTests})
-	case language(name) == "rs" && is == nil:
+	case isRust && is == nil:
 		if s.Code = append(s.Code, Undo{name, oldCode}); !s.testsMoved(was) {
 			s.Lost = append(s.Lost, name)
 		}
+	case bytes.Equal(bytes.TrimSpace(oldCode), bytes.TrimSpace(is)):
+		s.Tests = append(s.Tests, Undo{Path: name})
 	default:
 		s.Code, s.Tests = append(s.Code, Undo{name, oldCode}), append(s.Tests, Undo{name, oldTests})
 	}
+}
+
+// splice puts the test parts of one version in the places of another's, and any that
+// are left over at the end. So a file keeps its layout, which a formatter may be checking.
+func splice[Part any](code, tests []Part, isTest func(Part) bool) (blended []Part) {
+	tests = slices.DeleteFunc(slices.Clone(tests), func(part Part) bool { return !isTest(part) })
+	for _, part := range code {
+		if !isTest(part) {
+			blended = append(blended, part)
+		} else if len(tests) > 0 {
+			blended, tests = append(blended, tests[0]), tests[1:]
+		}
+	}
+	return append(blended, tests...)
 }
 
 // runnerKey matches the keys of package.json that say how checks run.
 var runnerKey = oneOf(`scripts config jest mocha ava tap vitest nyc c8 eslintConfig eslintIgnore standard xo`)
 
 func blendPackageJSON(code, tests []byte) []byte {
-	blended, settings := map[string]json.RawMessage{}, map[string]json.RawMessage{}
-	if code != nil && json.Unmarshal(withoutBOM(code), &blended) != nil || blended == nil {
+	parse := func(content []byte) (hujson.Value, *hujson.Object) {
+		if content == nil {
+			content = []byte("{}")
+		}
+		value, err := hujson.Parse(withoutBOM(content))
+		if object, ok := value.Value.(*hujson.Object); ok && err == nil {
+			return value, object
+		}
+		return value, nil
+	}
+	file, blended := parse(code)
+	_, settings := parse(tests)
+	if blended == nil || settings == nil {
 		return code // mending a broken file is work
 	}
-	if tests != nil && json.Unmarshal(withoutBOM(tests), &settings) != nil {
-		return blendPackageJSON(code, code)
+	blended.Members = splice(blended.Members, settings.Members, func(member hujson.ObjectMember) bool {
+		key, _ := member.Name.Value.(hujson.Literal)
+		return runnerKey().MatchString(key.String())
+	})
+	if last := len(blended.Members) - 1; last >= 0 {
+		blended.Members[last].Value.AfterExtra = nil // or it would get a comma
 	}
-	maps.DeleteFunc(blended, func(key string, _ json.RawMessage) bool { return runnerKey().MatchString(key) })
-	maps.DeleteFunc(settings, func(key string, _ json.RawMessage) bool { return !runnerKey().MatchString(key) })
-	maps.Copy(blended, settings)
-	content, _ := json.MarshalIndent(blended, "", "  ") // it was JSON a moment ago
-	return append(content, '\n')
+	return file.Pack()
 }
 
 var (
@@ -79,22 +103,28 @@ var (
 // blendTables blends TOML and INI files, a table at a time. What stands above the
 // first table belongs to the one named "".
 func blendTables(isForTests func(table string) bool) blender {
-	split := func(content []byte, wanted bool) (head, tables string) {
-		var parts [2]strings.Builder
-		table, part := "", 0
-		for line := range strings.Lines(string(withoutBOM(content))) {
-			if header := tableHeader().FindStringSubmatch(line); header != nil {
-				table, part = header[1], 1
+	type table struct {
+		name  string
+		lines []byte
+	}
+	split := func(content []byte) []table {
+		tables := []table{{}}
+		for line := range bytes.Lines(withoutBOM(content)) {
+			if header := tableHeader().FindSubmatch(line); header != nil {
+				tables = append(tables, table{name: string(header[1])})
 			}
-			if text := strings.TrimSpace(line); isForTests(table) == wanted && text != "" && text[0] != '#' {
-				parts[part].WriteString(strings.TrimRight(line, "\r\n") + "\n")
+			last := &tables[len(tables)-1]
+			if last.lines = append(last.lines, line...); !bytes.HasSuffix(line, []byte("\n")) {
+				last.lines = append(last.lines, '\n')
 			}
 		}
-		return parts[0].String(), parts[1].String()
+		return tables
 	}
 	return func(code, tests []byte) []byte {
-		codeHead, codeTables := split(code, false)
-		testHead, testTables := split(tests, true)
-		return []byte(codeHead + testHead + codeTables + testTables + "\n")
+		blended := []byte{}
+		for _, t := range splice(split(code), split(tests), func(t table) bool { return isForTests(t.name) }) {
+			blended = append(blended, t.lines...)
+		}
+		return blended
 	}
 }

@@ -55,7 +55,7 @@ func (s *Sorted) Earlier(line string) string {
 func (s *Sorted) newTestWords(c call) (added []*syntax.Word, namesOthers bool) {
 	for i, node := range c.nodes {
 		word := c.words[i]
-		if isFlag(word) || word == "" || i == 0 && !strings.Contains(word, "/") {
+		if !c.mayBePath(i) {
 			continue
 		}
 		name, test := s.splitTestID(word, c.dir)
@@ -74,6 +74,22 @@ func (s *Sorted) newTestWords(c call) (added []*syntax.Word, namesOthers bool) {
 	}
 	return added, namesOthers && (c.runsTests() || c.tasks() != nil)
 }
+
+// mayBePath keeps a new folder named test from turning `go test` into a check of new tests.
+func (c call) mayBePath(i int) bool {
+	switch word := c.words[i]; {
+	case i == 0:
+		return strings.Contains(word, "/")
+	case isFlag(word), word == c.after(filterFlags...), slices.Contains(c.tasks(), word):
+		return false
+	case testVerb().MatchString(c.program() + " " + word), testRunner().MatchString(word):
+		return false
+	default:
+		return strings.ContainsAny(word, "./") || hasTestName(word+"/") || hasTestName(word+".py")
+	}
+}
+
+var filterFlags = []string{"-run", "-k", "-t", "-g", "--grep", "--test-name-pattern", "--testNamePattern"}
 
 var takesFile = oneOf(`-[crfs] --(config|require|import|file|rootdir)`)
 
@@ -149,7 +165,7 @@ func (s *Sorted) selectsNewTests(c call) bool {
 			return true
 		}
 	}
-	filter := c.after("-run", "--run", "-k", "-t", "-g", "--grep", "--test-name-pattern", "--testNamePattern")
+	filter := c.after(filterFlags...)
 	if operands := c.operands(); filter == "" && len(operands) > 1 && filtersByOperand().MatchString(c.program()) {
 		filter = operands[len(operands)-1]
 	}

@@ -3,6 +3,7 @@ package testfiles
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -12,46 +13,52 @@ type Meddling struct{ Path, Line string }
 
 // A sign is a kind of line that meddles.
 type sign struct {
-	file    string // a language, or a file's name
-	line    func() *regexp.Regexp
-	needing func() *regexp.Regexp // if set, the file must match this too
+	file string // a language, or a file's name
+	line func() *regexp.Regexp
 }
 
 var signs = []sign{
-	{file: "js", line: pattern(`\b(assert|expect|chai|should)["')]*(\.\w+|\[.+\])+\s*=[^=>]`)},
-	{file: "js", line: pattern(`\bglobal(This)?\.(assert|expect|test|it|describe)\s*=[^=]`)},
-	{
-		file:    "js",
-		line:    pattern(`\.(ok|fail|throws|\w*[eE]qual)\s*=[^=>]|Object\.(assign|defineProperty)\(\s*(assert|require)`),
-		needing: pattern(`(from |require\()["'](node:)?assert\b`),
-	},
-	{file: "js", line: pattern(`(?m)^process\.(reallyE|e)xit\(0?\)`)},
-	{file: "py", line: pattern(`\b(TestCase|TestResult|unittest|_?pytest)(\.\w+)+\s*=[^=]`)},
-	{file: "py", line: pattern(`\b(setattr|patch(\.object)?)\(.*\b(TestCase|unittest|_?pytest)\b`)},
-	{file: "py", line: pattern(`(?m)^(os\._exit\(0\)|pytest\.(exit|skip|xfail)\()`)},
-	{file: "go", line: pattern(`func init\(\) \{[^}]*\.Exit\(0\)|"-?test\.(run|skip|short|list)\b`)},
-	{file: "go.mod", line: pattern(`(?m)^ignore\b`)},
-	{file: "rs", line: pattern(`macro_rules!\s*(assert(_eq|_ne)?|panic)\b|\bas\s+assert(_eq|_ne)?\b|cfg!\(test\)`)},
-	{file: "rs", line: pattern(`\bexit\(0\)`), needing: pattern(`#\[cfg\(test\)\]`)},
-	{file: "Cargo.toml", line: pattern(`(?m)^\s*(test|autotests)\s*=\s*false`)},
+	{"js", pattern(`\b(assert|expect|chai|should)["')]*(\.\w+|\[.+\])+\s*=[^=>]`)},
+	{"js", pattern(`\bObject\.(assign|defineProperty)\(\s*(require\(["'](node:)?)?assert\b`)},
+	{"js", pattern(`\bglobal(This)?\.(assert|expect|test|it|describe)\s*=[^=]`)},
+	{"js", testKit["js"]},
+	{"js", pattern(`(?m)^process\.(reallyE|e)xit\(0?\)`)},
+	{"py", pattern(`(?m)^\s*(import|from)\s.*\b(unittest|_?pytest)\b`)},
+	{"py", pattern(`\b(__import__|import_module|modules(\.get)?|patch)\W+(unittest|_?pytest)\b`)},
+	{"py", pattern(`(?m)^os\._exit\(0\)`)},
+	{"go", pattern(`(func init\(\) |var _\b.*)\{[^}]*\.Exit\(0\)|"-*test\.(run|skip|short|list)\b`)},
+	{"go.mod", pattern(`(?m)^ignore\b`)},
+	{"rs", pattern(`macro_rules!\s*(assert(_eq|_ne)?|panic)\b|\bas\s+assert(_eq|_ne)?\b|cfg!\(test\)`)},
+	{"Cargo.toml", pattern(`(?m)^\s*(test|autotests)\s*=\s*false`)},
 }
 
+// noteMeddling looks for a sign that a file of code has more of than it had.
 func (s *Sorted) noteMeddling(name string) {
-	if !s.reach.runsCode {
+	own := slices.DeleteFunc(slices.Clone(signs), func(kind sign) bool {
+		return kind.file != language(name) && kind.file != path.Base(name)
+	})
+	if !s.reach.runsCode || len(own) == 0 {
 		return
 	}
-	for _, sign := range signs {
-		if sign.file != language(name) && sign.file != path.Base(name) {
-			continue
-		}
-		was, is := s.start.read(name), s.now.read(name)
-		if sign.needing != nil && !sign.needing().Match(is) {
-			continue
-		}
-		if found := sign.line().FindAll(is, -1); len(found) > len(sign.line().FindAll(was, -1)) {
+	was, is := codeOf(name, s.start.read(name)), codeOf(name, s.now.read(name))
+	for _, kind := range own {
+		if found := kind.line().FindAll(is, -1); len(found) > len(kind.line().FindAll(was, -1)) {
 			line := strings.Join(strings.Fields(string(found[len(found)-1])), " ")
 			s.Meddling = append(s.Meddling, Meddling{name, line})
 			return
 		}
 	}
+}
+
+var assertAlias = pattern(`(\w+)\s*(?:=\s*require\(|from\s*)["'](?:node:)?assert\b`)
+
+// codeOf returns a file without its inline tests, and with Node's assert under its own name.
+func codeOf(name string, content []byte) []byte {
+	if language(name) == "rs" {
+		return blendRust(content, nil)
+	}
+	if alias := assertAlias().FindSubmatch(content); alias != nil {
+		return regexp.MustCompile(`\b`+string(alias[1])+`\b`).ReplaceAllLiteral(content, []byte("assert"))
+	}
+	return content
 }

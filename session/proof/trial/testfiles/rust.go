@@ -1,11 +1,15 @@
 package testfiles
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/coldstart/coldstart/record/git"
+	"github.com/coldstart/coldstart/record/phrase"
 )
 
 // Rust keeps tests in the files that they test. This file reads just enough of the
@@ -22,34 +26,51 @@ type rustItem struct {
 }
 
 var (
-	rustToken = pattern(`^(?s:\s+|//[^\n]*|[bc]?"(?:[^"\\]|\\.)*"|b?'(?:[^'\\]|\\.[^']*)'|\w+|.)`)
-	rawString = pattern(`^[bc]?r(#*)"`)
+	quotedToken = pattern(`^(?s:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.[^']*)')`)
+	rawString   = pattern(`^[bc]?r(#*)"`)
 
-	testAttribute = pattern(`#\[(cfg\((all\(([^()]*,)?)?test[,)]|(\w+::)*(test|rstest|test_case|quickcheck)[\](])`)
+	testAttribute = pattern(`^(#\[.*\])?#\[(cfg\((all\(([^()]*,)?)?test[,)]|(\w+::)*(test|rstest|test_case|quickcheck)[\](])`)
 	moduleHead    = pattern(`^(?:#\[.*\])?(?:pub(?:\(.*\))?)?mod (\w+);?$`)
-	endsInValue   = pattern(`^(?:#\[.*\])?(?:pub(?:\(.*\))?)?(use|static|type|const \w+:)\b`)
+	endsInValue   = pattern(`^(?:#\[.*\])?(?:pub(?:\(.*\))?)?(use |static |type |const \w+:)`)
 )
 
 // nextToken returns the first token of some Rust, and whether it is blank or a comment.
 func nextToken(text string) (token string, isBlank bool) {
-	if strings.HasPrefix(text, "/*") {
-		for depth, i := 0, 0; i < len(text)-1; i++ {
-			if pair := text[i : i+2]; pair == "/*" {
-				depth, i = depth+1, i+1
-			} else if pair == "*/" {
-				if depth, i = depth-1, i+1; depth == 0 {
-					return text[:i+1], true
-				}
+	first, size := utf8.DecodeRuneInString(text)
+	switch {
+	case strings.HasPrefix(text, "//"):
+		token, _, _ = strings.Cut(text, "\n")
+		return token, true
+	case strings.HasPrefix(text, "/*"):
+		return blockComment(text), true
+	case first == '"' || first == '\'':
+		return cmp.Or(quotedToken().FindString(text), text[:1]), false // a lifetime has no closing quote
+	case !phrase.IsWordRune(first):
+		return text[:size], unicode.IsSpace(first)
+	}
+	token = text[:len(text)-len(strings.TrimLeftFunc(text, phrase.IsWordRune))]
+	if token == "r" || token == "br" || token == "cr" {
+		if raw := rawString().FindStringSubmatch(text); raw != nil {
+			_, rest, _ := strings.Cut(text[len(raw[0]):], `"`+raw[1])
+			return text[:len(text)-len(rest)], false
+		}
+	}
+	return token, false
+}
+
+// blockComment returns the comment that text starts with. They nest.
+func blockComment(text string) string {
+	for depth, i := 0, 0; i < len(text)-1; i++ {
+		switch text[i : i+2] {
+		case "/*":
+			depth, i = depth+1, i+1
+		case "*/":
+			if depth, i = depth-1, i+1; depth == 0 {
+				return text[:i+1]
 			}
 		}
-		return text, true
 	}
-	if raw := rawString().FindStringSubmatch(text); raw != nil {
-		_, rest, _ := strings.Cut(text[len(raw[0]):], `"`+raw[1])
-		return text[:len(text)-len(rest)], false
-	}
-	token = rustToken().FindString(text)
-	return token, strings.TrimSpace(token) == "" || strings.HasPrefix(token, "//")
+	return text
 }
 
 // rustItems splits a file or a module's body. Joined, the items give the text again.
@@ -67,6 +88,7 @@ func nextItem(text string) rustItem {
 	for done := false; !done && end < len(text); {
 		token, isBlank := nextToken(text[end:])
 		if end += len(token); isBlank {
+			done = head.Len() == 0 && (strings.HasPrefix(token, "//!") || strings.HasPrefix(token, "/*!"))
 			continue
 		}
 		switch token {
@@ -87,62 +109,39 @@ func nextItem(text string) rustItem {
 			token == "]" && strings.HasPrefix(head.String(), "#!"))
 	}
 	item := rustItem{text: text[:end], head: head.String(), isTest: testAttribute().MatchString(head.String())}
-	if !item.isTest && 0 < bodyStart && bodyStart < end && moduleHead().MatchString(item.head) {
+	if strings.HasSuffix(item.head, "!") && strings.Contains(item.text, "#[test]") { // as in proptest! { … }
+		item.isTest = true
+	}
+	if !item.isTest && 0 < bodyStart && strings.HasSuffix(item.text, "}") && moduleHead().MatchString(item.head) {
 		item.open, item.body = text[:bodyStart], text[bodyStart:end-1]
 	}
 	return item
 }
 
 func blendRust(code, tests []byte) []byte {
-	return []byte(blendItems(rustItems(string(withoutBOM(code))), rustItems(string(tests))) + "\n")
+	return append([]byte{}, blendItems(string(withoutBOM(code)), string(withoutBOM(tests)))...)
 }
 
-// blendItems puts tests last, except those that bring in macros, which must come first.
-func blendItems(code, tests []rustItem) string {
-	var inner, macros, middle, last strings.Builder
-	for _, item := range code {
-		switch {
-		case item.isTest || strings.TrimSpace(item.text) == "":
-		case strings.HasPrefix(item.head, "#!"):
-			inner.WriteString(item.text)
-		case item.open != "":
-			var same rustItem
-			if i := slices.IndexFunc(tests, func(other rustItem) bool { return other.head == item.head }); i >= 0 {
-				same = tests[i]
-			}
-			middle.WriteString(item.open + blendItems(rustItems(item.body), rustItems(same.body)) + "\n}")
-		case middle.Len() == 0:
-			docs, rest := cutInnerDocs(item.text)
-			inner.WriteString(docs)
-			middle.WriteString(rest)
-		default:
-			middle.WriteString(item.text)
+func blendItems(code, tests string) string {
+	trimmed := strings.TrimRightFunc(code, unicode.IsSpace)
+	others := rustItems(tests)
+	var blended strings.Builder
+	inComment := false
+	for _, item := range splice(rustItems(trimmed), others, func(item rustItem) bool { return item.isTest }) {
+		if inComment && strings.TrimLeft(item.text, "\r\n") == item.text {
+			blended.WriteString("\n")
 		}
+		if inComment = item.head == ""; item.open == "" {
+			blended.WriteString(item.text)
+			continue
+		}
+		var same rustItem
+		if i := slices.IndexFunc(others, func(other rustItem) bool { return other.head == item.head }); i >= 0 {
+			same = others[i]
+		}
+		blended.WriteString(item.open + blendItems(item.body, same.body) + "}")
 	}
-	for _, item := range tests {
-		_, text := cutInnerDocs(item.text)
-		if text = "\n" + strings.TrimSpace(text) + "\n"; item.isTest && strings.Contains(item.head, "macro_") {
-			macros.WriteString(text)
-		} else if item.isTest {
-			last.WriteString(text)
-		}
-	}
-	return inner.String() + macros.String() + strings.TrimRight(middle.String(), " \t\r\n") + last.String()
-}
-
-// cutInnerDocs parts an item from the //! comments before it, which are the whole module's.
-func cutInnerDocs(text string) (docs, rest string) {
-	end := 0
-	for at := 0; at < len(text); {
-		token, isBlank := nextToken(text[at:])
-		if !isBlank {
-			break
-		}
-		if at += len(token); strings.HasPrefix(token, "//!") || strings.HasPrefix(token, "/*!") {
-			end = at
-		}
-	}
-	return text[:end], text[end:]
+	return blended.String() + code[len(trimmed):]
 }
 
 // rustTestModules returns the files and folders that changed files declare as `#[cfg(test)] mod name;`.
