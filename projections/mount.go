@@ -18,6 +18,13 @@ hosts: [%s]
 # How a shell in this project calls Coldstart.
 # command: go tool coldstart
 
+# A close runs the checks again in a copy, without the work. These say which
+# other files are tests ("!" for code), which ignored files the copy needs, and
+# what builds the rest.
+# tests: [qa/**, "!src/test_runner.py"]
+# link: [.env]
+# setup: npm run build
+
 # The project's own checks. Each must fail once its plant is in place.
 # Commands have bash's syntax. A missing folder is an error, even after a !.
 # classes:

@@ -30,7 +30,7 @@ func Project(t *testing.T, contents Files) *store.Root {
 }
 
 // Put writes the files below dir.
-func Put(t *testing.T, dir string, contents Files) {
+func Put(t testing.TB, dir string, contents Files) {
 	t.Helper()
 	for name, content := range contents {
 		Must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
@@ -39,7 +39,7 @@ func Put(t *testing.T, dir string, contents Files) {
 }
 
 // Must ends the test on an error.
-func Must(t *testing.T, err error) {
+func Must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
