@@ -40,10 +40,18 @@ func parseDocument(name string, raw []byte) (*document, error) {
 	return newDocument(name, head, body)
 }
 
-// cutHead splits off front matter, whether or not its YAML parses.
+// opensWithKey matches front matter whose first line, comments aside, is a key.
+var opensWithKey = pattern(`^\s*---\s*\n(?:\s*#.*\n)*\s*[\w-]+:`)
+
+// cutHead splits off front matter, even if its YAML is broken. Prose between two rules is no front matter.
 func cutHead(text []byte) (head, body string) {
-	rest := frontmatter.Split(&problem.Source{}, text).Body
-	return string(text[:len(text)-len(rest)]), string(rest)
+	faults := &problem.Source{}
+	rest := frontmatter.Split(faults, text).Body
+	head = string(text[:len(text)-len(rest)])
+	if len(faults.Problems) > 0 && (!opensWithKey().MatchString(head) || strings.Contains(head, "\n- [")) {
+		return "", string(text)
+	}
+	return head, string(rest)
 }
 
 func newDocument(name, head, body string) (*document, error) {

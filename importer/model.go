@@ -70,7 +70,8 @@ type work struct {
 	folder string  // the folder that is all its own, if it has one
 	beside []*file // the files that go beside its card, those to read first in front
 
-	card card.Adopted
+	card   card.Adopted
+	parsed *card.Card // card, as the record reads it
 }
 
 // A decision is an architecture decision record, or the like.

@@ -29,6 +29,10 @@ func (p *project) columns() string {
 	for _, section := range must(p.t, view, err).Sections {
 		open[section.Slug] = section.Column
 	}
+	view, err = board.Read(context.Background(), p.root, true)
+	for _, section := range must(p.t, view, err).Sections { // with the one that the pointer has gone to
+		open[section.Slug] = board.ReadyColumn
+	}
 	var all []string
 	for _, plan := range p.load().Cards {
 		all = append(all, plan.Slug+":"+cmp.Or(string(open[plan.Slug]), string(plan.Sessions[0].Status)))
@@ -204,7 +208,7 @@ func TestRun_RunsOnlyWhatIsPlainlyACommand(t *testing.T) {
 func TestRun_ReadsMarkdownPlansByFileOrFolder(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{
-		"plans/a.md": "- [x] a\n", "plans/prose.md": "1. Edit it\n", "plans/data.json": "{}",
+		"plans/a.md": "---\n# A\n\nIt: is: so.\n\n- [x] a\n\n---\n", "plans/prose.md": "1. Edit it\n", "plans/data.json": "{}",
 		"plans/b.plan.md": "---\nname: Dark mode\ntodos:\n  - {content: One, status: completed}\n  - {content: Two, status: pending}\n---\n",
 	})
 	equal(t, "what a folder leaves out", len(p.run("markdown", p.root.Abs("plans")).LeftOut), 2)

@@ -203,11 +203,11 @@ func digest(parts ...string) string {
 		return digestMark + store.Digest([]byte(text))
 	}
 	var kept []byte
-	for line := range strings.Lines(text) {
-		if rest := strings.TrimLeft(line, " \t>0123456789"); strings.HasPrefix(rest, ". ") || strings.HasPrefix(rest, ") ") {
-			line = rest
+	for word := range strings.FieldsSeq(text) {
+		if rest := strings.TrimLeft(word, "0123456789"); rest == "." || rest == ")" {
+			continue
 		}
-		for _, r := range line {
+		for _, r := range word {
 			if unicode.IsLetter(r) || unicode.IsDigit(r) {
 				kept = utf8.AppendRune(kept, unicode.ToLower(r))
 			}

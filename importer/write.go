@@ -199,7 +199,7 @@ func readBackFault(task *work, steps int) string {
 	if err != nil {
 		return "it does not make a card: " + problem.From(err)[0].Message
 	}
-	if len(plan.Sessions) != len(task.card.Sessions) || len(plan.Lacks()) > 0 {
+	if task.parsed = plan; len(plan.Sessions) != len(task.card.Sessions) || len(plan.Lacks()) > 0 {
 		return "its text runs over the card's sessions"
 	}
 	for i, session := range plan.Sessions {
@@ -247,6 +247,7 @@ func (w *writer) addWork(task *work) error {
 		w.add(sectionKind, &task.item, slug, w.linker.relink(task.page))
 	} else if task.interrupted() && task.earlier.digest == task.digest {
 		w.draftCard(task)
+		task.parsed = w.tree.Card(slug)
 	}
 	for _, entry := range w.closeRecords(task) {
 		change, err := entry.File()
@@ -269,6 +270,9 @@ func (w *writer) closeRecords(task *work) (records []record.Close) {
 		entry := record.Close{Section: slug, Session: i + 1, At: w.source.now, Origin: w.source.tool.kind + " " + task.id}
 		// The name sorts before that of any close made here.
 		entry.Path = fmt.Sprintf("%s/00000000-imported-%03d.json", layout.ClosesDir(slug), i+1)
+		if written := task.parsed.Session(i + 1); written != nil {
+			entry.Key = written.Key()
+		}
 		switch {
 		case session.Status == card.StatusDone:
 			entry.Outcome = record.Imported
@@ -294,7 +298,8 @@ func (w *writer) count(task *work) error {
 	if len(plan.Problems) > 0 || len(plan.Sessions) != len(task.card.Sessions) {
 		return fmt.Errorf("import %s: its card does not read back", task.id)
 	}
-	if w.report.Ready == "" && !plan.Finished() && len(history.In(w.tree, plan.Slug).WaitsIn(w.tree))+len(task.blockers) == 0 {
+	if w.report.Ready == "" && !plan.Finished() && task.blockers == nil &&
+		len(history.In(w.tree, plan.Slug).WaitsIn(w.tree)) == 0 {
 		w.report.Ready = plan.Slug
 	}
 	counts := &w.report.Counts
