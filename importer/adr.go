@@ -23,7 +23,8 @@ var (
 		`(?:(super[sc]ede?s|replaces)|(?:super[sc]ee?ded|replaced)[ _-]by)\b:?(.*)`)
 	// statusLabel matches a line that labels a status, in the languages and forms that labelled cannot read too.
 	statusLabel = pattern(`(?im)^[^\pL\n]*(?:(?:decision |adr )?status\b|` +
-		`(?:state|statut|[ée]tat|estado|stato|статус|状态|狀態|状態|ステータス|상태)[ *_]*(?:[:：|]|$))`)
+		`(?:state|statut|[ée]tat|estado|stato|` +
+		`статус|状态|狀態|状態|ステータス|상태)[ *_]*(?:[:：|]|$))`)
 	// decisionMention matches the first of a run such as "ADR-3, ADR 4 and #5".
 	decisionMention = pattern(`^[\s,&*|\x60]*(?:and )?(?:(?i:adr|decision)[-_ ]?)?#?(\d+)\b`)
 )
@@ -83,7 +84,9 @@ func isTemplate(name string) bool {
 func isDecision(text *document) bool {
 	return decisionNumber().MatchString(stem(text.path)) || hasWord(text.head, "status") ||
 		text.labelledText("status") != "" ||
-		slices.ContainsFunc(text.targets, func(heading markdown.Target) bool { return beginsWith(heading.Text, "decision") })
+		slices.ContainsFunc(text.targets, func(heading markdown.Target) bool {
+			return beginsWith(heading.Text, "decision")
+		})
 }
 
 // readDecision takes a decision's fields from its front matter or, failing that, its text.
@@ -124,7 +127,8 @@ func (s *source) readDecision(text *document, fields frontmatter.Fields) *decisi
 	// A record with no status at all is one that was taken; one whose status cannot be read is not.
 	if certain := true; len(status) > 0 || statusLabel().MatchString(text.head+text.body) {
 		if d.status, certain = decisionStatus(status); !certain {
-			s.note(d.path, 0, "the status "+phrase.Quote(strings.Join(status, "; "))+" is imported as "+string(d.status))
+			s.note(d.path, 0,
+				"the status "+phrase.Quote(strings.Join(status, "; "))+" is imported as "+string(d.status))
 		}
 	}
 	if d.supersededBy != nil && cmp.Or(d.status, record.Accepted) == record.Accepted {

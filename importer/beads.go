@@ -126,7 +126,8 @@ func latestBeads(s *source, export string, raw []byte) []*bead {
 				older, issue = issue, older
 			}
 			issues[place] = issue
-			s.leaveOut(export, older.line, fmt.Sprintf("an older version of %s, which is on line %d", issue.ID, issue.line))
+			s.leaveOut(export, older.line,
+				fmt.Sprintf("an older version of %s, which is on line %d", issue.ID, issue.line))
 		default:
 			places[issue.ID] = len(issues)
 			issues = append(issues, issue)

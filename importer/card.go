@@ -226,7 +226,8 @@ func texts(parts []outline, top int) []string {
 }
 
 func join(blocks ...string) frontmatter.Markdown {
-	return frontmatter.Markdown(strings.Join(slices.DeleteFunc(blocks, func(block string) bool { return block == "" }), "\n\n"))
+	blocks = slices.DeleteFunc(blocks, func(block string) bool { return block == "" })
+	return frontmatter.Markdown(strings.Join(blocks, "\n\n"))
 }
 
 // draftDecision lays out a decision. Its links are still those of the source.

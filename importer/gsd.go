@@ -69,7 +69,8 @@ func readGSD(s *source) model {
 		}
 	}
 	if len(found.works) > 0 {
-		found.loose = s.copies("", ".", s.withoutSettings(slices.DeleteFunc(s.files, func(name string) bool { return used[name] })))
+		rest := slices.DeleteFunc(s.files, func(name string) bool { return used[name] })
+		found.loose = s.copies("", ".", s.withoutSettings(rest))
 	}
 	return found
 }

@@ -20,13 +20,15 @@ var (
 	boxLine       = pattern(`(?m)^[ \t]*([-*+] \[[ xX]\] .*)`)
 
 	// A line is a command if it starts with a usual program and has no word of a sentence outside quotes.
-	usualProgram = pattern(`^(?:\./|! |\[ |[A-Z_]+=\S|(?:npm|npx|pnpm|yarn|bunx?|deno|node|tsc|go|cargo|python3?|pytest|uv|` +
-		`poetry|ruff|mypy|make|just|mvn|gradle|dotnet|swift|flutter|dart|mix|bundle|php|composer|bash|sh|test|grep|rg|ls|` +
-		`cat|cd|git|diff|true|false)(?: |$))`)
-	sentenceWord = pattern(`(?i)(?:^|\s)(?:passes|succeeds|should|must|shows?|returns?|exits|exists?|compiles|works|` +
-		`prints|outputs|completes|reports|lists|runs|starts|builds|contains|confirms|has|is|are|and|with|without|the|to|` +
-		`—|–|→|->|-)[.,:]?(?:\s|$)|\s\(\w|\w\.$`)
-	quoted = pattern(`"(?:[^"\\]|\\.)*"|'[^']*'`)
+	usualProgram = pattern(`^(?:\./|! |\[ |[A-Z_]+=\S|(?:npm|npx|pnpm|yarn|bunx?|deno|node|tsc|go|cargo|python3?|` +
+		`pytest|uv|poetry|ruff|mypy|make|just|mvn|gradle|dotnet|swift|flutter|dart|mix|bundle|php|composer|` +
+		`bash|sh|test|grep|rg|ls|cat|cd|git|cmp|diff|true|false)(?: |$))`)
+	sentenceWord = pattern(`(?i)(?:^|\s)(?:passes|succeeds|should|must|shows?|returns?|exits|exists?|compiles|` +
+		`works|prints|outputs|completes|reports|lists|runs|starts|builds|contains|confirms|has|is|are|and|with|` +
+		`without|the|to|—|–|→|->|-)[.,:]?(?:\s|$)|\s\(\w|\w\.$`)
+	// unfinishedLine matches, outside quotes, what shows that a command goes on in the next line.
+	unfinishedLine = pattern("[\"'`]|<<|[&|]$")
+	quoted         = pattern(`"(?:[^"\\]|\\.)*"|'[^']*'`)
 	// absoluteCD matches the start of a command that only works on its author's machine.
 	absoluteCD = pattern(`^cd\s+(?:"((?:[A-Za-z]:|[/~])[^"]*)"|((?:[A-Za-z]:|[/~])\S*))\s*&&\s*`)
 )
@@ -42,11 +44,11 @@ func readGSDPlan(s *source, name, scope, folder string, phases map[string]*work)
 	number := firstNumber().FindString(folder)
 	idOf := func(file string) string {
 		file = gsdFileKind().ReplaceAllString(path.Base(file), "")
-		if parts := gsdPlanNumber().FindStringSubmatch(file); parts != nil && !isQuick(name) {
-			return scope + cmp.Or(parts[1], number) + "-" + parts[2]
-		}
 		if isQuick(name) {
-			return strings.TrimSuffix(scope+"quick-"+cmp.Or(file, folder), "-")
+			return scope + "quick-" + cmp.Or(file, folder)
+		}
+		if parts := gsdPlanNumber().FindStringSubmatch(file); parts != nil {
+			return scope + cmp.Or(parts[1], number) + "-" + parts[2]
 		}
 		return strings.TrimSuffix(scope+number+"-"+file, "-")
 	}
@@ -106,13 +108,15 @@ func gsdSteps(body string, status card.Status) string {
 	}
 	var lines []string
 	for _, task := range elements(body, "task") {
-		name := cmp.Or(element(task, "decision"), element(task, "name"), element(task, "what-built"), element(task, "action"))
+		name := cmp.Or(element(task, "decision"), element(task, "name"),
+			element(task, "what-built"), element(task, "action"))
 		lines = append(lines, listItem(status, markdown.Escape(cmp.Or(name, "Untitled task"))))
 		if done := element(task, "done"); done != "" {
 			lines = append(lines, "  - Done when: "+markdown.EscapeInline(done))
 		}
 	}
-	for _, box := range boxLine().FindAllStringSubmatch(element(body, "verification")+"\n"+element(body, "success_criteria"), -1) {
+	checklists := element(body, "verification") + "\n" + element(body, "success_criteria")
+	for _, box := range boxLine().FindAllStringSubmatch(checklists, -1) {
 		lines = append(lines, "-"+box[1][1:])
 	}
 	return strings.Join(lines, "\n")
@@ -159,8 +163,8 @@ func commandLines(text string, automated bool) (commands []string) {
 			line = code[0].Text
 		}
 		bare := quoted().ReplaceAllString(line, "q")
-		isWhole := !strings.ContainsAny(bare, "\"'`") && !strings.Contains(bare, "<<") && !strings.HasSuffix(bare, "&") &&
-			!strings.HasSuffix(bare, "|") && (len(lines) == 1 || !strings.HasPrefix(bare, "cd ") || strings.Contains(bare, "&&"))
+		movesTheRest := len(lines) > 1 && strings.HasPrefix(bare, "cd ") && !strings.Contains(bare, "&&")
+		isWhole := !movesTheRest && !unfinishedLine().MatchString(bare)
 		isPlain := usualProgram().MatchString(line) && !sentenceWord().MatchString(bare)
 		// "MISSING" is how a plan says that the test is still to be written.
 		if !isWhole || !isPlain && (!automated || len(lines) > 1 || beginsWith(line, "missing", "manual", "n")) {

@@ -66,8 +66,7 @@ func run(ctx context.Context, root *store.Root, options Options) (*writer, error
 		return nil, fmt.Errorf("cannot import %s; the kinds are %s",
 			phrase.Quote(options.Kind), phrase.List(Kinds(), len(known)))
 	}
-	report := newReport(known[i], options.DryRun)
-	source, err := openSource(ctx, root, known[i], options, report)
+	source, err := openSource(ctx, root, known[i], options)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +75,7 @@ func run(ctx context.Context, root *store.Root, options Options) (*writer, error
 	if err != nil {
 		return nil, err
 	}
-	writer := &writer{model: found, source: source, root: root, report: report}
+	writer := &writer{model: found, source: source, root: root, report: source.report}
 	if options.DryRun {
 		_, err = writer.plan(ctx)
 	} else {

@@ -20,7 +20,8 @@ func slugWords(id, title string) string {
 		if kept == nil && (slices.Contains(inID, word) || word == "task") { // a title may repeat the id
 			continue
 		}
-		word = strings.TrimSuffix(term.Truncate(word, longestWord), "…") // in a script without spaces, it is the whole title
+		// In a script without spaces, one word is the whole title.
+		word = strings.TrimSuffix(term.Truncate(word, longestWord), "…")
 		if size += 1 + term.Width(word); kept != nil && size > mostWidth {
 			for len(kept) > 1 && hasWord("a an and as at by for from in into of on or the to with", kept[len(kept)-1]) {
 				kept = kept[:len(kept)-1]

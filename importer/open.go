@@ -20,8 +20,11 @@ import (
 )
 
 // openSource finds a tool's files at the path that the user named, or else in the project.
-func openSource(ctx context.Context, project *store.Root, tool *tool, options Options, report *Report) (*source, error) {
-	s := &source{tool: tool, project: project, report: report, now: options.Now, documents: make(map[string]*document)}
+func openSource(ctx context.Context, project *store.Root, tool *tool, options Options) (*source, error) {
+	s := &source{
+		tool: tool, project: project, report: newReport(tool, options.DryRun), now: options.Now,
+		documents: make(map[string]*document),
+	}
 	named := cmp.Or(options.Dir, project.Dir)
 	if info, err := os.Stat(named); err != nil {
 		return nil, fmt.Errorf("open the source: %w", err)
@@ -69,7 +72,8 @@ func (t *tool) findIn(holder, project *store.Root) (string, error) {
 		}
 	}
 	if _, holdsProject := relativeTo(holder.Dir, project.Dir); holdsProject {
-		return "", problem.Refuse(places[0], 0, "there is nothing of "+t.name+" here; looked for "+phrase.List(places, 4),
+		return "", problem.Refuse(places[0], 0,
+			"there is nothing of "+t.name+" here; looked for "+phrase.List(places, 4),
 			"say where it is, as in `coldstart import "+t.kind+" PATH`")
 	}
 	return ".", nil
@@ -159,7 +163,7 @@ func (s *source) leaveIgnored(holder *store.Root, ignored store.Ignored) {
 		return ignored.Has(path.Join(folder, name)) || err == nil && ignored.Has(path.Join(folder, target))
 	}
 	// A rule such as `specs/**` leaves nothing of a folder. Whoever names that folder asks for its plans.
-	asked := folder == "." && holder.Dir != s.project.Dir &&
+	asked := folder == "." && s.only == "" && holder.Dir != s.project.Dir &&
 		!slices.ContainsFunc(s.files, func(name string) bool { return !isIgnored(name) })
 	var reported string
 	s.files = slices.DeleteFunc(s.files, func(name string) bool {

@@ -37,7 +37,8 @@ func isHeading(block markdown.Block) bool { return block.Kind == markdown.Headin
 // A tag with no attribute, such as <file>, is kept as it was typed.
 func isPlain(spans markdown.Spans) bool {
 	return !slices.ContainsFunc(spans, func(span markdown.Span) bool {
-		return span.Link != "" || span.Kind == markdown.Image || span.Kind == markdown.Tag && strings.Contains(span.Text, "=")
+		return span.Link != "" || span.Kind == markdown.Image ||
+			span.Kind == markdown.Tag && strings.Contains(span.Text, "=")
 	})
 }
 
@@ -62,38 +63,6 @@ func (o outline) finished() (ticked bool) {
 		ticked = ticked || step.Done
 	}
 	return ticked
-}
-
-// looseBox splits a line that is meant as a checkbox into what leads it, the box and its text.
-var looseBox = pattern(`^([ \t]*(?:> ?)*[ \t]*)(?:#+ +|\| *)?((?:[-*+–—•]|\d[\d.]*[.)]?) *)?(\[[ xX]\])[ |]*([^(\[:].*)$`)
-
-// repairBoxes makes list items of the checkboxes that Markdown would not show as such: `-[ ] a`,
-// one with no bullet, one indented too far, and one in a heading, a table or HTML.
-func repairBoxes(body string) string {
-	lines := strings.Split(body, "\n")
-	for block := range markdown.Parse([]byte(body), 0).Blocks() {
-		source := block.Source()
-		if block.Kind == markdown.CodeBlock || block.Kind == markdown.HTMLBlock && !strings.HasPrefix(source, "<") ||
-			strings.HasPrefix(source, "<!--") || strings.HasPrefix(source, "<pre") {
-			continue
-		}
-		first := lines[block.Line]
-		lead := first[:len(first)-len(strings.TrimLeft(first, " \t>"))]
-		for i := block.Line; i <= min(block.Line+strings.Count(source, "\n"), len(lines)-1); i++ {
-			box := looseBox().FindStringSubmatch(lines[i])
-			if box == nil || i == block.Line && block.Kind == markdown.Item {
-				continue
-			}
-			number := strings.TrimLeft(box[2], "-*+–—• ")
-			lines[i] = lead + "- " + box[3] + " " + number + strings.TrimRight(box[4], " |")
-			if block.Kind == markdown.Item && len(box[1]) > len(lead) {
-				lines[i] = lead + "  " + lines[i][len(lead):]
-			} else if block.Kind == markdown.HTMLBlock {
-				lines[i] = "\n" + lines[i]
-			}
-		}
-	}
-	return strings.Join(lines, "\n")
 }
 
 // heading returns the text of the heading that the outline begins with, if it does.
@@ -160,7 +129,8 @@ func (o outline) cutAtTasks() (above, below outline, ok bool) {
 	for i > 0 && o.blocks[i-1].Nested {
 		i--
 	}
-	if i <= 0 || o.blocks[i].Kind != markdown.Item || strings.IndexAny(o.lines[o.blocks[i].Line], "-*+0123456789") != 0 {
+	if i <= 0 || o.blocks[i].Kind != markdown.Item ||
+		strings.IndexAny(o.lines[o.blocks[i].Line], "-*+0123456789") != 0 {
 		return above, below, false
 	}
 	above, below = o.cut(i)
@@ -268,7 +238,8 @@ func (o outline) text(top int) string {
 			for i := at; i <= heading.LastLine()-o.start; i++ {
 				lines[i] = gone
 			}
-			lines[at] = strings.Repeat("#", min(heading.Level+shift, 6)) + " " + strings.ReplaceAll(heading.Source(), "\n", " ")
+			lines[at] = strings.Repeat("#", min(heading.Level+shift, 6)) + " " +
+				strings.ReplaceAll(heading.Source(), "\n", " ")
 		}
 	}
 	isBlank := func(line string) bool { return strings.TrimSpace(line) == "" }

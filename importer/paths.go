@@ -14,12 +14,13 @@ import (
 
 var (
 	// fileName matches a name that is a file's even with no folder before it, unlike `user.email` or `v1.2`.
-	fileName = pattern(`^(?:.*[^.]\.(?:[cm]?[jt]sx?|json[cl]?|ya?ml|toml|ini|cfg|conf|xml|html?|s?css|less|vue|svelte|astro|` +
-		`mdx?|rst|txt|csv|sql|prisma|graphql|proto|tf|go|mod|sum|rs|pyi?|rb|php|java|kts?|gradle|properties|scala|swift|plist|` +
-		`[ch](?:pp)?|cc|cs|csproj|sln|dart|exs?|lua|zig|nix|sh|ps1|bat|lock|svg|png|ipynb)|` +
+	fileName = pattern(`^(?:.*[^.]\.(?:[cm]?[jt]sx?|json[cl]?|ya?ml|toml|ini|cfg|conf|xml|html?|s?css|less|vue|` +
+		`svelte|astro|mdx?|rst|txt|csv|sql|prisma|graphql|proto|tf|go|mod|sum|rs|pyi?|rb|php|java|kts?|gradle|` +
+		`properties|scala|swift|plist|[ch](?:pp)?|cc|cs|csproj|sln|dart|exs?|lua|zig|nix|sh|ps1|bat|lock|svg|png)|` +
 		`\.[a-z]+(?:rc|ignore)|\.env(?:\.[a-z]+)?|\.editorconfig|\.gitattributes|` +
 		`(?:Docker|Container|Make|Just|Gem|Proc|Rake|Caddy)file(?:\.[a-z]+)?|LICENSE)$`)
-	extension = pattern(`\.[A-Za-z]\w{0,9}$`)
+	// withFolder matches a folder, a glob, or a file of any extension in a folder.
+	withFolder = pattern(`/(?:.*(?:\.[A-Za-z]\w{0,9}|\*))?$`)
 	// lineNumbers matches what points into a file, as in `a.go:12-20` or `a.py::test_b`.
 	lineNumbers = pattern(`(?::[\d:]|#L\d).*`)
 	// notAFile matches what only looks like one in prose: a name such as Next.js, or a web address.
@@ -38,9 +39,7 @@ func namedPaths(text string) (paths []string) {
 				word = withoutPunctuation(word)
 			}
 			word = lineNumbers().ReplaceAllString(strings.TrimRight(word, ",;"), "")
-			hasFolder := strings.Contains(word, "/")
-			isPath := fileName().MatchString(path.Base(word)) ||
-				hasFolder && (extension().MatchString(word) || strings.HasSuffix(word, "/") || strings.HasSuffix(word, "*"))
+			isPath := fileName().MatchString(path.Base(word)) || withFolder().MatchString(word)
 			if isPath && !strings.ContainsAny(word, `<>:#$?|"'=@`) && (isCode || !notAFile().MatchString(word)) {
 				paths = append(paths, word)
 			}
@@ -49,7 +48,8 @@ func namedPaths(text string) (paths []string) {
 	return paths
 }
 
-// withoutPunctuation takes a word out of its brackets, quotes and emphasis, and leaves `_config.yml` and `**/*.go` whole.
+// withoutPunctuation takes a word out of its brackets, quotes and emphasis.
+// It leaves `_config.yml` and `**/*.go` whole.
 func withoutPunctuation(word string) string {
 	word = strings.ReplaceAll(word, `\_`, "_")
 	bare := strings.TrimLeft(strings.TrimRight(word, `)]"',.:;!_*`), `(["'`)
@@ -76,7 +76,8 @@ func (w *writer) changesNamedIn(task *work, parts []outline) (changes []string) 
 				switch {
 				case w.exists(top), top == "**":
 					changes = append(changes, name)
-				case slices.ContainsFunc(task.beside, func(f *file) bool { return f.name == name }): // a document to read
+				case slices.ContainsFunc(task.beside, func(f *file) bool { return f.name == name }):
+					// It is a document to read.
 				case !hasFolder, w.innerFolders()[top]: // the text does not say in which folder
 					changes = append(changes, "**/"+name)
 				default:
@@ -93,7 +94,8 @@ func (w *writer) projectPaths(names []string) (paths []string) {
 	seen := make(map[string]bool)
 	for _, typed := range names {
 		name := glob.Clean(markdown.OneLine(typed))
-		if glob.IsURL(typed) || name == "." || glob.Escapes(name) || layout.InRecord(name) || !glob.Valid(name) || seen[name] {
+		if glob.IsURL(typed) || name == "." || glob.Escapes(name) || layout.InRecord(name) ||
+			!glob.Valid(name) || seen[name] {
 			continue
 		}
 		seen[name] = true
@@ -112,7 +114,8 @@ func (w *writer) exists(name string) bool {
 // listInnerFolders returns the names of the folders in the first three levels, as of the packages of a workspace.
 func listInnerFolders(project fs.FS) map[string]bool {
 	names := make(map[string]bool)
-	_ = fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, err error) error { // what cannot be listed has none
+	// What cannot be listed has no folders to name.
+	_ = fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() || name == "." {
 			return nil
 		}

@@ -31,7 +31,7 @@ func (p *project) columns() string {
 	}
 	view, err = board.Read(context.Background(), p.root, true)
 	for _, section := range must(p.t, view, err).Sections { // with the one that the pointer has gone to
-		open[section.Slug] = board.ReadyColumn
+		open[section.Slug] = "ready"
 	}
 	var all []string
 	for _, plan := range p.load().Cards {

@@ -55,7 +55,8 @@ func (s *source) read(ctx context.Context) (model, error) {
 	switch {
 	case s.size > maxSourceBytes:
 		return model{}, problem.Refuse(s.shown, 0,
-			fmt.Sprintf("the folder holds more than the limit of %d GiB", maxSourceBytes>>30), "move its large assets elsewhere")
+			fmt.Sprintf("the folder holds more than the limit of %d GiB", maxSourceBytes>>30),
+			"move its large assets elsewhere")
 	case len(found.works)+len(found.decisions)+len(found.loose)+len(s.report.Malformed) > 0:
 		return found, ctx.Err()
 	case len(s.ignored) > 0:

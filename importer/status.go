@@ -98,7 +98,9 @@ func decisionStatus(lines []string) (_ record.DecisionStatus, certain bool) {
 	}
 	// Dates decide where each status has one. Otherwise a decision only moves on, from proposed to ended.
 	dated := !slices.ContainsFunc(events, func(e event) bool { return e.date == "" })
-	order := []record.DecisionStatus{record.Proposed, record.Accepted, record.Rejected, record.Deprecated, record.Superseded}
+	order := []record.DecisionStatus{
+		record.Proposed, record.Accepted, record.Rejected, record.Deprecated, record.Superseded,
+	}
 	last := slices.MaxFunc(events, func(a, b event) int {
 		if dated && a.date != b.date {
 			return cmp.Compare(a.date, b.date)

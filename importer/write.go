@@ -267,7 +267,8 @@ func (w *writer) addWork(task *work) error {
 func (w *writer) closeRecords(task *work) (records []record.Close) {
 	slug, blockers := slugOf(sectionKind, task.home), task.blockers
 	for i, session := range task.card.Sessions {
-		entry := record.Close{Section: slug, Session: i + 1, At: w.source.now, Origin: w.source.tool.kind + " " + task.id}
+		entry := record.Close{Section: slug, Session: i + 1, At: w.source.now}
+		entry.Origin = w.source.tool.kind + " " + task.id
 		// The name sorts before that of any close made here.
 		entry.Path = fmt.Sprintf("%s/00000000-imported-%03d.json", layout.ClosesDir(slug), i+1)
 		if written := task.parsed.Session(i + 1); written != nil {
@@ -279,8 +280,8 @@ func (w *writer) closeRecords(task *work) (records []record.Close) {
 		case session.Status == card.StatusDropped:
 			entry.Outcome, entry.Reasons.Drop = record.Dropped, "it was abandoned in "+w.source.tool.name
 		case blockers != nil:
-			entry.Outcome, entry.Handoff = record.Paused, record.Handoff{Section: slug, Session: i + 1, Blockers: blockers}
-			blockers = nil
+			entry.Handoff = record.Handoff{Section: slug, Session: i + 1, Blockers: blockers}
+			entry.Outcome, blockers = record.Paused, nil
 		default:
 			continue
 		}

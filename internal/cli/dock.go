@@ -16,8 +16,9 @@ import (
 func (a *app) dockVerb() *cobra.Command {
 	dock := &cobra.Command{
 		Use: "dock", Args: cobra.ArbitraryArgs, RunE: helpOrUnknown,
-		Short:   "Choose the capabilities that agents have here",
-		Long:    "A capability is a skill that every wired host gets. Its description is always loaded; its instructions, only when used.",
+		Short: "Choose the capabilities that agents have here",
+		Long: "A capability is a skill that every wired host gets. " +
+			"Its description is always loaded; its instructions, only when used.",
 		Example: "  coldstart dock list\n  coldstart dock add coldstart-decide",
 	}
 	dock.AddCommand(a.dockListVerb(), a.dockAddVerb(), a.dockRemoveVerb())
@@ -52,11 +53,12 @@ func (a *app) dockAddVerb() *cobra.Command {
 	return &cobra.Command{
 		Use: "add NAME|PATH", Args: arguments(1, 1),
 		Short: "Dock a capability of the library, or your own",
-		Long: "Copies a library entry, or a folder that holds a SKILL.md, into the dock, and gives it to the wired hosts.\n" +
+		Long: "Copies a library entry, or a folder that holds a SKILL.md, into the dock, " +
+			"and gives it to the wired hosts.\n" +
 			"Hidden files, and files that git ignores, are not copied.\n" +
 			"It refuses one that hosts would reject, or that would go over the budget.",
 		Example: "  coldstart dock add coldstart-decide\n  coldstart dock add ../skills/release",
-		ValidArgsFunction: func(*cobra.Command, []string, string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
+		ValidArgsFunction: func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
 			for _, entry := range library.Capabilities() {
 				names = append(names, entry.Name)
 			}
@@ -77,8 +79,9 @@ func (a *app) dockAddVerb() *cobra.Command {
 func (a *app) dockRemoveVerb() *cobra.Command {
 	return &cobra.Command{
 		Use: "remove NAME", Args: arguments(1, 1),
-		Short:             "Undock a capability",
-		Long:              "Takes it from the dock and the hosts. One that you wrote or edited is moved to .coldstart/undocked/.",
+		Short: "Undock a capability",
+		Long: "Takes it from the dock and the hosts. " +
+			"One that you wrote or edited is moved to .coldstart/undocked/.",
 		Example:           "  coldstart dock remove go",
 		ValidArgsFunction: a.completeSlugs(layout.DockDir),
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {

@@ -19,7 +19,8 @@ func (a *app) importVerb() *cobra.Command {
 	verb := &cobra.Command{
 		Use: "import KIND [PATH]", Args: arguments(1, 2),
 		Short: "Bring in plans from a Markdown file or another tool",
-		Long: "Turns another tool's features, plans and tasks into sections, and its decision records into decisions. " +
+		Long: "Turns another tool's features, plans and tasks into sections, " +
+			"and its decision records into decisions. " +
 			"KIND is one of " + strings.Join(importer.Kinds(), ", ") + ". " +
 			"PATH is the plan's file, the tool's folder or a project that holds it; " +
 			"without it, the usual place in this project is read.\n\n" +
@@ -28,7 +29,7 @@ func (a *app) importVerb() *cobra.Command {
 			"A malformed file is named and gives exit 1, and the rest are still imported.",
 		Example: "  coldstart import speckit --dry-run\n  coldstart import markdown TODO.md\n" +
 			"  coldstart import adr docs/architecture/decisions",
-		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 			if len(args) == 0 {
 				return importer.Kinds(), cobra.ShellCompDirectiveNoFileComp
 			}

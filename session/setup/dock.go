@@ -55,7 +55,8 @@ func DockList(ctx context.Context, root *store.Root) ([]Capability, error) {
 func Capabilities(tree *record.Tree) []Capability {
 	all := []Capability{}
 	for _, skill := range tree.Dock {
-		all = append(all, Capability{skill.Folder, skill.Summary, originOf(skill), true, len(classes.SkillFaults(skill)) > 0})
+		faulty := len(classes.SkillFaults(skill)) > 0
+		all = append(all, Capability{skill.Folder, skill.Summary, originOf(skill), true, faulty})
 	}
 	for _, entry := range library.Capabilities() {
 		if docked(tree, entry.Name) == nil {
@@ -185,7 +186,9 @@ func readCapability(ctx context.Context, dir string) (pendingSkill, error) {
 				"give the capability a folder of its own")
 		}
 		content, err := folder.Read(name)
-		file := store.Change{Path: path.Join(layout.DockDir, found.skill.Folder, name), Content: append([]byte{}, content...)}
+		file := store.Change{
+			Path: path.Join(layout.DockDir, found.skill.Folder, name), Content: append([]byte{}, content...),
+		}
 		if info, err := folder.Stat(name); err == nil {
 			file.Program = info.Mode()&0o100 != 0
 		}
@@ -221,7 +224,8 @@ func (a *pendingSkill) admit(tree *record.Tree) error {
 	}
 	tree.Apply(a.files...)
 	for _, host := range hosts.All() {
-		if present, err := tree.Root.Read(host.SkillFile(name)); err == nil && slices.Contains(tree.Config.Hosts, host.Name) {
+		present, err := tree.Root.Read(host.SkillFile(name))
+		if err == nil && slices.Contains(tree.Config.Hosts, host.Name) {
 			if _, err := hosts.Skill(present, name, a.skill.Content); err != nil {
 				return problem.Refuse(host.SkillFile(name), 0, "the project has its own skill of this name",
 					"move it away, or rename one of the two")
@@ -247,7 +251,8 @@ func DockRemove(ctx context.Context, root *store.Root, name string) (Docked, err
 			for _, skill := range tree.Dock {
 				known = append(known, skill.Folder)
 			}
-			return problem.Unknown(layout.DockDir, "docked capability", name, known, "pick one from `coldstart dock list`")
+			return problem.Unknown(layout.DockDir, "docked capability", name, known,
+				"pick one from `coldstart dock list`")
 		}
 		folder := path.Dir(skill.Path)
 		entries, err := root.List(folder)
