@@ -125,7 +125,8 @@ func (s *source) readDecision(text *document, fields frontmatter.Fields) *decisi
 		}
 	}
 	// A record with no status at all is one that was taken; one whose status cannot be read is not.
-	if certain := true; len(status) > 0 || statusLabel().MatchString(text.head+text.body) {
+	if len(status) > 0 || statusLabel().MatchString(text.head+text.body) {
+		var certain bool
 		if d.status, certain = decisionStatus(status); !certain {
 			s.note(d.path, 0,
 				"the status "+phrase.Quote(strings.Join(status, "; "))+" is imported as "+string(d.status))

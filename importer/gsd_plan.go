@@ -72,7 +72,7 @@ func readGSDPlan(s *source, name, scope, folder string, phases map[string]*work)
 	var outline prose
 	outline.add("", objective)
 	outline.add("## Tasks", gsdSteps(text.body, status))
-	_, title, _ := strings.Cut(strings.TrimPrefix(folder[strings.Index(folder, number):], number), "-")
+	_, title, _ := strings.Cut(folder, number+"-")
 	plan := s.entryWork(name, 0, id, titleFromName(cmp.Or(title, folder)), outline)
 	if plan == nil {
 		return nil

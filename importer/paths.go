@@ -78,7 +78,7 @@ func (w *writer) changesNamedIn(task *work, parts []outline) (changes []string) 
 					changes = append(changes, name)
 				case slices.ContainsFunc(task.beside, func(f *file) bool { return f.name == name }):
 					// It is a document to read.
-				case !hasFolder, w.innerFolders()[top]: // the text does not say in which folder
+				case !hasFolder, w.innerNames()[top]: // the text does not say in which folder
 					changes = append(changes, "**/"+name)
 				default:
 					changes = append(changes, name)
@@ -111,21 +111,16 @@ func (w *writer) exists(name string) bool {
 	return err == nil
 }
 
-// listInnerFolders returns the names of the folders in the first three levels, as of the packages of a workspace.
-func listInnerFolders(project fs.FS) map[string]bool {
+// listInnerNames returns the names in a project's first three levels, which reach into a workspace's packages.
+func listInnerNames(project fs.FS) map[string]bool {
 	names := make(map[string]bool)
-	// What cannot be listed has no folders to name.
-	_ = fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.IsDir() || name == "." {
-			return nil
+	for _, depth := range []string{"*", "*/*", "*/*/*"} {
+		found, _ := fs.Glob(project, depth) // only a bad pattern fails
+		for _, name := range found {
+			if !strings.HasPrefix(name, ".") && !strings.Contains(name, "node_modules/") {
+				names[path.Base(name)] = true
+			}
 		}
-		if entry.Name()[0] == '.' || entry.Name() == "node_modules" {
-			return fs.SkipDir
-		}
-		if names[entry.Name()] = true; strings.Count(name, "/") == 2 {
-			return fs.SkipDir
-		}
-		return nil
-	})
+	}
 	return names
 }

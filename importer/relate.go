@@ -97,78 +97,98 @@ func choose[T any](candidates []*T, prefer func(*T) bool) (chosen *T, fault stri
 
 const closesCycle = "would close a cycle"
 
-// relateWorks turns dependencies into needs. A parent needs its parts, unless a dependency says otherwise.
-func (w *writer) relateWorks() {
-	tool, key := w.source.tool, w.source.tool.key
-	if key == nil {
-		key = strings.ToLower
+// A workGraph turns the dependencies of a source's works into needs.
+type workGraph struct {
+	graph
+	source *source
+	byID   map[string][]*work
+}
+
+func (g workGraph) key(id string) string {
+	if id = strings.TrimSpace(id); g.source.tool.key != nil {
+		return g.source.tool.key(id)
 	}
-	works := slices.DeleteFunc(slices.Clone(w.works), func(task *work) bool { return task.home == "" })
-	byID := make(map[string][]*work)
+	return strings.ToLower(id)
+}
+
+// find prefers a live work, since archiving frees an id for a later one.
+func (g workGraph) find(id string) (_ *work, fault string) {
+	return choose(g.byID[g.key(id)], func(task *work) bool {
+		return !slices.Contains(strings.Split(task.path, "/"), "archive")
+	})
+}
+
+func (g workGraph) skip(task *work, relation, id, fault string) {
+	if task.isNew() {
+		g.source.note(task.path, task.plan.line,
+			fmt.Sprintf("%s %s %s, which %s; kept as text only", task.id, relation, phrase.Quote(id), fault))
+	}
+}
+
+// addNeed gives a blocker where the source would wait and the record's needs would not.
+func (g workGraph) addNeed(task *work, id string) {
+	needed, fault := g.find(id)
+	blocks := g.source.tool.strictNeeds
+	switch {
+	case needed == nil:
+		g.skip(task, "depends on", id, fault)
+	case !g.add(&task.item, &needed.item):
+		fault, blocks = closesCycle, needed.status != card.StatusDone
+		g.skip(task, "depends on", id, fault)
+	default:
+		fault, blocks = "was dropped", needed.neverMeets
+	}
+	if blocks {
+		task.blockers = append(task.blockers, "it depends on "+phrase.Quote(id)+", which "+fault)
+	}
+}
+
+// addParents makes a parent need its parts, unless a dependency says otherwise.
+func (g workGraph) addParents(works []*work) {
+	stated, parents := maps.Clone(g.edges), make(map[*work]*work)
 	for _, task := range works {
-		byID[key(task.id)] = append(byID[key(task.id)], task)
-	}
-	// Archiving frees an id for a later task.
-	find := func(id string) (*work, string) {
-		return choose(byID[key(strings.TrimSpace(id))], func(task *work) bool {
-			return !slices.Contains(strings.Split(task.path, "/"), "archive")
-		})
-	}
-	skip := func(task *work, relation, id, fault string) {
-		if task.isNew() {
-			w.source.note(task.path, task.plan.line,
-				fmt.Sprintf("%s %s %s, which %s; kept as text only", task.id, relation, phrase.Quote(id), fault))
+		if parent, fault := g.find(task.parent); parent == nil && task.parent != "" {
+			g.skip(task, "is part of", task.parent, fault)
+		} else if parent != nil && g.add(&parent.item, &task.item) && g.source.tool.partsInherit {
+			parents[task] = parent
 		}
 	}
-	needs, parents := newGraph(), make(map[*work]*work)
+	isOpen := func(task *work) bool { return task != nil && task.status == card.StatusOpen }
+	for _, task := range works {
+		for above := parents[task]; isOpen(task) && isOpen(above); above = parents[above] {
+			for _, needed := range stated[&above.item] {
+				g.add(&task.item, needed)
+			}
+		}
+	}
+}
+
+// relateWorks gives each card its needs.
+func (w *writer) relateWorks() {
+	works := slices.DeleteFunc(slices.Clone(w.works), func(task *work) bool { return task.home == "" })
+	needs := workGraph{newGraph(), w.source, make(map[string][]*work)}
+	for _, task := range works {
+		needs.byID[needs.key(task.id)] = append(needs.byID[needs.key(task.id)], task)
+	}
 	for _, task := range works {
 		for _, id := range task.needs {
-			needed, fault := find(id)
-			if needed != nil && !needs.add(&task.item, &needed.item) {
-				fault = closesCycle
-			}
-			if fault != "" {
-				skip(task, "depends on", id, fault)
-			} else if needed.neverMeets {
-				fault = "was dropped"
-			}
-			if fault != "" && (needed == nil && tool.strictNeeds || needed != nil && needed.status != card.StatusDone) {
-				task.blockers = append(task.blockers, "it depends on "+phrase.Quote(id)+", which "+fault)
-			}
+			needs.addNeed(task, id)
 		}
 	}
-	own := maps.Clone(needs.edges)
-	for _, task := range works {
-		if parent, fault := find(task.parent); parent != nil {
-			if needs.add(&parent.item, &task.item) {
-				parents[task] = parent
-			}
-		} else if task.parent != "" {
-			skip(task, "is part of", task.parent, fault)
-		}
-	}
-	for _, task := range works {
-		for above := parents[task]; tool.partsInherit && isOpen(task) && isOpen(above); above = parents[above] {
-			for _, needed := range own[&above.item] {
-				needs.add(&task.item, needed)
-			}
-		}
-	}
+	needs.addParents(works)
 	// More would not fit in front matter.
 	const mostNeeds = 500
 	for _, task := range works {
 		if plan := w.tree.Card(slugOf(sectionKind, task.home)); plan != nil && !plan.Finished() {
-			w.noteLate(needs, sectionKind, "needs", &task.item, plan.Needs)
+			w.noteLate(needs.graph, sectionKind, "needs", &task.item, plan.Needs)
 		}
 		if task.card.Needs = needs.slugs(sectionKind, &task.item); len(task.card.Needs) > mostNeeds {
-			skip(task, "depends on", task.card.Needs[mostNeeds],
+			needs.skip(task, "depends on", task.card.Needs[mostNeeds],
 				fmt.Sprintf("is the first past the limit of %d needs", mostNeeds))
 			task.card.Needs = task.card.Needs[:mostNeeds]
 		}
 	}
 }
-
-func isOpen(task *work) bool { return task != nil && task.status == card.StatusOpen }
 
 // relateDecisions gives each decision those that it supersedes, whichever of the two said so.
 func (w *writer) relateDecisions() {

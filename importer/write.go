@@ -37,7 +37,7 @@ type writer struct {
 	changes []store.Change
 	rows    []*entry // for the ledger
 
-	innerFolders func() map[string]bool
+	innerNames func() map[string]bool
 }
 
 // plan returns the changes, in the order in which to make them. A card comes
@@ -48,7 +48,7 @@ func (w *writer) plan(ctx context.Context) (_ []store.Change, err error) {
 		return nil, err
 	}
 	w.place()
-	w.innerFolders = sync.OnceValue(func() map[string]bool { return listInnerFolders(w.root.FS()) })
+	w.innerNames = sync.OnceValue(func() map[string]bool { return listInnerNames(w.root.FS()) })
 	if w.linker, err = newLinker(w.source, w.root); err != nil {
 		return nil, err
 	}
