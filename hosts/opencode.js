@@ -2,7 +2,7 @@
 // so this plugin passes its events to Coldstart and never fails on its own account.
 
 // prettier-ignore
-export const Coldstart = async ({ client, directory }) => {
+export async function Coldstart({ client, directory }) {
   const { spawnSync } = await import("node:child_process");
   const command = "COMMAND";
   const missing = "MISSING";
@@ -60,4 +60,4 @@ export const Coldstart = async ({ client, directory }) => {
       }
     },
   };
-};
+}
