@@ -2,7 +2,6 @@ package classes
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/hermetic"
@@ -10,7 +9,6 @@ import (
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/phrase"
-	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/session/history"
 )
 
@@ -62,9 +60,10 @@ func runDoneEvidence(_ context.Context, p *checks.Pass) error {
 			}
 			if ending != nil && ending.Outcome == record.Imported {
 				imported++
-			} else if session.Status != card.StatusOpen {
-				judgeEnding(p, plan, session, ending)
 			}
+		}
+		for _, fault := range section.Unfounded(p.Tree.Config) {
+			p.Ratchet(fault)
 		}
 	}
 	if imported > 0 {
@@ -72,22 +71,4 @@ func runDoneEvidence(_ context.Context, p *checks.Pass) error {
 	}
 	p.Judged(done, "done session")
 	return nil
-}
-
-func judgeEnding(p *checks.Pass, plan *card.Card, session *card.Session, ending *record.Close) {
-	closeAgain := "write `Status: open`, and let `coldstart close` mark it " + string(session.Status)
-	ratchet := func(why, fix string) {
-		p.Ratchet(problem.Problem{
-			Path: plan.Path, Line: session.StatusLine, Fix: fix,
-			Message: fmt.Sprintf("session %d is marked %s, %s", session.Number, session.Status, why),
-		})
-	}
-	switch {
-	case ending != nil:
-		if unseen := history.Unseen(session, ending); len(unseen) > 0 {
-			ratchet("but its close never saw "+phrase.List(unseen, 3), "move that to a new session, or "+closeAgain)
-		}
-	case session.Status == card.StatusDone || p.Tree.Config.Format > 1: // format 1 let a drop be written by hand
-		ratchet("with no successful close on record", closeAgain)
-	}
 }

@@ -117,6 +117,9 @@ func (o boardOptions) footer(view board.View) []string {
 	if finished != "" && !o.ready {
 		lines = append(lines, "Finished: "+finished)
 	}
+	if !o.ready {
+		lines = append(lines, o.caveats(view.Caveats)...)
+	}
 	if len(view.Malformed) > 0 {
 		const most = 3
 		lines = append(lines, "Left out: "+phrase.Count(len(view.Malformed), "malformed file")+"; run `coldstart verify`")
@@ -126,6 +129,22 @@ func (o boardOptions) footer(view board.View) []string {
 	}
 	for _, note := range view.Notes {
 		lines = append(lines, "Note: "+note)
+	}
+	return lines
+}
+
+// caveats lists the work that is done with exceptions or without proof.
+func (o boardOptions) caveats(caveats []board.Caveat) []string {
+	const most = 3
+	var lines []string
+	for i, caveat := range caveats {
+		if i == most && !o.all {
+			return append(lines, "  and "+phrase.Number(len(caveats)-most)+" more like these; add --all to list them.")
+		}
+		if i == 0 {
+			lines = append(lines, "To review, with `coldstart show SECTION`:")
+		}
+		lines = append(lines, "  "+caveat.Slug+"  work done "+caveat.Text)
 	}
 	return lines
 }

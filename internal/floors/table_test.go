@@ -26,8 +26,9 @@ var floors = [][]string{
 	{"checks"},
 	{"checks/checktest", "checks/classes"},
 
-	{"session/proof/...", "session/search/...", "session/setup", "session/show"},
+	{"session/proof/...", "session/search/...", "session/setup"},
 	{"session/board"},
+	{"session/show"},
 	{"session"},
 	{"session/audit", "session/hook/..."},
 	{"session/loop/..."},

@@ -30,6 +30,11 @@ func Inventory(ctx context.Context) error {
 	return call("inventory").run(ctx)
 }
 
+// Show tells what happened: each session's verdict, checks, changes and exceptions.
+func Show(ctx context.Context, section, since, root, format *string) error {
+	return call("show").text("since", since).common(root, format).argument("section", section).run(ctx)
+}
+
 // Plan begins planning, with a new card if given a title.
 func Plan(ctx context.Context, title, goal, oneJob, read, step, change, check, manual, needs *string,
 	noProof, changesTests *string, later *bool, about, root, format *string,

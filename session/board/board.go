@@ -27,6 +27,7 @@ const Active Column = "active"
 type View struct {
 	Sections  []Section         `json:"sections"` // the unfinished ones: by column, the most pressing first
 	Finished  FinishedCount     `json:"finished"`
+	Caveats   []Caveat          `json:"caveats"`   // of every section that has any, by slug
 	Malformed []problem.Problem `json:"malformed"` // the first problem of each file that the board could not go by
 	Notes     []string          `json:"notes"`
 }
@@ -40,6 +41,7 @@ type Section struct {
 	Session  int      `json:"session"` // the one to take up; 0 if the card has none
 	Sessions int      `json:"sessions"`
 	Goal     string   `json:"goal"`
+	Next     string   `json:"next"`
 	Ticked   int      `json:"ticked"` // of the steps of all sessions but dropped ones
 	Steps    int      `json:"steps"`
 	Unblocks int      `json:"unblocks"` // how many sections wait for this one
@@ -56,6 +58,12 @@ type FinishedCount struct {
 	Dropped  int `json:"dropped"`  // every session was dropped
 }
 
+// A Caveat is what must be said of a section's done sessions, such as "without proof".
+type Caveat struct {
+	Slug string `json:"slug"`
+	Text string `json:"text"`
+}
+
 // Read reads every section, and what other worktrees and branches have begun. It
 // writes nothing. With readyOnly it lists only the sections that can be started now.
 func Read(ctx context.Context, root *store.Root, readyOnly bool) (View, error) {
@@ -63,16 +71,26 @@ func Read(ctx context.Context, root *store.Root, readyOnly bool) (View, error) {
 	if err != nil {
 		return View{}, err
 	}
+	return Of(ctx, tree, readyOnly)
+}
+
+// Of is Read for sections that are loaded already.
+func Of(ctx context.Context, tree *record.Tree, readyOnly bool) (View, error) {
 	here, q, err := pointer.LocateIn(ctx, tree)
 	if err != nil {
 		return View{}, err
 	}
-	view := View{Sections: []Section{}, Malformed: lists.OrEmpty(problem.From(here.Fault)), Notes: notes(q)}
+	view := View{
+		Sections: []Section{}, Caveats: []Caveat{}, Malformed: lists.OrEmpty(problem.From(here.Fault)), Notes: notes(q),
+	}
 	view.Malformed = view.Malformed[:min(len(view.Malformed), 1)]
 	for _, plan := range tree.Cards {
 		section := history.In(tree, plan.Slug)
 		if section.Finished() {
 			view.Finished.add(section)
+		}
+		if caveats := section.Caveats(); caveats != "" {
+			view.Caveats = append(view.Caveats, Caveat{plan.Slug, caveats})
 		}
 		view.noteFaults(plan.Problems, section.Malformed, section.Unlinked)
 	}
@@ -113,7 +131,7 @@ func describe(item *queue.Item, active bool) Section {
 	section := Section{
 		Slug: plan.Slug, Title: plan.Title, Path: plan.Path, Column: item.State(), Sessions: len(plan.Sessions),
 		Unblocks: item.Unblocks, Waits: lists.OrEmpty(item.Waits), Blockers: lists.OrEmpty(item.Handoff.Blockers),
-		Lacks: lists.OrEmpty(history.Lacks(item.Session)), TakenBy: lists.OrEmpty(item.TakenBy),
+		Lacks: lists.OrEmpty(history.Lacks(item.Session)), TakenBy: lists.OrEmpty(item.TakenBy), Next: item.Handoff.Next,
 	}
 	if active {
 		section.Column = Active

@@ -1,0 +1,188 @@
+// Package story words a report of package show, once, for a terminal and for Markdown.
+package story
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/session/show"
+)
+
+// A teller builds an outline. Unless one section was asked for, it keeps lists and texts short.
+type teller struct {
+	Outline
+	inFull bool
+	spell  func(string) string
+}
+
+// Tell words a report. Spell rewrites the commands that it suggests, as this user would type them.
+func Tell(report show.Report, query show.Query, spell func(string) string) Outline {
+	t := &teller{inFull: query.Section != "", spell: spell}
+	t.summary(report, query)
+	t.attention(report)
+	for _, section := range report.Sections {
+		t.section(section)
+	}
+	if len(report.Decisions)+len(report.Notes) > 0 {
+		t.heading(span{plain, "Other decisions and notes"})
+		t.memos(report.Decisions, report.Notes)
+	}
+	if report.Omitted > 0 {
+		left := "Not shown: " + phrase.Count(report.Omitted, "earlier session")
+		if report.OmittedWithCaveats > 0 {
+			left += ", " + phrase.Number(report.OmittedWithCaveats) + " done with exceptions or without proof"
+		}
+		t.add(0, span{plain, spell(left + ". See `coldstart show --since REF` or `coldstart show SECTION`.")})
+	}
+	return t.Outline
+}
+
+// summary counts the sessions by verdict.
+func (t *teller) summary(report show.Report, query show.Query) {
+	var verdicts []string
+	counts, total := make(map[string]int), 0
+	for _, section := range report.Sections {
+		for _, session := range section.Sessions {
+			verdict := verdictWords(session.Verdict)
+			if session.Caveats != "" {
+				verdict = "done with exceptions or without proof"
+			}
+			if total, counts[verdict] = total+1, counts[verdict]+1; counts[verdict] == 1 {
+				verdicts = append(verdicts, verdict)
+			}
+		}
+	}
+	for i, verdict := range verdicts {
+		verdicts[i] = phrase.Number(counts[verdict]) + " " + verdict
+	}
+	since := ""
+	if query.Since != "" {
+		since = fmt.Sprintf(" since %s (%.7s)", query.Since, report.Base)
+	}
+	switch {
+	case total > 0:
+		t.add(0, span{plain, phrase.Count(total, "session") + since + ": " + strings.Join(verdicts, ", ") + "."})
+	case since != "":
+		t.add(0, span{plain, "No session was closed or paused" + since + "."})
+	case !t.inFull:
+		t.add(0, span{plain, t.spell("No session has been closed or paused here. `coldstart board` shows the plan.")})
+	}
+}
+
+func (t *teller) attention(report show.Report) {
+	t.countedHeading("Exceptions", len(report.Exceptions))
+	for _, e := range report.Exceptions {
+		t.add(1, append(place(e.Place), t.exception(e.Exception)...)...)
+	}
+	t.countedHeading("Without proof", len(report.Unproved))
+	for _, u := range report.Unproved {
+		if u.Proof == record.UnknownProof {
+			u.Detail = "unknown: " + u.Detail
+		}
+		t.add(1, append(place(u.Place), span{plain, t.short(u.Detail)})...)
+	}
+	t.countedHeading("Faults in the record", len(report.Faults))
+	for i, fault := range report.Faults {
+		if i == mostListed {
+			t.add(1, span{plain, t.spell("and " + phrase.Number(len(report.Faults)-i) + " more; run `coldstart verify`")})
+			break
+		}
+		t.add(1, span{code, fault.Place()}, span{warning, fault.Message + ";"}, span{plain, fault.Fix})
+	}
+}
+
+func (t *teller) countedHeading(title string, count int) {
+	if count > 0 {
+		t.heading(span{plain, title + " (" + phrase.Number(count) + ")"})
+	}
+}
+
+func place(p show.Place) []span {
+	session := fmt.Sprintf("session %d:", p.Session)
+	if p.Earlier {
+		session = fmt.Sprintf("session %d, an earlier close:", p.Session)
+	}
+	return []span{{code, p.Section}, {plain, session}}
+}
+
+func (t *teller) exception(e record.Exception) []span {
+	spans := []span{{warning, string(e.Kind) + ":"}, {plain, t.short(e.Detail)}}
+	if e.Reason != "" {
+		spans = append(spans, span{plain, "(" + t.short(e.Reason) + ")"})
+	}
+	return spans
+}
+
+func (t *teller) section(section show.Section) {
+	state := span{aside, "[" + section.State + "]"}
+	if section.State == string(record.Done) && section.Caveats != "" {
+		state = span{warning, "[done, " + section.Caveats + "]"}
+	}
+	t.heading(span{plain, cmp.Or(section.Title, section.Slug)}, span{aside, "(" + section.Slug + ")"}, state)
+	t.names(1, "waits for", section.Waits, 0)
+	t.names(1, "taken by", section.TakenBy, 0)
+	for _, session := range section.Sessions {
+		t.session(session)
+	}
+	t.memos(section.Decisions, section.Notes)
+}
+
+func (t *teller) memos(decisions, notes []show.Memo) {
+	for _, decision := range decisions {
+		status := ""
+		if len(decision.SupersededBy) > 0 {
+			status = "[superseded by " + phrase.List(decision.SupersededBy, 2) + "]"
+		} else if decision.Status != string(record.Accepted) {
+			status = "[" + decision.Status + "]"
+		}
+		t.add(1, span{label, "decision"}, span{plain, decision.Title}, span{warning, status},
+			span{aside, "(" + decision.Path + ")"})
+	}
+	for _, note := range notes {
+		// A note that was filed by the verb has its first words for a title.
+		text := strings.Join(strings.Fields(note.Text), " ")
+		if !strings.HasPrefix(text, note.Title) {
+			text = strings.Trim(note.Title+": "+text, ": ")
+		}
+		t.add(1, span{label, "note"}, span{plain, t.short(text)}, span{aside, "(" + note.Path + ")"})
+	}
+}
+
+// The bounds of a report that is not about one section.
+const (
+	mostListed   = 10
+	mostHandoffs = 3
+	mostBytes    = 400
+)
+
+func (t *teller) short(text string) string {
+	if t.inFull {
+		return text
+	}
+	return phrase.Clip(text, mostBytes)
+}
+
+// names adds a list of files or slugs, if there are any. More counts those that the list lacks.
+func (t *teller) names(depth int, title string, names []string, more int) {
+	if !t.inFull && len(names) > mostListed {
+		names, more = names[:mostListed], more+len(names)-mostListed
+	}
+	spans := []span{{label, title}}
+	for i, name := range names {
+		if i > 0 {
+			spans = append(spans, comma)
+		}
+		spans = append(spans, span{code, name})
+	}
+	switch {
+	case more > 0 && len(names) == 0:
+		t.add(depth, append(spans, span{plain, phrase.Count(more, "file")})...)
+	case more > 0:
+		t.add(depth, append(spans, span{plain, "and " + phrase.Number(more) + " more"})...)
+	case len(names) > 0:
+		t.add(depth, spans...)
+	}
+}
