@@ -23,7 +23,7 @@ type Card struct {
 	Needs     []string // slugs of the sections that come first
 	NeedsLine int
 	Sessions  []*Session
-	Digest    string // of its text; only ParseCard gives it
+	Digest    string // of its text
 }
 
 // A Status is how far a session is.
