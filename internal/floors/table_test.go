@@ -27,7 +27,7 @@ var floors = [][]string{
 	{"checks/checktest", "checks/classes"},
 
 	{"session/proof/...", "session/search/...", "session/setup"},
-	{"session/board"},
+	{"session/board", "session/setup"},
 	{"session/show"},
 	{"session"},
 	{"session/audit", "session/hook/..."},
