@@ -29,6 +29,7 @@ type Receipt struct {
 type Result struct {
 	Name     string
 	Summary  string
+	Doc      string // what the class catches, as Markdown
 	Status   Status
 	Reason   string // why it is broken, skipped or unselected
 	Detail   string // the end of a broken command's output

@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"runtime"
 	"runtime/debug"
 
 	"github.com/coldstart/coldstart/hermetic"
@@ -29,6 +30,9 @@ func Revision() string {
 	}
 	return "devel"
 }
+
+// Environment names the system and the Go release that the code is running on.
+func Environment() string { return runtime.GOOS + "/" + runtime.GOARCH + " " + runtime.Version() }
 
 // moduleVersion finds Coldstart in a build: as the main module, or as a
 // dependency of a user's Magefile, whose own VCS settings say nothing of ours.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -67,7 +66,7 @@ func verify(ctx context.Context, root *store.Root, shape record.Shape, roster []
 	}
 
 	commit := make(chan string, 1)
-	go func() { commit <- describeCommit(ctx, root) }()
+	go func() { commit <- DescribeCommit(ctx, root) }()
 	tree, err := load()
 	r.Tree = <-commit // before a project's command can change a file
 	if err != nil {
@@ -92,17 +91,14 @@ const pending Status = ""
 
 // newReceipt lists the roster, and settles which classes are to run.
 func newReceipt(shape record.Shape, roster []Class, opts Options) Receipt {
-	r := Receipt{
-		Runner: Revision(), Env: runtime.GOOS + "/" + runtime.GOARCH + " " + runtime.Version(),
-		Shape: string(shape), Strict: opts.Strict,
-	}
+	r := Receipt{Runner: Revision(), Env: Environment(), Shape: string(shape), Strict: opts.Strict}
 	for name := range strings.SplitSeq(strings.Join(opts.Only, ","), ",") {
 		if name = strings.TrimSpace(name); name != "" && !slices.Contains(r.Only, name) {
 			r.Only = append(r.Only, name)
 		}
 	}
 	for _, c := range roster {
-		result := Result{Name: c.Name, Summary: c.Summary}
+		result := Result{Name: c.Name, Summary: c.Summary, Doc: c.Doc}
 		switch {
 		case shape == "":
 		case c.HarnessOnly && shape != record.Harness:
@@ -156,8 +152,8 @@ func interruption(ctx context.Context) error {
 	return fmt.Errorf("interrupted: %w", context.Cause(ctx))
 }
 
-// describeCommit returns nothing where git has no answer: a tree can be judged without one.
-func describeCommit(ctx context.Context, root *store.Root) string {
+// DescribeCommit returns a receipt's Tree. It is empty where git has no answer: a tree can be judged without one.
+func DescribeCommit(ctx context.Context, root *store.Root) string {
 	repo, ok := root.Git()
 	if !ok {
 		return ""
@@ -200,7 +196,7 @@ func judgeInTime(ctx context.Context, blank Pass, c Class) Result {
 	case result := <-done:
 		return result
 	case <-ctx.Done():
-		return Result{Name: c.Name, Summary: c.Summary, Status: Broken, Reason: context.Cause(ctx).Error()}
+		return Result{Name: c.Name, Summary: c.Summary, Doc: c.Doc, Status: Broken, Reason: context.Cause(ctx).Error()}
 	}
 }
 
@@ -217,7 +213,7 @@ func judge(ctx context.Context, p Pass, c Class) Result {
 	// Errors first, so that a shortened list still shows why the class failed.
 	slices.SortStableFunc(p.findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
 
-	result := Result{Name: c.Name, Summary: c.Summary, Status: OK, Notes: p.notes, Findings: p.findings}
+	result := Result{Name: c.Name, Summary: c.Summary, Doc: c.Doc, Status: OK, Notes: p.notes, Findings: p.findings}
 	if err != nil {
 		result.Status, result.Reason = Broken, err.Error()
 		if failure, ok := errors.AsType[*CommandError](err); ok {

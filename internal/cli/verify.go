@@ -44,17 +44,7 @@ func (a *app) verifying(opts *checks.Options, verb *cobra.Command) *cobra.Comman
 	a.formatFlag(verb, receipt.Formats()...)
 	verb.ValidArgsFunction = cobra.NoFileCompletions
 
-	// A program that asked for a receipt gets one, even for a mistyped command.
-	refuse := func(err error) error {
-		if a.asksForJSON() {
-			a.format = "json"
-		}
-		if a.format == "" || a.format == "text" {
-			return err
-		}
-		return a.printReceipt(checks.Refuse(err, classes.Roster, *opts))
-	}
-	verb.SetFlagErrorFunc(func(verb *cobra.Command, err error) error { return refuse(a.top.FlagErrorFunc()(verb, err)) })
+	refuse := a.refusing(verb, func(err error) error { return a.printReceipt(checks.Refuse(err, classes.Roster, *opts)) })
 	verb.RunE = func(verb *cobra.Command, args []string) error {
 		if len(args) > 0 {
 			return refuse(errors.New(verb.Name() + " takes no argument; name a class with --only, or a folder with --root"))
@@ -68,6 +58,22 @@ func (a *app) verifying(opts *checks.Options, verb *cobra.Command) *cobra.Comman
 	return verb
 }
 
+// refusing gives a program that asked for a receipt one, even for a mistyped command. It does
+// so for a bad flag, and returns the function that does it for any other error.
+func (a *app) refusing(verb *cobra.Command, printRefusal func(error) error) func(error) error {
+	refuse := func(err error) error {
+		if a.asksForJSON() {
+			a.format = "json"
+		}
+		if a.format == "" || a.format == "text" {
+			return err
+		}
+		return printRefusal(err)
+	}
+	verb.SetFlagErrorFunc(func(verb *cobra.Command, err error) error { return refuse(a.top.FlagErrorFunc()(verb, err)) })
+	return refuse
+}
+
 // progress passes lines to stderr as inert text.
 type progress struct{ *app }
 
@@ -79,11 +85,13 @@ func (p progress) Write(line []byte) (int, error) {
 // printReceipt prints a receipt, and takes its exit code for the invocation's.
 func (a *app) printReceipt(r checks.Receipt) error {
 	r = a.respell(r)
-	format := cmp.Or(a.format, "text")
-	if err := receipt.Write(a.out, format, r); err != nil {
-		return err
-	}
-	if format == "json" || format == "sarif" {
+	defer a.conclude(r)
+	return receipt.Write(a.out, cmp.Or(a.format, "text"), r)
+}
+
+// conclude follows the writing of a receipt.
+func (a *app) conclude(r checks.Receipt) {
+	if a.format == "json" || a.format == "sarif" {
 		escaped := escapeControls(a.out.String())
 		a.out.Reset()
 		a.out.WriteString(escaped)
@@ -95,7 +103,6 @@ func (a *app) printReceipt(r checks.Receipt) error {
 		}
 	}
 	a.exit = r.Exit
-	return nil
 }
 
 // respell gives the receipt's remedies as this user would type them.

@@ -12,7 +12,7 @@ import (
 
 // writeGitHub writes workflow commands and nothing else, so no text from the
 // tree can begin a line and pass for a command of its own.
-func writeGitHub(w io.Writer, r checks.Receipt) {
+func writeGitHub(w io.Writer, r page) {
 	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
 	annotate := func(level checks.Severity, title, place, text string) {
@@ -38,10 +38,10 @@ func writeGitHub(w io.Writer, r checks.Receipt) {
 		}
 	}
 
-	runner, roster := heading(r)
+	runner, roster := r.heading()
 	summary := []string{term.Clean(runner), term.Clean(roster)}
 	if skipped := r.Named(checks.Skipped); len(skipped) > 0 {
 		summary = append(summary, "skipped: "+term.Clean(phrase.List(skipped, len(skipped))))
 	}
-	annotate("notice", "coldstart", "", strings.Join(append(summary, verdict(r)), "\n"))
+	annotate("notice", "coldstart", "", strings.Join(append(summary, term.Clean(verdict(r))), "\n"))
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/session/audit"
 )
 
 // These keys are a contract with scripts. Raise the schema before removing one
@@ -24,6 +25,13 @@ type (
 		Error      string      `json:"error"`
 		Claim      string      `json:"claim"`
 		Classes    []jsonClass `json:"classes"`
+		*jsonAudit
+	}
+	jsonAudit struct {
+		Since    string           `json:"since"`
+		Base     string           `json:"base"`
+		Commands int              `json:"commands"`
+		Sessions []*audit.Session `json:"sessions"`
 	}
 	jsonClass struct {
 		Name     string        `json:"name"`
@@ -43,10 +51,10 @@ type (
 	}
 )
 
-func writeJSON(w io.Writer, r checks.Receipt) error {
+func writeJSON(w io.Writer, r page) error {
 	out := jsonReceipt{
 		Schema: 1, Runner: r.Runner, Tree: r.Tree, Env: r.Env, Shape: r.Shape, Mode: r.Mode(), Only: neverNull(r.Only),
-		Registered: len(r.Classes), Applicable: r.Applicable, Exit: r.Exit, Error: r.Error, Claim: r.Claim(),
+		Registered: len(r.Classes), Applicable: r.Applicable, Exit: r.Exit, Error: r.Error, Claim: r.claim,
 		Classes: make([]jsonClass, len(r.Classes)),
 	}
 	for i, class := range r.Classes {
@@ -55,6 +63,9 @@ func writeJSON(w io.Writer, r checks.Receipt) error {
 			findings[j] = jsonFinding(f)
 		}
 		out.Classes[i] = jsonClass{class.Name, class.Status, class.Reason, class.Detail, neverNull(class.Notes), findings}
+	}
+	if a := r.audit; a != nil {
+		out.jsonAudit = &jsonAudit{a.Since, a.Base, a.Commands, a.Sessions}
 	}
 	return encoder(w).Encode(out)
 }

@@ -40,15 +40,15 @@ type (
 	}
 )
 
-func writeJUnit(w io.Writer, r checks.Receipt) error {
-	runner, roster := heading(r)
+func writeJUnit(w io.Writer, r page) error {
+	runner, roster := r.heading()
 	suite := junitSuite{Name: "coldstart", Output: term.Clean(runner) + "\n" + term.Clean(roster) + "\n" + verdict(r)}
 	for _, class := range r.Classes {
 		suite.add(r, class)
 	}
 	if r.Error != "" {
 		// Viewers show only cases, and would paint a suite of skips green.
-		suite.add(r, checks.Result{Name: "verification", Status: checks.Broken, Reason: r.Error})
+		suite.add(r, checks.Result{Name: r.activity, Status: checks.Broken, Reason: r.Error})
 	}
 
 	fmt.Fprint(w, xml.Header)
@@ -59,7 +59,7 @@ func writeJUnit(w io.Writer, r checks.Receipt) error {
 	return err
 }
 
-func (s *junitSuite) add(r checks.Receipt, class checks.Result) {
+func (s *junitSuite) add(r page, class checks.Result) {
 	var output, findings strings.Builder
 	for _, note := range class.Notes {
 		fmt.Fprintln(&output, term.Clean(note))

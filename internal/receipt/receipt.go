@@ -1,4 +1,4 @@
-// Package receipt writes one verification receipt in any of five formats.
+// Package receipt writes the receipt of a verification or an audit, in each of the formats.
 //
 // Every format carries the exit code, the claim, and the classes that were
 // skipped or broke. None decides anything: a writer only lays out the receipt.
@@ -15,13 +15,47 @@ import (
 	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/internal/term"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/session/audit"
 )
 
 // Formats returns the names that [Write] takes, the default first.
 func Formats() []string { return []string{"text", "json", "sarif", "junit", "github"} }
 
-// Write writes r to w in the named format.
+// AuditFormats returns the names that [WriteAudit] takes, the default first.
+func AuditFormats() []string { return append(Formats(), "markdown") }
+
+// A page is a receipt, with the words in which verification and an audit differ.
+type page struct {
+	checks.Receipt
+	activity string // "verification" or "audit"
+	scope    string // what was judged
+	claim    string
+	audit    *audit.Report // nil for verification
+}
+
+// Write writes a receipt of verification to w in the named format.
 func Write(w io.Writer, format string, r checks.Receipt) error {
+	selection := "all selected"
+	if len(r.Only) > 0 {
+		selection = "only " + phrase.List(r.Only, len(r.Only))
+	}
+	scope := fmt.Sprintf("%d of %s applicable, %s", r.Applicable, phrase.Count(len(r.Classes), "class"), selection)
+	return write(w, format, page{Receipt: r, activity: "verification", scope: scope, claim: r.Claim()})
+}
+
+// WriteAudit writes the report of an audit to w in the named format.
+func WriteAudit(w io.Writer, format string, r audit.Report) error {
+	scope := "audit of all done sessions"
+	if r.Since != "" {
+		scope = "audit since " + r.Since
+	}
+	if r.Base != "" {
+		scope += " (merge base " + r.Base[:7] + ")"
+	}
+	return write(w, format, page{Receipt: r.Receipt, activity: "audit", scope: scope, claim: r.Claim(), audit: &r})
+}
+
+func write(w io.Writer, format string, r page) error {
 	out := bufio.NewWriter(w)
 	var err error
 	switch format {
@@ -35,6 +69,8 @@ func Write(w io.Writer, format string, r checks.Receipt) error {
 		err = writeJUnit(out, r)
 	case "github":
 		writeGitHub(out, r)
+	case "markdown":
+		writeMarkdown(out, r)
 	default:
 		err = fmt.Errorf("unknown format %q: the formats are %s", format, strings.Join(Formats(), ", "))
 	}
@@ -45,24 +81,20 @@ func Write(w io.Writer, format string, r checks.Receipt) error {
 }
 
 // heading says what the run is a statement about, in two lines.
-func heading(r checks.Receipt) (runner, roster string) {
+func (r page) heading() (runner, roster string) {
 	runner = fmt.Sprintf("coldstart %s, tree %s, %s", r.Runner, cmp.Or(r.Tree, "at no known commit"), r.Env)
 	shape := cmp.Or(r.Shape, "no root opened")
 	if r.Prefix != "" {
 		shape += " in " + r.Prefix
 	}
-	selection := "all selected"
-	if len(r.Only) > 0 {
-		selection = "only " + phrase.List(r.Only, len(r.Only))
-	}
-	return runner, fmt.Sprintf("%s, %d of %s applicable, %s, %s mode", shape, r.Applicable, phrase.Count(len(r.Classes), "class"), selection, r.Mode())
+	return runner, fmt.Sprintf("%s, %s, %s mode", shape, r.scope, r.Mode())
 }
 
 // verdict is the last line. It states the exit because `go run` does not pass it on.
-func verdict(r checks.Receipt) string { return fmt.Sprintf("exit %d: %s", r.Exit, r.Claim()) }
+func verdict(r page) string { return fmt.Sprintf("exit %d: %s", r.Exit, r.claim) }
 
 // repoPath returns a finding's file as CI services name it: from the git top level.
-func repoPath(r checks.Receipt, f checks.Finding) string { return path.Join(r.Prefix, f.Subject) }
+func repoPath(r page, f checks.Finding) string { return path.Join(r.Prefix, f.Subject) }
 
 // story returns all that a finding says besides its place, as inert lines.
 func story(f checks.Finding) string {

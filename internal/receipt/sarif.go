@@ -1,11 +1,13 @@
 package receipt
 
 import (
+	"cmp"
 	"io"
 	"net/url"
 	"strings"
 
 	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/record/phrase"
 )
 
 // The part of SARIF 2.1.0 that a receipt needs. A class is a rule and a finding
@@ -31,6 +33,8 @@ type (
 	sarifRule struct {
 		ID               string     `json:"id"`
 		ShortDescription *sarifText `json:"shortDescription,omitempty"`
+		FullDescription  *sarifText `json:"fullDescription,omitempty"`
+		Help             *sarifText `json:"help,omitempty"`
 	}
 	sarifInvocation struct {
 		ExecutionSuccessful bool                `json:"executionSuccessful"`
@@ -62,12 +66,13 @@ type (
 		} `json:"physicalLocation"`
 	}
 	sarifText struct {
-		Text string `json:"text"`
+		Text     string `json:"text"`
+		Markdown string `json:"markdown,omitempty"`
 	}
 )
 
-func writeSARIF(w io.Writer, r checks.Receipt) error {
-	runner, roster := heading(r)
+func writeSARIF(w io.Writer, r page) error {
+	runner, roster := r.heading()
 	notices := []sarifNotification{{Level: "note", Message: sarifMessage(runner + "; " + roster)}}
 	if r.Error != "" {
 		notices = append(notices, sarifNotification{Level: "error", Message: sarifMessage(r.Error)})
@@ -75,7 +80,7 @@ func writeSARIF(w io.Writer, r checks.Receipt) error {
 	driver := sarifDriver{Name: "coldstart", Version: r.Runner, Rules: []sarifRule{}}
 	run := sarifRun{Results: []sarifResult{}}
 	for i, class := range r.Classes {
-		driver.Rules = append(driver.Rules, sarifRule{class.Name, &sarifText{class.Summary}})
+		driver.Rules = append(driver.Rules, ruleOf(class))
 		if class.Reason != "" {
 			level := "note"
 			if class.Status == checks.Broken {
@@ -93,12 +98,25 @@ func writeSARIF(w io.Writer, r checks.Receipt) error {
 		}
 	}
 	run.Tool.Driver = driver
-	run.Invocations = []sarifInvocation{{r.Exit != 2, r.Exit, r.Claim(), notices}}
+	run.Invocations = []sarifInvocation{{r.Exit != 2, r.Exit, r.claim, notices}}
 	return encoder(w).Encode(sarifLog{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}})
+}
+
+// ruleOf describes a class with the texts that GitHub's code scanning asks for, and within its limit.
+func ruleOf(class checks.Result) sarifRule {
+	const longest = 1000
+	doc := cmp.Or(class.Doc, class.Summary)
+	opening, _, _ := strings.Cut(doc, "\n\n")
+	return sarifRule{
+		ID:               class.Name,
+		ShortDescription: &sarifText{Text: phrase.Clip(class.Summary, longest)},
+		FullDescription:  &sarifText{Text: phrase.Clip(opening, longest)},
+		Help:             &sarifText{Text: doc, Markdown: class.Doc},
+	}
 }
 
 // sarifMessage keeps text literal: in a message, brackets would make a link
 // and braces a placeholder.
-func sarifMessage(text string) sarifText { return sarifText{sarifEscaper.Replace(text)} }
+func sarifMessage(text string) sarifText { return sarifText{Text: sarifEscaper.Replace(text)} }
 
 var sarifEscaper = strings.NewReplacer("[", `\[`, "]", `\]`, "{", "{{", "}", "}}")

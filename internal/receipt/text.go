@@ -20,8 +20,8 @@ const (
 
 var indent = strings.Repeat(" ", statusWidth+4)
 
-func writeText(w io.Writer, style term.Style, r checks.Receipt) {
-	runner, roster := heading(r)
+func writeText(w io.Writer, style term.Style, r page) {
+	runner, roster := r.heading()
 	fmt.Fprintf(w, "%s\n%s\n\n", style.Dim(term.Clean(runner)), term.Clean(roster))
 
 	var shown []checks.Result

@@ -75,6 +75,11 @@ func VerifyStrict(ctx context.Context) error {
 	return call("verifystrict").run(ctx)
 }
 
+// Audit runs the checks of finished work again; with since, it proves the work of a branch.
+func Audit(ctx context.Context, since *string, strict *bool, root, format *string) error {
+	return call("audit").text("since", since).toggle("strict", strict).common(root, format).run(ctx)
+}
+
 // Regenerate brings the generated files up to date.
 func Regenerate(ctx context.Context) error {
 	return call("regenerate").run(ctx)

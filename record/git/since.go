@@ -28,7 +28,7 @@ func (r Repo) PartedFrom(ctx context.Context, name string) (string, error) {
 	switch {
 	case err != nil || base != "":
 		return base, err
-	case r.isShallow(ctx):
+	case r.IsShallow(ctx):
 		return "", fmt.Errorf("this clone is shallow, and lacks the commit where HEAD parted from %s; "+
 			"run `git fetch --unshallow`", phrase.Quote(name))
 	}
@@ -36,7 +36,8 @@ func (r Repo) PartedFrom(ctx context.Context, name string) (string, error) {
 		"from which this one was made", phrase.Quote(name))
 }
 
-func (r Repo) isShallow(ctx context.Context) bool {
+// IsShallow reports whether the clone lacks the start of its history.
+func (r Repo) IsShallow(ctx context.Context) bool {
 	answer, _ := r.answer(ctx, "rev-parse", "--is-shallow-repository") // it only chooses the remedy
 	return answer == "true"
 }
@@ -50,7 +51,7 @@ func (r Repo) howToGet(ctx context.Context, name string) string {
 		return misspelled
 	}
 	fetch := "git fetch"
-	if r.isShallow(ctx) {
+	if r.IsShallow(ctx) {
 		fetch += " --unshallow"
 	}
 	// A clone of one branch fetches no other unless it is told where to put it.

@@ -152,12 +152,14 @@ func (j *Judgment) weighTerms(v *Verdict) {
 		return
 	}
 	now := TermsOf(j.Section.Card, j.Session, j.Config)
+	// The word is kept even if nothing needs it here: an audit compares the terms with an earlier plan.
+	v.Reasons.Amend = j.waivers.Amend
 	if weakened := j.baseline.Terms.Weakened(now); len(weakened) > 0 && j.waivers.Amend == "" {
 		j.refuse(v, TermsChanged, j.Session.Line, "since the session started, these terms were removed, reworded or eased:",
 			"restore them, or say why with "+j.closeWith("--amend WHY"),
 		).Detail = strings.Join(weakened.describe(Term.String), "\n")
 	} else if len(weakened) > 0 {
-		v.Amended, v.Reasons.Amend = bounded(weakened.describe(Term.published)), j.waivers.Amend
+		v.Amended = bounded(weakened.describe(Term.published))
 		v.except(record.AmendWaiver, j.waivers.Amend, strings.Join(v.Amended, "; "))
 	}
 	if replanned := j.baseline.Replanned; len(replanned) > 0 {

@@ -162,7 +162,7 @@ func (c *comparison) ranFewer(with, without Outcome) bool {
 // runWithWork runs the checks from the first, which may build what later ones
 // use, until no suspicion is left that could change the result.
 func (c *comparison) runWithWork(ctx context.Context) error {
-	if len(c.suspicions) == 0 {
+	if c.recall(); len(c.suspicions) == 0 {
 		return nil
 	}
 	if err := c.lay(ctx, nil); err != nil {
@@ -177,6 +177,7 @@ func (c *comparison) runWithWork(ctx context.Context) error {
 		if outcome.Failed() {
 			c.unsound[i] = outcome
 		} else {
+			c.Memo.passed[c.copyRun(i)] = outcome
 			c.confirm(i, outcome)
 		}
 	}

@@ -40,6 +40,7 @@ type Input struct {
 	SkipWithout, SkipEarlier bool
 
 	Progress io.Writer // may be nil
+	Memo     *Memo     // may be nil
 }
 
 // A Verdict says what the checks show of the work.
@@ -101,10 +102,12 @@ func Run(ctx context.Context, in Input) (Result, error) {
 	if in.Progress == nil {
 		in.Progress = io.Discard
 	}
+	if in.Memo == nil {
+		in.Memo = &Memo{}
+	}
 	t := &trial{Input: in, env: counts.Env(ctx)}
 	for i, line := range t.Checks {
-		t.announce("check", i)
-		after, err := Check(ctx, t.command(line, t.Root.Dir))
+		after, err := t.runOnCheckout(ctx, i)
 		if err != nil {
 			return Result{}, err
 		}
@@ -134,7 +137,10 @@ func Run(ctx context.Context, in Input) (Result, error) {
 func (t *trial) command(line, dir string) shell.Command {
 	return shell.Command{
 		Line: line, Dir: dir, Env: t.env, Timeout: t.Config.Timeout,
-		Guards: []shell.Guard{{Root: dir, Verb: "close"}, {Root: t.Root.Dir, Verb: "close"}},
+		Guards: []shell.Guard{
+			{Root: dir, Verb: "close"}, {Root: t.Root.Dir, Verb: "close"},
+			{Root: dir, Verb: "audit"}, {Root: t.Root.Dir, Verb: "audit"},
+		},
 	}
 }
 

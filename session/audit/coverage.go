@@ -1,0 +1,89 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
+)
+
+// covered reports whether a session that became done answers for a file.
+func (b *branch) covered(name string) bool {
+	return slices.ContainsFunc(b.done, func(d *done) bool {
+		return d.lists(name) || d.covers(name) && !b.listed[name]
+	})
+}
+
+// strays returns the changes that no done session answers for. An untracked file is not the branch's.
+func (b *branch) strays() work {
+	w := make(work)
+	for path, change := range b.changes {
+		if name, judged := b.fromRoot(path); judged && !b.covered(name) {
+			w[path] = change
+		}
+	}
+	for _, path := range b.now.Untracked {
+		delete(w, path)
+	}
+	return w
+}
+
+// judgeCoverage lists the changes that no check speaks for, and those that no other clone will see.
+func (b *branch) judgeCoverage() {
+	for _, path := range slices.Sorted(maps.Keys(b.strays())) {
+		name, _ := b.fromRoot(path)
+		message := "the file changed, and no session covers it"
+		if b.listed[name] {
+			message = "the file changed in a session that is not done"
+		}
+		b.warn(coverageClass, problem.Problem{Path: name, Message: message, Fix: "review it as you would any change"})
+	}
+	for _, path := range b.now.Dirty {
+		name, judged := b.fromRoot(path)
+		role, _ := layout.RoleOf(name)
+		isWork := slices.ContainsFunc(b.done, func(d *done) bool { return d.lists(name) })
+		isTracked := judged && !slices.Contains(b.now.Untracked, path)
+		if isWork || isTracked || role == layout.CardRole || role == layout.CloseRole {
+			b.warn(coverageClass, problem.Problem{
+				Path: name, Message: "the file was judged as it is on disk, but is not committed so", Fix: "commit it",
+			})
+		}
+	}
+}
+
+// judgeStrayTests runs each session's checks with the base's version of the test files that no session covers.
+// If they then fail, a test was bent for the sessions' work, unless there is stray code to explain it.
+func (b *branch) judgeStrayTests(ctx context.Context) error {
+	strays := b.strays()
+	var tried [][]string
+	for _, d := range b.done {
+		lines := d.commands()
+		repeats := slices.ContainsFunc(tried, func(earlier []string) bool { return slices.Equal(earlier, lines) })
+		if len(strays) == 0 || d.Verdict != Holds || d.changesTests() || repeats {
+			continue
+		}
+		tried = append(tried, lines)
+		fmt.Fprintln(b.Progress, "trying", d.Session, "without the changes that no session covers")
+		result, err := b.try(ctx, d, b.base.config, strays, true)
+		if err != nil {
+			return err
+		} else if result.Earlier == nil {
+			continue
+		}
+		p := d.checkProblem(lines[result.Earlier.Check], "no session covers the changed tests, and "+bentTests(result),
+			"restore the tests, or change them in a session whose card says `Changes tests: why`", result.Earlier.Outcome)
+		isCode := func(path string) bool {
+			name, _ := b.fromRoot(path)
+			return !layout.IsMarkdown(name) && !slices.Contains(result.ChangedTests, name)
+		}
+		if d.ending.Format == 1 || slices.ContainsFunc(slices.Collect(maps.Keys(strays)), isCode) {
+			b.warn(coverageClass, p)
+		} else {
+			b.refute(proofClass, d.claim, p)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+package audit
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/phrase"
+)
+
+// The kinds of exception that only an audit finds.
+const (
+	retired      record.ExceptionKind = "retired"
+	reworded     record.ExceptionKind = "reworded"      // the card, after its close
+	unproved     record.ExceptionKind = "unproved"      // nothing claims a proof, and the audit found none
+	mergedBefore record.ExceptionKind = "merged-before" // the base holds the work, and no pause that says whose it is
+	undone       record.ExceptionKind = "undone"        // part of the work is not in the tree
+	settings     record.ExceptionKind = "settings"      // the proof needs the branch's config
+)
+
+const weighIt = "a reviewer should weigh this"
+
+// except lists an exception.
+func (b *branch) except(c *claim, exception record.Exception) {
+	c.Exceptions = append(c.Exceptions, exception)
+	b.warn(exceptionsClass, c.problem(exception.String(), weighIt))
+}
+
+// listExceptions lists those that a record gives, and those that it should have given.
+func (b *branch) listExceptions(d *done) {
+	for _, exception := range d.ending.Exceptions {
+		b.except(d.claim, exception)
+	}
+	also := func(kind record.ExceptionKind, reason string, details ...string) {
+		given := slices.ContainsFunc(d.Exceptions, func(e record.Exception) bool { return e.Kind == kind })
+		if len(details) > 0 && !given {
+			b.except(d.claim, record.Exception{Kind: kind, Detail: strings.Join(details, "; "), Reason: reason})
+		}
+	}
+	was, now := d.againstBase()
+	reasons := d.ending.Reasons
+	if d.amended() {
+		also(record.AmendWaiver, reasons.Amend, describe(was.Weakened(now))...)
+	}
+	if reasons.Outside != "" {
+		also(record.OutsideWaiver, reasons.Outside, "files outside its Changes")
+	}
+	if reasons.NoProof != "" {
+		also(record.NoProofWaiver, reasons.NoProof, "no check was shown to fail without the work")
+	}
+	if reasons.ChangesTests != "" {
+		also(record.ChangesTestsWaiver, reasons.ChangesTests, "the earlier tests were not run")
+	}
+	var manual []string
+	for _, check := range d.block.Checks {
+		if check.Kind != card.CommandCheck {
+			manual = append(manual, check.Text)
+		}
+	}
+	also(record.ConfirmWaiver, "", manual...)
+	also(record.Widened, "", was.Widened(now)...)
+	if len(d.block.Changes) == 0 {
+		also(record.ScopeUnchecked, "", "the session has no Changes")
+	}
+	if waits := d.section.WaitsIn(b.tree); len(waits) > 0 {
+		also(record.BeforeNeeds, "", "closed before "+phrase.List(waits, mostNamed)+" was finished")
+	}
+	if d.ending.Format > 1 && d.ending.Terms != d.block.Terms().Digest() {
+		also(reworded, "", "the card is not as its close saw it")
+	}
+}
