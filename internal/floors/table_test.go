@@ -26,7 +26,7 @@ var floors = [][]string{
 	{"checks"},
 	{"checks/checktest", "checks/classes"},
 
-	{"session/proof/...", "session/search/...", "session/setup"},
+	{"session/proof/...", "session/search/..."},
 	{"session/board", "session/setup"},
 	{"session/show"},
 	{"session"},
