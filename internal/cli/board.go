@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/coldstart/coldstart/internal/boardpage"
 	"github.com/coldstart/coldstart/internal/term"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/store"
@@ -20,10 +22,16 @@ func (a *app) boardVerb() *cobra.Command {
 	verb := &cobra.Command{
 		Use: "board", Args: arguments(0, 0),
 		Short: "Show where every section stands, on one screen",
-		Long: "Shows the active section, then those that are taken by another worktree or branch, ready, blocked, waiting or stubs, " +
-			"with their steps done. Finished work is counted. It writes nothing.",
-		Example: "  coldstart board\n  coldstart board --ready --format json",
+		Long: "Shows the active section, then those that are taken by another worktree or branch, ready, blocked,\n" +
+			"waiting or stubs, with their steps done. Finished work is counted, and named if it has exceptions or no\n" +
+			"proof. As HTML it is one page that loads nothing, with the graph and all the evidence. It writes nothing.",
+		Example: "  coldstart board\n  coldstart board --ready --format json\n  coldstart board --format html > board.html",
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, _ []string) error {
+			if a.format == "html" && options.ready {
+				return errors.New("the page holds every section, and has a filter; leave out --ready")
+			} else if a.format == "html" {
+				return boardpage.Write(ctx, a.out, root)
+			}
 			view, err := board.Read(ctx, root, options.ready)
 			if err != nil {
 				return err
@@ -33,7 +41,7 @@ func (a *app) boardVerb() *cobra.Command {
 	}
 	verb.Flags().BoolVar(&options.ready, "ready", false, "list only the sections that can be started now")
 	verb.Flags().BoolVar(&options.all, "all", false, "list every unfinished section, however many screens that takes")
-	a.formatFlag(verb)
+	a.formatFlag(verb, "text", "json", "html")
 	return verb
 }
 

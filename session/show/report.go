@@ -55,6 +55,11 @@ type Section struct {
 	Caveats string `json:"caveats,omitempty"` // of its done sessions
 	About   string `json:"about,omitempty"`   // the start of the card's own text, in the form of Memo.Text
 
+	// Of an unfinished section, as on the board.
+	Session int `json:"session,omitempty"`
+	Ticked  int `json:"ticked,omitempty"`
+	Steps   int `json:"steps,omitempty"`
+
 	Needs   []string `json:"needs,omitempty"`
 	Waits   []string `json:"waits,omitempty"`    // those of them that are unfinished
 	TakenBy []string `json:"taken_by,omitempty"` // branches, and "another worktree"

@@ -45,6 +45,7 @@ func tellSection(section *history.Section, row board.Section) Section {
 	told := Section{
 		Slug: section.Slug, Title: section.Title, Path: section.Path, State: string(row.Column),
 		Caveats: section.Caveats(), Needs: section.Needs, Waits: row.Waits, Sessions: []Session{},
+		Session: row.Session, Ticked: row.Ticked, Steps: row.Steps,
 	}
 	if len(section.Problems) > 0 {
 		told.State = "malformed"
