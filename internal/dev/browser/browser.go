@@ -10,8 +10,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
+	"time"
 )
 
 // ErrNone says that there is no Chromium to drive.
@@ -45,6 +47,9 @@ func Start(ctx context.Context) (*Browser, error) {
 	b.process = exec.CommandContext(ctx, program, "--headless", "--remote-debugging-pipe", "--user-data-dir="+b.profile,
 		"--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
 		"--disable-component-update", "--disable-sync", "--hide-scrollbars", "--host-resolver-rules=MAP * ~NOTFOUND")
+	b.process.Env = append(os.Environ(), "XDG_CONFIG_HOME="+b.profile) // where it keeps crash reports
+	// Its helpers share this output, so waiting for the end of it waits for them too.
+	b.process.Stderr, b.process.WaitDelay = io.Discard, 10*time.Second
 	if os.Geteuid() == 0 { // its sandbox refuses root
 		b.process.Args = append(b.process.Args, "--no-sandbox")
 	}

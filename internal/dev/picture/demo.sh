@@ -3,6 +3,8 @@
 set -eu
 
 git init -q -b main
+git config user.name Demo
+git config user.email demo@example.com
 printf '# Tollgate\n\nAn API gateway.\n' >README.md
 printf 'module example.com/tollgate\n\ngo 1.26\n' >go.mod
 coldstart init --hosts none

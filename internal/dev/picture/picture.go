@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 
 	"github.com/coldstart/coldstart/internal/dev/browser"
-	"github.com/coldstart/coldstart/internal/testbin"
 )
 
 //go:embed demo.sh
@@ -38,11 +37,12 @@ func Take(ctx context.Context, file string) (err error) {
 		mkdir "$1/project" && cd "$1/project"
 		sh -c "$2"
 		coldstart board --format html >../board.html`, "sh", dir, demo)
-	script.Env = append(os.Environ(), testbin.GitEnv()...)
+	script.Env = append(os.Environ(), "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull)
 	if output, err := script.CombinedOutput(); err != nil {
 		return fmt.Errorf("make the demonstration project: %w\n%s", err, output)
 	}
-	if err := chromium.Open("file://"+filepath.Join(dir, "board.html"), browser.Screen{Width: 1200, Height: 640}); err != nil {
+	screen := browser.Screen{Width: 1200, Height: 640}
+	if err := chromium.Open("file://"+filepath.Join(dir, "board.html"), screen); err != nil {
 		return err
 	}
 	shot, err := chromium.Screenshot()
