@@ -68,7 +68,7 @@ func (a *app) mageCommand(line string) (command string, ok bool) {
 			}
 			command += " -" + strings.ReplaceAll(name, "-", "") + word[len("--"+name):]
 			awaitsValue = !hasValue && flag.NoOptDefVal == ""
-		case target == "start", target == "pause", target == "close", target == "show":
+		case target == "start", target == "pause", target == "close", target == "run", target == "show":
 			command += " -section=" + word
 		case target == "note":
 			command += " -text=" + word

@@ -23,7 +23,7 @@ func (a *app) addVerbs(top *cobra.Command) {
 			top.AddCommand(verb)
 		}
 	}
-	add("Work", a.planVerb(), a.startVerb(), a.noteVerb(), a.decideVerb(), a.pauseVerb(), a.closeVerb())
+	add("Work", a.planVerb(), a.startVerb(), a.noteVerb(), a.decideVerb(), a.pauseVerb(), a.closeVerb(), a.runVerb())
 	add("See", a.lookVerb(), a.boardVerb(), a.showVerb(), a.searchVerb(), a.inventoryVerb())
 	add("Verify", a.verifyVerb(), a.verifyStrictVerb(), a.auditVerb(), a.classesVerb(), a.regenerateVerb())
 	add("Set up", a.initVerb(), a.dockVerb(), a.importVerb(), a.hookVerb(), a.uninstallVerb())
@@ -46,7 +46,10 @@ func (a *app) hurriedVerb() *cobra.Command {
 }
 
 // mageTargets are the verbs that magefiles/targets wraps, each under its own name.
-var mageTargets = []string{"init", "start", "look", "inventory", "show", "plan", "note", "pause", "close", "verify", "verifystrict", "audit", "regenerate"}
+var mageTargets = []string{
+	"init", "start", "look", "inventory", "show", "plan", "note", "pause", "close", "run",
+	"verify", "verifystrict", "audit", "regenerate",
+}
 
 // helpOrUnknown is the body of a command that only holds others.
 func helpOrUnknown(parent *cobra.Command, args []string) error {

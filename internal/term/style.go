@@ -24,6 +24,16 @@ func IsTerminal(w io.Writer) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
+// Size returns the size of the terminal w. It is not ok unless there is one whose cursor can be moved.
+func Size(w io.Writer) (columns, rows int, ok bool) {
+	file, isFile := w.(interface{ Fd() uintptr })
+	if !isFile || os.Getenv("TERM") == "dumb" {
+		return 0, 0, false
+	}
+	columns, rows, err := term.GetSize(int(file.Fd()))
+	return columns, rows, err == nil && columns > 0
+}
+
 // Bold is for headings and subjects.
 func (s Style) Bold(text string) string { return s.paint(color.Bold, text) }
 

@@ -65,6 +65,16 @@ func Close(ctx context.Context, section, next *string, confirm *bool,
 		common(root, format).argument("section", section).run(ctx)
 }
 
+// Run has an agent work through the plan, and judges it.
+func Run(ctx context.Context, section, agent, agentArg, agentCommand, jobs, attempts, For, maxCost *string,
+	attemptTime, silence, rateWait *string, dryRun *bool, root, format *string,
+) error {
+	return call("run").text("agent", agent).text("agent-arg", agentArg).text("agent-command", agentCommand).
+		text("jobs", jobs).text("attempts", attempts).text("for", For).text("max-cost", maxCost).
+		text("attempt-time", attemptTime).text("silence", silence).text("rate-wait", rateWait).toggle("dry-run", dryRun).
+		common(root, format).argument("section", section).run(ctx)
+}
+
 // Verify checks the record, and prints a receipt.
 func Verify(ctx context.Context, only *string, strict *bool, root, format *string) error {
 	return call("verify").text("only", only).toggle("strict", strict).common(root, format).run(ctx)

@@ -19,24 +19,26 @@ import (
 // Paths in and out are from the top level.
 type Snapshots struct {
 	Dirs
-	dir     string   // holds the objects, and indexes while they are in use
+	dir     string   // holds indexes while they are in use
+	objects string   // the folder that new objects go to
 	borrows []string // other folders of objects, which are only read
 }
 
 // OpenSnapshots keeps snapshots in dir. It also reads those in the earlier folders.
 func OpenSnapshots(dirs Dirs, dir string, earlier ...string) (*Snapshots, error) {
-	s := &Snapshots{Dirs: dirs, dir: dir, borrows: []string{filepath.Join(dirs.Common, "objects")}}
+	s := &Snapshots{Dirs: dirs, dir: dir, objects: filepath.Join(dir, "objects")}
+	s.borrows = []string{filepath.Join(dirs.Common, "objects")}
 	for _, other := range earlier {
 		if _, err := os.Stat(filepath.Join(other, "objects")); err == nil && other != dir {
 			s.borrows = append(s.borrows, filepath.Join(other, "objects"))
 		}
 	}
-	return s, os.MkdirAll(filepath.Join(dir, "objects"), 0o700)
+	return s, os.MkdirAll(s.objects, 0o700)
 }
 
 // ObjectDirs returns every folder that holds objects of a snapshot.
 func (s *Snapshots) ObjectDirs() []string {
-	return append([]string{filepath.Join(s.dir, "objects")}, s.borrows...)
+	return append([]string{s.objects}, s.borrows...)
 }
 
 // run calls git with the snapshots' objects, and with index in place of the user's.
@@ -150,7 +152,7 @@ func (s *Snapshots) add(ctx context.Context, index string, names []string) error
 			plain = append(plain, name)
 			continue
 		}
-		id, err := s.store(ctx, fmt.Sprintln("too large to copy:", info.Size(), info.ModTime().UnixNano()))
+		id, err := s.Store(ctx, fmt.Sprintln("too large to copy:", info.Size(), info.ModTime().UnixNano()))
 		if err != nil {
 			return err
 		}
@@ -165,7 +167,8 @@ func (s *Snapshots) add(ctx context.Context, index string, names []string) error
 	return s.put(ctx, index, standIns)
 }
 
-func (s *Snapshots) store(ctx context.Context, content string) (id string, err error) {
+// Store adds the content of a file, and returns its id.
+func (s *Snapshots) Store(ctx context.Context, content string) (id string, err error) {
 	id, err = s.run(ctx, "", content, "hash-object", "-w", "--stdin")
 	return strings.TrimSpace(id), err
 }
@@ -201,7 +204,8 @@ type Version struct{ Mode, ID string }
 // Exists reports whether there is anything at the path.
 func (v Version) Exists() bool { return v.ID != "" }
 
-func (v Version) isFile() bool { return strings.HasPrefix(v.Mode, "100") }
+// IsFile reports whether the version is a plain file or a program, and not a link.
+func (v Version) IsFile() bool { return strings.HasPrefix(v.Mode, "100") }
 
 // An Entry is a path with one of its versions.
 type Entry struct {
@@ -281,7 +285,7 @@ func (s *Snapshots) Merge(ctx context.Context, onto Version, change Change) (_ V
 	switch {
 	case onto == change.Old || onto == change.New:
 		return change.New, true, nil
-	case !onto.isFile() || !change.Old.isFile() || !change.New.isFile():
+	case !onto.IsFile() || !change.Old.IsFile() || !change.New.IsFile():
 		return onto, false, nil
 	}
 	folder, err := os.MkdirTemp(s.dir, "merge-")
@@ -302,6 +306,6 @@ func (s *Snapshots) Merge(ctx context.Context, onto Version, change Change) (_ V
 	if conflict != nil {
 		return onto, false, ctx.Err()
 	}
-	id, err := s.store(ctx, merged)
+	id, err := s.Store(ctx, merged)
 	return Version{change.New.Mode, id}, err == nil, err
 }

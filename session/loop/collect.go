@@ -1,0 +1,144 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/git"
+	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/session/history"
+	"github.com/coldstart/coldstart/session/loop/keep"
+	"github.com/coldstart/coldstart/session/pointer"
+)
+
+// collect reads all that is kept of the agent's worktree into the job's state. Work that
+// no commit can hold stays Live, in the worktree, for a person.
+func (j *job) collect(ctx context.Context) error {
+	if _, err := os.Stat(j.top()); errors.Is(err, fs.ErrNotExist) {
+		j.state.Live, j.state.Unjudged = false, true
+		return nil
+	}
+	earlier := cmp.Or(j.state.Work, j.state.Base)
+	tree, unread := j.git.TreeOf(ctx, j.top(), earlier)
+	var changes []git.Change
+	var err error
+	if unread == nil {
+		changes, err = j.git.Diff(ctx, j.state.Base, tree)
+	}
+	if j.hasNestedWork(ctx, changes, unread) {
+		j.end(NeedsPerson, "part of the work is in another repository, so no branch can hold it; it is left in "+j.top())
+		return nil
+	} else if err := cmp.Or(unread, err); err != nil {
+		return err
+	}
+	undo, err := j.ruleOn(ctx, changes)
+	if err == nil {
+		tree, err = j.git.Overlay(ctx, tree, undo)
+	}
+	if err != nil {
+		return err
+	}
+	// The same files keep the same commit, by which an attempt is known to have changed nothing.
+	if ids, err := j.git.Find(ctx, earlier+"^{tree}"); err != nil {
+		return err
+	} else if ids[0] != tree {
+		work, err := j.git.Commit(ctx, tree, j.message("Work on"), j.state.Base)
+		if err != nil {
+			return err
+		}
+		j.state.Work = work
+	}
+	j.readHandoff(ctx)
+	j.state.Live, j.state.Unjudged = false, true
+	return nil
+}
+
+// hasNestedWork reports whether the agent has made a repository in the worktree, or has changed a submodule.
+func (j *job) hasNestedWork(ctx context.Context, changes []git.Change, unread error) bool {
+	if slices.ContainsFunc(changes, func(change git.Change) bool { return change.New.IsRepository() }) {
+		return true
+	} else if _, err := os.Stat(j.top() + "/.gitmodules"); err != nil && unread == nil {
+		return false
+	}
+	status, _ := git.Repo(j.top()).Status(ctx, "") // an agent that broke git's files has broken its submodules' too
+	return len(status.Nested) > 0
+}
+
+// ruleOn returns what undoes the changes that are not kept.
+func (j *job) ruleOn(ctx context.Context, changes []git.Change) (undo []git.Entry, err error) {
+	rules := keep.Rules{Section: j.slug, Changes: card.Paths(j.session.Changes), Conflicts: j.state.Conflicts}
+	j.state.Undone = nil
+	for _, change := range changes {
+		path := change.Path
+		name, inside := strings.CutPrefix(path, j.prefix)
+		if change.Path = name; !inside {
+			continue
+		}
+		kept, whole, err := j.rule(ctx, rules, change)
+		if err != nil {
+			return nil, err
+		}
+		if kept != change.New {
+			undo = append(undo, git.Entry{Path: path, Version: kept})
+		}
+		if !whole {
+			j.state.Undone = append(j.state.Undone, name)
+		}
+	}
+	return undo, nil
+}
+
+// rule returns the version of a file that is kept, and whether the agent has lost nothing by that.
+func (j *job) rule(ctx context.Context, rules keep.Rules, change git.Change) (kept git.Version, whole bool, err error) {
+	switch ruling := rules.Rule(change); ruling {
+	case keep.Kept:
+		return change.New, true, nil
+	case keep.OwnCard:
+		edited, err := j.git.Content(ctx, change.New.ID)
+		if err != nil {
+			return kept, false, err
+		}
+		content, whole := keep.Card(j.slug, j.state.Number, j.planned, edited)
+		id, err := j.git.Store(ctx, string(content))
+		return git.Version{Mode: change.Old.Mode, ID: id}, whole, err
+	case keep.FollowUp:
+		content, err := j.git.Content(ctx, change.New.ID)
+		if _, slug := layout.RoleOf(change.Path); keep.IsFollowUp(slug, content) {
+			return change.New, true, err
+		}
+		return change.Old, false, err
+	default:
+		return change.Old, ruling == keep.Redone, nil
+	}
+}
+
+// readHandoff takes the words that the agent left with `pause` or `close --next`. They are only words, so its records will do.
+func (j *job) readHandoff(ctx context.Context) {
+	root, err := store.Open(j.dir())
+	if err != nil {
+		return
+	}
+	defer root.Close() //nolint:errcheck // read only
+	handoff := j.state.Handoff
+	if section, _ := history.Read(root, j.slug); section != nil && section.Session(j.state.Number) != nil {
+		own := section.Session(j.state.Number)
+		handoff = section.Handoff(own)
+		if i := slices.Index(section.Sessions, own) + 1; i < len(section.Sessions) {
+			if next := section.Sessions[i]; section.IsOpen(next) && len(next.Lacks()) == 0 && !next.NeedsRework() {
+				j.state.Following = cmp.Or(section.Handoff(next).Next, j.state.Following)
+			}
+		}
+	}
+	if here, err := pointer.Locate(ctx, root); err == nil && here.Slug() == j.slug && here.Handoff.Session == j.state.Number {
+		handoff = here.Handoff
+	}
+	handoff.Next = cmp.Or(handoff.Next, j.state.Handoff.Next)
+	j.state.Handoff = handoff
+}

@@ -1,0 +1,174 @@
+package loop
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/coldstart/coldstart/record/lists"
+	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/session/history"
+	"github.com/coldstart/coldstart/session/queue"
+)
+
+// A Result is what a run came to.
+type Result struct {
+	Branch    string    `json:"branch"` // empty if there was nothing to take
+	Since     string    `json:"since"`  // the commit that the branch grew from
+	Merged    int       `json:"merged"` // sessions on the branch
+	Sections  []Section `json:"sections"`
+	FollowUps []string  `json:"follow_ups"`        // sections that the agents have added, or added to
+	Stopped   string    `json:"stopped,omitempty"` // why the run ended with work left
+	Dollars   float64   `json:"cost_usd,omitempty"`
+
+	Order []Turn `json:"order,omitempty"` // of a dry run
+	Short bool   `json:"-"`               // work that was taken or named is not done
+}
+
+// An Outcome is what became of a section.
+type Outcome string
+
+// The outcomes.
+const (
+	Done        Outcome = "done"
+	NeedsPerson Outcome = "needs-person"
+	Failed      Outcome = "failed"
+	NotStarted  Outcome = "not-started"
+)
+
+// A Section is one that the run was given.
+type Section struct {
+	Slug     string  `json:"slug"`
+	Outcome  Outcome `json:"outcome"`
+	Attempts int     `json:"attempts"`
+	Reason   string  `json:"reason"`           // of one that is done: what must be said with that
+	Branch   string  `json:"branch,omitempty"` // holds its unfinished work
+	Log      string  `json:"log,omitempty"`    // of its last attempt
+}
+
+// A Turn is a session that a run would take. Those of one round run side by side.
+type Turn struct {
+	Round   int    `json:"round"`
+	Slug    string `json:"slug"`
+	Session int    `json:"session"`
+	Command string `json:"command"`
+}
+
+func (r *runner) sumUp(ctx context.Context, stopped error) (Result, error) {
+	q, err := r.lineUp(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	run := r.journal.Read()
+	result := Result{Since: run.Start, Sections: []Section{}, FollowUps: []string{}, Dollars: r.agent.Spent()}
+	if r.begun || len(run.Sections) > 0 {
+		result.Branch = runBranch(r.journal)
+	}
+	for _, section := range run.Sections {
+		result.Merged += section.Done
+	}
+	if stopped != nil {
+		result.Stopped, result.Short = stopped.Error(), true
+	}
+	for _, slug := range r.plan.wanted {
+		section := r.describe(slug, q.Find(slug), result.Stopped)
+		result.Sections = append(result.Sections, section)
+		result.Short = result.Short || section.Outcome != Done && (section.Outcome != NotStarted || len(r.Sections) > 0)
+	}
+	for _, section := range r.plan.tree.Cards {
+		if planned, known := r.plan.planned[section.Slug]; !known || len(section.Sessions) > len(planned) {
+			result.FollowUps = append(result.FollowUps, section.Slug)
+		}
+	}
+	return result, nil
+}
+
+// describe says what became of a section. Its item is nil if it is finished, or malformed.
+func (r *runner) describe(slug string, item *queue.Item, stopped string) Section {
+	state := r.journal.Read().Sections[slug]
+	section := Section{Slug: slug, Outcome: Outcome(state.Outcome), Attempts: state.Attempts, Reason: state.Reason, Log: state.Log}
+	if state.Kept != "" {
+		section.Branch = r.job(r.journal, slug).branch()
+	}
+	switch {
+	case section.Outcome != "":
+	case state.Done > 0 && (item == nil || !r.plan.allows(slug, item.Session)):
+		section.Outcome, section.Reason = Done, strings.Join(state.Caveats, "; ")
+	case state.Done > 0 && !item.Startable():
+		section.Outcome = NeedsPerson
+		section.Reason = fmt.Sprintf("%s done, and the next is held up: %s", phrase.Count(state.Done, "session"), r.heldUp(slug, item, stopped))
+	case state.Log != "" && stopped != "":
+		section.Outcome, section.Reason = Failed, "it was cut short: "+stopped
+	default:
+		section.Outcome, section.Reason = NotStarted, r.heldUp(slug, item, stopped)
+	}
+	return section
+}
+
+// heldUp says why a section's next session was not taken.
+func (r *runner) heldUp(slug string, item *queue.Item, stopped string) string {
+	if item == nil {
+		return summary(r.plan.tree.Card(slug).Problems)
+	}
+	switch item.State() {
+	case queue.Taken:
+		return "it was begun in " + phrase.List(item.TakenBy, mostNamed)
+	case queue.Blocked:
+		return "blocked: " + strings.Join(item.Handoff.Blockers, "; ")
+	case queue.Stub:
+		return "it is a stub, lacking " + phrase.List(history.Lacks(item.Session), mostNamed)
+	case queue.Waiting:
+		return "it needs " + phrase.List(item.Waits, mostNamed)
+	case queue.Ready:
+	}
+	switch {
+	case !item.Startable():
+		return `its goal has "and", or a check is ambiguous`
+	case r.DryRun:
+		return "this is a dry run"
+	case stopped != "":
+		return stopped
+	}
+	return "another run has it"
+}
+
+// rehearse works out the order of work, as if each session took as long as any other and ended as done.
+func (r *runner) rehearse(ctx context.Context) (Result, error) {
+	result, err := r.sumUp(ctx, nil)
+	if err != nil {
+		return result, err
+	}
+	q, err := r.lineUp(ctx)
+	if err != nil {
+		return result, err
+	}
+	result.Short = false
+	mayTake := func(item *queue.Item) bool {
+		return item.Startable() && r.plan.allows(item.Section.Slug, item.Session) && !item.Session.NeedsRework()
+	}
+	for round := 1; ; round++ {
+		items := r.pick(q, nil, mayTake)
+		if len(items) == 0 {
+			return result, nil
+		}
+		for _, item := range items {
+			result.Order = append(result.Order, Turn{round, item.Section.Slug, item.Session.Number, r.agent.Spell(r.grant(item.Session))})
+			supposeDone(q, item)
+		}
+	}
+}
+
+// supposeDone moves a queue past an item's session.
+func supposeDone(q *queue.Queue, item *queue.Item) {
+	section := item.Section
+	later := section.Sessions[slices.Index(section.Sessions, item.Session)+1:]
+	if i := slices.IndexFunc(later, section.IsOpen); i >= 0 {
+		item.Session, item.Handoff = later[i], section.Handoff(later[i])
+		return
+	}
+	item.Session = nil
+	for _, other := range q.Items {
+		other.Waits = lists.Missing([]string{section.Slug}, other.Waits)
+	}
+}
