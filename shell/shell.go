@@ -93,7 +93,7 @@ func (c Command) run(ctx context.Context) (exit int, err error) {
 		return -1, fmt.Errorf("could not start: %w", err)
 	}
 	err = run.supervise(ctx, body, interp.HandlerContext{
-		Dir: dir, Env: c.environment(dir), Stdin: c.Stdin, Stdout: output.stdout, Stderr: output.stderr,
+		Dir: dir, Env: c.environment(ctx, dir), Stdin: c.Stdin, Stdout: output.stdout, Stderr: output.stderr,
 	})
 	exit, err = run.verdict(err, output.stderr)
 	lost := output.close()
@@ -118,8 +118,38 @@ func folder(dir string) (string, error) {
 	return dir, err
 }
 
-func (c Command) environment(dir string) expand.Environ {
-	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+type environKey struct{}
+
+// WithEnv returns a context under which every command inherits more NAME=value
+// entries. It is for work in another folder, whatever code then runs the commands.
+func WithEnv(ctx context.Context, env []string) context.Context {
+	replaced := make(map[string]bool)
+	for _, entry := range env {
+		name, _, _ := strings.Cut(entry, "=")
+		replaced[name] = true
+	}
+	kept := slices.DeleteFunc(Environ(ctx), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return replaced[name]
+	})
+	return context.WithValue(ctx, environKey{}, append(kept, env...))
+}
+
+// Environ returns what a command would inherit: this process's environment, as [WithEnv] has changed it.
+func Environ(ctx context.Context) []string {
+	if env, changed := ctx.Value(environKey{}).([]string); changed {
+		return slices.Clone(env)
+	}
+	return os.Environ()
+}
+
+// Getenv returns one variable of [Environ].
+func Getenv(ctx context.Context, name string) string {
+	return expand.ListEnviron(Environ(ctx)...).Get(name).String()
+}
+
+func (c Command) environment(ctx context.Context, dir string) expand.Environ {
+	inherited := slices.DeleteFunc(Environ(ctx), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(git.HookVariables(), name)
 	})

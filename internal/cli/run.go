@@ -34,7 +34,7 @@ func (a *app) runVerb() *cobra.Command {
 		PreRunE: func(verb *cobra.Command, _ []string) error { return checkLimits(verb, options) },
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
 			display := newJobDisplay(a.page(a.Stderr), a.Stderr)
-			options.Sections, options.Catalogue, options.Report, options.Env = args, a.catalogue(), display.report, pathToSelf()
+			options.Sections, options.Catalogue, options.Report, options.Programs = args, a.catalogue(), display.report, ownFolder()
 			result, err := loop.Run(ctx, root, options)
 			display.close()
 			return a.showRun(result, options.DryRun, err)
@@ -75,13 +75,13 @@ func checkLimits(verb *cobra.Command, o loop.Options) error {
 	return errors.Join(faults...)
 }
 
-// pathToSelf lets an agent call this program by name, although the user called it by its path.
-func pathToSelf() []string {
+// ownFolder lets an agent call this program by name, although the user called it by its path.
+func ownFolder() string {
 	self, err := os.Executable()
 	if err != nil || strings.TrimSuffix(filepath.Base(self), ".exe") != "coldstart" {
-		return nil
+		return ""
 	}
-	return []string{"PATH=" + os.Getenv("PATH") + string(filepath.ListSeparator) + filepath.Dir(self)}
+	return filepath.Dir(self)
 }
 
 // showRun prints the result, which a run has even if it was interrupted.

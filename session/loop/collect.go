@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,22 +22,24 @@ import (
 // collect reads all that is kept of the agent's worktree into the job's state. Work that
 // no commit can hold stays Live, in the worktree, for a person.
 func (j *job) collect(ctx context.Context) error {
+	j.state.Outcome = ""
 	if _, err := os.Stat(j.top()); errors.Is(err, fs.ErrNotExist) {
 		j.state.Live, j.state.Unjudged = false, true
 		return nil
 	}
-	earlier := cmp.Or(j.state.Work, j.state.Base)
-	tree, unread := j.git.TreeOf(ctx, j.top(), earlier)
-	var changes []git.Change
-	var err error
-	if unread == nil {
-		changes, err = j.git.Diff(ctx, j.state.Base, tree)
+	leave := func(why string) error {
+		j.end(NeedsPerson, "no branch can hold the work, so it is left in "+j.top()+": "+why)
+		return ctx.Err()
 	}
-	if j.hasNestedWork(ctx, changes, unread) {
-		j.end(NeedsPerson, "part of the work is in another repository, so no branch can hold it; it is left in "+j.top())
-		return nil
-	} else if err := cmp.Or(unread, err); err != nil {
+	tree, err := j.git.TreeOf(ctx, j.top(), j.state.Base)
+	if err != nil {
+		return leave(err.Error())
+	}
+	changes, err := j.git.Diff(ctx, j.state.Base, tree)
+	if err != nil {
 		return err
+	} else if j.hasNestedWork(ctx, changes) {
+		return leave("part of it is in another repository")
 	}
 	undo, err := j.ruleOn(ctx, changes)
 	if err == nil {
@@ -46,7 +49,7 @@ func (j *job) collect(ctx context.Context) error {
 		return err
 	}
 	// The same files keep the same commit, by which an attempt is known to have changed nothing.
-	if ids, err := j.git.Find(ctx, earlier+"^{tree}"); err != nil {
+	if ids, err := j.git.Find(ctx, cmp.Or(j.state.Work, j.state.Base)+"^{tree}"); err != nil {
 		return err
 	} else if ids[0] != tree {
 		work, err := j.git.Commit(ctx, tree, j.message("Work on"), j.state.Base)
@@ -61,10 +64,10 @@ func (j *job) collect(ctx context.Context) error {
 }
 
 // hasNestedWork reports whether the agent has made a repository in the worktree, or has changed a submodule.
-func (j *job) hasNestedWork(ctx context.Context, changes []git.Change, unread error) bool {
+func (j *job) hasNestedWork(ctx context.Context, changes []git.Change) bool {
 	if slices.ContainsFunc(changes, func(change git.Change) bool { return change.New.IsRepository() }) {
 		return true
-	} else if _, err := os.Stat(j.top() + "/.gitmodules"); err != nil && unread == nil {
+	} else if _, err := os.Stat(filepath.Join(j.top(), ".gitmodules")); err != nil {
 		return false
 	}
 	status, _ := git.Repo(j.top()).Status(ctx, "") // an agent that broke git's files has broken its submodules' too
@@ -79,6 +82,9 @@ func (j *job) ruleOn(ctx context.Context, changes []git.Change) (undo []git.Entr
 		path := change.Path
 		name, inside := strings.CutPrefix(path, j.prefix)
 		if change.Path = name; !inside {
+			if keep.IsAnotherProjects(path) {
+				undo = append(undo, git.Entry{Path: path, Version: change.Old})
+			}
 			continue
 		}
 		kept, whole, err := j.rule(ctx, rules, change)

@@ -7,16 +7,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 	"github.com/coldstart/coldstart/session/loop/agent"
 	"github.com/coldstart/coldstart/session/loop/journal"
+	"github.com/coldstart/coldstart/shell"
 )
 
 // A job takes one session of one section to its end.
@@ -68,7 +69,7 @@ const mostIdle = 2
 
 // run ends with the session merged or its work put away, and with no worktree. Its error stops the run.
 func (j *job) run(ctx context.Context) error {
-	number, hadBranch := j.state.Number, j.state.Kept != ""
+	number := j.state.Number
 	j.state.Kept = ""
 	err := cmp.Or(j.readCard(ctx), j.save())
 	for err == nil && j.state.Number != 0 && j.state.Outcome == "" {
@@ -87,10 +88,7 @@ func (j *job) run(ctx context.Context) error {
 	ctx = context.WithoutCancel(ctx)
 	if j.state.Number == 0 {
 		j.tell(Last, fmt.Sprintf("session %d is done", number))
-		if hadBranch {
-			err = cmp.Or(err, j.git.SetBranch(ctx, j.branch(), ""))
-		}
-		return cmp.Or(err, j.clear())
+		return cmp.Or(err, j.dropBranch(ctx), j.clear())
 	}
 	err = cmp.Or(err, j.putAway(ctx))
 	if j.state.Outcome == "" {
@@ -119,7 +117,8 @@ func (j *job) attempt(ctx context.Context) error {
 		return err
 	}
 	// Once there is work, a setup that fails may be the agent's to mend.
-	if faults, err := j.furnish(ctx); err != nil {
+	ctx, faults, err := j.furnish(ctx)
+	if err != nil {
 		return err
 	} else if len(faults) > 0 && j.state.Work == "" {
 		j.end(NeedsPerson, summary(faults))
@@ -140,9 +139,10 @@ func (j *job) attempt(ctx context.Context) error {
 	}
 
 	j.tell(Step, fmt.Sprintf("session %d, attempt %d of %d", j.state.Number, j.state.Tries+1, j.Attempts))
+	path := lists.Trimmed([]string{shell.Getenv(ctx, "PATH"), j.Programs})
 	amiss, err := j.agent.Attempt(ctx, agent.Task{
 		Dir: j.dir(), Prompt: prompt, Log: file, Commands: j.grant(j.session),
-		Env:     slices.Concat(j.Env, []string{"COLDSTART_SECTION=" + j.slug}),
+		Env:     []string{"COLDSTART_SECTION=" + j.slug, "PATH=" + strings.Join(path, string(filepath.ListSeparator))},
 		Waiting: func(wait time.Duration) { j.tell(Step, fmt.Sprint("rate limited; trying again in ", wait)) },
 	})
 	if err != nil {

@@ -31,13 +31,13 @@ func (j *job) judge(ctx context.Context) error {
 	if err := j.stage(ctx); err != nil {
 		return err
 	}
-	faults, err := j.furnish(ctx)
+	furnished, faults, err := j.furnish(ctx)
 	if err != nil {
 		return err
 	} else if faults = append(faults, j.unresolved()...); len(faults) > 0 {
 		return j.refuse(faults)
 	}
-	closed, err := session.Close(ctx, j.worktree, session.CloseOptions{
+	closed, err := session.Close(furnished, j.worktree, session.CloseOptions{
 		Section: j.slug, Next: j.state.Following, Catalogue: j.Catalogue, Progress: passing{j},
 	})
 	refusals := problem.From(err)

@@ -104,7 +104,7 @@ func (j *job) merge(ctx context.Context, tip, commit string, own []record.Comman
 		merged, err = j.git.TreeWith(ctx, j.top(), merged, j.fromTop(j.maps...))
 	}
 	if err == nil {
-		faults, err = j.furnish(ctx)
+		ctx, faults, err = j.furnish(ctx)
 	}
 	if err != nil || len(faults) > 0 {
 		return "", faults, err

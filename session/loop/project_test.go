@@ -32,7 +32,7 @@ func newProject(tb testing.TB) *project {
 		t.Parallel()
 	}
 	p := &project{tb: tb, dir: tb.TempDir(), home: tb.TempDir()}
-	p.env = append(testbin.Env(tb, p.home), "PROJECT="+p.dir, "TMPDIR="+tb.TempDir())
+	p.env = append(testbin.Env(tb, p.home), "TMPDIR="+tb.TempDir())
 	p.sh("git init -q; coldstart init --hosts none")
 	return p
 }
@@ -175,5 +175,5 @@ func (p *project) isTidy() {
 func (p *project) passesReview(r report) {
 	p.tb.Helper()
 	p.isTidy()
-	p.sh("git switch -q " + r.Branch + "; coldstart verifystrict; git switch -q main")
+	p.sh("git switch -q " + r.Branch + "; coldstart verifystrict; coldstart audit --since main; git switch -q main")
 }

@@ -60,7 +60,10 @@ func (r *runner) takeOver(ctx context.Context, left []*journal.Journal, head str
 		err := r.mend(ctx, earlier)
 		switch {
 		case earlier == r.journal:
-			if err := cmp.Or(err, r.reopen(ctx)); err != nil {
+			if err == nil {
+				err = r.reopen(ctx)
+			}
+			if err != nil {
 				return err
 			}
 			r.say("Carrying on with " + runBranch(earlier) + ".")
@@ -100,10 +103,14 @@ func (r *runner) mend(ctx context.Context, earlier *journal.Journal) error {
 		}
 	}
 	for slug, section := range run.Sections {
-		if section.Number != 0 && section.Kept == "" {
-			if err := r.job(earlier, slug).putAway(ctx); err != nil {
-				return err
-			}
+		var err error
+		if j := r.job(earlier, slug); section.Number != 0 && section.Kept == "" {
+			err = j.putAway(ctx)
+		} else if section.Number == 0 && section.Outcome == "" { // the kill may have come just after a merge
+			err = j.dropBranch(ctx)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	if run.Phase != journal.Running {

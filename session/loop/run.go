@@ -30,7 +30,7 @@ type Options struct {
 	For      time.Duration // the whole run; zero means no limit
 	DryRun   bool
 
-	Env       []string              // more variables for the agent
+	Programs  string                // a folder to add to the end of the agent's PATH
 	Catalogue projections.Catalogue // of the verbs, for verification
 	Report    func(Event)           // is called by several goroutines
 }

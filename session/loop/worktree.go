@@ -31,6 +31,14 @@ func (j *job) name() string {
 // branch is where the section's unfinished work is put away.
 func (j *job) branch() string { return "coldstart/work-" + j.journal.ID + "/" + j.name() }
 
+// dropBranch deletes that branch, once its work is merged.
+func (j *job) dropBranch(ctx context.Context) error {
+	if tip, err := j.git.BranchTip(ctx, j.branch()); tip == "" {
+		return err
+	}
+	return j.git.SetBranch(ctx, j.branch(), "")
+}
+
 // top is the section's worktree. Its path never changes, so that build caches stay warm.
 func (j *job) top() string {
 	return filepath.Join(j.journal.Dir, j.name()+"-"+store.Digest([]byte(j.journal.ID))[:6])
@@ -70,15 +78,18 @@ func (j *job) stage(ctx context.Context) error {
 	return j.git.Lay(ctx, j.top(), j.state.Work)
 }
 
-// furnish gives the worktree its dependencies, and returns what is wrong with the project's setup.
-func (j *job) furnish(ctx context.Context) (problem.List, error) {
-	var link []string
-	for _, name := range j.config.Link {
-		link = append(link, j.prefix+name)
+// furnish gives the worktree its dependencies. It returns the context for commands
+// that run there, and what is wrong with the project's setup.
+func (j *job) furnish(ctx context.Context) (context.Context, problem.List, error) {
+	ctx, err := copies.Furnish(ctx, j.git.Top, j.top(), j.prefix, j.fromTop(j.config.Link...))
+	if err != nil || j.config.Setup == "" {
+		return ctx, nil, err
 	}
-	if err := copies.Furnish(ctx, j.git.Top, j.top(), j.prefix, link); err != nil || j.config.Setup == "" {
-		return nil, err
-	}
+	faults, err := j.setUp(ctx)
+	return ctx, faults, err
+}
+
+func (j *job) setUp(ctx context.Context) (problem.List, error) {
 	j.tell(Passing, "setting up")
 	before, err := git.Repo(j.dir()).Status(ctx, j.prefix)
 	if err != nil {

@@ -75,6 +75,11 @@ func keptIf(keep bool) Ruling {
 	return Undone
 }
 
+// IsAnotherProjects reports whether a path outside the project, from git's top level, is in a record or is a host's setting.
+func IsAnotherProjects(path string) bool {
+	return hosts.IsSettings(path) || strings.Contains("/"+strings.ToLower(path), "/"+layout.Dir+"/")
+}
+
 // IsFollowUp reports whether a new card claims nothing. Verification will refuse one that is malformed.
 func IsFollowUp(slug string, raw []byte) bool {
 	plan, _ := card.Parse(slug, raw)

@@ -91,7 +91,7 @@ func (c *comparison) lay(ctx context.Context, undos []testfiles.Undo) (err error
 
 func (c *comparison) runInCopy(ctx context.Context, line string) (Outcome, error) {
 	command := c.command(c.copy.Line(line), c.copy.Root())
-	command.Env = slices.Concat(command.Env, c.copy.Env())
+	command.Env = slices.Concat(command.Env, c.copy.Env(ctx))
 	return Check(ctx, command)
 }
 

@@ -1,6 +1,7 @@
 package copies
 
 import (
+	"context"
 	_ "embed"
 	"errors"
 	"io/fs"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/coldstart/coldstart/hermetic/mirror"
+	"github.com/coldstart/coldstart/shell"
 )
 
 // This file turns whatever leads to the checkout towards the copy: links,
@@ -73,10 +75,10 @@ func (c *Copy) Line(line string) string {
 }
 
 // Env returns the variables to set for a command in the copy, as it is laid now.
-func (c *Copy) Env() []string {
+func (c *Copy) Env(ctx context.Context) []string {
 	var env []string
 	python := []string{c.slot.path(pythonDir)}
-	for _, variable := range os.Environ() {
+	for _, variable := range shell.Environ(ctx) {
 		name, value, _ := strings.Cut(variable, "=")
 		paths := filepath.SplitList(value)
 		turned := c.turn(name, paths)
@@ -90,8 +92,13 @@ func (c *Copy) Env() []string {
 			env = append(env, name+"="+strings.Join(turned, string(filepath.ListSeparator)))
 		}
 	}
+	// If the checkout is itself a run's worktree, an install may lead to the one that it was made from.
+	checkouts := c.top
+	if shell.Getenv(ctx, "COLDSTART_COPY") == c.top {
+		checkouts += string(filepath.ListSeparator) + shell.Getenv(ctx, "COLDSTART_CHECKOUT")
+	}
 	return append(env, "PYTHONPATH="+strings.Join(python, string(filepath.ListSeparator)),
-		"COLDSTART_CHECKOUT="+c.top, "COLDSTART_COPY="+c.mirror.Dir)
+		"COLDSTART_CHECKOUT="+checkouts, "COLDSTART_COPY="+c.mirror.Dir)
 }
 
 // turn moves the paths in a variable. Code is never looked for in the checkout;

@@ -4,7 +4,7 @@ import importlib.util
 import os
 import sys
 
-CHECKOUT = os.environ.get("COLDSTART_CHECKOUT")
+CHECKOUTS = list(filter(None, os.environ.get("COLDSTART_CHECKOUT", "").split(os.pathsep)))
 COPY = os.environ.get("COLDSTART_COPY")
 
 
@@ -15,16 +15,16 @@ def inside(folder, path):
 def moved(path):
     """Returns the copy's path for one in the checkout. Python's own environment stays where it is."""
     real, prefix = os.path.realpath(path), os.path.realpath(sys.prefix)
-    if not inside(CHECKOUT, real) or inside(CHECKOUT, prefix) and inside(prefix, real):
-        return path
-    return COPY + real[len(CHECKOUT):]
+    for checkout in CHECKOUTS:
+        if inside(checkout, real) and not (inside(checkout, prefix) and inside(prefix, real)):
+            return COPY + real[len(checkout):]
+    return path
 
 
 def source_of(name, installed):
     """Returns the checkout's file of which a top-level module is a copy, as after `pip install .`."""
     tail = os.path.join(name, "__init__.py") if installed.endswith("__init__.py") else name + ".py"
-    for folder in ("", "src"):
-        source = os.path.join(CHECKOUT, folder, tail)
+    for source in (os.path.join(checkout, folder, tail) for checkout in CHECKOUTS for folder in ("", "src")):
         if os.path.isfile(source) and os.path.isfile(installed):
             with open(source, "rb") as one, open(installed, "rb") as other:
                 if one.read() == other.read():
@@ -59,7 +59,7 @@ def run_hidden_sitecustomize():
 
 # Every hook of this kind leaves the path, so that two of them cannot call each other.
 sys.path[:] = [path for path in sys.path if path != os.path.dirname(__file__)]
-if CHECKOUT and COPY:
+if CHECKOUTS and COPY:
     sys.path[:] = [moved(path) for path in sys.path]
     sys.meta_path.insert(0, CopyFinder())
 run_hidden_sitecustomize()

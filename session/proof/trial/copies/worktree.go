@@ -2,12 +2,14 @@ package copies
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"path"
 	"slices"
 
 	"github.com/coldstart/coldstart/hermetic/mirror"
 	"github.com/coldstart/coldstart/record/git"
+	"github.com/coldstart/coldstart/shell"
 )
 
 // A worktree that Coldstart makes has a copy's needs: a place outside the checkout, and its dependencies.
@@ -23,35 +25,42 @@ func Folder(top string) (string, error) {
 }
 
 // Furnish copies into the new worktree dir the ignored files that checks need, from
-// the checkout at top. Prefix and link are as in a Source.
-func Furnish(ctx context.Context, top, dir, prefix string, link []string) error {
-	files, err := git.Repo(dir).Files(ctx)
-	if err != nil {
-		return err
+// the checkout at top. Prefix and link are as in a Source. Commands that run under the
+// context which it returns find the worktree's code, where they would have found the checkout's.
+func Furnish(ctx context.Context, top, dir, prefix string, link []string) (context.Context, error) {
+	c := &Copy{source: Source{Prefix: prefix, Link: link}, top: top, slot: slot(dir + "-env")}
+	c.mirror = mirror.Mirror{Dir: dir, Spare: func(string) bool { return true }}
+	files, err := c.ignoredDependencies(ctx)
+	if err == nil && len(files) > 0 {
+		err = c.mirror.Sync(ctx, files)
 	}
-	c := &Copy{source: Source{Prefix: prefix, Link: link}, top: top, mirror: mirror.Mirror{Dir: dir}}
-	for _, name := range files {
+	return shell.WithEnv(ctx, c.Env(ctx)), errors.Join(err, c.writePythonHook())
+}
+
+// ignoredDependencies leaves what git has, such as a committed vendor folder or link, as git made it.
+func (c *Copy) ignoredDependencies(ctx context.Context) (map[string]mirror.File, error) {
+	repo := git.Repo(c.mirror.Dir)
+	present, err := repo.Files(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range present {
 		c.Files = append(c.Files, git.Entry{Path: name})
 	}
 	found := make(map[string]mirror.File)
 	if err := c.addDependencies(ctx, found); err != nil {
-		return err
+		return nil, err
 	}
-	// What git has, such as a committed vendor folder or link, stays as git made it.
-	names := slices.DeleteFunc(slices.Collect(maps.Keys(found)), func(name string) bool { return isAtOrBelow(files, name) })
-	if len(names) == 0 {
-		return nil
+	maps.DeleteFunc(found, func(name string, _ mirror.File) bool { return isAtOrBelow(present, name) })
+	if len(found) == 0 {
+		return found, nil
 	}
-	ignored, err := git.Repo(dir).Ignored(ctx, names)
-	if err != nil {
-		return err
-	}
-	wanted := make(map[string]mirror.File, len(ignored))
+	ignored, err := repo.Ignored(ctx, slices.Collect(maps.Keys(found)))
+	files := make(map[string]mirror.File, len(ignored))
 	for _, name := range ignored {
-		wanted[name] = found[name]
+		files[name] = found[name]
 	}
-	c.mirror.Spare = func(string) bool { return true }
-	return c.mirror.Sync(ctx, wanted)
+	return files, err
 }
 
 func isAtOrBelow(sorted []string, name string) bool {
