@@ -11,14 +11,10 @@ import (
 	"hash/fnv"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
-	"path"
 	"path/filepath"
-	"runtime"
-	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/coldstart/coldstart/record/store"
 )
@@ -67,103 +63,45 @@ func stamp(info fs.FileInfo) uint64 {
 	return Hash(facts[:])
 }
 
-// A Ledger remembers, for each file written, its Version and how it looked on
-// disk. An old or empty ledger only costs time.
-type Ledger map[string]struct{ Version, Stamp uint64 }
+// A Ledger has an entry for each file that was written. An old or empty one only costs time.
+type Ledger map[string]Entry
+
+// An Entry is a file's Version, and a hash of how it then looked on disk.
+type Entry struct{ Version, Stamp uint64 }
 
 // A Mirror is a folder, with what is known of it.
 type Mirror struct {
 	Dir    string
 	Ledger Ledger
-	Spare  func(name string) bool // if set, says which of the unwanted files and folders may stay
+	Spare  []string // folders that may stay although no wanted file is in them
 }
 
 // Sync makes the folder hold the files, whose names use /, and nothing else.
 // It follows no link in the folder.
 func (m *Mirror) Sync(ctx context.Context, files map[string]File) error {
-	s := &sweep{Mirror: m, files: files, folders: map[string]bool{".": true}, intact: make(Ledger, len(files))}
-	for name := range files {
-		for dir := path.Dir(name); !s.folders[dir]; dir = path.Dir(dir) {
-			s.folders[dir] = true
-		}
-	}
-	s.group.SetLimit(runtime.GOMAXPROCS(0))
-	if info, err := os.Lstat(m.Dir); err == nil && info.IsDir() {
-		s.group.Go(func() error { return s.visit(ctx, ".") })
-	} else if err := RemoveAll(m.Dir); err != nil {
+	missing, err := m.sweep(ctx, files)
+	if err != nil {
 		return err
 	}
-	if err := errors.Join(s.group.Wait(), os.MkdirAll(m.Dir, 0o755)); err != nil {
-		return err
-	}
-	m.Ledger = s.intact
-	var missing []string
-	for name := range files {
-		if _, ok := m.Ledger[name]; !ok {
-			missing = append(missing, name)
-		}
-	}
-	return store.InParallel(ctx, len(missing), func(i int, _ *[]byte) error {
-		name := missing[i]
-		info, err := write(filepath.Join(m.Dir, name), files[name])
+	written := make([]Entry, len(missing))
+	err = store.InParallel(ctx, len(missing), func(i int, _ *[]byte) error {
+		file := files[missing[i]]
+		info, err := write(filepath.Join(m.Dir, missing[i]), file)
 		if err == nil {
-			s.keep(name, stamp(info))
+			written[i] = Entry{file.Version, stamp(info)}
 		}
 		return err
 	})
-}
-
-// A sweep removes whatever is not known to be a wanted file.
-type sweep struct {
-	*Mirror
-	files   map[string]File
-	folders map[string]bool
-	group   errgroup.Group
-
-	mu     sync.Mutex
-	intact Ledger
-}
-
-func (s *sweep) keep(name string, stamp uint64) {
-	entry := struct{ Version, Stamp uint64 }{s.files[name].Version, stamp}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.intact[name] = entry
-}
-
-func (s *sweep) visit(ctx context.Context, dir string) error {
-	_ = os.Chmod(filepath.Join(s.Dir, dir), 0o755) // a test may have locked it; if it stays so, the next step fails
-	entries, err := os.ReadDir(filepath.Join(s.Dir, dir))
-	if err = errors.Join(ctx.Err(), err); err != nil {
-		return err
+	if m.Ledger == nil {
+		m.Ledger = make(Ledger, len(files))
 	}
-	for _, entry := range entries {
-		name := path.Join(dir, entry.Name())
-		file, wanted := s.files[name]
-		switch {
-		case entry.IsDir() && s.folders[name]:
-			if !s.group.TryGo(func() error { return s.visit(ctx, name) }) {
-				err = s.visit(ctx, name)
-			}
-		case wanted && s.isIntact(name, file, entry):
-		case wanted || s.folders[name] || s.Spare == nil || !s.Spare(name):
-			err = RemoveAll(filepath.Join(s.Dir, name))
-		}
-		if err != nil {
-			return err
-		}
+	for i, name := range missing {
+		m.Ledger[name] = written[i]
 	}
-	return nil
-}
-
-func (s *sweep) isIntact(name string, file File, entry fs.DirEntry) bool {
-	known := s.Ledger[name]
-	info, err := entry.Info()
-	if err != nil || known.Version != file.Version || known.Stamp != stamp(info) {
-		return false
+	if len(m.Ledger) > len(files) {
+		maps.DeleteFunc(m.Ledger, func(name string, _ Entry) bool { _, wanted := files[name]; return !wanted })
 	}
-	s.keep(name, known.Stamp)
-	return true
+	return err
 }
 
 func write(to string, file File) (fs.FileInfo, error) {

@@ -48,7 +48,6 @@ type Copy struct {
 	// These are set by the first Lay.
 	present map[string]mirror.File
 	standIn *git.StandIn
-	caches  []string
 }
 
 // What a slot holds, beside its lock and ownerFile.
@@ -70,7 +69,7 @@ func Open(ctx context.Context, source Source) (_ *Copy, err error) {
 		return nil, err
 	}
 	// Tools such as Docker Compose take a project's name from its folder.
-	c.mirror = mirror.Mirror{Dir: filepath.Join(c.slot.path(workDir), filepath.Base(c.top)), Spare: c.spares}
+	c.mirror = mirror.Mirror{Dir: filepath.Join(c.slot.path(workDir), filepath.Base(c.top))}
 	if err = mirror.RemoveAll(c.slot.path(startDir)); err == nil {
 		c.Files, c.Changes, err = source.Snapshots.Export(ctx, source.Start, source.Now, c.slot.path(startDir))
 	}
@@ -164,8 +163,9 @@ func (c *Copy) survey(ctx context.Context) (map[string]mirror.File, error) {
 		if file.Mode != 0 {
 			present[name] = file
 		}
+		// Cargo's is the only usual build cache inside a project. It sees by their times which files were swapped.
 		if path.Base(name) == "Cargo.toml" {
-			c.caches = append(c.caches, path.Join(path.Dir(name), "target"))
+			c.mirror.Spare = append(c.mirror.Spare, path.Join(path.Dir(name), "target"))
 		}
 	}
 	if err != nil {

@@ -109,13 +109,9 @@ func relocated(file mirror.File, from, to string) (mirror.File, error) {
 	return mirror.With(bytes.ReplaceAll(content, []byte(from), []byte(to)), file.Mode), nil
 }
 
-// spares keeps Cargo's build cache, the only usual one that lives in the project.
-// Cargo sees by their times which files were swapped.
-func (c *Copy) spares(name string) bool { return slices.Contains(c.caches, name) }
-
 // removeBuiltPrograms keeps a check that does not call Cargo from running what another run built.
 func (c *Copy) removeBuiltPrograms() error {
-	for _, cache := range c.caches {
+	for _, cache := range c.mirror.Spare {
 		for _, profile := range []string{"debug", "release"} {
 			dir := filepath.Join(c.mirror.Dir, cache, profile)
 			if resolved(dir) != dir {

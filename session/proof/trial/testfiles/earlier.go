@@ -122,6 +122,9 @@ func (s *Sorted) splitTestID(word, dir string) (name, test string) {
 
 // holds reports whether a path or glob covers any file.
 func (v version) holds(pattern string) bool {
+	if v.has(pattern) {
+		return true
+	}
 	for name, exists := range v.names {
 		if exists && glob.Covers(pattern, name) {
 			return true
