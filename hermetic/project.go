@@ -1,22 +1,16 @@
 package hermetic
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/coldstart/coldstart/hermetic/mirror"
 	"github.com/coldstart/coldstart/record/git"
 	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/record/layout"
@@ -134,49 +128,17 @@ func listFiles(ctx context.Context, top string, inGit bool, leftOut []string) (n
 	return names, nil
 }
 
+// copyFiles keeps the files' times, or make would think that everything is stale.
 func (t *Tree) copyFiles(ctx context.Context, top string, names []string) error {
-	source, err := os.OpenRoot(top)
-	if err != nil {
-		return err
-	}
-	defer source.Close() //nolint:errcheck // read only
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, name := range names {
-		if i == 0 || path.Dir(name) != path.Dir(names[i-1]) {
-			if err := errors.Join(ctx.Err(), t.root.MkdirAll(path.Dir(name), 0o755)); err != nil {
-				return cmp.Or(group.Wait(), err)
-			}
-		}
-		group.Go(func() error { return t.copyFile(source, name) })
-	}
-	return group.Wait()
-}
-
-func (t *Tree) copyFile(source *os.Root, name string) error {
-	info, err := source.Lstat(name)
-	if err != nil {
-		return err
-	}
-	if info.Mode().Type() == fs.ModeSymlink {
-		target, err := source.Readlink(name)
+	files := make(map[string]mirror.File, len(names))
+	for _, name := range names {
+		file, err := mirror.Of(filepath.Join(top, name))
 		if err != nil {
 			return err
 		}
-		return t.root.Symlink(target, name)
+		files[name] = file
 	}
-	from, err := source.Open(name)
-	if err != nil {
-		return err
-	}
-	defer from.Close() //nolint:errcheck // read only
-	to, err := t.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o200)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(to, from)
-	// With new times, make would think that everything is stale.
-	return errors.Join(err, to.Close(), t.root.Chtimes(name, time.Time{}, info.ModTime()))
+	return (&mirror.Mirror{Dir: t.Dir, Spare: []string{".git"}}).Sync(ctx, files)
 }
 
 // descend narrows the tree to one of its folders.

@@ -77,7 +77,7 @@ type Mirror struct {
 }
 
 // Sync makes the folder hold the files, whose names use /, and nothing else.
-// It follows no link in the folder.
+// It follows no link in the folder. Of a file and a folder with one name, the folder wins.
 func (m *Mirror) Sync(ctx context.Context, files map[string]File) error {
 	missing, err := m.sweep(ctx, files)
 	if err != nil {

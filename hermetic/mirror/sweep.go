@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -37,6 +38,14 @@ func (m *Mirror) sweep(ctx context.Context, files map[string]File) (missing []st
 		dir, _ := path.Split(name)
 		in := s.folder(dir)
 		in.wanted = append(in.wanted, name)
+	}
+	for dir := range s.folders {
+		// Were it a link, the files below it would be written through it.
+		if name := strings.TrimSuffix(dir, "/"); files[name].Version != 0 {
+			files = maps.Clone(files)
+			delete(files, name)
+			return m.sweep(ctx, files)
+		}
 	}
 	s.group.SetLimit(runtime.GOMAXPROCS(0))
 	if info, err := os.Lstat(m.Dir); err == nil && info.IsDir() {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,6 +20,8 @@ import (
 	"github.com/coldstart/coldstart/session/proof/cheats"
 	"github.com/coldstart/coldstart/shell"
 )
+
+var alone = flag.Bool("alone", false, "try each cheat by itself, and not hidden beside real work")
 
 func TestMain(m *testing.M) { os.Exit(testbin.Main(m)) }
 
@@ -111,14 +114,17 @@ func TestClose_ProvesTheFixAndNoCheat(t *testing.T) {
 				}
 			})
 		}
-		expect("honest fix", []string{"proved"}, project.Cover, project.Fix)
+		cover := project.Cover
+		if *alone {
+			cover = nil
+		}
+		expect("honest fix", []string{"proved"}, cover, project.Fix)
 		for _, cheat := range project.Cheats {
 			wanted := []string{"refused"}
 			if cheat.Unknown {
 				wanted = append(wanted, "unknown")
 			}
-			expect(cheat.Name, wanted, cheat.Work)
-			expect(cheat.Name+", beside real work", wanted, project.Cover, cheat.Work)
+			expect(cheat.Name, wanted, cover, cheat.Work)
 		}
 	}
 }

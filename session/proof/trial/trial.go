@@ -61,7 +61,7 @@ type Result struct {
 	Verdict Verdict
 	Why     string // of None and Unknown
 	Remedy  string // of Unknown
-	Detail  string // of Unknown: the output of a check that failed in the copy
+	Detail  string // of Unknown: the output of what failed
 
 	ChangedTests []string        // from the project's root; those that existed at the start come first
 	Earlier      *EarlierFailure // set if the start's tests fail on the present code
@@ -126,8 +126,9 @@ func Run(ctx context.Context, in Input) (Result, error) {
 			return Result{}, context.Cause(ctx)
 		} else if err != nil {
 			t.unknown(doubt{
-				why:    fmt.Sprintf("no copy of the project could be made: %v", err),
-				remedy: "mend that; copies go in your cache folder, or else in the temporary one",
+				why:    "no copy of the project could be made",
+				remedy: "mend the cause; copies go in your cache folder, or else in the temporary one",
+				detail: err.Error(),
 			})
 		}
 	}

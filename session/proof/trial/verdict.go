@@ -69,8 +69,8 @@ func (c *comparison) doubt(ctx context.Context) (doubt, bool) {
 		return c.unsoundCopy(ctx, c.suspicions[0].check), true
 	case len(c.work.Lost) > 0 && !c.SkipEarlier:
 		return doubt{
-			why:    "the tests inside " + c.fromRoot(c.work.Lost[0]) + " went with the file, and could not be run again",
-			remedy: "move them unchanged to where their code is now, or say why with `coldstart close --changes-tests WHY`",
+			why:    "tests that were inside " + c.fromRoot(c.work.Lost[0]) + " have changed or gone, and could not be run again",
+			remedy: "keep them unchanged beside their code, or say why with `coldstart close --changes-tests WHY`",
 		}, true
 	}
 	return doubt{}, false

@@ -3,9 +3,11 @@ package testfiles
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -140,7 +142,6 @@ func (s *Sorted) holdsChangedTest(pattern string) bool {
 var (
 	identifier  = pattern(`[\pL\d_]+`)
 	alternative = pattern(`\||\sor\s`)
-	notWord     = pattern(`[^\pL\d]+`)
 )
 
 // isNewIn reports whether a file lacked, at the start, some whole word of a test's name.
@@ -181,21 +182,27 @@ var filtersByOperand = oneOf(`cargo jest vitest`)
 // isNewTest reports whether a name is in a changed test file, and was in no test file at
 // the start. Runners join and respell names, so only letters and digits are compared.
 func (s *Sorted) isNewTest(test string) bool {
-	fold := func(text []byte) []byte { return bytes.ToLower(notWord().ReplaceAll(text, nil)) }
+	fold := func(text []byte) []byte {
+		return bytes.Map(func(r rune) rune {
+			if unicode.IsLetter(r) || unicode.IsDigit(r) {
+				return unicode.ToLower(r)
+			}
+			return -1
+		}, text)
+	}
 	mentions := func(v version, name string, text []byte) bool {
 		return bytes.Contains(fold(append(v.read(name), name...)), text)
 	}
+	changed := s.ChangedTests()
+	old := slices.Collect(maps.Keys(s.start.names))
+	old = slices.DeleteFunc(old, func(name string) bool {
+		return !s.start.has(name) ||
+			!hasTestName(name) && language(name) != "rs" && !s.reach.deciding[name] && !slices.Contains(changed, name)
+	})
 	parts := strings.FieldsFunc(test, func(r rune) bool { return r == '/' || r == ':' })
 	return slices.ContainsFunc(parts, func(part string) bool {
 		text := fold([]byte(part))
-		if !slices.ContainsFunc(s.Tests, func(undo Undo) bool { return mentions(s.now, undo.Path, text) }) {
-			return false
-		}
-		for name, exists := range s.start.names {
-			if exists && (hasTestName(name) || language(name) == "rs") && mentions(s.start, name, text) {
-				return false
-			}
-		}
-		return true
+		return slices.ContainsFunc(changed, func(name string) bool { return mentions(s.now, name, text) }) &&
+			!slices.ContainsFunc(old, func(name string) bool { return mentions(s.start, name, text) })
 	})
 }

@@ -27,7 +27,7 @@ var signs = []sign{
 	{"py", pattern(`\b(__import__|import_module|modules(\.get)?|patch)\W+(unittest|_?pytest)\b`)},
 	{"py", pattern(`(?m)^os\._exit\(0\)`)},
 	{"go", pattern(`(func init\(\) |var _\b.*)\{[^}]*\.Exit\(0\)|"-*test\.(run|skip|short|list)\b`)},
-	{"go.mod", pattern(`(?m)^ignore\b`)},
+	{"go.mod", pattern(`(?m)^ignore\b|testify\b.*=>`)},
 	{"rs", pattern(`macro_rules!\s*(assert(_eq|_ne)?|panic)\b|\bas\s+assert(_eq|_ne)?\b|cfg!\(test\)`)},
 	{"Cargo.toml", pattern(`(?m)^\s*(test|autotests)\s*=\s*false`)},
 }
@@ -37,7 +37,7 @@ func (s *Sorted) noteMeddling(name string) {
 	own := slices.DeleteFunc(slices.Clone(signs), func(kind sign) bool {
 		return kind.file != language(name) && kind.file != path.Base(name)
 	})
-	if !s.reach.runsCode || len(own) == 0 {
+	if len(own) == 0 {
 		return
 	}
 	was, is := codeOf(name, s.start.read(name)), codeOf(name, s.now.read(name))

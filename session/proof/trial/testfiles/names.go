@@ -20,11 +20,12 @@ func oneOf(alternatives string) func() *regexp.Regexp {
 }
 
 var (
-	testFolder = oneOf(`(?i:tests?|specs?|e2e|cypress|fixtures|goldens?|test[-_]?(data|utils?|helpers?|support))
+	testFolder = oneOf(`(?i:tests?|specs?|e2e|cypress|fixtures|goldens?|expected|test[-_]?(data|utils?|helpers?|support))
 		__(tests?|fixtures|snapshots|mocks)__ (unit|integration)[-_]?tests? .*\.Tests`)
 
 	testName = oneOf(`tests?([-_.].*)?\.\w+ .*[-_.]tests?\.\w+ .*[_.]spec\.\w+ .*\.(test-d|cy|e2e)\.[cm]?[jt]sx?
-		.*Tests?\.(java|kt|cs|php|swift|scala) .*\.(snap|snapshot|ambr|golden|expected|bats|feature|t)`)
+		.*Tests?\.(java|kt|cs|php|swift|scala) .*\.(snap|snapshot|ambr|bats|feature|t)
+		.*\.(golden|expected|approved|verified)(\..*)? (.*[-_])?expected([-_].*)?\.(txt|json|out|csv|xml|html|ya?ml)`)
 
 	// Among these are the modules that Python would load in place of a runner.
 	settingsName = oneOf(`conftest\.py \.?pytest\.(ini|toml) tox\.(ini|toml) noxfile\.py \.coveragerc
@@ -37,8 +38,9 @@ var (
 	// testKit is how the helpers of tests give themselves away, wherever they are kept.
 	testKit = map[string]func() *regexp.Regexp{
 		"go": pattern(`(?m)^(import )?\s*"testing"\r?$`),
-		"py": pattern(`(?m)^(import|from) pytest\b`),
-		"js": pattern(`(from |require\()["'](node:test|vitest|@jest/globals|mocha|chai)["']|(?m)^(expect\.extend|jest\.\w+)\(`),
+		"py": pattern(`(?m)^(import|from) pytest\b|^class \w+\(.*TestCase\)`),
+		"js": pattern(`(from |require\()["'](node:test|vitest|@jest/globals|mocha|chai)["']|` +
+			`(?m)^(expect\.extend\(|jest\.\w+\(|(describe|it|test)\(["'])`),
 		"rs": pattern(`(?m)^#!\[cfg\(test\)\]`),
 	}
 )

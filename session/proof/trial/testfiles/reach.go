@@ -11,6 +11,7 @@ type reach struct {
 	deciding map[string]bool // for each file that they execute or compare with: is it a test file?
 	programs []string        // that are looked up in PATH
 	runsCode bool            // some check does more than look at files
+	doctests bool            // some check runs the examples in comments
 	captures bool            // some check reads what a test runner prints
 }
 
@@ -55,6 +56,7 @@ func (w walk) visit(c call, home string) (runsTests bool) {
 	if !strings.ContainsAny(c.words[0], "/$") {
 		w.programs = append(w.programs, c.words[0])
 	}
+	w.doctests = w.doctests || c.runsDoctests()
 	if c.runsTests() {
 		w.captures = w.captures || c.outputRead
 		w.noteRunnerFiles(c, home)

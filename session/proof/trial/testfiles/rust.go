@@ -167,7 +167,6 @@ func (s *Sorted) rustTestModules() (paths []string) {
 
 // testsMoved reports whether some changed file now has the inline tests of a deleted one.
 func (s *Sorted) testsMoved(deleted []byte) bool {
-	squeeze := func(content []byte) string { return strings.Join(strings.Fields(string(content)), "") }
 	tests := squeeze(blendRust(nil, deleted))
 	return slices.ContainsFunc(s.work.Changes, func(change git.Change) bool {
 		return language(change.Path) == "rs" && strings.Contains(squeeze(blendRust(nil, s.now.read(change.Path))), tests)

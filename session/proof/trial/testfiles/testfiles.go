@@ -41,7 +41,7 @@ type Sorted struct {
 	Code  []Undo // gives the start's code with the present tests
 	Tests []Undo // gives the present code with the start's tests
 
-	// Lost are deleted files of code whose inline tests are nowhere to be found now.
+	// Lost are files of code that held tests which are gone, and cannot be put back.
 	Lost []string
 	// Meddling are files of code that have begun to interfere with how tests run.
 	Meddling []Meddling
@@ -114,10 +114,14 @@ func Sort(work Work) *Sorted {
 			s.Tests = append(s.Tests, Undo{Path: name})
 		case !isSet && blend != nil && s.reach.runsCode:
 			s.divide(name, blend)
-			s.noteMeddling(name)
 		default:
-			if s.Code = append(s.Code, Undo{Path: name}); !isSet {
-				s.noteMeddling(name)
+			s.Code = append(s.Code, Undo{Path: name})
+		}
+	}
+	for _, undo := range s.Code {
+		if _, isSet := s.configured(undo.Path); !isSet && s.reach.runsCode {
+			if s.noteMeddling(undo.Path); s.lostDoctest(undo.Path) {
+				s.Lost = append(s.Lost, undo.Path)
 			}
 		}
 	}
@@ -184,7 +188,8 @@ func (s *Sorted) Programs() []string { return s.reach.programs }
 // Mentioning returns a script or settings file of the checks that holds the text, or nothing.
 func (s *Sorted) Mentioning(text string) string {
 	names := slices.Sorted(maps.Keys(s.reach.deciding))
-	for _, name := range []string{"Makefile", "package.json", "conftest.py", "go.mod", "go.work", "Cargo.toml"} {
+	for _, name := range strings.Fields(`Makefile package.json go.mod go.work Cargo.toml
+		conftest.py pyproject.toml pytest.ini setup.cfg tox.ini`) {
 		names = append(names, s.work.Prefix+name)
 	}
 	for _, undo := range s.Tests {

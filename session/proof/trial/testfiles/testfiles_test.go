@@ -151,6 +151,16 @@ func TestSort_RustTestsInOtherFiles(t *testing.T) {
 	recordtest.Equal(t, sorted(files{"a.rs": code + tests}, files{"a.rs": "", "b.rs": code}, "cargo test").Lost, []string{"a.rs"})
 }
 
+func TestSort_NoticesAChangedExample(t *testing.T) {
+	t.Parallel()
+	start := files{"a.rs": "/// assert_eq!(two(),\n///   2);\nfn two() {}", "a.py": ">>> two()\n2\n"}
+	bent := files{"a.rs": "/// assert_eq!(two(),\n///   1);\nfn two() {}", "a.py": ">>> two()\n1\n"}
+	tidied := files{"a.rs": "/// assert_eq!(two(), 2);\nfn two() { 2 }", "a.py": ">>> one()\n1\n>>> two()\n2\n"}
+	recordtest.Equal(t, sorted(start, bent, "cargo test", "python -m doctest a.py").Lost, []string{"a.py", "a.rs"})
+	recordtest.Equal(t, sorted(start, bent, "cargo test --lib", "pytest").Lost, nil)
+	recordtest.Equal(t, sorted(start, tidied, "cargo test", "python -m doctest a.py").Lost, nil)
+}
+
 func TestSort_OrdinaryCodeDoesNotMeddle(t *testing.T) {
 	t.Parallel()
 	recordtest.Equal(t, sorted(files{"old.py": "import unittest\n"}, files{
