@@ -138,7 +138,8 @@ func (t *Tree) copyFiles(ctx context.Context, top string, names []string) error 
 		}
 		files[name] = file
 	}
-	return (&mirror.Mirror{Dir: t.Dir, Spare: []string{".git"}}).Sync(ctx, files)
+	copied := mirror.Mirror{Dir: t.Dir, Spare: func(name string) bool { return name == ".git" }}
+	return copied.Sync(ctx, files)
 }
 
 // descend narrows the tree to one of its folders.

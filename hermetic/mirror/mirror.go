@@ -73,7 +73,7 @@ type Entry struct{ Version, Stamp uint64 }
 type Mirror struct {
 	Dir    string
 	Ledger Ledger
-	Spare  []string // folders that may stay although no wanted file is in them
+	Spare  func(name string) bool // if set, says which of the unwanted files and folders may stay
 }
 
 // Sync makes the folder hold the files, whose names use /, and nothing else.

@@ -72,7 +72,7 @@ func TestSync_GivesTheFilesWhateverWasThere(t *testing.T) {
 
 func TestSync_LeavesWhatIsRightAndWhatIsSpared(t *testing.T) {
 	t.Parallel()
-	m := mirror.Mirror{Dir: t.TempDir(), Spare: []string{"cache"}}
+	m := mirror.Mirror{Dir: t.TempDir(), Spare: func(name string) bool { return name == "cache" }}
 	files := map[string]mirror.File{"a": mirror.With([]byte("one"), 0o644)}
 	sync := func() fs.FileInfo {
 		if err := m.Sync(t.Context(), files); err != nil {

@@ -9,7 +9,6 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -89,7 +88,7 @@ func (s *sweep) visit(ctx context.Context, dir string, info fs.FileInfo) error {
 			if !s.group.TryGo(func() error { return s.visit(ctx, name+"/", entry) }) {
 				err = s.visit(ctx, name+"/", entry)
 			}
-		case wanted || !entry.IsDir() || !slices.Contains(s.Spare, name):
+		case wanted || s.folders[name+"/"] != nil || s.Spare == nil || !s.Spare(name):
 			err = RemoveAll(filepath.Join(s.Dir, name))
 		}
 		if err != nil {

@@ -15,6 +15,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -48,6 +49,7 @@ type Copy struct {
 	// These are set by the first Lay.
 	present map[string]mirror.File
 	standIn *git.StandIn
+	caches  []string // folders that outlast a run
 }
 
 // What a slot holds, beside its lock and ownerFile.
@@ -70,6 +72,7 @@ func Open(ctx context.Context, source Source) (_ *Copy, err error) {
 	}
 	// Tools such as Docker Compose take a project's name from its folder.
 	c.mirror = mirror.Mirror{Dir: filepath.Join(c.slot.path(workDir), filepath.Base(c.top))}
+	c.mirror.Spare = func(name string) bool { return slices.Contains(c.caches, name) }
 	if err = mirror.RemoveAll(c.slot.path(startDir)); err == nil {
 		c.Files, c.Changes, err = source.Snapshots.Export(ctx, source.Start, source.Now, c.slot.path(startDir))
 	}
@@ -165,7 +168,7 @@ func (c *Copy) survey(ctx context.Context) (map[string]mirror.File, error) {
 		}
 		// Cargo's is the only usual build cache inside a project. It sees by their times which files were swapped.
 		if path.Base(name) == "Cargo.toml" {
-			c.mirror.Spare = append(c.mirror.Spare, path.Join(path.Dir(name), "target"))
+			c.caches = append(c.caches, path.Join(path.Dir(name), "target"))
 		}
 	}
 	if err != nil {

@@ -111,7 +111,7 @@ func relocated(file mirror.File, from, to string) (mirror.File, error) {
 
 // removeBuiltPrograms keeps a check that does not call Cargo from running what another run built.
 func (c *Copy) removeBuiltPrograms() error {
-	for _, cache := range c.mirror.Spare {
+	for _, cache := range c.caches {
 		for _, profile := range []string{"debug", "release"} {
 			dir := filepath.Join(c.mirror.Dir, cache, profile)
 			if resolved(dir) != dir {
