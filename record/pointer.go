@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/frontmatter"
 	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/record/layout"
@@ -47,10 +48,34 @@ func (h Handoff) SameWords(other Handoff) bool {
 // A Header is one checkout's place in the records: the front matter of PROGRESS.md.
 type Header struct {
 	Handoff
-	Mode      Mode     `json:"mode"`
-	LastClose []string `json:"last_close"` // the paths of the session's newest records when this was written
-	Branch    string   `json:"branch"`     // that it was written on
-	Checkout  string   `json:"checkout"`   // the id of the checkout that wrote it; format 1 has none
+	Mode Mode `json:"mode"`
+
+	// The rest says when and where Coldstart wrote the header. Format 1 has only LastClose.
+	LastClose  []string `json:"last_close"`  // the paths of the session's newest records
+	WrittenFor string   `json:"written_for"` // SECTION/NUMBER/KEY of the session
+	Branch     string   `json:"branch"`
+	Checkout   string   `json:"checkout"` // an id
+}
+
+// MarkFor notes that the header is written for its section and session, which has this key.
+func (h *Header) MarkFor(key card.Key) { h.WrittenFor = h.place() + string(key) }
+
+func (h Header) place() string { return h.Section + "/" + strconv.Itoa(h.Session) + "/" }
+
+// TypedOver reports whether a person pointed the header at its session, so that it has seen none of its records.
+func (h Header) TypedOver() bool {
+	if h.Checkout == "" {
+		return len(h.LastClose) == 0
+	}
+	return !strings.HasPrefix(h.WrittenFor, h.place())
+}
+
+// SessionIn returns the session that the header is at, even if it has been renumbered since. It may be nil.
+func (h Header) SessionIn(plan *card.Card) *card.Session {
+	if key, found := strings.CutPrefix(h.WrittenFor, h.place()); found && key != "" {
+		return plan.Find(card.Key(key), h.Session)
+	}
+	return plan.Session(h.Session)
 }
 
 // A Pointer is PROGRESS.md.
@@ -64,7 +89,7 @@ type Pointer struct {
 
 // pointerKeys are the keys that Coldstart keeps, in the order in which it writes them.
 var pointerKeys = []string{
-	"section", "session", "mode", "next", "blockers", "reading", "last-close", "branch", "checkout",
+	"section", "session", "mode", "next", "blockers", "reading", "last-close", "written-for", "branch", "checkout",
 }
 
 // FreshPointer is the PROGRESS.md of a checkout that has none yet, and FreshHeader is its front matter.
@@ -118,6 +143,7 @@ func (p *Pointer) parse(document frontmatter.Document) {
 	p.Mode = frontmatter.Choice(p.fields, "mode", Idle, Plan, Build)
 	p.Section, p.Session = sectionIn(document), p.fields.Number("session")
 	p.Next, p.Blockers = p.fields.Text("next"), p.fields.List("blockers")
+	p.WrittenFor = p.fields.Text("written-for")
 	p.Branch, p.Checkout = p.fields.Text("branch"), p.fields.Text("checkout")
 	for _, name := range p.fields.List("reading") {
 		if !glob.IsURL(name) {
@@ -176,7 +202,7 @@ func (h Header) values() []string {
 	return []string{
 		frontmatter.YAMLText(h.Section), session, string(h.Mode), frontmatter.YAMLText(strings.TrimSpace(h.Next)),
 		frontmatter.YAMLList(h.Blockers), frontmatter.YAMLList(h.Reading), lastClose,
-		frontmatter.YAMLText(h.Branch), frontmatter.YAMLText(h.Checkout),
+		frontmatter.YAMLText(h.WrittenFor), frontmatter.YAMLText(h.Branch), frontmatter.YAMLText(h.Checkout),
 	}
 }
 

@@ -87,7 +87,7 @@ func (t *Tree) Active() (*card.Card, *card.Session) {
 	if plan == nil || !t.Pointer.AppliesTo(t.Root) {
 		return nil, nil
 	}
-	if session := plan.Session(t.Pointer.Session); session != nil && session.Status == card.StatusOpen {
+	if session := t.Pointer.SessionIn(plan); session != nil && session.Status == card.StatusOpen {
 		return plan, session
 	}
 	return plan, nil

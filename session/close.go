@@ -81,8 +81,8 @@ func Close(ctx context.Context, root *store.Root, options CloseOptions) (Closed,
 		return Closed{}, err
 	}
 	// The close stands whatever a later look makes of the tree.
-	if after := c.after; after != nil {
-		c.result.Now, _ = announce(ctx, after, c.list)
+	if c.after != nil {
+		c.result.Now, _ = announce(ctx, c.after, reading.Keep)
 	} else {
 		c.result.Now, _ = Look(ctx, root)
 	}
@@ -98,7 +98,6 @@ type closing struct {
 	result  Closed
 
 	after *pointer.Position // where a finished session left the pointer
-	list  lister            // for that position, from the tree that is loaded anyway
 }
 
 func (c *closing) run(ctx context.Context, here *pointer.Position) error {
@@ -248,9 +247,6 @@ func (c *closing) finish(ctx context.Context, w store.Writer, here *pointer.Posi
 	files.changes = append(files.changes, ending.changes...)
 	files.point(w, after)
 	c.after = after
-	c.list = func(_ context.Context, _ *store.Root, subject reading.Subject) ([]string, error) {
-		return reading.In(tree, subject), nil
-	}
 	return files.write(w)
 }
 

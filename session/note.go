@@ -33,11 +33,7 @@ func Note(ctx context.Context, root *store.Root, text string, paths []string) (N
 	}
 	var noted Noted
 	err = root.Update(ctx, func(w store.Writer) error {
-		// A note is worth filing even while the pointer is broken.
-		here, _ := pointer.Locate(ctx, root)
-		if here != nil && here.Section != nil && (here.Mode != record.Idle || here.Chosen && len(here.Section.Records) > 0) {
-			draft.Section = here.Slug()
-		}
+		draft.Section = sectionInHand(ctx, root)
 		file, err := draft.File()
 		if err == nil {
 			err = w.WriteAll(file)
@@ -47,4 +43,14 @@ func Note(ctx context.Context, root *store.Root, text string, paths []string) (N
 		return err
 	})
 	return noted, err
+}
+
+// sectionInHand returns the section that a new note belongs to, if any: the active one,
+// unless the pointer merely rests there. A note is worth filing even while the pointer is broken.
+func sectionInHand(ctx context.Context, root *store.Root) string {
+	here, err := pointer.Locate(ctx, root)
+	if err != nil || here.Section == nil || here.Mode == record.Idle && (!here.Chosen || len(here.Section.Records) == 0) {
+		return ""
+	}
+	return here.Slug()
 }

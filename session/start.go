@@ -91,7 +91,7 @@ func start(ctx context.Context, w store.Writer, options StartOptions) (Announcem
 	if err := files.write(w); err != nil {
 		return Announcement{}, err
 	}
-	announcement, err := announce(ctx, to, reading.Keep)
+	announcement, err := announce(ctx, to, reading.Renew)
 	if announcement.Meanwhile = lists.OrEmpty(meanwhile); len(earlier.changes) > 0 {
 		announcement.Paused = earlier.changes[0].Path
 	}

@@ -28,11 +28,16 @@ func (r *Root) GitPrefix() string {
 
 // GitDirs returns git's own folders for the checkout that holds the root, if one does.
 func (r *Root) GitDirs() (dirs git.Dirs, ok bool) {
+	if found := r.gitDirs.Load(); found != nil {
+		return *found, true
+	}
 	top, inGit := r.GitTop()
 	if !inGit {
 		return git.Dirs{}, false
 	}
-	return git.DirsOf(top), true
+	dirs = git.DirsOf(top)
+	r.gitDirs.Store(&dirs)
+	return dirs, true
 }
 
 // Branch returns the branch that is checked out. It is empty outside git, and when HEAD is detached.

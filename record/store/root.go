@@ -11,8 +11,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 
+	"github.com/coldstart/coldstart/record/git"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/problem"
@@ -39,6 +41,7 @@ type Root struct {
 	BeforeWrite func(name string) error
 
 	confined *os.Root
+	gitDirs  atomic.Pointer[git.Dirs] // once they are found
 }
 
 // Locate opens the root that dir names or, when dir is empty, finds the working folder's.
@@ -110,6 +113,9 @@ func (r *Root) Close() error { return r.confined.Close() }
 // GitTop returns the top level of the git checkout that holds the root, if one
 // does. Like git, it does not go up into a folder of GIT_CEILING_DIRECTORIES.
 func (r *Root) GitTop() (dir string, ok bool) {
+	if dirs := r.gitDirs.Load(); dirs != nil {
+		return dirs.Top, true
+	}
 	ceilings := filepath.SplitList(os.Getenv("GIT_CEILING_DIRECTORIES"))
 	for dir = r.Dir; !isGitTop(dir); dir = filepath.Dir(dir) {
 		if dir == filepath.Dir(dir) || slices.Contains(ceilings, filepath.Dir(dir)) {

@@ -9,19 +9,39 @@ import (
 	"github.com/coldstart/coldstart/record/lists"
 )
 
-// otherBranch stands between the next actions of two heads.
-const otherBranch = "; from the other branch: "
+// A handoff may hold several next actions, with one of these between them.
+const (
+	otherBranch = "; from the other branch: "
+	also        = "; also: "
+)
+
+func actions(handoff record.Handoff) []string {
+	return lists.Trimmed(strings.Split(strings.ReplaceAll(handoff.Next, also, otherBranch), otherBranch))
+}
+
+// Join adds the words of another handoff, so that neither is lost.
+func Join(handoff, other record.Handoff) record.Handoff {
+	added := lists.Missing(actions(handoff), actions(other))
+	handoff.Next = strings.Join(lists.Trimmed(append([]string{handoff.Next}, added...)), also)
+	handoff.Blockers = lists.Union(handoff.Blockers, other.Blockers)
+	handoff.Reading = lists.Union(handoff.Reading, other.Reading)
+	return handoff
+}
 
 // Handoff returns what was left for a session. After a merge it holds the words
 // of every head, but not those that one only kept and another has since taken back.
 func (s *Section) Handoff(session *card.Session) record.Handoff {
-	heads := slices.DeleteFunc(slices.Clone(s.heads[session]), func(head *record.Close) bool { return head.Outcome.Ends() })
-	actions := s.join(heads, func(h record.Handoff) []string { return strings.Split(h.Next, otherBranch) })
+	ends := func(head *record.Close) bool { return head.Outcome.Ends() }
+	heads := slices.DeleteFunc(slices.Clone(s.heads[session]), ends)
 	handoff := record.Handoff{
 		Section:  s.Slug,
-		Next:     strings.Join(lists.Trimmed(actions), otherBranch),
-		Blockers: s.join(heads, func(h record.Handoff) []string { return h.Blockers }),
-		Reading:  s.join(heads, func(h record.Handoff) []string { return h.Reading }),
+		Blockers: s.merge(heads, func(h record.Handoff) []string { return h.Blockers }),
+		Reading:  s.merge(heads, func(h record.Handoff) []string { return h.Reading }),
+	}
+	if len(heads) == 1 {
+		handoff.Next = strings.TrimSpace(heads[0].Handoff.Next)
+	} else {
+		handoff.Next = strings.Join(s.merge(heads, actions), otherBranch)
 	}
 	return For(session, handoff)
 }
@@ -35,33 +55,32 @@ func For(session *card.Session, handoff record.Handoff) record.Handoff {
 	handoff.Session = session.Number
 	first, _ := session.FirstOpenStep()
 	handoff.Next = strings.Join(slices.DeleteFunc(strings.Split(handoff.Next, otherBranch), func(action string) bool {
-		is := func(done bool) bool {
-			return slices.ContainsFunc(session.Steps, func(step card.Step) bool { return step.Done == done && step.Text == action })
+		var ticked, open bool
+		for _, step := range session.Steps {
+			if step.Text == action {
+				ticked, open = ticked || step.Done, open || !step.Done
+			}
 		}
-		return action == first || is(true) && !is(false)
+		return action == first || ticked && !open
 	}), otherBranch)
 	return handoff
 }
 
-// join gathers one part of the heads' handoffs, as a three-way merge would.
-func (s *Section) join(heads []*record.Close, part func(record.Handoff) []string) []string {
+// merge gathers one part of the heads' handoffs, as a three-way merge would.
+func (s *Section) merge(heads []*record.Close, part func(record.Handoff) []string) []string {
 	if len(heads) == 1 {
 		return lists.Union(part(heads[0].Handoff), nil)
 	}
-	byName := make(map[string]*record.Close)
-	for _, entry := range s.Records {
-		byName[entry.Name()] = entry
-	}
 	above := make(map[*record.Close]map[string]bool)
 	for _, head := range heads {
-		above[head] = ancestors(head, byName)
+		above[head] = s.byName.ancestors(head)
 	}
 	var joined []string
 	for _, head := range heads {
 		for _, item := range part(head.Handoff) {
 			says := func(entry *record.Close) bool { return slices.Contains(part(entry.Handoff), item) }
 			takenBack := slices.ContainsFunc(heads, func(other *record.Close) bool {
-				return !says(other) && !above[head][other.Name()] && keptFrom(head, above[other], says, byName)
+				return !says(other) && !above[head][other.Name()] && s.byName.keptFrom(head, above[other], says)
 			})
 			if !takenBack {
 				joined = append(joined, item)
@@ -72,10 +91,10 @@ func (s *Section) join(heads []*record.Close, part func(record.Handoff) []string
 }
 
 // keptFrom reports whether entry says something only because one of the earlier records did.
-func keptFrom(entry *record.Close, earlier map[string]bool, says func(*record.Close) bool, byName map[string]*record.Close) bool {
+func (l lineage) keptFrom(entry *record.Close, earlier map[string]bool, says func(*record.Close) bool) bool {
 	seen := make(map[string]bool)
 	for rest := slices.Clone(entry.Parents); len(rest) > 0; rest = rest[1:] {
-		if parent := byName[rest[0]]; parent != nil && !seen[rest[0]] && says(parent) {
+		if parent := l[rest[0]]; parent != nil && !seen[rest[0]] && says(parent) {
 			if earlier[rest[0]] {
 				return true
 			}

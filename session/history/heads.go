@@ -8,14 +8,11 @@ import (
 	"github.com/coldstart/coldstart/record/problem"
 )
 
-// findHeads returns the records that none replaces, newest name first, and notes
-// those whose parents make no sense. All holds the malformed records too.
-func (s *Section) findHeads(all []*record.Close) []*record.Close {
-	byName := make(map[string]*record.Close, len(all))
-	for _, entry := range all {
-		byName[entry.Name()] = entry
-	}
-	cyclic := inCycles(s.Records, byName)
+// A lineage is a section's records by name, malformed ones too.
+type lineage map[string]*record.Close
+
+// findHeads returns the records that none replaces, newest name first.
+func (s *Section) findHeads(cyclic map[string]bool) []*record.Close {
 	children := make(map[string][]*record.Close)
 	for _, entry := range s.Records {
 		for _, parent := range entry.Parents {
@@ -30,37 +27,42 @@ func (s *Section) findHeads(all []*record.Close) []*record.Close {
 			heads = append(heads, entry)
 		}
 	}
-	for _, head := range heads {
-		unknown := slices.IndexFunc(head.Parents, func(parent string) bool { return byName[parent] == nil })
-		switch {
-		case cyclic[head.Name()]:
-			s.unlink(head, "the record's parents lead back to it")
-		case unknown >= 0:
-			s.unlink(head, "the record follows "+phrase.Quote(head.Parents[unknown])+", which is not here")
-		}
-	}
 	return append(heads, oldHeads(s.Records, children)...)
 }
 
-func (s *Section) unlink(head *record.Close, message string) {
-	s.Unlinked = append(s.Unlinked, problem.Problem{
-		Path: head.Path, Message: message,
-		Fix: "restore the section's records from git, or join the handoffs that are here with `coldstart pause " +
-			phrase.ShellWord(s.Slug) + "`",
-	})
+// findUnlinked notes the records whose parents make no sense, until one record has joined their session's heads.
+func (s *Section) findUnlinked(cyclic map[string]bool) {
+	for _, entry := range slices.Backward(s.Records) {
+		unknown := slices.IndexFunc(entry.Parents, func(parent string) bool { return s.byName[parent] == nil })
+		if unknown < 0 && !cyclic[entry.Name()] {
+			continue
+		}
+		if heads := s.heads[s.holder(entry)]; len(heads) < 2 && !slices.Contains(heads, entry) {
+			continue
+		}
+		message := "the record's parents lead back to it"
+		if unknown >= 0 {
+			message = "the record follows " + phrase.Quote(entry.Parents[unknown]) + ", which is not here"
+		}
+		s.Unlinked = append(s.Unlinked, problem.Problem{
+			Path: entry.Path, Message: message,
+			Fix: "restore the section's records from git, or join the handoffs that are here with `coldstart pause " +
+				phrase.ShellWord(s.Slug) + "`",
+		})
+	}
 }
 
 // inCycles returns the names of the records that are their own ancestors. Only an edit can make one.
-func inCycles(records []*record.Close, byName map[string]*record.Close) map[string]bool {
-	// Names nearly always sort after their parents', and a cycle needs one that does not.
+func (l lineage) inCycles() map[string]bool {
 	cyclic := make(map[string]bool)
-	for _, entry := range records {
-		if !slices.ContainsFunc(entry.Parents, func(parent string) bool { return parent >= entry.Name() }) || cyclic[entry.Name()] {
+	for name, entry := range l {
+		// Names nearly always sort after their parents', and a cycle needs one that does not.
+		if cyclic[name] || !slices.ContainsFunc(entry.Parents, func(parent string) bool { return parent >= name }) {
 			continue
 		}
-		if above := ancestors(entry, byName); above[entry.Name()] {
-			for name := range above {
-				cyclic[name] = cyclic[name] || ancestors(byName[name], byName)[entry.Name()]
+		if above := l.ancestors(entry); above[name] {
+			for other := range above {
+				cyclic[other] = cyclic[other] || l.ancestors(l[other])[name]
 			}
 		}
 	}
@@ -68,14 +70,31 @@ func inCycles(records []*record.Close, byName map[string]*record.Close) map[stri
 }
 
 // ancestors returns the names of the records that one follows, however far back.
-func ancestors(entry *record.Close, byName map[string]*record.Close) map[string]bool {
+func (l lineage) ancestors(entry *record.Close) map[string]bool {
 	found := make(map[string]bool)
-	for rest := slices.Clone(entry.Parents); len(rest) > 0; rest = rest[1:] {
-		if parent := byName[rest[0]]; parent != nil && !found[rest[0]] {
-			found[rest[0]], rest = true, append(rest, parent.Parents...)
+	for rest := slices.Clone(l.parents(entry)); len(rest) > 0; rest = rest[1:] {
+		if parent := l[rest[0]]; parent != nil && !found[rest[0]] {
+			found[rest[0]], rest = true, append(rest, l.parents(parent)...)
 		}
 	}
 	return found
+}
+
+// parents returns the names of the records that one replaces. In format 1,
+// unless it lists them, those are all with an earlier name.
+func (l lineage) parents(entry *record.Close) []string {
+	if entry.Format != 1 {
+		return entry.Parents
+	} else if entry.Replaces != nil {
+		return entry.Replaces
+	}
+	var earlier []string
+	for name, other := range l {
+		if other.Format == 1 && name < entry.Name() {
+			earlier = append(earlier, name)
+		}
+	}
+	return earlier
 }
 
 // oldHeads returns the heads among the records of format 1. Those have no parents: a

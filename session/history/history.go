@@ -7,7 +7,9 @@
 package history
 
 import (
+	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"time"
 
@@ -25,9 +27,10 @@ type Section struct {
 	Records []*record.Close // those that can be read, in order of name
 
 	Malformed problem.List // the records that cannot be read
-	Unlinked  problem.List // heads with an unknown parent, or in a cycle of parents
+	Unlinked  problem.List // those with an unknown parent, or in a cycle of parents
 
-	heads map[*card.Session][]*record.Close // newest name first; under nil while the card has no open session
+	byName lineage
+	heads  map[*card.Session][]*record.Close // newest name first; under nil while the card has no open session
 }
 
 // Read reads one section. A missing card gives fs.ErrNotExist. A malformed card
@@ -67,21 +70,30 @@ func Of(plan *card.Card, records []*record.Close) *Section {
 	if len(s.Records) == 0 {
 		return s
 	}
-	s.heads = make(map[*card.Session][]*record.Close)
+	s.byName, s.heads = make(lineage, len(records)), make(map[*card.Session][]*record.Close)
+	for _, entry := range records {
+		s.byName[entry.Name()] = entry
+	}
+	cyclic := s.byName.inCycles()
 	var strays []*record.Close
-	for _, head := range s.findHeads(records) {
+	for _, head := range s.findHeads(cyclic) {
 		if session := s.SessionOf(head); session != nil {
 			s.heads[session] = append(s.heads[session], head)
 		} else if !head.Outcome.Ends() {
 			strays = append(strays, head)
 		}
 	}
-	// A handoff is never lost: if its session is gone, it goes to the next one.
-	if len(strays) > 0 {
-		first := s.FirstOpen()
-		s.heads[first] = append(s.heads[first], strays...)
+	for _, head := range strays { // last, since the endings decide which session is open
+		s.heads[s.holder(head)] = append(s.heads[s.holder(head)], head)
 	}
+	s.findUnlinked(cyclic)
 	return s
+}
+
+// holder returns the session that a handoff is shown with. It is never lost: if
+// its own session is gone, it goes to the first open one.
+func (s *Section) holder(entry *record.Close) *card.Session {
+	return cmp.Or(s.SessionOf(entry), s.FirstOpen())
 }
 
 // With returns the section as it is once a record is added.
@@ -123,14 +135,14 @@ func (s *Section) IsOpen(session *card.Session) bool {
 	return session.Status == card.StatusOpen || session.Status == card.StatusDone && s.Ending(session) == nil
 }
 
-// IsLive reports whether the record at a path is a head of a session that is still open.
-func (s *Section) IsLive(path string) bool {
-	for session, heads := range s.heads {
-		if slices.ContainsFunc(heads, func(head *record.Close) bool { return head.Path == path }) {
-			return session == nil && !s.Finished() || session != nil && s.IsOpen(session)
-		}
+// IsLive reports whether the record at a path is about work that is still to be done.
+func (s *Section) IsLive(name string) bool {
+	entry := s.byName[path.Base(name)]
+	if entry == nil || s.Finished() {
+		return false
 	}
-	return false
+	session := s.holder(entry)
+	return session == nil || s.IsOpen(session)
 }
 
 // FirstOpen returns the first session that is still to be done, or nil.
@@ -228,9 +240,12 @@ func (s *Section) Repeats(entry *record.Close) *record.Close {
 		return nil
 	}
 	head := heads[0]
-	if head.Outcome == entry.Outcome && head.Key == entry.Key && head.Branch == entry.Branch && head.Terms == entry.Terms &&
-		head.Handoff.SameWords(entry.Handoff) && maps.Equal(head.Changed, entry.Changed) && maps.Equal(head.Seen, entry.Seen) &&
-		head.Proof == entry.Proof && slices.Equal(head.Exceptions, entry.Exceptions) && (head.Start == nil) == (entry.Start == nil) {
+	sameEvent := head.Outcome == entry.Outcome && head.Key == entry.Key && head.Branch == entry.Branch
+	sameHandoff := head.Handoff.SameWords(entry.Handoff) && maps.Equal(head.Seen, entry.Seen)
+	sameWork := maps.Equal(head.Changed, entry.Changed) && (head.Start == nil) == (entry.Start == nil)
+	sameEvidence := head.Terms == entry.Terms && head.Proof == entry.Proof &&
+		slices.Equal(head.Exceptions, entry.Exceptions)
+	if sameEvent && sameHandoff && sameWork && sameEvidence {
 		return head
 	}
 	return nil

@@ -78,7 +78,7 @@ func (p *Position) moveOnIfStuck(ctx context.Context) error {
 	if p.Section == nil {
 		p.derive(q)
 	} else if ready := q.First((*queue.Item).Startable); ready != nil {
-		p.Passed, p.Chosen = p.Section, false
+		p.Passed, p.Chosen, p.Mode = p.Section, false, record.Idle
 		p.take(ready, nil)
 	}
 	return nil

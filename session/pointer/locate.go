@@ -6,19 +6,16 @@
 package pointer
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/layout"
-	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
@@ -134,49 +131,51 @@ func (p *Position) follow(header record.Header) error {
 		p.Section, p.Fault, p.Chosen = section, err, true
 		return nil
 	}
-	p.Section, p.Session, p.Chosen = section, sessionOf(section, header), true
-	if p.Session != nil && !section.IsOpen(p.Session) {
-		if p.Session = section.Current(); p.Mode == record.Build {
-			p.Mode, p.Outlived = record.Idle, header.Handoff
-		}
-		header = record.Header{Checkout: header.Checkout}
-	}
-	if p.Handoff = section.Handoff(p.Session); stands(header, section.Heads(p.Session)) {
-		p.Handoff = history.For(p.Session, header.Handoff)
-		if typedOver(header) && len(section.Heads(p.Session)) > 0 {
-			p.Handoff = join(section.Handoff(p.Session), p.Handoff)
-		}
-	}
+	p.Section, p.Chosen = section, true
+	p.resume(header)
 	return nil
 }
 
-// sessionOf returns the session that a header is at, under its present number.
-func sessionOf(section *history.Section, header record.Header) *card.Session {
-	for _, entry := range section.Records {
-		if slices.Contains(header.LastClose, entry.Path) && entry.Session == header.Session {
-			return cmp.Or(section.SessionOf(entry), section.Current())
+// resume finds a header's session and handoff in the active section.
+func (p *Position) resume(header record.Header) {
+	section := p.Section
+	if p.Session = header.SessionIn(section.Card); p.Session == nil || header.Session == 0 {
+		p.Session = section.Current()
+	}
+	if p.Session != nil && !section.IsOpen(p.Session) {
+		if p.Mode == record.Build {
+			p.Mode, p.Outlived = record.Idle, header.Handoff
 		}
+		p.resumeCurrent()
+		return
 	}
-	return cmp.Or(section.Find("", header.Session), section.Current())
+	switch p.Handoff = section.Handoff(p.Session); {
+	case header.TypedOver():
+		p.Handoff = history.Join(p.Handoff, history.For(p.Session, header.Handoff))
+	case hasSeen(header, section.Heads(p.Session)):
+		p.Handoff = history.For(p.Session, header.Handoff)
+	}
+	// After a renumbering the card's order decides, unless this checkout has a stake in the session.
+	if p.Handoff.Session != header.Session && p.Mode != record.Build && !p.Unsaved() {
+		p.resumeCurrent()
+	}
 }
 
-// stands reports whether a header's words hold: its session has no record that it has not seen.
-func stands(header record.Header, heads []*record.Close) bool {
-	switch {
-	case typedOver(header):
-		return header.HasWords()
-	case header.Checkout == "": // format 1 named only the newest record, in whatever section
-		return !slices.ContainsFunc(heads, func(head *record.Close) bool { return head.Name() > path.Base(header.LastClose[0]) })
-	}
-	return slices.Equal(header.LastClose, pathsOf(heads))
+func (p *Position) resumeCurrent() {
+	p.Session = p.Section.Current()
+	p.Handoff = p.Section.Handoff(p.Session)
 }
 
-// typedOver reports whether a person pointed the header at its section, so that it has seen none of its records.
-func typedOver(header record.Header) bool {
-	if header.Checkout == "" || len(header.LastClose) == 0 {
-		return header.Checkout == "" && len(header.LastClose) == 0
+// hasSeen reports whether a header was written after all of its session's records, so that its words stand.
+func hasSeen(header record.Header, heads []*record.Close) bool {
+	if header.Checkout != "" {
+		return slices.Equal(header.LastClose, pathsOf(heads))
 	}
-	return path.Dir(header.LastClose[0]) != layout.ClosesDir(header.Section)
+	// Format 1 named only the newest record, in whatever section.
+	return !slices.ContainsFunc(heads, func(head *record.Close) bool {
+		newer := head.Format > 1 || head.Name() > path.Base(header.LastClose[0])
+		return newer && !slices.Contains(header.LastClose, head.Path)
+	})
 }
 
 func pathsOf(records []*record.Close) []string {
@@ -185,16 +184,6 @@ func pathsOf(records []*record.Close) []string {
 		paths = append(paths, entry.Path)
 	}
 	return paths
-}
-
-// join adds the words of another handoff, so that neither is lost.
-func join(handoff, other record.Handoff) record.Handoff {
-	if !strings.Contains(handoff.Next, other.Next) {
-		handoff.Next = strings.Join(lists.Trimmed([]string{handoff.Next, other.Next}), "; also: ")
-	}
-	handoff.Blockers = lists.Union(handoff.Blockers, other.Blockers)
-	handoff.Reading = lists.Union(handoff.Reading, other.Reading)
-	return handoff
 }
 
 // Slug returns the active section's name, or nothing.
@@ -230,7 +219,7 @@ func Live(root *store.Root) (record.Header, *card.Session) {
 		return header, nil
 	}
 	if plan, err := card.Read(root, header.Section); err == nil {
-		if session := plan.Session(header.Session); session != nil && session.Status == card.StatusOpen {
+		if session := header.SessionIn(plan); session != nil && session.Status == card.StatusOpen {
 			return header, session
 		}
 	}

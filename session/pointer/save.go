@@ -3,11 +3,13 @@ package pointer
 import (
 	"cmp"
 	"encoding/json"
+	"path"
 	"slices"
 
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/record/textfile"
 	"github.com/coldstart/coldstart/session/history"
@@ -21,12 +23,22 @@ func (p *Position) At(section *history.Section, session *card.Session) *Position
 		Section: section, Session: session, Handoff: section.Handoff(session), Fault: section.Problems.Err(),
 	}
 	switch {
-	case p.Section == nil:
-		at.Handoff = join(at.Handoff, p.Handoff)
+	case p.Section == nil && !p.filedElsewhere(section):
+		at.Handoff = history.Join(at.Handoff, p.Handoff)
 	case p.SameSession(at):
 		at.Handoff = p.Handoff
 	}
 	return at
+}
+
+// filedElsewhere reports whether the pointer's words went with a section that
+// was deleted. If it was only renamed to this one, its records are here.
+func (p *Position) filedElsewhere(section *history.Section) bool {
+	if p.Fault == nil || len(p.file.LastClose) == 0 {
+		return false
+	}
+	last := path.Base(p.file.LastClose[0])
+	return !slices.ContainsFunc(section.Records, func(entry *record.Close) bool { return entry.Name() == last })
 }
 
 // SameSession reports whether two positions are at the same session of the same section.
@@ -35,7 +47,7 @@ func (p *Position) SameSession(other *Position) bool {
 }
 
 // Add puts a next action after any that is there.
-func (p *Position) Add(next string) { p.Handoff = join(p.Handoff, record.Handoff{Next: next}) }
+func (p *Position) Add(next string) { p.Handoff = history.Join(p.Handoff, record.Handoff{Next: next}) }
 
 // Unsaved reports whether the pointer holds words for its section that no record does.
 func (p *Position) Unsaved() bool {
@@ -61,18 +73,23 @@ func (p *Position) Lags(entry *record.Close) bool {
 func (p *Position) Saved() bool {
 	header := p.asHeader(p.file.Checkout)
 	return p.file.WrittenIn(p.Root) && header.Branch == p.file.Branch && header.Mode == p.file.Mode &&
-		header.Section == p.file.Section && header.Session == p.file.Session &&
+		!p.file.TypedOver() && header.WrittenFor == p.file.WrittenFor &&
 		slices.Equal(header.LastClose, p.file.LastClose)
 }
 
 func (p *Position) asHeader(checkout string) record.Header {
-	header := record.Header{Handoff: p.Handoff, Mode: p.Mode, Branch: cmp.Or(p.Branch, p.file.Branch), Checkout: checkout}
+	header := record.Header{
+		Handoff: p.Handoff, Mode: p.Mode, Branch: cmp.Or(p.Branch, p.file.Branch), Checkout: checkout,
+	}
 	switch {
-	case p.Section == nil:
-	case len(p.Section.Problems) > 0 && p.file.Section == p.Slug():
-		header.LastClose = p.file.LastClose // which records are its session's cannot be told
-	default:
+	case p.Fault != nil && p.file.Section == header.Section: // which records are its session's cannot be told
+		header.LastClose, header.WrittenFor = p.file.LastClose, p.file.WrittenFor
+	case p.Session != nil:
 		header.LastClose = pathsOf(p.Section.Heads(p.Session))
+		header.MarkFor(p.Session.Key())
+	case p.Section != nil:
+		header.LastClose = pathsOf(p.Section.Heads(nil))
+		header.MarkFor("")
 	}
 	return header
 }
@@ -109,12 +126,16 @@ func (p *Position) Tidy() {
 // shelf returns the private file that keeps a branch's header while another branch is checked out.
 func shelf(branch string) string { return "branches/" + store.Digest([]byte(branch)) + ".json" }
 
+// unshelve returns the header that was put aside for a branch, if it still leads
+// anywhere: the branch's name may have been given to new work since.
 func unshelve(root *store.Root, branch string) (header record.Header, found bool) {
 	content, err := root.ReadPrivate(shelf(branch))
 	if err != nil || json.Unmarshal(content, &header) != nil {
 		return header, false
 	}
-	// The name may have been given to a new branch since.
-	_, err = root.Stat(layout.CardFile(header.Section))
-	return header, header.Section == "" || err == nil
+	if header.Section == "" {
+		return header, header.HasWords() || header.Mode == record.Plan
+	}
+	plan, err := card.Read(root, header.Section)
+	return header, err == nil && !plan.Finished() || problem.From(err) != nil
 }

@@ -38,43 +38,76 @@ func (s Subject) Own() []string {
 
 // List returns the reading list. It writes nothing.
 func List(ctx context.Context, root *store.Root, subject Subject) ([]string, error) {
-	list, _, err := current(ctx, root, subject)
-	return list.Files, err
+	if saved, holds := readSaved(root, subject); holds {
+		return saved.Files, nil
+	}
+	tree, err := record.LoadMemory(ctx, root)
+	if err != nil {
+		return subject.Own(), err
+	}
+	return In(tree, subject), nil
 }
 
 // Keep is List, and also saves the answer so that later calls need not read every decision.
 func Keep(ctx context.Context, root *store.Root, subject Subject) ([]string, error) {
-	list, saved, err := current(ctx, root, subject)
-	if err == nil && !saved {
-		content, _ := textfile.EncodeJSON(list) // plain data always encodes
-		_ = root.WriteLocal(savedFile, content) // it only saves time
+	if saved, holds := readSaved(root, subject); holds {
+		return saved.Files, nil
 	}
-	return list.Files, err
+	return Renew(ctx, root, subject)
+}
+
+// Renew is Keep at the cost of a look at each decision and note, so it also sees one that was edited in place.
+func Renew(ctx context.Context, root *store.Root, subject Subject) ([]string, error) {
+	list := savedList{Folders: foldersStamp(root, subject), All: stampOfAll(root)}
+	if saved, holds := readSaved(root, subject); holds && saved.All == list.All {
+		return saved.Files, nil
+	}
+	tree, err := record.LoadMemory(ctx, root)
+	if err != nil {
+		return subject.Own(), err
+	}
+	list.Files = In(tree, subject)
+	list.Listed = stamp(root, list.Files...)
+	content, _ := textfile.EncodeJSON(list) // plain data always encodes
+	_ = root.WriteLocal(savedFile, content) // it only saves time
+	return list.Files, nil
 }
 
 const savedFile = layout.LocalDir + "/reading.json"
 
-// A savedList holds while its stamp does.
+// A savedList is a reading list, with stamps of what it was worked out from.
 type savedList struct {
 	Folders string   `json:"folders"`
 	Listed  string   `json:"listed"`
+	All     string   `json:"all"`
 	Files   []string `json:"files"`
 }
 
-func current(ctx context.Context, root *store.Root, subject Subject) (list savedList, saved bool, err error) {
-	// A folder's time moves when a file in it is added, removed or replaced, as git and editors do.
-	folders := store.Digest(fmt.Appendf(nil, "%q %q %q %s", subject.Section, subject.Own(),
+func readSaved(root *store.Root, subject Subject) (list savedList, holds bool) {
+	if content, err := root.Read(savedFile); err != nil || json.Unmarshal(content, &list) != nil {
+		return list, false
+	}
+	return list, list.Folders == foldersStamp(root, subject) && list.Listed == stamp(root, list.Files...)
+}
+
+// foldersStamp changes with the subject, and when a decision or note is added,
+// removed or replaced, as git and most editors do it.
+func foldersStamp(root *store.Root, subject Subject) string {
+	return store.Digest(fmt.Appendf(nil, "%q %q %q %s", subject.Section, subject.Own(),
 		card.Paths(subject.Session.Changes), stamp(root, layout.DecisionsDir, layout.NotesDir)))
-	if content, err := root.Read(savedFile); err == nil && json.Unmarshal(content, &list) == nil &&
-		list.Folders == folders && list.Listed == stamp(root, list.Files...) {
-		return list, true, nil
+}
+
+func stampOfAll(root *store.Root) string {
+	var stamps []byte
+	for _, folder := range []string{layout.DecisionsDir, layout.NotesDir} {
+		entries, _ := root.List(folder) // one that cannot be listed cannot be loaded either
+		for _, entry := range entries {
+			if info, err := entry.Info(); err == nil {
+				stamps = fmt.Appendln(stamps, entry.Name(), info.Size(), info.ModTime().UnixNano())
+			}
+		}
 	}
-	tree, err := record.LoadMemory(ctx, root)
-	if err != nil {
-		return savedList{Files: subject.Own()}, false, err
-	}
-	files := In(tree, subject)
-	return savedList{folders, stamp(root, files...), files}, false, nil
+	return store.Digest(stamps)
 }
 
 // stamp changes when one of the names that lie in the record is written.
@@ -98,7 +131,8 @@ func In(tree *record.Tree, subject Subject) []string {
 	lapsed := make(map[string]bool)
 	for _, decision := range tree.Decisions {
 		if lapsed[decision.Path] = !decision.Standing(); decision.Standing() {
-			decisions = append(decisions, match{decision.Path, decision.Date, subject.fit(decision.Section, decision.Paths, changes)})
+			fit := subject.fit(decision.Section, decision.Paths, changes)
+			decisions = append(decisions, match{decision.Path, decision.Date, fit})
 		}
 	}
 	touched := slices.Concat(changes, subject.Own())
