@@ -13,6 +13,7 @@ import (
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/session"
 	"github.com/coldstart/coldstart/session/setup"
 )
 
@@ -40,7 +41,7 @@ func (a *app) initVerb() *cobra.Command {
 				return err
 			}
 			defer root.Close() //nolint:errcheck // a folder's handle
-			result, err := setup.Init(verb.Context(), root, options)
+			result, err := session.Init(verb.Context(), root, options)
 			slices.Sort(result.Written)
 			return showRewired(a, result, result.Rewired, err, printInitialized)
 		},
@@ -89,7 +90,7 @@ func printInitialized(p page, result setup.Initialized) {
 		p.say("The capability ", name, " is not docked, because the project has its own skill or command of that name.")
 	}
 	switch {
-	case len(result.Written)+len(result.Removed) == 0:
+	case len(result.Written)+len(result.Removed)+len(result.Untracked) == 0:
 		p.say("Coldstart is already set up in ", result.Root, ".")
 	case result.DryRun:
 		p.say("Nothing was written in ", result.Root, ".")

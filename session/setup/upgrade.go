@@ -3,6 +3,7 @@ package setup
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"path"
 	"slices"
 	"strings"
@@ -30,28 +31,60 @@ func (r *Initialized) upgrade(ctx context.Context, root *store.Root, w *store.Wr
 	if err != nil {
 		return err
 	}
-	if err := r.write(w, refreshedTexts(tree)...); err != nil || tree.Config.Format == record.Format {
+	outdated, files := tree.Config.Format < record.Format, refreshedTexts(tree)
+	if outdated {
+		files = slices.Concat(files, recordsOfDrops(tree), completedRegistry(tree), completedIgnores(root))
+	}
+	tracked, err := wronglyTracked(ctx, root, outdated)
+	if err != nil {
 		return err
 	}
-	if err := tree.Pointer.Problems.Err(); err != nil {
+	losesPointer := outdated || slices.Contains(tracked, layout.PointerFile)
+	if err := tree.Pointer.Problems.Err(); err != nil && losesPointer {
 		return err
 	}
-	if err := r.write(w, slices.Concat(recordsOfDrops(tree), completedRegistry(tree), completedIgnores(root))...); err != nil {
+	if err := r.write(w, files...); err != nil {
 		return err
 	}
-	if err := r.saveHandoff(ctx, tree, w); err != nil {
-		return err
-	}
-	if repo, ok := root.Git(); ok {
-		if r.Untracked, err = repo.Tracked(ctx, layout.PointerFile, layout.SectionsMap, layout.DecisionsMap); err == nil && w != nil {
-			err = repo.Untrack(ctx, r.Untracked)
+	if losesPointer {
+		if err := r.saveHandoff(ctx, tree, w); err != nil {
+			return err
 		}
 	}
-	if err == nil && w != nil {
+	if repo, ok := root.Git(); ok && w != nil && len(tracked) > 0 {
+		if err := repo.Untrack(ctx, tracked); err != nil {
+			return err
+		}
+	}
+	if r.Untracked = tracked; !outdated {
+		return nil
+	}
+	if w != nil {
 		err = record.SetFormat(*w)
 	}
 	r.Upgraded, r.Written = err == nil, append(r.Written, layout.ConfigFile)
 	return err
+}
+
+// wronglyTracked returns the files that each checkout should make for itself, and that git tracks.
+// After the upgrade, a merge with a branch that was begun before it brings them back.
+func wronglyTracked(ctx context.Context, root *store.Root, outdated bool) ([]string, error) {
+	repo, ok := root.Git()
+	if !ok {
+		return nil, nil
+	}
+	ignores := ignoreLines(root)
+	names := slices.DeleteFunc([]string{layout.PointerFile, layout.SectionsMap, layout.DecisionsMap},
+		func(name string) bool {
+			return !outdated && !slices.Contains(ignores, strings.TrimPrefix(name, layout.Dir))
+		})
+	tracked, err := repo.Tracked(ctx, names...)
+	return slices.Compact(tracked), err // a file in conflict is listed once for each side
+}
+
+func ignoreLines(root *store.Root) []string {
+	text, _ := root.ReadText(layout.IgnoreFile) // format 1 has none
+	return strings.Split(string(text), "\n")
 }
 
 // refreshedTexts returns the core, rules and capabilities that are still as a release
@@ -121,9 +154,8 @@ func completedRegistry(tree *record.Tree) []store.Change {
 }
 
 func completedIgnores(root *store.Root) []store.Change {
-	present, _ := root.ReadText(layout.IgnoreFile) // usually there is none
-	have := strings.Split(string(present), "\n")
-	return withLines(root, layout.IgnoreFile, lists.Missing(have, strings.Split(strings.TrimSpace(projections.Ignores), "\n")))
+	wanted := strings.Split(strings.TrimSpace(projections.Ignores), "\n")
+	return withLines(root, layout.IgnoreFile, lists.Missing(ignoreLines(root), wanted))
 }
 
 // withLines returns the change that adds lines to the end of a file, if there are any.
@@ -143,13 +175,10 @@ func (r *Initialized) saveHandoff(ctx context.Context, tree *record.Tree, w *sto
 	if err != nil {
 		return err
 	}
-	var files []store.Change
-	text := tree.Pointer.Text()
-	if old := tree.Pointer.Handoff; here.Section == nil && old.HasWords() {
-		text += "\n" + string(frontmatter.Paragraphs(strings.Join(append([]string{old.Next}, old.Blockers...), "\n\n")))
-	}
-	if note := noteOf(tree, text); note != nil {
-		files = append(files, *note)
+	files := noteOf(tree, tree.Pointer.Text())
+	if old := tree.Pointer.Handoff; here.Section == nil {
+		words := strings.Join(append([]string{old.Next}, old.Blockers...), "\n\n")
+		files = append(files, noteOf(tree, string(frontmatter.Paragraphs(words)))...)
 	}
 	if here.Section != nil && (here.Chosen && !isFiled(here) || here.Unsaved()) {
 		outcome := record.Planned
@@ -165,8 +194,7 @@ func (r *Initialized) saveHandoff(ctx context.Context, tree *record.Tree, w *sto
 		files, here.Section = append(files, file), here.Section.With(entry)
 	}
 	if w != nil && here.Fault == nil {
-		// The old header's mode held only where the checkout had declared it too.
-		if declared, _ := tree.Root.Read(layout.LocalDir + "/checkout.json"); !bytes.Contains(declared, []byte(`"`+here.Mode+`"`)) {
+		if tree.Pointer.Checkout == "" && declaredMode(tree.Root) != here.Mode {
 			here.Mode = record.Idle
 		}
 		file, err := here.File(*w)
@@ -178,12 +206,23 @@ func (r *Initialized) saveHandoff(ctx context.Context, tree *record.Tree, w *sto
 	return r.write(w, files...)
 }
 
-func isFiled(here *pointer.Position) bool {
-	return slices.ContainsFunc(here.Section.Heads(here.Session), func(head *record.Close) bool { return head.Format > 1 })
+// declaredMode returns the mode of a format 1 checkout. Its header's held only where the two agreed.
+func declaredMode(root *store.Root) record.Mode {
+	var declared struct {
+		Mode record.Mode `json:"mode"`
+	}
+	content, _ := root.Read(layout.LocalDir + "/checkout.json")
+	_ = json.Unmarshal(content, &declared) // a missing or damaged file declares nothing
+	return declared.Mode
 }
 
-// noteOf returns the note that takes over the user's text in the pointer, unless there is none, or it is filed already.
-func noteOf(tree *record.Tree, text string) *store.Change {
+func isFiled(here *pointer.Position) bool {
+	isNew := func(head *record.Close) bool { return head.Format > 1 }
+	return slices.ContainsFunc(here.Section.Heads(here.Session), isNew)
+}
+
+// noteOf returns the note that takes over text from the pointer, unless there is none, or it is filed already.
+func noteOf(tree *record.Tree, text string) []store.Change {
 	if text = strings.TrimSpace(text); text == "" {
 		return nil
 	}
@@ -200,5 +239,6 @@ func noteOf(tree *record.Tree, text string) *store.Change {
 		to.Path = "../" + to.Path
 		return to.String(), true
 	})
-	return &store.Change{Path: name, Content: []byte("---\ndate: " + string(record.DateOf(time.Now())) + "\n---\n\n" + body)}
+	header := "---\ndate: " + string(record.DateOf(time.Now())) + "\n---\n\n"
+	return []store.Change{{Path: name, Content: []byte(header + body)}}
 }
