@@ -15,7 +15,13 @@ import (
 	"github.com/coldstart/coldstart/record/store"
 )
 
-func TestMain(m *testing.M) { os.Exit(testbin.Main(m)) }
+func TestMain(m *testing.M) {
+	for _, variable := range testbin.GitEnv() { // for the verbs that run in this process
+		name, value, _ := strings.Cut(variable, "=")
+		_ = os.Setenv(name, value) // the names are valid
+	}
+	os.Exit(testbin.Main(m))
+}
 
 // A project is a temporary mount, driven through the real binary.
 type project struct {
@@ -31,13 +37,69 @@ func newProject(t *testing.T) *project {
 	return p
 }
 
+// newRepository returns a project whose fresh record is committed on main.
+func newRepository(t *testing.T) *project {
+	t.Helper()
+	p := newProject(t)
+	p.git("init", "-q")
+	p.commit()
+	return p
+}
+
+// clone returns another checkout, made with these flags.
+func (p *project) clone(flags ...string) *project {
+	p.t.Helper()
+	other := &project{t: p.t, dir: p.t.TempDir(), env: p.env}
+	p.git(append(append([]string{"clone", "-q", "--template="}, flags...), "file://"+filepath.ToSlash(p.dir), other.dir)...)
+	return other
+}
+
+func (p *project) tryGit(args ...string) (output string, exit int) {
+	command := exec.Command("git", args...)
+	command.Dir, command.Env = p.dir, p.env
+	return finished(command)
+}
+
+func (p *project) git(args ...string) string {
+	p.t.Helper()
+	output, exit := p.tryGit(args...)
+	if exit != 0 {
+		p.t.Fatalf("git %q exited %d:\n%s", args, exit, output)
+	}
+	return strings.TrimSpace(output)
+}
+
+func (p *project) commit() {
+	p.t.Helper()
+	p.git("add", "-A")
+	p.git("commit", "-q", "--allow-empty", "-m", "Step")
+}
+
+// says runs a verb, which must succeed and print the text.
+func (p *project) says(text string, args ...string) {
+	p.t.Helper()
+	if output := p.succeed(args...); !strings.Contains(output, text) {
+		p.t.Errorf("%q did not print %q:\n%s", args, text, output)
+	}
+}
+
+// replace edits a file as a person would.
+func (p *project) replace(name, old, replacement string) {
+	p.t.Helper()
+	text := p.read(name)
+	if !strings.Contains(text, old) {
+		p.t.Fatalf("%s does not hold %q:\n%s", name, old, text)
+	}
+	p.write(name, strings.Replace(text, old, replacement, 1))
+}
+
 // readyToClose returns a project whose one started session has its step ticked.
 func readyToClose(t *testing.T, check string) *project {
 	t.Helper()
 	p := newProject(t)
 	p.succeed("plan", "Job", "--goal", "It works", "--step", "Work", "--check", check)
 	p.succeed("start")
-	p.write(layout.CardFile("job"), strings.Replace(p.read(layout.CardFile("job")), "[ ]", "[x]", 1))
+	p.replace(layout.CardFile("job"), "[ ]", "[x]")
 	return p
 }
 
@@ -78,6 +140,7 @@ func (p *project) read(name string) string {
 
 func (p *project) write(name, content string) {
 	p.t.Helper()
+	p.check(os.MkdirAll(filepath.Dir(filepath.Join(p.dir, name)), 0o777))
 	p.check(os.WriteFile(filepath.Join(p.dir, name), []byte(content), 0o666))
 }
 

@@ -1,12 +1,15 @@
 package session_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"sync"
 	"testing"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/session"
 )
 
 // together runs the command lines as processes at once, and returns their exit codes.
@@ -30,8 +33,8 @@ func TestFiftyWritersLoseNothing(t *testing.T) {
 	p := readyToClose(t, "true")
 	var lines [][]string
 	for i := range 10 {
-		lines = append(lines, []string{"decide", "One title"}, []string{"decide", fmt.Sprint("Title ", i)}, []string{"plan", "One title"},
-			[]string{"pause", "--blocker", fmt.Sprint("blocker ", i)}, []string{"start"})
+		lines = append(lines, []string{"decide", "One title"}, []string{"decide", fmt.Sprint("Title ", i)},
+			[]string{"plan", "One title"}, []string{"pause", "--blocker", fmt.Sprint("blocker ", i)}, []string{"start"})
 	}
 	if exits := p.together(lines); slices.Max(exits) != 0 || slices.Min(exits) != 0 {
 		t.Errorf("exit codes %v", exits)
@@ -56,4 +59,39 @@ func TestRacingClosesCloseOnce(t *testing.T) {
 		t.Errorf("%d records of done", done)
 	}
 	p.succeed("verify")
+}
+
+func TestRacingWorktreesClaimOneSectionEach(t *testing.T) {
+	t.Parallel()
+	p := newRepository(t)
+	for _, slug := range []string{"a", "b", "c", "d"} {
+		p.succeed("plan", slug, "--later", "--goal", "It works", "--step", "Work", "--check", "true")
+	}
+	p.commit()
+	var starts [][]string
+	for i := range 6 {
+		dir := filepath.Join(t.TempDir(), fmt.Sprint("agent", i))
+		p.git("worktree", "add", "-q", dir)
+		starts = append(starts, []string{"start", "--ready", "--format", "json", "--root", dir})
+	}
+	claims := make([]string, len(starts))
+	var agents sync.WaitGroup
+	for i, args := range starts {
+		agents.Go(func() {
+			output, _ := p.run(args...)
+			var said session.Announcement
+			if err := json.Unmarshal([]byte(output), &said); err != nil {
+				t.Errorf("%v:\n%s", err, output)
+			}
+			claims[i] = fmt.Sprint(said.State, " ", said.Mode, " ", said.Section)
+		})
+	}
+	agents.Wait()
+	want := []string{
+		"none-ready idle ", "none-ready idle ",
+		"resumable build a", "resumable build b", "resumable build c", "resumable build d",
+	}
+	if slices.Sort(claims); !slices.Equal(claims, want) {
+		t.Errorf("the claims are %q", claims)
+	}
 }

@@ -51,8 +51,9 @@ func TestClose_StoppedAtAnyWriteIsFinishedByTheNext(t *testing.T) {
 func TestClose_ARecordOfRevertedWorkIsNoEvidence(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	p.succeed("plan", "Job", "--goal", "It works", "--step", "Work", "--change", "work.txt", "--check", "grep -q good work.txt")
-	p.write(layout.CardFile("job"), strings.Replace(p.read(layout.CardFile("job")), "[ ]", "[x]", 1))
+	p.succeed("plan", "Job", "--goal", "It works", "--step", "Work", "--change", "work.txt",
+		"--check", "grep -q good work.txt")
+	p.replace(layout.CardFile("job"), "[ ]", "[x]")
 	p.succeed("start")
 	before := p.tracked()
 	p.write("work.txt", "good")
