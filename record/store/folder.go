@@ -98,7 +98,11 @@ func (r *Root) ReadEntry(file *Entry, buffer []byte) ([]byte, error) {
 	if !file.Type.IsRegular() {
 		return r.Read(file.Path)
 	}
-	opened, err := os.OpenFile(r.Dir+"/"+file.Path, readFlags, 0)
+	var opened *os.File
+	err := retryWhileBusy(func() (err error) {
+		opened, err = os.OpenFile(r.Dir+"/"+file.Path, readFlags, 0)
+		return err
+	})
 	if err != nil {
 		return nil, failure("read", file.Path, err)
 	}

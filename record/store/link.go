@@ -22,7 +22,7 @@ func (r *Root) Resolve(name string) (string, error) {
 			"use a path inside the project, relative to its root")
 	}
 	const mostLinks = 40
-	resolved, rest := ".", strings.Split(name, "/")
+	resolved, rest := ".", strings.Split(filepath.ToSlash(name), "/")
 	for links := 0; len(rest) > 0; {
 		next := path.Join(resolved, rest[0])
 		rest = rest[1:]

@@ -63,7 +63,10 @@ func (r *Root) ReadPrivate(name string) ([]byte, error) {
 	// A local copy is the newer, since a write to git's folder removes it.
 	content, err := r.ReadUpTo(path.Join(layout.LocalDir, "private", name), MaxGeneratedBytes)
 	if dirs := r.privateDirs(); errors.Is(err, fs.ErrNotExist) && len(dirs) > 1 {
-		return os.ReadFile(filepath.Join(dirs[0], name))
+		err = retryWhileBusy(func() (err error) {
+			content, err = os.ReadFile(filepath.Join(dirs[0], name))
+			return err
+		})
 	}
 	return content, err
 }
@@ -104,7 +107,7 @@ func (r *Root) WritePrivate(name string, content []byte) error {
 		err = staged.Sync()
 	}
 	if err = errors.Join(err, staged.Close()); err == nil {
-		err = os.Rename(staged.Name(), target)
+		err = retryWhileBusy(func() error { return os.Rename(staged.Name(), target) })
 	}
 	if local := path.Join(layout.LocalDir, "private", name); err == nil && target != r.Abs(local) {
 		_ = r.confined.Remove(local) // there is seldom one
@@ -132,6 +135,9 @@ func (r *Root) Snapshots(ctx context.Context) (*git.Snapshots, error) {
 	repo, ok := r.Git()
 	if !ok {
 		return nil, nil
+	}
+	if err := git.CheckVersion(ctx); err != nil {
+		return nil, err
 	}
 	if prefix := r.GitPrefix(); prefix != "" {
 		if ignored, err := repo.Ignored(ctx, []string{"../" + path.Base(prefix)}); err != nil || len(ignored) > 0 {

@@ -240,6 +240,8 @@ func failure(operation, name string, err error) error {
 		err = inner.Err
 	}
 	switch {
+	case isBusy(err):
+		err = fmt.Errorf("%w; close the program that has the file open, or check its permissions", err)
 	case errors.Is(err, fs.ErrPermission):
 		err = fmt.Errorf("%w; check the permissions of the file and its folder", err)
 	case errors.Is(err, syscall.ENOSPC):

@@ -11,13 +11,13 @@ import (
 	"os"
 	"path"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/problem"
 )
 
@@ -159,12 +159,12 @@ func (r *Root) stage(change Change, durable bool) (stagedFile, error) {
 		return file, err
 	}
 	old, err := r.confined.Stat(target)
-	if errors.Is(err, syscall.ENOTDIR) {
-		return file, problem.Refuse(change.Path, 0, "a file stands where a folder of this path is due", "move that file away")
-	} else if err == nil {
-		if same, err := r.checkReplaceable(change, target, old); same || err != nil {
+	if err != nil {
+		if err := r.checkFolders(change.Path, target); err != nil {
 			return file, err
 		}
+	} else if same, err := r.checkReplaceable(change, target, old); same || err != nil {
+		return file, err
 	}
 	file.target, file.temporary = target, layout.LocalDir+"/"+stagedPrefix+rand.Text()
 	if err := r.writeStaged(file, change, old); err != nil {
@@ -174,6 +174,19 @@ func (r *Root) stage(change Change, durable bool) (stagedFile, error) {
 		return file, failure("write", change.Path, err)
 	}
 	return file, nil
+}
+
+// checkFolders refuses a new file whose folders cannot be made. It looks for itself,
+// since Windows gives one error for a missing folder and for a file in its place.
+func (r *Root) checkFolders(name, target string) error {
+	for folder := path.Dir(target); folder != "."; folder = path.Dir(folder) {
+		if info, err := r.confined.Stat(folder); err == nil && info.IsDir() {
+			break
+		} else if err == nil {
+			return problem.Refuse(name, 0, phrase.Quote(folder)+" is a file, but a folder is needed", "move that file away")
+		}
+	}
+	return nil
 }
 
 // checkReplaceable reports whether target already holds the change, and refuses
@@ -187,11 +200,13 @@ func (r *Root) checkReplaceable(change Change, target string, old fs.FileInfo) (
 			return true, nil
 		}
 	}
-	probe, err := r.confined.OpenFile(target, os.O_WRONLY, 0)
-	if err == nil {
-		err = probe.Close()
-	}
-	return false, failure("write", change.Path, err)
+	return false, failure("write", change.Path, retryWhileBusy(func() error {
+		probe, err := r.confined.OpenFile(target, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		return probe.Close()
+	}))
 }
 
 func (r *Root) writeStaged(file stagedFile, change Change, old fs.FileInfo) error {
@@ -230,7 +245,7 @@ func (r *Root) commit(file stagedFile) error {
 	folder := path.Dir(file.target)
 	err := r.confined.MkdirAll(folder, 0o777)
 	if err == nil {
-		err = r.confined.Rename(file.temporary, file.target)
+		err = retryWhileBusy(func() error { return r.confined.Rename(file.temporary, file.target) })
 	}
 	if err == nil && file.durable {
 		r.syncFolder(folder)
@@ -239,7 +254,8 @@ func (r *Root) commit(file stagedFile) error {
 }
 
 func (r *Root) removeAndPrune(name string) error {
-	if err := r.confined.Remove(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	err := retryWhileBusy(func() error { return r.confined.Remove(name) })
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	for folder := path.Dir(name); folder != "." && folder != layout.Dir && r.confined.Remove(folder) == nil; {
