@@ -31,7 +31,8 @@ func (r Repo) run(ctx context.Context, input string, args ...string) (string, er
 // runWith is run with more variables, and more of git's settings.
 func (r Repo) runWith(ctx context.Context, env, settings []string, input string, args ...string) (string, error) {
 	// Without these, status would rewrite the index and start a configured file monitor.
-	full := []string{"-C", string(r), "--no-optional-locks", "-c", "core.fsmonitor=false"}
+	// That setting is empty, since git before 2.36 would run a program called "false".
+	full := []string{"-C", string(r), "--no-optional-locks", "-c", "core.fsmonitor="}
 	for _, setting := range settings {
 		full = append(full, "-c", setting)
 	}
@@ -40,6 +41,11 @@ func (r Repo) runWith(ctx context.Context, env, settings []string, input string,
 	command.Env = append(environment(), env...)
 	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(input), &stdout, &stderr
 	if err := command.Run(); err != nil {
+		if command.ProcessState.ExitCode() == unknownOption {
+			if err := CheckVersion(ctx); err != nil {
+				return "", err
+			}
+		}
 		return "", fmt.Errorf("git %s: %w: %s", args[0], errors.Join(ctx.Err(), err), bytes.TrimSpace(stderr.Bytes()))
 	}
 	return stdout.String(), nil

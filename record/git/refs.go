@@ -11,7 +11,10 @@ func (r Repo) Head(ctx context.Context) (string, error) { return r.Commit(ctx, "
 
 // Commit returns the id of the commit that a name stands for, or nothing if there is none.
 func (r Repo) Commit(ctx context.Context, name string) (string, error) {
-	return r.answer(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", name+"^{commit}")
+	if strings.HasPrefix(name, "-") { // rev-parse learned --end-of-options only in git 2.30
+		return "", nil
+	}
+	return r.answer(ctx, "rev-parse", "--quiet", "--verify", name+"^{commit}")
 }
 
 // MergeBase returns the commit at which two parted, or nothing if this clone holds none.
