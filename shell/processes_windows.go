@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"sync"
+	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -34,14 +35,34 @@ func (p *processes) start(cmd *exec.Cmd) error {
 		}
 		p.job = job
 	}
+	// It waits until it is in the job, or a quick child would escape. Its console is its own, and hidden.
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NO_WINDOW}
+	if err := adaptBatchFile(cmd); err != nil {
+		return err
+	}
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	// A process that has already exited cannot join, and needs no killing.
-	_ = cmd.Process.WithHandle(func(process uintptr) {
-		_ = windows.AssignProcessToJobObject(p.job, windows.Handle(process))
-	})
+	if err := p.admit(cmd.Process); err != nil {
+		_, _ = cmd.Process.Kill(), cmd.Wait() // it never ran
+		return err
+	}
 	return nil
+}
+
+// admit puts a suspended process in the job, and lets it run.
+func (p *processes) admit(process *os.Process) (err error) {
+	gone := process.WithHandle(func(handle uintptr) {
+		if err = windows.AssignProcessToJobObject(p.job, windows.Handle(handle)); err != nil {
+			return
+		}
+		// ResumeThread needs a handle that os.StartProcess does not keep.
+		resume := windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
+		if status, _, _ := resume.Call(handle); status != 0 {
+			err = windows.NTStatus(status) //nolint:gosec // a status has 32 bits
+		}
+	})
+	return errors.Join(gone, err)
 }
 
 func newJob() (windows.Handle, error) {

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -32,6 +34,9 @@ const (
 func (r *run) program(ctx context.Context, in interp.HandlerContext, args []string) error {
 	path, err := interp.LookPathDir(in.Dir, in.Env, args[0])
 	if err != nil {
+		if file, ok := bareScript(in.Dir, args[0]); ok {
+			return r.script(ctx, in, file, args)
+		}
 		if strings.Contains(args[0], "/") && !errors.Is(err, fs.ErrNotExist) {
 			fmt.Fprintf(in.Stderr, "%s: %v\n", args[0], err)
 			return cannotExecute
@@ -88,6 +93,18 @@ func exported(env expand.Environ) []string {
 	}
 	slices.Sort(entries)
 	return slices.Compact(entries)
+}
+
+// bareScript finds a script such as ./configure on Windows, where the search for a program wants an extension.
+func bareScript(dir, name string) (path string, ok bool) {
+	if runtime.GOOS != "windows" || !strings.ContainsAny(name, `/\`) {
+		return "", false
+	}
+	if path = name; !filepath.IsAbs(name) {
+		path = filepath.Join(dir, name)
+	}
+	info, err := os.Stat(path)
+	return path, err == nil && info.Mode().IsRegular()
 }
 
 // script interprets a file that the system cannot run: one with no #! line, or any on Windows.
