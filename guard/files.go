@@ -124,6 +124,14 @@ func absolute(dir, name string) string {
 	return filepath.Join(dir, name)
 }
 
+// foldCase gives one spelling to the names that this system's usual disks take for one file.
+func foldCase(name string) string {
+	if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
+		return strings.ToLower(name)
+	}
+	return name
+}
+
 // followLinks resolves as much of an absolute path as exists.
 func followLinks(name string) string {
 	for head := name; len(name) <= longestPath && head != filepath.Dir(head); head = filepath.Dir(head) {

@@ -72,11 +72,11 @@ func compile(rule *record.Rule, key string, texts []string) (compiled patterns, 
 			}
 			continue
 		}
-		pattern := glob.Clean(text)
+		pattern := foldCase(glob.Clean(text))
 		if message, fix := glob.Fault(pattern); message != "" {
 			fault(message, fix)
 		} else {
-			compiled = append(compiled, func(name string) bool { return glob.Covers(pattern, name) })
+			compiled = append(compiled, func(name string) bool { return glob.Covers(pattern, foldCase(name)) })
 		}
 	}
 	return compiled, faults
