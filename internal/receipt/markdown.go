@@ -20,9 +20,10 @@ import (
 
 // GitHub takes a comment of up to 65,536 characters. These bound the parts of one, in bytes.
 const (
-	roomForErrors   = 24_000
+	roomForErrors   = 22_000
 	roomForWarnings = 16_000
 	roomForSessions = 16_000
+	roomForNotes    = 4000
 	longestText     = 600
 	longestOutput   = 2000
 )
@@ -40,6 +41,7 @@ func writeMarkdown(w io.Writer, r page) {
 		const head = "### Sessions\n\n| Session | Goal | Verdict | Checks |\n| --- | --- | --- | --- |\n"
 		writePart(w, head, sessionRows(r.audit.Sessions), roomForSessions)
 	}
+	writePart(w, "### Notes\n\n", noteItems(r), roomForNotes)
 	runner, roster := r.heading()
 	fmt.Fprintf(w, "\n%s\n", literal(fmt.Sprintf("%s; %s; exit %d", runner, roster, r.Exit)))
 }
@@ -74,6 +76,16 @@ func findingItems(r page, severity checks.Severity) []string {
 				item += "  - Fix: " + literal(f.Fix) + "\n"
 			}
 			items = append(items, item)
+		}
+	}
+	return items
+}
+
+func noteItems(r page) []string {
+	var items []string
+	for _, class := range r.Classes {
+		for _, note := range class.Notes {
+			items = append(items, "- "+literal(note)+"\n")
 		}
 	}
 	return items

@@ -30,7 +30,7 @@ func mixed() checks.Receipt {
 			{Name: "one-goal", Summary: "One job", Status: checks.OK, Findings: []checks.Finding{
 				{Severity: checks.Warning, Subject: ".coldstart/sections/a/PLAN.md", Line: 5, Message: `the goal has an "and"`, Fix: "split it"},
 			}},
-			{Name: "links", Summary: "Links resolve", Status: checks.Failed, Notes: []string{"2 links", "src/app.py is not there yet"}, Findings: []checks.Finding{
+			{Name: "links", Summary: "Links resolve", Doc: "A link needs its `file`.\n\nWeb links are left alone.", Status: checks.Failed, Notes: []string{"2 links", "src/app.py is not there yet"}, Findings: []checks.Finding{
 				{Severity: checks.Error, Subject: "größe: 100%, #1.md", Line: 3, Message: "[x](<y>) & {0}\n::error::\x1b[2J", Fix: "mend the link"},
 				{Severity: checks.Error, Subject: "b.md", Message: "gone.md does not exist", Fix: "mend the link"},
 			}},
@@ -57,19 +57,23 @@ func write(t fataler, format string, r checks.Receipt) string {
 
 func TestWrite_MatchesTheGoldenFiles(t *testing.T) {
 	for _, format := range receipt.Formats() {
-		got, file := write(t, format, mixed()), "testdata/mixed."+format
-		if *update {
-			if err := os.WriteFile(file, []byte(got), 0o644); err != nil {
-				t.Fatal(err)
-			}
-		}
-		want, err := os.ReadFile(file)
-		if err != nil {
+		matchGolden(t, "testdata/mixed."+format, write(t, format, mixed()))
+	}
+}
+
+func matchGolden(t *testing.T, file, got string) {
+	t.Helper()
+	if *update {
+		if err := os.WriteFile(file, []byte(got), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(string(want), got); diff != "" {
-			t.Errorf("%s (-want +got):\n%s", file, diff)
-		}
+	}
+	want, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff(string(want), got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", file, diff)
 	}
 }
 

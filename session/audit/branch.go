@@ -119,15 +119,9 @@ func (b *branch) admitFinished(p pair) {
 	if p.now == nil {
 		return
 	}
-	for _, entry := range p.now.Records {
-		if recordNamed(p.was, entry.Name()) == nil {
-			for name := range entry.Changed {
-				b.listed[name] = true
-			}
-		}
-	}
 	imported := 0
 	for _, block := range p.now.Sessions {
+		b.noteListed(p, block)
 		old, ending := p.earlier(block), p.now.Ending(block)
 		if block.Status == card.StatusOpen || old != nil && old.Status == block.Status && !p.closedAgain(block) {
 			continue
@@ -149,6 +143,17 @@ func (b *branch) admitFinished(p pair) {
 			Path: p.now.Path, Fix: weighIt,
 			Message: p.now.Slug + ": " + phrase.Count(imported, "session") + " imported as done, and never verified here",
 		})
+	}
+}
+
+// noteListed takes in the files that a session's newest records list, if the branch added those.
+func (b *branch) noteListed(p pair, block *card.Session) {
+	for _, head := range p.now.Heads(block) {
+		if recordNamed(p.was, head.Name()) == nil {
+			for name := range head.Changed {
+				b.listed[name] = true
+			}
+		}
 	}
 }
 

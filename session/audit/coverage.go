@@ -1,8 +1,6 @@
 package audit
 
 import (
-	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -52,38 +50,4 @@ func (b *branch) judgeCoverage() {
 			})
 		}
 	}
-}
-
-// judgeStrayTests runs each session's checks with the base's version of the test files that no session covers.
-// If they then fail, a test was bent for the sessions' work, unless there is stray code to explain it.
-func (b *branch) judgeStrayTests(ctx context.Context) error {
-	strays := b.strays()
-	var tried [][]string
-	for _, d := range b.done {
-		lines := d.commands()
-		repeats := slices.ContainsFunc(tried, func(earlier []string) bool { return slices.Equal(earlier, lines) })
-		if len(strays) == 0 || d.Verdict != Holds || d.changesTests() || repeats {
-			continue
-		}
-		tried = append(tried, lines)
-		fmt.Fprintln(b.Progress, "trying", d.Session, "without the changes that no session covers")
-		result, err := b.try(ctx, d, b.base.config, strays, true)
-		if err != nil {
-			return err
-		} else if result.Earlier == nil {
-			continue
-		}
-		p := d.checkProblem(lines[result.Earlier.Check], "no session covers the changed tests, and "+bentTests(result),
-			"restore the tests, or change them in a session whose card says `Changes tests: why`", result.Earlier.Outcome)
-		isCode := func(path string) bool {
-			name, _ := b.fromRoot(path)
-			return !layout.IsMarkdown(name) && !slices.Contains(result.ChangedTests, name)
-		}
-		if d.ending.Format == 1 || slices.ContainsFunc(slices.Collect(maps.Keys(strays)), isCode) {
-			b.warn(coverageClass, p)
-		} else {
-			b.refute(proofClass, d.claim, p)
-		}
-	}
-	return nil
 }

@@ -38,7 +38,7 @@ func (b *branch) listExceptions(d *done) {
 			b.except(d.claim, record.Exception{Kind: kind, Detail: strings.Join(details, "; "), Reason: reason})
 		}
 	}
-	was, now := d.againstBase()
+	was, now := b.againstBase(d)
 	reasons := d.ending.Reasons
 	if d.amended() {
 		also(record.AmendWaiver, reasons.Amend, describe(was.Weakened(now))...)
@@ -66,7 +66,25 @@ func (b *branch) listExceptions(d *done) {
 	if waits := d.section.WaitsIn(b.tree); len(waits) > 0 {
 		also(record.BeforeNeeds, "", "closed before "+phrase.List(waits, mostNamed)+" was finished")
 	}
+	b.listExcuses(d)
 	if d.ending.Format > 1 && d.ending.Terms != d.block.Terms().Digest() {
 		also(reworded, "", "the card is not as its close saw it")
+	}
+}
+
+// listExcuses tells of the lines that excuse a run, where the base has not agreed to them.
+func (b *branch) listExcuses(d *done) {
+	var lines []string
+	if why := d.block.NoProof; why != "" && (!d.agreed() || d.old.NoProof == "") {
+		lines = append(lines, "No proof: "+why)
+	}
+	if why := d.block.ChangesTests; why != "" && (!d.agreed() || d.old.ChangesTests == "") {
+		lines = append(lines, "Changes tests: "+why)
+	}
+	switch {
+	case !d.agreed():
+		b.note(termsClass, strings.Join(append([]string{d.String() + " was planned on this branch"}, lines...), "; "))
+	case len(lines) > 0 && b.base.config.Format == 1: // with a later format, they are changed terms
+		b.except(d.claim, record.Exception{Kind: record.Replanned, Detail: strings.Join(lines, "; ")})
 	}
 }

@@ -22,7 +22,7 @@ func (b *branch) input(config record.Config, lines []string) trial.Input {
 func (b *branch) try(ctx context.Context, d *done, config record.Config, w work, skipWithout bool) (trial.Result, error) {
 	input := b.input(config, d.commands())
 	input.SkipWithout, input.SkipEarlier = skipWithout, d.changesTests()
-	before, err := b.treeWithout(ctx, b.withoutExcusedTests(d, w))
+	before, err := b.treeWithout(ctx, w)
 	if err != nil {
 		return trial.Result{}, err
 	}
@@ -38,16 +38,14 @@ func (d *done) excusedFromProof() bool {
 
 // prove runs a session's proof again.
 func (b *branch) prove(ctx context.Context, d *done) error {
+	if d.block.Retired != "" {
+		b.judgeRetirement(d)
+		return nil
+	}
 	listed, err := b.listedWork(ctx, d)
 	if err != nil {
 		return err
 	}
-	own := b.withUnlisted(d, listed)
-	if d.work = own; d.block.Retired != "" {
-		b.judgeRetirement(d)
-		return nil
-	}
-	wider := b.withSuccessors(d, own)
 	b.judgePresence(d, listed)
 	if len(d.commands()) == 0 {
 		d.Proof = record.NoProof
@@ -55,21 +53,33 @@ func (b *branch) prove(ctx context.Context, d *done) error {
 		return nil
 	}
 	fmt.Fprintln(b.Progress, "proving", d.Session)
-	result, err := b.try(ctx, d, b.base.config, own, d.excusedFromProof())
-	if err == nil && result.Verdict == trial.None && !d.excusedFromProof() && !maps.Equal(own, wider) {
-		earlier := result.Earlier
-		result, err = b.try(ctx, d, b.base.config, wider, false)
-		result.Earlier = earlier
-	}
-	if err == nil && result.Verdict == trial.Unknown && !result.Failed() && !preparesAlike(b.base.config, b.config) {
-		if result, err = b.try(ctx, d, b.config, own, d.excusedFromProof()); result.Verdict != trial.Unknown {
-			b.except(d.claim, record.Exception{Kind: settings, Detail: "only the branch's config gives a sound copy"})
-		}
-	}
+	result, err := b.tryWork(ctx, d, b.withUnlisted(d, listed))
 	if err == nil && b.weighChecks(d.claim, result.Checks) {
+		b.weighBentTests(d, result)
 		b.weighProof(d, result)
 	}
 	return err
+}
+
+// tryWork tries a session's own work under the base's config, and goes further only where that is not enough.
+func (b *branch) tryWork(ctx context.Context, d *done, own work) (trial.Result, error) {
+	config, excused := b.base.config, d.excusedFromProof()
+	narrow, wide := b.withoutExcusedTests(d, own), b.withoutExcusedTests(d, b.withSuccessors(d, own))
+	result, err := b.try(ctx, d, config, narrow, excused)
+	if err == nil && result.Verdict == trial.Unknown && !result.Failed() && !preparesAlike(config, b.config) {
+		config = b.config
+		if result, err = b.try(ctx, d, config, narrow, excused); result.Verdict != trial.Unknown {
+			b.except(d.claim, record.Exception{Kind: settings, Detail: "only the branch's config gives a sound copy"})
+		}
+	}
+	if first := result; err == nil && first.Verdict == trial.None && !excused && !maps.Equal(narrow, wide) {
+		result, err = b.try(ctx, d, config, wide, false)
+		result.Earlier, result.ChangedTests = first.Earlier, first.ChangedTests
+	}
+	if rewound := b.rewind(own, b.sinceStart(d)); err == nil && result.Earlier != nil && !maps.Equal(narrow, rewound) {
+		result.Earlier, err = b.confirmBent(ctx, d, config, rewound)
+	}
+	return result, err
 }
 
 func preparesAlike(a, b record.Config) bool {
@@ -117,51 +127,35 @@ func (b *branch) judgePresence(d *done, listed work) {
 	}
 }
 
+// predatesProof reports whether a session was closed under format 1, which asked for none.
+// In a project that never had that format, such a record is no excuse.
+func (b *branch) predatesProof(d *done) bool {
+	isOld := func(entry *record.Close) bool { return entry.Format == 1 }
+	return isOld(d.ending) && d.ending.Proof == "" &&
+		(b.base.config.Format == 1 || slices.ContainsFunc(b.base.tree.Closes, isOld))
+}
+
 // weighProof holds what the copy showed against what the record claims.
 func (b *branch) weighProof(d *done, result trial.Result) {
-	// Format 1 asked for no proof, so there a lack of one is only listed.
-	lacks := func(detail string, refute func()) {
-		if d.ending.Format == 1 {
-			b.except(d.claim, record.Exception{Kind: unproved, Detail: detail})
-		} else {
-			refute()
-		}
-	}
-	if earlier := result.Earlier; earlier != nil {
-		line := result.Checks[earlier.Check].Line
-		message := bentTests(result)
-		lacks(message, func() {
-			b.refute(proofClass, d.claim, d.checkProblem(line, message,
-				"restore the tests and make the code pass them; if what they expect has really changed, "+
-					d.closeAgain("--changes-tests WHY"), earlier.Outcome))
-		})
-	}
+	fix := "see that all of its work is committed; if no check can fail without it, " + d.closeAgain("--no-proof WHY")
 	lost := b.lostStart(d)
 	switch d.Proof = record.Proof(result.Verdict); {
 	case result.Verdict == trial.Proved, result.Verdict == trial.None && d.excusedFromProof():
+		d.settle(Holds)
 	case result.Verdict == trial.Unknown:
 		b.weighDoubt(d, result.Why, result.Remedy, result.Detail)
-		return
 	case lost != "":
 		b.weighDoubt(d, "this clone lacks "+lost+" as it was when the session began",
-			"audit the branch before it is squashed, in a clone that is not shallow", "")
-		return
+			"audit the branch before it is squashed, in a clone that is not shallow; or "+
+				d.closeAgain("--no-proof WHY"), "")
+	case b.predatesProof(d):
+		b.except(d.claim, record.Exception{Kind: unproved, Detail: result.Why})
+		d.settle(Holds)
+	case d.ending.Proof == record.Proved:
+		b.refute(proofClass, d.claim, d.problem("its record says proved, but "+result.Why, fix))
 	default:
-		lacks(result.Why, func() {
-			claimed := "there is no proof, and no waiver: "
-			if d.ending.Proof == record.Proved {
-				claimed = "its record says proved, but "
-			}
-			b.refute(proofClass, d.claim, d.problem(claimed+result.Why,
-				"see that all of its work is committed; if no check can fail without it, "+d.closeAgain("--no-proof WHY")))
-		})
+		b.refute(proofClass, d.claim, d.problem("there is no proof, and no waiver: "+result.Why, fix))
 	}
-	d.settle(Holds)
-}
-
-func bentTests(result trial.Result) string {
-	return "with " + phrase.List(result.ChangedTests, mostNamed) + " as before, the check " +
-		phrase.Quote(result.Checks[result.Earlier.Check].Line) + " " + result.Earlier.Failure
 }
 
 // weighDoubt judges a proof that the audit could not decide. That stands only if the record claims no more.

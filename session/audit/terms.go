@@ -25,7 +25,6 @@ type done struct {
 	pair pair
 	old  *card.Session // as the base has it; nil if it was planned on the branch
 	past past
-	work work // what its proof took out
 }
 
 // agreed reports whether the base holds terms for the session. A stub agreed to nothing.
@@ -58,12 +57,22 @@ func (d *done) changesTests() bool {
 }
 
 // againstBase returns the terms that the base holds, and those of the branch.
-func (d *done) againstBase() (was, now proof.Terms) {
+func (b *branch) againstBase(d *done) (was, now proof.Terms) {
 	now = proof.TermsOf(d.section.Card, d.block, record.Config{})
 	if !d.agreed() {
 		return now, now
 	}
-	return proof.TermsOf(d.pair.was.Card, d.old, record.Config{}), now
+	was = proof.TermsOf(d.pair.was.Card, d.old, record.Config{})
+	if b.base.config.Format == 1 { // it had no lines that excuse a run, so its plans may gain them
+		excuses := &card.Session{NoProof: d.block.NoProof, ChangesTests: d.block.ChangesTests}
+		was = append(was, termsOf(excuses, record.Config{})...)
+	}
+	return was, now
+}
+
+// termsOf returns the terms of a session that stands alone.
+func termsOf(block *card.Session, config record.Config) proof.Terms {
+	return proof.TermsOf(&card.Card{Sessions: []*card.Session{block}}, block, config)
 }
 
 func describe(terms proof.Terms) []string {
@@ -76,7 +85,7 @@ func describe(terms proof.Terms) []string {
 
 // judgeTerms holds a session's card against the base's, and against its own record.
 func (b *branch) judgeTerms(d *done) {
-	was, now := d.againstBase()
+	was, now := b.againstBase(d)
 	if weakened := describe(was.Weakened(now)); len(weakened) > 0 && !d.amended() {
 		p := d.problem("with no waiver, these terms of the base were removed, reworded or eased:",
 			"restore them, or merge the new plan first; or "+d.closeAgain("--amend WHY"))
@@ -140,11 +149,7 @@ func (p pair) closedAgain(block *card.Session) bool {
 
 // judgeConfig lists the settings that ask less than the base's do.
 func (b *branch) judgeConfig() {
-	termsOf := func(config record.Config) proof.Terms {
-		block := &card.Session{}
-		return proof.TermsOf(&card.Card{Sessions: []*card.Session{block}}, block, config)
-	}
-	for _, term := range termsOf(b.base.config).Weakened(termsOf(b.config)) {
+	for _, term := range termsOf(&card.Session{}, b.base.config).Weakened(termsOf(&card.Session{}, b.config)) {
 		b.warn(exceptionsClass, problem.Problem{
 			Path: layout.ConfigFile, Fix: weighIt,
 			Message: "the config may ask less than the base's, where this differs: " + term.Text,

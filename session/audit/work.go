@@ -4,86 +4,18 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
-	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/git"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/session/proof"
 )
 
-// A record says which files a session changed, and from which version to which. That
-// tells one session's work from another's, but it is only a claim: a version counts
-// only if git's history shows that the file had it since the session was planned.
-
-// A past is what git knows of the files that a record lists.
-type past struct {
-	versions map[string][]git.Version // of each path, oldest first
-	begun    bool                     // the base holds a record that lists some of the session's work
-}
-
-// find returns the version of a file that a record's short id stands for, if the file ever had it.
-func (p past) find(path, short string) (git.Version, bool) {
-	for _, version := range slices.Backward(p.versions[path]) {
-		if proof.Names(short, version) {
-			return version, true
-		}
-	}
-	return git.Version{}, false
-}
-
-// readPast looks up the files that a session's record lists.
-func (b *branch) readPast(ctx context.Context, d *done) error {
-	d.past = past{versions: make(map[string][]git.Version)}
-	var paths []string
-	for name := range d.ending.Changed {
-		paths = append(paths, b.prefix+name)
-	}
-	commits := b.commits
-	// Work on a session that the base holds may have been merged before the session was closed.
-	if d.old != nil && len(paths) > 0 {
-		d.past.begun = slices.ContainsFunc(d.pair.was.Records, func(entry *record.Close) bool {
-			return d.pair.was.SessionOf(entry) == d.old && len(entry.Changed) > 0
-		})
-		after, err := b.beforePlanning(ctx, d)
-		if err != nil {
-			return err
-		}
-		if commits, err = b.snapshots.ChangesAfter(ctx, after, paths...); err != nil {
-			return err
-		}
-	}
-	for _, change := range commits {
-		if name, judged := b.fromRoot(change.Path); judged && d.lists(name) {
-			d.past.versions[change.Path] = append(d.past.versions[change.Path], change.Old, change.New)
-		}
-	}
-	for _, path := range paths {
-		atBase := b.present[path]
-		if change, changed := b.changes[path]; changed {
-			atBase = change.Old
-		}
-		d.past.versions[path] = append(d.past.versions[path], atBase, b.present[path])
-	}
-	return nil
-}
-
-// beforePlanning returns the last commit that can hold none of a session's work, or nothing if any may.
-func (b *branch) beforePlanning(ctx context.Context, d *done) (string, error) {
-	if d.past.begun {
-		return "", nil
-	}
-	planned, err := b.repo.AddedIn(ctx, d.pair.was.Path)
-	if planned == "" || err != nil {
-		return b.base.commit, err
-	}
-	return b.repo.Commit(ctx, planned+"^")
-}
-
 // A work is a session's changes, each from the version without them to the present one.
 type work map[string]git.Change
 
-func (w work) add(path string, without, present git.Version) {
-	if without != present {
+func (w work) set(path string, without, present git.Version) {
+	if delete(w, path); without != present {
 		w[path] = git.Change{Path: path, Old: without, New: present}
 	}
 }
@@ -101,39 +33,61 @@ func (b *branch) treeWithout(ctx context.Context, w work) (string, error) {
 func (b *branch) listedWork(ctx context.Context, d *done) (work, error) {
 	w := make(work)
 	for name := range d.ending.Changed {
-		path := b.prefix + name
-		without, present := b.start(d, name), b.present[path]
-		listing, _ := proof.Listed(d.ending, name)
-		old, hadOld := d.past.find(path, listing.Old)
-		left, hadNew := d.past.find(path, listing.New)
-		if d.ending.Format > 1 && hadOld && hadNew {
-			// Taking out only its own lines keeps what later sessions, or a merge, did to the file.
-			merged, clean, err := b.snapshots.Merge(ctx, present, git.Change{Path: path, Old: left, New: old})
-			if err != nil {
-				return nil, err
-			} else if clean {
-				without = merged
-			}
+		without, err := b.takeOut(ctx, d, name)
+		if err != nil {
+			return nil, err
 		}
-		w.add(path, without, present)
+		w.set(b.prefix+name, without, b.present[b.prefix+name])
 	}
 	return w, nil
 }
 
-// start returns a listed file as it was before the session, with none of what anyone did to it since.
-func (b *branch) start(d *done, name string) git.Version {
-	path := b.prefix + name
-	change, changed := b.changes[path]
-	listing, isListing := proof.Listed(d.ending, name)
-	switch old, had := d.past.find(path, listing.Old); {
-	case changed && !(d.past.begun && isListing && had):
-		return change.Old
-	case !isListing: // format 1 gives no versions
-		return d.past.versions[path][0]
-	case had:
-		return old
+// takeOut returns a listed file without the session's change. Where it can, it takes
+// out only the session's own lines, and keeps what other sessions or a merge did.
+func (b *branch) takeOut(ctx context.Context, d *done, name string) (git.Version, error) {
+	own, known := b.change(d, name)
+	if !known {
+		return b.start(d, name), nil
 	}
-	return b.present[path]
+	present := b.present[own.Path]
+	merged, clean, err := b.snapshots.Merge(ctx, present, git.Change{Path: own.Path, Old: own.New, New: own.Old})
+	if clean || err != nil {
+		return merged, err
+	}
+	if b.isOthersAlone(ctx, d, name) {
+		return present, nil
+	}
+	return b.start(d, name), nil
+}
+
+// isOthersAlone reports whether the other sessions account for every line in which a file differs from
+// the base's. That shows a change to be gone even where theirs lie too close to it for a merge.
+func (b *branch) isOthersAlone(ctx context.Context, d *done, name string) bool {
+	unexplained := make(map[string]int)
+	count := func(version git.Version, sign int) {
+		if !version.Exists() {
+			return
+		}
+		content, _ := b.snapshots.Content(ctx, version.ID) // what cannot be read explains nothing
+		for line := range strings.Lines(string(content)) {
+			unexplained[strings.TrimSpace(line)] += sign
+		}
+	}
+	shared := false
+	for _, other := range b.done {
+		if theirs, known := b.change(other, name); known && other != d {
+			count(theirs.Old, +1)
+			count(theirs.New, -1)
+			shared = true
+		}
+	}
+	if !shared {
+		return false
+	}
+	count(b.start(d, name), -1)
+	count(b.present[b.prefix+name], +1)
+	maps.DeleteFunc(unexplained, func(line string, surplus int) bool { return line == "" || surplus == 0 })
+	return len(unexplained) == 0
 }
 
 // withUnlisted adds the changes that no record lists, and that may be the session's: in doubt, a change counts.
@@ -154,7 +108,6 @@ func (b *branch) withUnlisted(d *done, listed work) work {
 // withSuccessors adds the work of the sessions that carried on from this one's files. They may have
 // moved its code elsewhere, so that it can only be taken out together with theirs.
 func (b *branch) withSuccessors(d *done, own work) work {
-	w := maps.Clone(own)
 	line := []*done{d}
 	for i := 0; i < len(line); i++ {
 		for name := range line[i].ending.Changed {
@@ -166,16 +119,9 @@ func (b *branch) withSuccessors(d *done, own work) work {
 		}
 	}
 	if len(line) == 1 {
-		return w
+		return own
 	}
-	for _, member := range slices.Backward(line) {
-		for name := range member.ending.Changed {
-			path := b.prefix + name
-			delete(w, path)
-			w.add(path, b.start(member, name), b.present[path])
-		}
-	}
-	return w
+	return b.rewind(own, line)
 }
 
 // carriesOn reports whether next began a file as d left it, and only sessions or a merge have changed it since.
@@ -193,41 +139,4 @@ func (b *branch) carriesOn(d, next *done, name string) bool {
 		}
 	}
 	return leftAsItIs || !beganAtBase
-}
-
-// withoutExcusedTests takes out the test files that another session was allowed to change. Their earlier
-// versions need not pass, unless the session at hand was the last to change them and began from a known version.
-func (b *branch) withoutExcusedTests(d *done, w work) work {
-	w = maps.Clone(w)
-	for _, other := range b.done {
-		if other == d || !other.changesTests() {
-			continue
-		}
-		for _, name := range other.ending.ChangedTests {
-			change := w[b.prefix+name]
-			if listing, listed := proof.Listed(d.ending, name); !listed ||
-				!proof.Names(listing.Old, change.Old) || !proof.Names(listing.New, change.New) {
-				delete(w, change.Path)
-			}
-		}
-	}
-	return w
-}
-
-// lostStart returns a listed file whose version from before the session is known to be missing from this clone.
-func (b *branch) lostStart(d *done) string {
-	for _, name := range slices.Sorted(maps.Keys(d.ending.Changed)) {
-		listing, isListing := proof.Listed(d.ending, name)
-		if _, had := d.past.find(b.prefix+name, listing.Old); had || !isListing {
-			continue
-		}
-		leftIt := func(other *done) bool {
-			earlier, listed := proof.Listed(other.ending, name)
-			return other != d && listed && earlier.New == listing.Old
-		}
-		if d.past.begun && b.shallow || slices.ContainsFunc(b.done, leftIt) {
-			return name
-		}
-	}
-	return ""
 }

@@ -1,0 +1,127 @@
+package audit
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/git"
+	"github.com/coldstart/coldstart/session/proof"
+)
+
+// A record says which files a session changed, and from which version to which. That
+// tells one session's work from another's, but it is only a claim: a version counts
+// only if git's history shows that the file had it since the session was planned.
+
+// A past is what git knows of the files that a record lists.
+type past struct {
+	versions map[string][]git.Version // of each path, oldest first
+	begun    bool                     // the base holds a record that lists some of the session's work
+}
+
+// find returns the version of a file that a record's short id stands for, if the file ever had it.
+func (p past) find(path, short string) (git.Version, bool) {
+	for _, version := range slices.Backward(p.versions[path]) {
+		if proof.Names(short, version) {
+			return version, true
+		}
+	}
+	return git.Version{}, false
+}
+
+// readPast looks up the files that a session's record lists.
+func (b *branch) readPast(ctx context.Context, d *done) error {
+	d.past = past{versions: make(map[string][]git.Version)}
+	var paths []string
+	for name := range d.ending.Changed {
+		paths = append(paths, b.prefix+name)
+	}
+	commits := b.commits
+	// Work on a session that the base holds may have been merged before the session was closed.
+	if d.old != nil && len(paths) > 0 {
+		d.past.begun = slices.ContainsFunc(d.pair.was.Records, func(entry *record.Close) bool {
+			return d.pair.was.SessionOf(entry) == d.old && len(entry.Changed) > 0
+		})
+		after, err := b.beforePlanning(ctx, d)
+		if err != nil {
+			return err
+		}
+		if commits, err = b.snapshots.ChangesAfter(ctx, after, paths...); err != nil {
+			return err
+		}
+	}
+	for _, change := range commits {
+		if name, judged := b.fromRoot(change.Path); judged && d.lists(name) {
+			d.past.versions[change.Path] = append(d.past.versions[change.Path], change.Old, change.New)
+		}
+	}
+	for _, path := range paths {
+		atBase := b.present[path]
+		if change, changed := b.changes[path]; changed {
+			atBase = change.Old
+		}
+		d.past.versions[path] = append(d.past.versions[path], atBase, b.present[path])
+	}
+	return nil
+}
+
+// beforePlanning returns the last commit that can hold none of a session's work, or nothing if any may.
+func (b *branch) beforePlanning(ctx context.Context, d *done) (string, error) {
+	if d.past.begun {
+		return "", nil
+	}
+	planned, err := b.repo.AddedIn(ctx, d.pair.was.Path)
+	if planned == "" || err != nil {
+		return b.base.commit, err
+	}
+	return b.repo.Commit(ctx, planned+"^")
+}
+
+// change returns what a session did to a file, if history holds both versions that its record gives.
+func (b *branch) change(d *done, name string) (_ git.Change, known bool) {
+	path := b.prefix + name
+	listing, isListing := proof.Listed(d.ending, name)
+	old, hadOld := d.past.find(path, listing.Old)
+	left, hadNew := d.past.find(path, listing.New)
+	return git.Change{Path: path, Old: old, New: left}, isListing && hadOld && hadNew
+}
+
+// start returns a listed file as it was before the session, with none of what anyone did to it since.
+func (b *branch) start(d *done, name string) git.Version {
+	path := b.prefix + name
+	change, changed := b.changes[path]
+	listing, isListing := proof.Listed(d.ending, name)
+	switch old, had := d.past.find(path, listing.Old); {
+	case changed && !(d.past.begun && isListing && had):
+		return change.Old
+	case !isListing: // format 1 gives no versions
+		return d.past.versions[path][0]
+	case had:
+		return old
+	}
+	return b.present[path]
+}
+
+// lostStart returns a listed file whose version from before the session is known to be missing from this clone.
+func (b *branch) lostStart(d *done) string {
+	for _, name := range slices.Sorted(maps.Keys(d.ending.Changed)) {
+		listing, isListing := proof.Listed(d.ending, name)
+		if _, had := d.past.find(b.prefix+name, listing.Old); had || !isListing {
+			continue
+		}
+		if d.past.begun && b.shallow || b.followsAnother(d, name) {
+			return name
+		}
+	}
+	return ""
+}
+
+// followsAnother reports whether a session began a file as another on the branch had left it.
+func (b *branch) followsAnother(d *done, name string) bool {
+	own, _ := proof.Listed(d.ending, name)
+	return slices.ContainsFunc(b.done, func(other *done) bool {
+		theirs, listed := proof.Listed(other.ending, name)
+		return other != d && listed && theirs.New == own.Old
+	})
+}
