@@ -54,19 +54,31 @@ func listSections(p *page, tree *record.Tree, heading string, cards []*card.Card
 		state := history.In(tree, card.Slug)
 		next := state.FirstOpen()
 		for _, session := range card.Sessions {
-			name, status := strconv.Itoa(session.Number), string(session.Status)
+			name, status := strconv.Itoa(session.Number), sessionStatus(tree, state, session)
 			if session.Name != "" {
 				name += ": " + session.Name
 			}
 			if session == next {
 				status = readiness(tree, state, next)
-			} else if ending := state.Ending(session); ending != nil && ending.Outcome == record.Imported {
-				status = "imported as done"
 			}
 			add(section, headingLink(name, path, session.Heading), cell(session.Goal), status, needs)
 			section, needs = "", ""
 		}
 	}
+}
+
+// sessionStatus never says done without what must be said of it.
+func sessionStatus(tree *record.Tree, section *history.Section, session *card.Session) string {
+	switch ending := section.Ending(session); {
+	case ending != nil && ending.Outcome == record.Imported:
+		return "imported as done"
+	case tree.Config.Format == 1: // its map is committed, and must still verify
+	case section.IsOpen(session):
+		return string(card.StatusOpen)
+	case session.Status == card.StatusDone && ending.Caveats() != "":
+		return "done, " + ending.Caveats()
+	}
+	return string(session.Status)
 }
 
 // readiness says whether an open card's next session can be started.

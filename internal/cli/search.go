@@ -19,9 +19,10 @@ func (a *app) searchVerb() *cobra.Command {
 	var query search.Query
 	verb := &cobra.Command{
 		Use: "search [WORDS...]", Args: cobra.ArbitraryArgs, ValidArgsFunction: cobra.NoFileCompletions,
-		Short: "Find cards, decisions and handoffs, best first",
-		Long: "Lists the cards, decisions, handoffs and notes that hold every word, whatever its case or accents. " +
-			"With --path, it lists what was decided or planned about that file. It keeps no index and writes nothing.",
+		Short: "Find cards, decisions, notes and handoffs, best first",
+		Long: "Lists the cards, decisions, handoffs and notes that hold every word, whatever its case or\n" +
+			"accents. With --path, it lists the sessions that changed that file, and what was decided, noted or planned\n" +
+			"about it. It keeps no index and writes nothing.",
 		Example: "  coldstart search rate limit\n  coldstart search --path server/router.go",
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
 			query.Words = strings.Join(args, " ")
@@ -68,13 +69,15 @@ func moreFiles(count int) string {
 
 // hitLabel gives the kind and, unless it is the usual one, the status.
 func hitLabel(p page, hit search.Hit) string {
-	switch hit.Status {
-	case "", string(card.StatusOpen), string(record.Accepted):
+	switch {
+	case hit.Caveats != "" && hit.Status == string(record.Done):
+		hit.Status += " " + hit.Caveats
+	case hit.Caveats != "":
+		hit.Status += ", work done " + hit.Caveats
+	case hit.Status == "", hit.Status == string(card.StatusOpen), hit.Status == string(record.Accepted):
 		return p.Cyan("[" + string(hit.Kind) + "]")
-	case string(record.Superseded):
-		if len(hit.SupersededBy) > 0 {
-			hit.Status += " by " + term.Clean(phrase.List(hit.SupersededBy, 2))
-		}
+	case hit.Status == string(record.Superseded) && len(hit.SupersededBy) > 0:
+		hit.Status += " by " + term.Clean(phrase.List(hit.SupersededBy, 2))
 	}
 	return p.Yellow("[" + string(hit.Kind) + ", " + hit.Status + "]")
 }

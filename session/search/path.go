@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -11,6 +12,7 @@ import (
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session/search/words"
 )
@@ -19,7 +21,8 @@ import (
 // closeness to the path adds up to closenessBonus.
 const (
 	decidedWeight   = 80
-	changedWeight   = 60
+	changedWeight   = 65
+	plannedWeight   = 60
 	readWeight      = 20
 	mentionedWeight = 10
 
@@ -60,12 +63,10 @@ func (s *subject) in(pattern string, weight float64, place evidence) evidence {
 	return place
 }
 
-func (s *subject) inDecision(patterns []string, line int) (best evidence) {
-	if s == nil {
-		return evidence{}
-	}
+// inPaths weighs the paths of a decision or a note.
+func (s *subject) inPaths(patterns []string) (best evidence) {
 	for _, pattern := range patterns {
-		best = best.or(s.in(glob.Clean(pattern), decidedWeight, evidence{line: line, text: "applies to "}))
+		best = best.or(s.in(glob.Clean(pattern), decidedWeight, evidence{text: "applies to "}))
 	}
 	return best
 }
@@ -86,10 +87,27 @@ func (s *subject) inCard(plan *card.Card) (best evidence) {
 				}
 			}
 		}
-		weigh(session.Changes, changedWeight, "changes")
+		weigh(session.Changes, plannedWeight, "changes")
 		weigh(session.Read, readWeight, "reads")
 	}
 	return best
+}
+
+// inWork names the files that a session changed, as far as they are the subject or lie in it.
+func (s *subject) inWork(work record.Work) evidence {
+	if s == nil {
+		return evidence{}
+	}
+	var names []string
+	for name := range work.Changed {
+		if name == s.path || !s.isFile && glob.Covers(s.path, name) {
+			names = append(names, name)
+		}
+	}
+	if slices.Sort(names); len(names) == 0 {
+		return evidence{}
+	}
+	return evidence{score: changedWeight + closenessBonus, key: "changed", text: phrase.List(names, 2)}
 }
 
 func (s *subject) inHandoff(handoff record.Handoff) (best evidence) {

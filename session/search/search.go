@@ -35,7 +35,8 @@ const (
 	CardHit     HitKind = "card"
 	DecisionHit HitKind = "decision"
 	HandoffHit  HitKind = "handoff" // the pointer, or a close record
-	NoteHit     HitKind = "note"    // other Markdown in the record, such as a spec beside a card
+	NoteHit     HitKind = "note"    // a note, or other Markdown in the record, such as a spec beside a card
+	SessionHit  HitKind = "session" // a close record that lists the path as changed
 )
 
 // A Hit is the best line of one document.
@@ -43,10 +44,11 @@ type Hit struct {
 	Kind         HitKind  `json:"kind"`
 	Path         string   `json:"path"`
 	Line         int      `json:"line"`
-	Slug         string   `json:"slug"` // of the decision, or of the section that the document belongs to
+	Slug         string   `json:"slug"` // of the decision or note, or of the section that the document belongs to
 	Title        string   `json:"title"`
 	Text         string   `json:"text"` // the part that matched; empty when that is the title
 	Status       string   `json:"status"`
+	Caveats      string   `json:"caveats"` // of the work that is done, such as "without proof"
 	SupersededBy []string `json:"superseded_by"`
 
 	score float64
@@ -86,15 +88,21 @@ func Run(ctx context.Context, root *store.Root, query Query) (Matches, error) {
 	if err != nil {
 		return Matches{}, err
 	}
+	inRecords, err := s.recordHits(ctx, sifted)
+	if err != nil {
+		return Matches{}, err
+	}
 	tree := sifted.Tree
-	hits = append(hits, s.handoffHits(tree)...)
+	hits = append(hits, inRecords...)
 	slices.SortStableFunc(hits, bestFirst)
-	matches := Matches{Total: len(hits) + passedOver, Hits: lists.OrEmpty(hits[:min(len(hits), query.Limit)]), Unsearched: unsearched(tree)}
+	matches := Matches{
+		Total: len(hits) + passedOver, Hits: lists.OrEmpty(hits[:min(len(hits), query.Limit)]), Unsearched: unsearched(tree),
+	}
 	for i := range matches.Hits {
 		hit := &matches.Hits[i]
 		hit.SupersededBy = lists.OrEmpty(hit.SupersededBy)
-		if hit.Kind == HandoffHit {
-			completeHandoff(tree, hit)
+		if hit.Kind == HandoffHit || hit.Kind == SessionHit {
+			locateField(tree, hit)
 		}
 	}
 	return matches, nil
@@ -113,12 +121,19 @@ func bestFirst(a, b Hit) int { return cmp.Compare(b.score, a.score) }
 
 // pageHits parses the pages that match, the most promising first, until none that
 // is left could be among the best. It returns how many of those there are.
-func (s *searcher) pageHits(ctx context.Context, sifted *record.Sifted, limit int) (hits []Hit, passedOver int, err error) {
+//
+// A page's standing can only lower the score of its words. What it says of a path
+// is known only once it is parsed, so a search for one passes over none.
+func (s *searcher) pageHits(ctx context.Context, sifted *record.Sifted, limit int) (hits []Hit, left int, _ error) {
 	rest := s.pages
+	if s.subject != nil {
+		limit = len(rest)
+	}
 	slices.SortFunc(rest, func(a, b pageMatch) int {
-		return cmp.Or(cmp.Compare(b.ceiling, a.ceiling), strings.Compare(a.path, b.path))
+		return cmp.Or(cmp.Compare(b.words.score, a.words.score), strings.Compare(a.path, b.path))
 	})
-	for size := min(limit, len(rest)); len(rest) > 0 && (len(hits) < limit || rest[0].ceiling > hits[limit-1].score); size *= 2 {
+	mayRank := func() bool { return len(hits) < limit || rest[0].words.score > hits[limit-1].score }
+	for size := min(limit, len(rest)); len(rest) > 0 && mayRank(); size *= 2 {
 		batch := rest[:min(size, len(rest))]
 		rest = rest[len(batch):]
 		var names []string
@@ -140,20 +155,21 @@ func (s *searcher) pageHits(ctx context.Context, sifted *record.Sifted, limit in
 
 func (s *searcher) pageHit(tree *record.Tree, match pageMatch) (_ Hit, ok bool) {
 	file := tree.File(match.path)
-	hit := Hit{Kind: NoteHit, Path: file.Path, Slug: ownerOf(file.Path), Title: file.Title}
-	about, standing := match.mention, noteStanding
+	_, slug := layout.RoleOf(file.Path)
+	hit := Hit{Kind: NoteHit, Path: file.Path, Slug: slug, Title: file.Title}
+	about, standing := match.about, noteStanding
 	if card := tree.Card(hit.Slug); card != nil && card.Path == file.Path {
 		hit.Kind = CardHit
-		hit.Status, standing = cardStanding(tree, card)
+		section := history.In(tree, card.Slug)
+		hit.Status, standing = cardStanding(section)
+		hit.Caveats = section.Caveats()
 		about = about.or(s.subject.inCard(card))
 	} else if decision := tree.Decision(hit.Slug); decision != nil && decision.Path == file.Path {
 		hit.Kind, hit.SupersededBy = DecisionHit, decision.SupersededBy
 		hit.Status, standing = decisionStanding(decision)
-		about = about.or(s.subject.inDecision(decision.Paths, file.TitleLine))
 	}
-	if match.words.line == 0 { // the title, or the slug
-		match.words.line = file.TitleLine
-	}
+	// A match with no line of its own is in the title, the slug or the front matter's paths.
+	match.words.line, about.line = cmp.Or(match.words.line, file.TitleLine), cmp.Or(about.line, file.TitleLine)
 	ok = s.settle(&hit, match.words, about, standing)
 	return hit, ok
 }
@@ -170,18 +186,6 @@ func (s *searcher) settle(hit *Hit, forWords, forPath evidence, standing float64
 	return (len(s.terms) == 0 || forWords.score > 0) && (s.subject == nil || forPath.score > 0)
 }
 
-// ownerOf returns the slug of the decision at a path, or of the section that holds it.
-func ownerOf(path string) string {
-	if rest, ok := strings.CutPrefix(path, layout.SectionsDir+"/"); ok {
-		slug, _, _ := strings.Cut(rest, "/")
-		return slug
-	}
-	if rest, ok := strings.CutPrefix(path, layout.DecisionsDir+"/"); ok {
-		return strings.TrimSuffix(rest, ".md")
-	}
-	return ""
-}
-
 // What a match is worth, by how much its document still counts.
 const (
 	liveStanding     = 1.0
@@ -192,9 +196,9 @@ const (
 
 const malformedStatus = "malformed"
 
-func cardStanding(tree *record.Tree, plan *card.Card) (status string, standing float64) {
-	switch section := history.In(tree, plan.Slug); {
-	case len(plan.Problems) > 0:
+func cardStanding(section *history.Section) (status string, standing float64) {
+	switch {
+	case len(section.Problems) > 0:
 		return malformedStatus, liveStanding
 	case section.Finished():
 		return string(section.Outcome()), finishedStanding
@@ -220,8 +224,9 @@ func decisionStanding(decision *record.Decision) (status string, standing float6
 func unsearched(tree *record.Tree) []problem.Problem {
 	problems := []problem.Problem{}
 	for _, file := range tree.Files {
-		if problem := cmp.Or(file.Irregular, file.Undecodable); problem != nil && !file.IsText && isSearchedPage(file.Path) {
-			problems = append(problems, *problem)
+		fault := cmp.Or(file.Irregular, file.Undecodable)
+		if fault != nil && !file.IsText && isSearchedPage(file.Path) {
+			problems = append(problems, *fault)
 		}
 	}
 	if file := tree.File(layout.PointerFile); file != nil && file.IsText && len(tree.Pointer.Problems) > 0 {

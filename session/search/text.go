@@ -2,7 +2,6 @@ package search
 
 import (
 	"bytes"
-	"math"
 	"strings"
 
 	"github.com/coldstart/coldstart/record/frontmatter"
@@ -43,9 +42,8 @@ func (e evidence) or(other evidence) evidence {
 
 // A pageMatch is what is kept of a Markdown file's text.
 type pageMatch struct {
-	path           string
-	words, mention evidence
-	ceiling        float64 // the most that it can score, once it is parsed
+	path         string
+	words, about evidence // for the query's words, and for its path
 }
 
 // isSearchedPage leaves out what instructs an agent: the core, rules and dock.
@@ -57,49 +55,38 @@ func isSearchedPage(path string) bool {
 // sieve matches the text of a page. It passes only the files that say how a match
 // stands; the pages that match are parsed later, if they may be listed.
 func (s *searcher) sieve(path string, read func() ([]byte, error)) bool {
-	slug := ownerOf(path)
+	role, slug := layout.RoleOf(path)
 	if !isSearchedPage(path) {
-		return strings.HasPrefix(path, layout.ClosesDir(slug)+"/")
+		return role == layout.CloseRole
 	}
 	text, err := read()
 	if err != nil {
 		return true // the tree will say why
 	}
-	isPointer, isDecision := path == layout.PointerFile, path == layout.DecisionFile(slug)
-	isNote := !isDecision && path != layout.CardFile(slug)
-	match, passed := pageMatch{path: path}, isPointer || isDecision && bytes.Contains(bytes.ToLower(text), []byte("supersedes"))
+	isPointer, isCard, isDecision := role == layout.PointerRole, role == layout.CardRole, role == layout.DecisionRole
+	passed := isPointer || isDecision && bytes.Contains(bytes.ToLower(text), []byte("supersedes"))
+	match := pageMatch{path: path}
 	if len(s.terms) > 0 {
 		var room [4 << 10]byte // most documents fold on the stack
 		folded := words.Fold(room[:0], text)
 		tally := newTally(s.terms)
-		if !isNote {
+		if isCard || isDecision {
 			tally.addText(slug, slugWeight, evidence{})
 		}
 		if match.words = tally.page(text, folded, !isPointer); match.words.score == 0 {
 			return passed
 		}
 	}
-	if !isPointer { // whose header is read as a handoff
-		match.mention = s.subject.mentionIn(text)
-	}
-	switch {
-	case isNote && s.subject != nil && match.mention.score == 0:
-		return passed
-	case isNote:
-		match.ceiling = (match.words.score + match.mention.score) * noteStanding
-	case s.subject == nil:
-		match.ceiling = match.words.score * liveStanding
-	case isDecision:
-		paths := frontmatter.Split(&problem.Source{}, text).List("paths")
-		about := match.mention.or(s.subject.inDecision(paths, 0))
-		if about.score == 0 {
+	if s.subject != nil {
+		if !isPointer { // whose header is read as a handoff
+			match.about = s.subject.mentionIn(text)
+		}
+		if isDecision || role == layout.NoteRole {
+			match.about = match.about.or(s.subject.inPaths(frontmatter.Split(&problem.Source{}, text).List("paths")))
+		}
+		if match.about.score == 0 && !isCard { // only the parser knows what paths a card covers
 			return passed
 		}
-		match.ceiling = (match.words.score + about.score) * liveStanding
-	case match.mention.score == 0: // only the parser knows what paths a card covers
-		match.ceiling, passed = math.Inf(1), true
-	default:
-		match.ceiling = (match.words.score + changedWeight + closenessBonus) * liveStanding
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -133,7 +120,8 @@ func (t *tally) page(text, folded []byte, withHeader bool) evidence {
 			if weight = proseWeight; bytes.HasPrefix(bare, fence) {
 				fence = nil
 			}
-		case bytes.HasPrefix(bare, []byte("```")) && bytes.Count(bare, []byte("```")) == 1, bytes.HasPrefix(bare, []byte("~~~")):
+		case bytes.HasPrefix(bare, []byte("```")) && bytes.Count(bare, []byte("```")) == 1,
+			bytes.HasPrefix(bare, []byte("~~~")):
 			fence = bare[:len(bare)-len(bytes.TrimLeft(bare, "`~"))]
 		case title == nil && (bytes.HasPrefix(bare, []byte("# ")) || bytes.HasPrefix(text, []byte("=="))):
 			title, weight, place = bare, titleWeight, evidence{}
@@ -207,6 +195,15 @@ func (t *tally) addText(text string, weight float64, place evidence) {
 	t.add([]byte(text), words.Fold(nil, []byte(text)), 0, weight, place)
 }
 
+// addTexts reads the texts of one field of a record.
+func (t *tally) addTexts(key string, texts ...string) {
+	for _, text := range texts {
+		if text != "" && len(t.terms) > 0 {
+			t.addText(text, headingWeight, evidence{key: key})
+		}
+	}
+}
+
 // add reads a line, given also folded, past the first label bytes of that form.
 func (t *tally) add(line, folded []byte, label int, weight float64, place evidence) {
 	found, first := 0, len(folded)
@@ -228,6 +225,9 @@ func (t *tally) add(line, folded []byte, label int, weight float64, place eviden
 
 // result returns the best line with the document's score, if every word was found.
 func (t *tally) result() evidence {
+	if t.lines == 0 {
+		return evidence{}
+	}
 	best := t.best
 	best.score = togetherBonus*float64(t.bestTerms-1) + repeatBonus*float64(t.lines)/float64(t.lines+4)
 	for _, weight := range t.weights {

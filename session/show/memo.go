@@ -2,6 +2,7 @@ package show
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/coldstart/coldstart/record/frontmatter"
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/store"
+	"github.com/coldstart/coldstart/record/textfile"
 )
 
 // tellMemos gives each decision and note to its section, or else to the report. The newest come first.
@@ -44,7 +46,7 @@ func (r *reader) tellMemos(memory *record.Tree) {
 		if len(n.Problems) > 0 || !wanted(n.Path, n.Section) {
 			continue
 		}
-		memo := Memo{Slug: n.Slug, Title: n.Title, Path: n.Path, Date: n.Date, Paths: n.Paths}
+		memo := Memo{Slug: n.Slug, Title: cmp.Or(n.Title, n.Slug), Path: n.Path, Date: n.Date, Paths: n.Paths}
 		if section := sections[n.Section]; section != nil {
 			section.Notes = append(section.Notes, memo)
 		} else {
@@ -67,46 +69,72 @@ func (r *Report) memoLists() []*[]Memo {
 	return lists
 }
 
-// readTexts fills in the prose, which a loaded tree does not keep.
-func (r *Report) readTexts(ctx context.Context, root *store.Root, query Query) error {
-	type wanted struct {
-		path string
-		text *string
-	}
-	var files []wanted
-	for _, memos := range r.memoLists() {
-		for i := range *memos {
-			files = append(files, wanted{(*memos)[i].Path, &(*memos)[i].Text})
+// An opening is the text between a file's title and its first session, which a loaded tree does not keep.
+type opening struct {
+	file   *record.File
+	before int     // the line of that session, or 0
+	text   *string // where it goes
+}
+
+// readOpenings fills in the text of each memo and, for a report that has room for it, of each card.
+func (r *reader) readOpenings(ctx context.Context, memory *record.Tree) error {
+	var openings []opening
+	for _, memos := range r.report.memoLists() {
+		for i, memo := range *memos {
+			openings = append(openings, opening{file: memory.File(memo.Path), text: &(*memos)[i].Text})
 		}
 	}
-	for i := range r.Sections {
-		if query.All || query.Section != "" {
-			files = append(files, wanted{r.Sections[i].Path, &r.Sections[i].About})
+	for i, section := range r.report.Sections {
+		if plan := r.tree.Card(section.Slug); len(plan.Problems) == 0 && (r.query.All || r.query.Section != "") {
+			o := opening{file: r.tree.File(plan.Path), text: &r.report.Sections[i].About}
+			if len(plan.Sessions) > 0 {
+				o.before = plan.Sessions[0].Line
+			}
+			openings = append(openings, o)
 		}
 	}
-	return store.InParallel(ctx, len(files), func(i int, _ *[]byte) error {
-		text, _ := root.ReadText(files[i].path) // one that cannot be read is among the faults
-		*files[i].text = opening(text)
-		return nil
+	return store.InParallel(ctx, len(openings), func(i int, buffer *[]byte) error {
+		return openings[i].read(r.tree.Root, buffer)
 	})
 }
 
-// opening returns what stands between a file's title and its first session, as Memo.Text has it.
-func opening(text []byte) string {
-	const mostBytes = 2000
-	body, cut := frontmatter.SplitLoosely(text).Body, false
-	if len(body) > mostBytes {
-		body, cut = bytes.ToValidUTF8(body[:mostBytes], nil), true
+func (o opening) read(root *store.Root, buffer *[]byte) (err error) {
+	if *buffer, err = root.ReadEntry(&o.file.Entry, *buffer); err != nil {
+		return err
 	}
+	text, err := textfile.Decode(o.file.Path, *buffer)
+	if err != nil {
+		return err
+	}
+	if o.file.TitleLine == 0 { // which only a note may lack
+		text = frontmatter.SplitLoosely(text).Body
+	}
+	start, end, number := 0, 0, 0
+	for line := range bytes.Lines(text) {
+		if number++; number == o.before {
+			break
+		} else if number == o.file.TitleLine {
+			start = end
+		}
+		end += len(line)
+	}
+	const mostBytes = 1500
+	if end-start > mostBytes {
+		*o.text = plainText(bytes.ToValidUTF8(text[start:start+mostBytes], nil)) + "…"
+	} else {
+		*o.text = plainText(text[start:end])
+	}
+	return nil
+}
+
+// plainText gives Markdown, less its title, the form of Memo.Text.
+func plainText(body []byte) string {
 	var lines []string
 	for block := range markdown.Parse(body, 1).Blocks() {
 		switch block.Kind {
 		case markdown.Heading:
-			heading := block.Spans().Text()
-			if block.Level == 2 && strings.HasPrefix(strings.ToLower(heading), "session ") {
-				return strings.Join(lines, "\n")
-			} else if block.Level > 1 {
-				lines = append(lines, "# "+heading)
+			if block.Level > 1 {
+				lines = append(lines, "# "+block.Spans().Text())
 			}
 		case markdown.Paragraph:
 			lines = append(lines, block.Spans().Text())
@@ -116,9 +144,6 @@ func opening(text []byte) string {
 			lines = append(lines, "\t"+strings.ReplaceAll(block.Source(), "\n", "\n\t"))
 		case markdown.HTMLBlock:
 		}
-	}
-	if cut {
-		return strings.Join(lines, "\n") + "…"
 	}
 	return strings.Join(lines, "\n")
 }

@@ -57,7 +57,8 @@ func Read(ctx context.Context, root *store.Root, query Query) (Report, error) {
 	r.tellSections(r.choose(view), view)
 	r.tellMemos(memory)
 	r.gather(view, memory, config)
-	return r.report, r.report.readTexts(ctx, root, query)
+	err = r.readOpenings(ctx, memory)
+	return r.report, err
 }
 
 type reader struct {
