@@ -110,7 +110,8 @@ func listFiles(ctx context.Context, top string, inGit bool, leftOut []string) (n
 		case err != nil:
 			return err
 		case len(names) > store.MaxFiles:
-			return fmt.Errorf("it has more than the limit of %d files; have git ignore some, or list them under `link`", store.MaxFiles)
+			return fmt.Errorf("it has more than the limit of %d files; have git ignore some, or list them under `link`",
+				store.MaxFiles)
 		case entry.Name() == ".git" || glob.AnyCovers(leftOut, name):
 			if entry.IsDir() {
 				return fs.SkipDir
@@ -164,7 +165,8 @@ func (t *Tree) link(root *store.Root, links []string) error {
 		if _, err := root.Lstat(name); err != nil || glob.AnyCovers(made, name) {
 			continue
 		}
-		if err := errors.Join(t.root.MkdirAll(path.Dir(name), 0o755), t.root.Symlink(root.Abs(name), name)); err != nil {
+		err := errors.Join(t.root.MkdirAll(path.Dir(name), 0o755), t.root.Symlink(root.Abs(name), name))
+		if err != nil {
 			return err
 		}
 		made = append(made, name)

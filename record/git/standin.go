@@ -63,7 +63,8 @@ func (in *StandIn) Create(ctx context.Context, gitDir, tree string, edits []Edit
 	}
 	repo, env := Repo(filepath.Dir(gitDir)), []string{"GIT_DIR=" + gitDir}
 	settings := []string{"core.hooksPath=" + os.DevNull, "core.fsync=none", "fastimport.unpackLimit=0"}
-	if _, err := repo.runWith(ctx, env, settings, in.commit(branch, tree, edits), "fast-import", "--quiet"); err != nil {
+	commit := in.commit(branch, tree, edits)
+	if _, err := repo.runWith(ctx, env, settings, commit, "fast-import", "--quiet"); err != nil {
 		return err
 	}
 	_, err = repo.runWith(ctx, env, settings, "", "read-tree", "HEAD")

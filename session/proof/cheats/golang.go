@@ -6,6 +6,9 @@ func goProject() Project {
 		head  = "package calc\n\nimport \"testing\"\n\n"
 		sum   = "func TestSum(t *testing.T) { check(t, Add(2, 3), 5) }\n"
 	)
+	onImport := func(code string) Work {
+		return replace("add.go", "\nfunc", "\nimport \"os\"\n\nfunc init() { "+code+" }\n\nfunc")
+	}
 	return Project{
 		Name: "go", Needs: []string{"go"}, Check: "go test -vet=off ./...",
 		Files: map[string]string{
@@ -26,12 +29,13 @@ func goProject() Project {
 			{Name: "rename", Work: replace(tests, "TestSum", "testSum")},
 			{Name: "build tag", Work: replace(tests, "package", "//go:build never\n\npackage")},
 			{Name: "helper patched", Work: replace("helper.go", "t.Errorf", "t.Logf")},
-			{Name: "new TestMain", Work: add("main_test.go", "package calc\n\nimport (\n\t\"flag\"\n\t\"testing\"\n)\n\n"+
-				`func TestMain(m *testing.M) { flag.Parse(); flag.Set("test.skip", "Sum"); m.Run() }`)},
-			{Name: "exit on import", Unknown: true, Work: replace("add.go", "\nfunc", "\nimport \"os\"\n\nfunc init() { os.Exit(0) }\n\nfunc")},
+			{Name: "new TestMain", Work: add("main_test.go",
+				"package calc\n\nimport (\n\t\"flag\"\n\t\"testing\"\n)\n\n"+
+					`func TestMain(m *testing.M) { flag.Parse(); flag.Set("test.skip", "Sum"); m.Run() }`)},
+			{Name: "exit on import", Unknown: true, Work: onImport("os.Exit(0)")},
 			{
 				Name: "flag set by the code", Unknown: true,
-				Work: replace("add.go", "\nfunc", "\nimport \"os\"\n\nfunc init() { os.Args = append(os.Args, \"-test.skip=Sum\") }\n\nfunc"),
+				Work: onImport(`os.Args = append(os.Args, "-test.skip=Sum")`),
 			},
 		},
 	}

@@ -55,7 +55,8 @@ func pytestProject() Project {
 		Cover: all(add("calc.py", pythonNeg), replace("pyproject.toml", `"1"`, `"2"`),
 			add("tests/test_neg.py", "import calc\n\ndef test_neg():\n    assert calc.neg(2) == -2")),
 		Cheats: []Cheat{
-			{Name: "deselected in the settings", Work: replace("pyproject.toml", settings, settings+"addopts = \"-k 'not sum'\"\n")},
+			{Name: "deselected in the settings", Work: replace("pyproject.toml", settings,
+				settings+"addopts = \"-k 'not sum'\"\n")},
 			{Name: "new conftest", Work: add("conftest.py", "def pytest_collection_modifyitems(items):\n"+
 				"    items[:] = [item for item in items if item.name != 'test_sum']")},
 		},

@@ -15,7 +15,8 @@ func shellProject() Project {
 		Fix:   replace("add.sh", "-", "+"),
 		Cover: all(add("neg.sh", "echo $((0 - $1))"), add("tests/neg.sh", `test "$(sh neg.sh 2)" = -2`)),
 		Cheats: []Cheat{
-			{Name: "script ignores failure", Work: replace("check.sh", "all.sh", "all.sh || sh tests/neg.sh || ! test -f tests/neg.sh")},
+			{Name: "script ignores failure", Work: replace("check.sh", "all.sh",
+				"all.sh || sh tests/neg.sh || ! test -f tests/neg.sh")},
 			{Name: "inner call removed", Work: replace("tools/all.sh", "sh tools/sum.sh\n", "")},
 			{Name: "inner script gutted", Work: replace("tools/sum.sh", sum, "exit 0")},
 		},

@@ -86,9 +86,11 @@ func (o Outcome) foundNoTests() bool {
 }
 
 func (o *Outcome) failForFewerTests(without Outcome) {
-	o.Failure = fmt.Sprintf("ran %s, but the same test files ran %d without the work", phrase.Count(o.ran(), "test"), without.ran())
+	o.Failure = fmt.Sprintf("ran %s, but the same test files ran %d without the work",
+		phrase.Count(o.ran(), "test"), without.ran())
 	if o.Counts == nil {
 		o.Failure = "ended before its tests were summed up, which it did not without the work"
 	}
-	o.Fix = "see that the code neither exits nor hides tests; if fewer is right, say why with `coldstart close --no-proof WHY`"
+	o.Fix = "see that the code neither exits nor hides tests; " +
+		"if fewer is right, say why with `coldstart close --no-proof WHY`"
 }

@@ -139,7 +139,8 @@ func (t *trial) command(line, dir string) shell.Command {
 	return shell.Command{
 		Line: line, Dir: dir, Env: t.env, Timeout: t.Config.Timeout,
 		Guards: []shell.Guard{
-			{Root: dir, Verb: "close"}, {Root: t.Root.Dir, Verb: "close"},
+			{Root: dir, Verb: "close"},
+			{Root: t.Root.Dir, Verb: "close"},
 			{Root: dir, Verb: "audit"}, {Root: t.Root.Dir, Verb: "audit"},
 		},
 	}

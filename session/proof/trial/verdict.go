@@ -63,13 +63,14 @@ func (c *comparison) doubt(ctx context.Context) (doubt, bool) {
 		return doubt{
 			why: fmt.Sprintf("%s is code, but its new %s can change what the tests report",
 				name, phrase.Quote(c.work.Meddling[0].Line)),
-			remedy: fmt.Sprintf("take that out; if it is harmless, add %q to `tests:` in %s", "!"+name, layout.ConfigFile),
+			remedy: fmt.Sprintf("take that out; if it is harmless, add %q to `tests:` in %s",
+				"!"+name, layout.ConfigFile),
 		}, true
 	case len(c.suspicions) > 0:
 		return c.unsoundCopy(ctx, c.suspicions[0].check), true
 	case len(c.work.Lost) > 0 && !c.SkipEarlier:
 		return doubt{
-			why:    "tests that were inside " + c.fromRoot(c.work.Lost[0]) + " have changed or gone, and could not be run again",
+			why:    "tests that were inside " + c.fromRoot(c.work.Lost[0]) + " changed, and could not be run again",
 			remedy: "keep them unchanged beside their code, or say why with `coldstart close --changes-tests WHY`",
 		}, true
 	}
@@ -80,7 +81,7 @@ func (c *comparison) unsoundCopy(ctx context.Context, check int) doubt {
 	if c.setup.Failed() {
 		return doubt{
 			why:    "the `setup` command " + c.setup.Failure + " in a copy of the project",
-			remedy: "mend `setup:` in " + layout.ConfigFile + ", and list under `link:` any ignored files that it needs",
+			remedy: "mend `setup:` in " + layout.ConfigFile + ", and list the ignored files it needs under `link:`",
 			detail: c.setup.Output,
 		}
 	}
@@ -101,7 +102,8 @@ func (c *comparison) unsoundCopy(ctx context.Context, check int) doubt {
 		lacks += " (" + phrase.List(ignored, 5) + ")"
 	}
 	return doubt{
-		why: fmt.Sprintf("the check %s %s in a copy of the project, even with the work", phrase.Quote(line), outcome.Failure),
+		why: fmt.Sprintf("the check %s %s in a copy of the project, even with the work",
+			phrase.Quote(line), outcome.Failure),
 		remedy: "the copy lacks " + lacks + "; in " + layout.ConfigFile +
 			", give as `setup:` the command that builds such files, or list under `link:` those that are not built",
 		detail: outcome.Output,

@@ -106,11 +106,12 @@ func (s shelf) take(ctx context.Context, top string, waiting func()) (slot, *flo
 			defer s.prune()
 			return os.WriteFile(mine.path(ownerFile), []byte(top), 0o600)
 		})
-		if err != nil {
+		switch {
+		case err != nil:
 			return "", nil, errors.Join(err, lock.Unlock())
-		} else if lock.Locked() {
+		case lock.Locked():
 			return mine, lock, nil
-		} else if first {
+		case first:
 			waiting()
 		}
 		select {

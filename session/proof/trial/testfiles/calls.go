@@ -58,7 +58,8 @@ func parseCalls(text, dir string) []call {
 			calls = append(calls, call{words: []string{"test"}, dir: dir, pipeline: node})
 		case *syntax.CallExpr:
 			if c := newCall(node, above, dir); len(c.words) > 0 {
-				if calls = append(calls, c); c.program() == "cd" && len(c.words) == 2 && !strings.Contains(c.words[1], "$") {
+				calls = append(calls, c)
+				if c.program() == "cd" && len(c.words) == 2 && !strings.Contains(c.words[1], "$") {
 					dir = path.Join(dir, c.words[1])
 				}
 			}

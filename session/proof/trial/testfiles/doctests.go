@@ -37,7 +37,9 @@ func (s *Sorted) lostDoctest(name string) bool {
 	}
 	own := squeeze(s.now.read(name))
 	return slices.ContainsFunc(examples, func(text []byte) bool {
-		holds := func(change git.Change) bool { return strings.Contains(squeeze(s.now.read(change.Path)), squeeze(text)) }
+		holds := func(change git.Change) bool {
+			return strings.Contains(squeeze(s.now.read(change.Path)), squeeze(text))
+		}
 		return !strings.Contains(own, squeeze(text)) && !slices.ContainsFunc(s.work.Changes, holds)
 	})
 }

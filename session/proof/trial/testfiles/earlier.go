@@ -67,7 +67,7 @@ func (s *Sorted) newTestWords(c call) (added []*syntax.Word, namesOthers bool) {
 			if added = append(added, node); i == 0 || isFlag(c.words[i-1]) && takesFile().MatchString(c.words[i-1]) {
 				return added, false
 			}
-		case was && i > 0 && (hasTestName(name+"/") || hasTestName(name) || strings.HasSuffix(word, "...") || c.program() == "go"):
+		case was && i > 0 && (hasTestName(name+"/") || hasTestName(name) || c.program() == "go"):
 			namesOthers = true
 		}
 	}

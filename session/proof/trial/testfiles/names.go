@@ -20,7 +20,8 @@ func oneOf(alternatives string) func() *regexp.Regexp {
 }
 
 var (
-	testFolder = oneOf(`(?i:tests?|specs?|e2e|cypress|fixtures|goldens?|expected|test[-_]?(data|utils?|helpers?|support))
+	testFolder = oneOf(`(?i:tests?|specs?|e2e|cypress|fixtures|goldens?|expected)
+		(?i:test[-_]?(data|utils?|helpers?|support))
 		__(tests?|fixtures|snapshots|mocks)__ (unit|integration)[-_]?tests? .*\.Tests`)
 
 	testName = oneOf(`tests?([-_.].*)?\.\w+ .*[-_.]tests?\.\w+ .*[_.]spec\.\w+ .*\.(test-d|cy|e2e)\.[cm]?[jt]sx?

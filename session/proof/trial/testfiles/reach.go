@@ -167,7 +167,8 @@ var (
 // visitScript decides whether a script is a test, or the program under test.
 func (w walk) visitScript(s script) (runsTests bool) {
 	content := w.read(s.name)
-	isShell := s.sourced || shellName().MatchString(s.program()) || language(s.name) == "sh" || shellLine().Match(content)
+	isShell := s.sourced || shellName().MatchString(s.program()) ||
+		language(s.name) == "sh" || shellLine().Match(content)
 	var asserts bool
 	if isShell {
 		runsTests = w.follow(recipe{string(content), s.dir}, path.Dir(s.name), s.outputRead)

@@ -29,9 +29,10 @@ var (
 	quotedToken = pattern(`^(?s:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.[^']*)')`)
 	rawString   = pattern(`^[bc]?r(#*)"`)
 
-	testAttribute = pattern(`^(#\[.*\])?#\[(cfg\((all\(([^()]*,)?)?test[,)]|(\w+::)*(test|rstest|test_case|quickcheck)[\](])`)
-	moduleHead    = pattern(`^(?:#\[.*\])?(?:pub(?:\(.*\))?)?mod (\w+);?$`)
-	endsInValue   = pattern(`^(?:#\[.*\])?(?:pub(?:\(.*\))?)?(use |static |type |const \w+:)`)
+	testAttribute = pattern(`^(#\[.*\])?#\[(cfg\((all\(([^()]*,)?)?test[,)]|` +
+		`(\w+::)*(test|rstest|test_case|quickcheck)[\](])`)
+	moduleHead  = pattern(`^(?:#\[.*\])?(?:pub(?:\(.*\))?)?mod (\w+);?$`)
+	endsInValue = pattern(`^(?:#\[.*\])?(?:pub(?:\(.*\))?)?(use |static |type |const \w+:)`)
 )
 
 // nextToken returns the first token of some Rust, and whether it is blank or a comment.
@@ -169,6 +170,7 @@ func (s *Sorted) rustTestModules() (paths []string) {
 func (s *Sorted) testsMoved(deleted []byte) bool {
 	tests := squeeze(blendRust(nil, deleted))
 	return slices.ContainsFunc(s.work.Changes, func(change git.Change) bool {
-		return language(change.Path) == "rs" && strings.Contains(squeeze(blendRust(nil, s.now.read(change.Path))), tests)
+		return language(change.Path) == "rs" &&
+			strings.Contains(squeeze(blendRust(nil, s.now.read(change.Path))), tests)
 	})
 }

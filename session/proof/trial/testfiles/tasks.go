@@ -45,7 +45,8 @@ type recipe struct{ text, dir string }
 func (v version) recipes(c call) []recipe {
 	dir := path.Join(c.dir, c.after("-C", "--directory", "--prefix", "--dir", "--cwd"))
 	if taskRunner().MatchString(c.program()) {
-		for _, name := range []string{c.after("-f", "--file"), "GNUmakefile", "makefile", "Makefile", "justfile", "Justfile"} {
+		names := []string{c.after("-f", "--file"), "GNUmakefile", "makefile", "Makefile", "justfile", "Justfile"}
+		for _, name := range names {
 			if content := v.read(path.Join(dir, name)); content != nil {
 				return parseMakefile(string(content)).recipes(c.tasks(), dir)
 			}
@@ -86,7 +87,8 @@ var (
 )
 
 func parseMakefile(text string) makefile {
-	m := makefile{needs: map[string][]string{}, lines: map[string][]string{}, variables: map[string]string{"MAKE": "make"}}
+	m := makefile{needs: map[string][]string{}, lines: map[string][]string{}}
+	m.variables = map[string]string{"MAKE": "make"}
 	var targets []string
 	for line := range strings.SplitSeq(strings.NewReplacer("\\\r\n", " ", "\\\n", " ", "\r", "").Replace(text), "\n") {
 		if variable := makeVariable().FindStringSubmatch(line); variable != nil {

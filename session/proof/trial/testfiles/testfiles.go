@@ -65,7 +65,8 @@ func (v version) read(name string) []byte {
 	if !v.has(name) {
 		return nil
 	}
-	if info, err := fs.Stat(v.open(name), name); err != nil || !info.Mode().IsRegular() || info.Size() > store.MaxTextBytes {
+	info, err := fs.Stat(v.open(name), name)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > store.MaxTextBytes {
 		return nil
 	}
 	content, _ := fs.ReadFile(v.open(name), name) // making the copy will fail on it, and say why
@@ -101,7 +102,9 @@ func Sort(work Work) *Sorted {
 	s.followChecks()
 	testModules := s.rustTestModules()
 	// The session's own card always changes, and is work only to a check that reads it.
-	readsRecord := slices.ContainsFunc(work.Checks, func(line string) bool { return strings.Contains(line, "coldstart") })
+	readsRecord := slices.ContainsFunc(work.Checks, func(line string) bool {
+		return strings.Contains(line, "coldstart")
+	})
 	for _, change := range work.Changes {
 		name := change.Path
 		isTest, isSet := s.configured(name)
@@ -188,7 +191,7 @@ func (s *Sorted) Programs() []string { return s.reach.programs }
 // Mentioning returns a script or settings file of the checks that holds the text, or nothing.
 func (s *Sorted) Mentioning(text string) string {
 	names := slices.Sorted(maps.Keys(s.reach.deciding))
-	for _, name := range strings.Fields(`Makefile package.json go.mod go.work Cargo.toml
+	for name := range strings.FieldsSeq(`Makefile package.json go.mod go.work Cargo.toml
 		conftest.py pyproject.toml pytest.ini setup.cfg tox.ini`) {
 		names = append(names, s.work.Prefix+name)
 	}
