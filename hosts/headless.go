@@ -132,64 +132,77 @@ func reader[Event any](read func(Event) Report) func([]byte) Report {
 	}
 }
 
-func readClaude(e struct {
+type claudeEvent struct {
 	Type, Subtype, Result string
-	IsError               bool    `json:"is_error"`
-	Dollars               float64 `json:"total_cost_usd"`
-	Limit                 struct {
+
+	Error   string  // on a retry, and on the message that stands in for an answer
+	IsError bool    `json:"is_error"`
+	Dollars float64 `json:"total_cost_usd"`
+	Limit   struct {
 		Status   string
 		ResetsAt int64
 	} `json:"rate_limit_info"`
-},
-) Report {
+}
+
+func readClaude(e claudeEvent) Report {
 	switch {
 	case e.Type == "result" && e.IsError:
 		return Report{Dollars: e.Dollars, Failure: cmp.Or(e.Result, e.Subtype)}
-	case e.Type == "result":
-		return Report{Dollars: e.Dollars, Answered: true}
-	case e.Limit.Status == "rejected":
+	case e.Limit.Status == "rejected" && e.Limit.ResetsAt > 0:
 		return Report{Failure: "usage limit reached", Resets: time.Unix(e.Limit.ResetsAt, 0)}
+	case e.Error != "":
+		return Report{Failure: e.Error + ": the request failed"}
 	}
-	return Report{}
+	return Report{Dollars: e.Dollars, Answered: e.Type == "assistant" || e.Type == "result"}
 }
 
-type failure struct{ Message string }
-
-func readCodex(e struct {
-	Type  string
-	Error failure
-},
-) Report {
-	return Report{Failure: e.Error.Message, Answered: e.Type == "turn.completed"}
+type codexEvent struct {
+	Type, Message string
+	Error         struct{ Message string }
 }
 
-func readGemini(e struct {
+func readCodex(e codexEvent) Report {
+	return Report{Failure: cmp.Or(e.Error.Message, e.Message), Answered: e.Type == "item.started" || e.Type == "turn.completed"}
+}
+
+type geminiEvent struct {
 	Type, Status string
-	Error        failure
-},
-) Report {
-	if e.Type != "result" {
-		return Report{}
-	}
-	return Report{Failure: e.Error.Message, Answered: e.Status == "success"}
+	Error        struct{ Message string }
 }
 
-func readCopilot(e struct {
+func readGemini(e geminiEvent) Report {
+	if e.Type == "result" {
+		return Report{Failure: e.Error.Message, Answered: e.Status == "success"}
+	}
+	return Report{Answered: e.Type == "tool_use"}
+}
+
+type copilotEvent struct {
 	Type string
 	Data struct{ ErrorType, Message string }
-},
-) Report {
+}
+
+func readCopilot(e copilotEvent) Report {
 	if e.Type == "session.error" {
 		return Report{Failure: e.Data.ErrorType + ": " + e.Data.Message}
 	}
 	return Report{Answered: e.Type == "assistant.message"}
 }
 
-func readOpenCode(e struct {
+type openCodeEvent struct {
 	Type  string
 	Part  struct{ Cost float64 }
-	Error struct{ Data failure }
-},
-) Report {
+	Error struct {
+		Data struct {
+			Message    string
+			StatusCode int
+		}
+	}
+}
+
+func readOpenCode(e openCodeEvent) Report {
+	if failure := e.Error.Data; failure.StatusCode != 0 {
+		return Report{Failure: fmt.Sprintf("status %d: %s", failure.StatusCode, failure.Message)}
+	}
 	return Report{Dollars: e.Part.Cost, Failure: e.Error.Data.Message, Answered: e.Type == "step_finish"}
 }

@@ -112,6 +112,9 @@ func (j *job) giveUp() {
 
 // attempt has the agent work in a new worktree, and keeps what it did.
 func (j *job) attempt(ctx context.Context) error {
+	if err := j.agent.Afford(); err != nil {
+		return err
+	}
 	j.tell(Passing, "making the worktree")
 	if err := j.stage(ctx); err != nil {
 		return err

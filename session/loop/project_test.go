@@ -3,6 +3,7 @@ package loop_test
 import (
 	"bytes"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,6 +15,8 @@ import (
 	"github.com/coldstart/coldstart/internal/testbin"
 	"github.com/coldstart/coldstart/session/loop"
 )
+
+var full = flag.Bool("full", false, "try every cheat of the catalogue, and 100 kills")
 
 func TestMain(m *testing.M) { os.Exit(testbin.Main(m)) }
 
@@ -107,19 +110,13 @@ func (p *project) run(script string, args ...string) report {
 // start begins a run, and returns what waits for its end.
 func (p *project) start(args ...string) (wait func() report) {
 	p.tb.Helper()
-	_, wait = p.startProcess(args...)
-	return wait
-}
-
-func (p *project) startProcess(args ...string) (*os.Process, func() report) {
-	p.tb.Helper()
 	var stdout, stderr bytes.Buffer
 	command := p.command(args...)
 	command.Stdout, command.Stderr = &stdout, &stderr
 	if err := command.Start(); err != nil {
 		p.tb.Fatal(err)
 	}
-	return command.Process, func() report {
+	return func() report {
 		p.tb.Helper()
 		_ = command.Wait() // the exit code is compared below
 		r := report{stderr: stderr.String()}

@@ -101,7 +101,8 @@ type Task struct {
 
 // Spell returns the command that would be run with a grant of those commands, as a shell takes it.
 func (a *Agent) Spell(commands []string) string {
-	command := a.command(hosts.Grant{Commands: commands, Dollars: a.budget.share()})
+	allowance, _ := a.budget.offer() // with none, the command would never be run
+	command := a.command(hosts.Grant{Commands: commands, Dollars: allowance})
 	var words []string
 	for _, variable := range command.Env {
 		name, value, _ := strings.Cut(variable, "=")
@@ -123,6 +124,12 @@ func (a *Agent) command(grant hosts.Grant) shell.Command {
 
 // Spent returns what the host has reported so far, in dollars.
 func (a *Agent) Spent() float64 { return a.budget.total() }
+
+// Afford returns the [Limit] that an attempt would meet at once, if there is one.
+func (a *Agent) Afford() error {
+	_, err := a.budget.offer()
+	return err
+}
 
 // A Limit is the error of an attempt that a limit kept from being made.
 type Limit string //nolint:errname // reads as what it is

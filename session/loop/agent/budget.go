@@ -17,38 +17,49 @@ type budget struct {
 	unpriced bool // the model answered, and the host put no price on that
 }
 
-func (b *budget) share() float64 {
-	if b.limit == 0 {
-		return 0
-	}
-	return (b.limit - b.spent - b.reserved) / float64(b.idle)
-}
-
-// reserve returns what a call may spend, which is zero with no limit. Settle must follow.
-func (b *budget) reserve() (allowance float64, err error) {
+func (b *budget) share() (float64, error) {
 	const leastUseful = 0.001
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	switch allowance = b.share(); {
+	share := (b.limit - b.spent - b.reserved) / float64(b.idle)
+	switch {
 	case b.limit == 0:
+		return 0, nil
 	case b.unpriced:
 		return 0, Limit("the host reports no cost for this model, so --max-cost cannot be kept")
-	case allowance < leastUseful:
+	case share < leastUseful:
 		return 0, Limit(fmt.Sprintf("--max-cost %g is spent", b.limit))
 	}
-	b.idle, b.reserved = b.idle-1, b.reserved+allowance
-	return allowance, nil
+	return share, nil
 }
 
-// settle books what a call reported. One that was cut off before it could is taken to have spent its allowance.
-func (b *budget) settle(allowance, reported float64, cutOff, answered bool) {
+// offer returns what a call could spend now, which is zero with no limit.
+func (b *budget) offer() (allowance float64, err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.share()
+}
+
+// reserve takes the offer. Settle must follow.
+func (b *budget) reserve() (allowance float64, err error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if allowance, err = b.share(); err == nil {
+		b.idle, b.reserved = b.idle-1, b.reserved+allowance
+	}
+	return allowance, err
+}
+
+// settle books what a call reported. One that had answers and was cut off before
+// it could report is taken to have spent its allowance.
+func (b *budget) settle(allowance, reported float64, answered, cutOff bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.idle, b.reserved, b.spent = b.idle+1, b.reserved-allowance, b.spent+reported
-	if reported == 0 && answered {
-		b.unpriced = true
-	} else if reported == 0 && cutOff {
+	switch {
+	case reported > 0 || !answered:
+	case cutOff:
 		b.spent += allowance
+	default:
+		b.unpriced = true
 	}
 }
 

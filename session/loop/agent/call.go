@@ -52,7 +52,7 @@ func (a *Agent) call(ctx context.Context, task Task) (ending, error) {
 	stderr.finish()
 
 	ended := out.ending(exit, failure, context.Cause(running))
-	a.budget.settle(allowance, out.dollars, exit < 0, out.answered)
+	a.budget.settle(allowance, out.dollars, out.answered, exit < 0)
 	if ctx.Err() != nil {
 		return ending{}, context.Cause(ctx)
 	}
@@ -64,7 +64,7 @@ func (o *output) ending(exit int, failure, cause error) ending {
 	const longest = 300
 	var ended ending
 	why := o.failure
-	if why == "" && exit > 0 {
+	if why == "" && exit != 0 {
 		why = strings.Join(o.last, " ")
 	}
 	halted, wasHalted := errors.AsType[halt](cause)

@@ -94,7 +94,7 @@ func (o *output) read(line []byte) {
 
 func (o *output) take(report hosts.Report) {
 	if report.Answered {
-		o.answered, o.failure, o.resets = true, "", time.Time{}
+		o.answered, o.failure, o.resets, o.last = true, "", time.Time{}, nil
 	} else if report.Failure != "" {
 		o.failure = report.Failure
 	}

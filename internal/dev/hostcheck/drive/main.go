@@ -20,7 +20,7 @@ import (
 )
 
 // patience is how long one conversation may take.
-const patience = 3 * time.Minute
+const patience = 5 * time.Minute
 
 func main() {
 	if len(os.Args) < 3 {

@@ -28,6 +28,9 @@ type model struct {
 	mu       sync.Mutex
 	script   []turn
 	requests []string
+
+	// gate, if set, sees each request first, with the lock held. It may answer in the model's place.
+	gate func(http.ResponseWriter, []byte) (answered bool)
 }
 
 func (m *model) next(body []byte) (t turn, id string) {
@@ -44,6 +47,12 @@ func (m *model) next(body []byte) (t turn, id string) {
 	}
 	t.tokens = max(t.tokens, 10)
 	return t, fmt.Sprint("mock", len(m.requests))
+}
+
+func (m *model) isGated(w http.ResponseWriter, body []byte) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.gate != nil && m.gate(w, body)
 }
 
 func offersTools(body []byte) bool {
@@ -78,6 +87,9 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	if m.isGated(w, body) {
 		return
 	}
 	events := dialect(m.next(body))

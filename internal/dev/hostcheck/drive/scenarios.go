@@ -48,6 +48,7 @@ func scenarios() []scenario {
 		{"worktree", func(c client) bool { return c.worktrees }, inWorktree},
 		{"teammate", nil, teammate},
 		{"compact", func(c client) bool { return c.compacts }, compacting},
+		{"run", nil, unattended},
 	}
 }
 

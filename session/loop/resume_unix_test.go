@@ -1,0 +1,188 @@
+//go:build unix
+
+package loop_test
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+// awaitFile returns the content of a file in the home, once it has some.
+func (p *project) awaitFile(name string) string {
+	for ; ; time.Sleep(20 * time.Millisecond) {
+		if content, _ := os.ReadFile(filepath.Join(p.home, name)); len(content) > 0 {
+			return strings.TrimSpace(string(content))
+		}
+	}
+}
+
+func (p *project) awaitDeath(pid string) {
+	p.tb.Helper()
+	id, _ := strconv.Atoi(pid)
+	for range 500 {
+		// Where nothing reaps orphans, one stays as a zombie.
+		status, _ := os.ReadFile("/proc/" + pid + "/stat")
+		if errors.Is(syscall.Kill(id, 0), syscall.ESRCH) || strings.Contains(string(status), ") Z") {
+			return
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	p.tb.Errorf("the agent %s is still running", pid)
+}
+
+// halfway does half of b's work and then hangs. A later attempt can only finish what that one began.
+const halfway = `case $s.$n in
+	b.1) mkdir b; echo ok > b/half; coldstart pause --next "Rename it"; echo $$ > "$HOME/pid"; sleep 600 ;;
+	b.*) mv b/half b/out; tick ;;
+	*) work ;;
+esac`
+
+func TestRun_CarriesOnAfterASignal(t *testing.T) {
+	t.Parallel()
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
+		t.Run(signal.String(), func(t *testing.T) {
+			p := newProject(t)
+			p.plan("a")
+			p.plan("b", "--needs a")
+			p.commit()
+			command := p.command(p.agent(halfway)...)
+			if err := command.Start(); err != nil {
+				t.Fatal(err)
+			}
+			pid := p.awaitFile("pid")
+			_, _ = command.Process.Signal(signal), command.Wait()
+			if p.awaitDeath(pid); signal == syscall.SIGINT {
+				p.equal(fmt.Sprint(command.ProcessState.ExitCode()), "2")
+				p.equal(p.sh("git show $(git for-each-ref --format='%(refname)' 'refs/heads/coldstart/work-*/b'):b/half"), "ok")
+				p.isTidy()
+			}
+			p.sh("git commit -q --allow-empty -m 'Something else'")
+			r := p.run(halfway)
+			p.expect(r, 0, "a done 1", "b done 1")
+			p.equal(p.calls(), "a b b")
+			p.contains(p.sh(`cat "$HOME/prompt.b.2"`), "Next: Rename it")
+			p.equal(p.sh("git for-each-ref --format='%(refname:short)' refs/heads"), r.Branch+"\nmain")
+			p.passesReview(r)
+		})
+	}
+}
+
+func TestRun_PutsAwayAKilledRunWhosePlanHasChanged(t *testing.T) {
+	p := newProject(t)
+	p.plan("b")
+	p.commit()
+	command := p.command(p.agent(halfway)...)
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	pid := p.awaitFile("pid")
+	_, _ = command.Process.Kill(), command.Wait()
+	p.awaitDeath(pid)
+	p.plan("c")
+	p.commit()
+	r := p.run(halfway)
+	p.expect(r, 0, "b not-started 0", "c done 1")
+	p.equal(p.sh("git show "+strings.TrimPrefix(r.Sections[0].Reason, "it was begun in ")+":b/half"), "ok")
+	p.isTidy()
+}
+
+func TestRun_NeverOverwritesAPersonsCommit(t *testing.T) {
+	p := newProject(t)
+	p.plan("a")
+	p.commit()
+	r := p.run("tick", "--attempts", "1")
+	mine := p.sh("git switch -q " + r.Sections[0].Branch + "; git commit -q --allow-empty -m Mine; git rev-parse HEAD; git switch -q main")
+	p.expect(p.run("work"), 1, "a needs-person 1")
+	p.equal(p.sh("git rev-parse "+r.Sections[0].Branch), mine)
+	p.sh("git branch -D " + r.Sections[0].Branch)
+	p.expect(p.run("work"), 0, "a done 2")
+}
+
+func TestRun_TwoRunsNeverTakeTheSameSection(t *testing.T) {
+	p := newProject(t)
+	for _, slug := range []string{"a", "b", "c", "d"} {
+		p.plan(slug)
+	}
+	p.commit()
+	args := p.agent(`await '[ $(wc -l < "$HOME/calls") -ge 2 ]'; work`)
+	first, second := p.start(args...), p.start(args...)
+	one, other := first(), second()
+	calls := strings.Fields(p.calls())
+	slices.Sort(calls)
+	p.equal(fmt.Sprint(calls, one.Exit, other.Exit, one.Merged+other.Merged, one.Branch == other.Branch), "[a b c d] 0 0 4 false")
+	p.isTidy()
+}
+
+// Each attempt adds a mark to its work, and says so outside once that is written. All those marks must reach the branch.
+const marking = `mkdir -p $s; touch $s/mark.$n; echo $s/mark.$n >> "$HOME/marks"; echo $$ >> "$HOME/pids"; sleep 0.05; work`
+
+func TestRun_SurvivesKillsAtRandomPoints(t *testing.T) {
+	t.Parallel()
+	rounds, kills := 1, 4
+	if *full {
+		rounds, kills = 10, 10
+	}
+	for round := range rounds {
+		t.Run(strconv.Itoa(round), func(t *testing.T) {
+			p := newProject(t)
+			for i := range kills {
+				p.plan(fmt.Sprint("s", i))
+			}
+			p.commit()
+			random := rand.New(rand.NewPCG(1, uint64(round)))
+			args := p.agent(marking, "--jobs", "2", "--attempts", "100")
+			for range kills {
+				p.kill(args, 1+random.IntN(120), random.IntN(2) == 0)
+			}
+			r := p.start(args...)()
+			if r.Exit != 0 || r.Merged != kills {
+				t.Fatalf("%+v\n%s", r.Result, r.stderr)
+			}
+			p.contains(p.sh("git ls-tree -r --name-only "+r.Branch), strings.Fields(p.awaitFile("marks"))...)
+			p.equal(p.sh("git fsck --no-dangling; find .git -name '*.lock' ! -path '*/coldstart/claims.lock'"), "")
+			p.equal(p.sh("git for-each-ref --format='%(refname:short)' refs/heads"), r.Branch+"\nmain")
+			p.passesReview(r)
+		})
+	}
+}
+
+// kill starts a run, and kills it, or its whole process group, soon after so many calls of git.
+// Counting those spreads the kills over the work, however fast the machine is.
+func (p *project) kill(args []string, calls int, group bool) {
+	p.tb.Helper()
+	trace := filepath.Join(p.tb.TempDir(), "trace")
+	command := p.command(args...)
+	command.Env, command.SysProcAttr = append(slices.Clip(p.env), "GIT_TRACE="+trace), &syscall.SysProcAttr{Setpgid: true}
+	if err := command.Start(); err != nil {
+		p.tb.Fatal(err)
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- command.Wait() }()
+	for seen := 0; seen < calls && len(ended) == 0; time.Sleep(3 * time.Millisecond) {
+		content, _ := os.ReadFile(trace)
+		seen = strings.Count(string(content), "built-in")
+	}
+	target := command.Process.Pid
+	if group {
+		target = -target
+	}
+	if len(ended) > 0 || syscall.Kill(target, syscall.SIGKILL) != nil {
+		p.tb.Errorf("the run ended before its kill: %v", <-ended)
+		return
+	}
+	<-ended
+	pids, _ := os.ReadFile(filepath.Join(p.home, "pids"))
+	for pid := range strings.FieldsSeq(string(pids)) {
+		p.awaitDeath(pid)
+	}
+	_ = os.Remove(filepath.Join(p.home, "pids")) // an id may be used again
+}
