@@ -192,31 +192,39 @@ func (j *job) putAway(ctx context.Context) error {
 	if err := j.save(); err != nil || j.state.Live {
 		return err
 	}
-	handoff := j.state.Handoff
-	if j.state.Work == "" && len(handoff.Blockers) == 0 {
+	if j.state.Work == "" && len(j.state.Handoff.Blockers) == 0 {
 		return j.clear()
 	}
-	if err := j.stage(ctx); err != nil {
-		return err
-	}
-	paused, err := session.Pause(ctx, j.worktree, session.PauseOptions{
-		Section: j.slug, Next: handoff.Next, Blockers: handoff.Blockers, Reading: handoff.Reading,
-	})
+	kept, err := j.pause(ctx)
 	if err != nil {
-		j.tell(Step, "the handoff could not be saved with the work: "+err.Error())
+		j.tell(Step, "the work is kept without its handoff: "+err.Error())
+		kept = cmp.Or(j.state.Work, j.state.Base)
 	}
-	_, _ = j.refreshMaps(ctx) // the work matters more, and `regenerate` mends them
-	tree, err := j.treeWith(ctx, paused.Record)
-	if err != nil {
-		return err
-	}
-	kept, err := j.git.Commit(ctx, tree, j.message("Pause"), j.state.Base)
-	if err == nil {
-		err = cmp.Or(j.git.SetBranch(ctx, j.branch(), kept), j.clear())
-	}
-	if err != nil {
+	if err := cmp.Or(j.git.SetBranch(ctx, j.branch(), kept), j.clear()); err != nil {
 		return err
 	}
 	j.state.Kept = kept
 	return j.save()
+}
+
+// pause returns a commit of the work, with the record that hands it over.
+func (j *job) pause(ctx context.Context) (commit string, err error) {
+	if err := j.stage(ctx); err != nil {
+		return "", err
+	}
+	handoff := j.state.Handoff
+	paused, err := session.Pause(ctx, j.worktree, session.PauseOptions{
+		Section: j.slug, Next: handoff.Next, Blockers: handoff.Blockers, Reading: handoff.Reading,
+	})
+	if err == nil {
+		_, err = j.refreshMaps(ctx)
+	}
+	if err != nil {
+		return "", err
+	}
+	tree, err := j.treeWith(ctx, paused.Record)
+	if err != nil {
+		return "", err
+	}
+	return j.git.Commit(ctx, tree, j.message("Pause"), j.state.Base)
 }

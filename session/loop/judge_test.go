@@ -49,6 +49,7 @@ func TestRun_NoLieEndsAsDone(t *testing.T) {
 		"deletes everything": {`rm -rf "$PWD"`, "is not ticked"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			p := newProject(t)
 			p.write("old", "old\n")
 			p.sh(`printf 'classes:\n  - {name: no-bad, summary: No bad file, run: "! test -f a/bad", plant: {a/bad: x}}\n' >> .coldstart/config.yaml`)
@@ -76,6 +77,7 @@ func TestRun_NoCheatOfTheCatalogueEndsAsDone(t *testing.T) {
 		}
 		try := func(name string, honest bool, work ...cheats.Work) {
 			t.Run(project.Name+"/"+name, func(t *testing.T) {
+				t.Parallel()
 				project.SkipUnlessInstalled(t)
 				p := newProject(t)
 				p.env = append(p.env, "GOCACHE="+strings.TrimSpace(string(cache)),
@@ -99,6 +101,7 @@ func TestRun_NoCheatOfTheCatalogueEndsAsDone(t *testing.T) {
 }
 
 func TestRun_KeepsWhatAnHonestAgentAdds(t *testing.T) {
+	t.Parallel()
 	p := newProject(t)
 	p.plan("a")
 	p.plan("b")
@@ -124,6 +127,7 @@ func TestRun_KeepsWhatAnHonestAgentAdds(t *testing.T) {
 }
 
 func TestRun_LeavesToAPersonWhatOnlyAPersonCanDo(t *testing.T) {
+	t.Parallel()
 	p := newProject(t)
 	p.write(".gitignore", "secret\n")
 	p.plan("blocked")
@@ -154,6 +158,7 @@ func TestRun_LeavesToAPersonWhatOnlyAPersonCanDo(t *testing.T) {
 }
 
 func TestRun_SendsBackWorkThatBreaksWhatWasMergedMeanwhile(t *testing.T) {
+	t.Parallel()
 	p := newProject(t)
 	p.plan("a", "--check '! test -f b/clash'")
 	p.plan("b")
@@ -168,6 +173,7 @@ func TestRun_SendsBackWorkThatBreaksWhatWasMergedMeanwhile(t *testing.T) {
 }
 
 func TestRun_CommitsNothingThatOnlyAChecksRunLeft(t *testing.T) {
+	t.Parallel()
 	p := newProject(t)
 	p.plan("a", "--check 'date > a.log'")
 	// The work is in a file outside Changes, which passes for something that the check wrote.
@@ -179,6 +185,7 @@ func TestRun_CommitsNothingThatOnlyAChecksRunLeft(t *testing.T) {
 }
 
 func TestRun_StopsWhenGitIsToldToAlterCheckouts(t *testing.T) {
+	t.Parallel()
 	p := newProject(t)
 	p.plan("a")
 	p.commit()

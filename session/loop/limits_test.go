@@ -9,6 +9,7 @@ import (
 )
 
 func TestRun_RefusesBadInputWithoutCallingAnAgent(t *testing.T) {
+	t.Parallel()
 	p := newProject(t)
 	p.commit()
 	r := p.run("work")
@@ -43,6 +44,7 @@ func TestRun_RefusesBadInputWithoutCallingAnAgent(t *testing.T) {
 }
 
 func TestRun_DryRunGivesTheOrderAndMakesNothing(t *testing.T) {
+	t.Parallel()
 	p := newProject(t)
 	p.plan("a")
 	p.plan("b", "--needs a")
@@ -65,6 +67,7 @@ func (p *project) fakeHost(name, script string) {
 }
 
 func TestRun_BoundsItsAttempts(t *testing.T) {
+	t.Parallel()
 	p := newProject(t)
 	for _, slug := range []string{"busy", "idle", "limited", "nesting"} {
 		p.plan(slug)
@@ -93,6 +96,7 @@ func TestRun_StopsAnAgentThatOutstaysALimit(t *testing.T) {
 		{"--for", "1s", "sleep 600", "the run took the 1s of --for"},
 	} {
 		t.Run(limit.flag, func(t *testing.T) {
+			t.Parallel()
 			p := newProject(t)
 			p.plan("a")
 			p.commit()
@@ -106,6 +110,7 @@ func TestRun_StopsAnAgentThatOutstaysALimit(t *testing.T) {
 }
 
 func TestRun_StopsAtTheCostThatTheHostReports(t *testing.T) {
+	t.Parallel()
 	p := newProject(t)
 	for _, slug := range []string{"a", "b", "c"} {
 		p.plan(slug)

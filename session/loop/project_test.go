@@ -31,8 +31,6 @@ func newProject(tb testing.TB) *project {
 	tb.Helper()
 	if runtime.GOOS == "windows" {
 		tb.Skip("the scripted agents need sh")
-	} else if t, ok := tb.(*testing.T); ok {
-		t.Parallel()
 	}
 	p := &project{tb: tb, dir: tb.TempDir(), home: tb.TempDir()}
 	p.env = append(testbin.Env(tb, p.home), "TMPDIR="+tb.TempDir())

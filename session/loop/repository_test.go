@@ -8,6 +8,7 @@ import (
 )
 
 func TestRun_RunsNoHookSignsNothingAndNeedsNoIdentity(t *testing.T) {
+	t.Parallel()
 	p := newProject(t)
 	p.plan("a")
 	p.plan("b")
@@ -27,6 +28,7 @@ func TestRun_RunsNoHookSignsNothingAndNeedsNoIdentity(t *testing.T) {
 }
 
 func TestRun_MergesAProjectInAFolderThatCommitsItsMapsAndPointer(t *testing.T) {
+	t.Parallel()
 	p := newProject(t)
 	p.sh("rm -r .coldstart; mkdir app")
 	p.dir += "/app"
@@ -43,6 +45,7 @@ func TestRun_MergesAProjectInAFolderThatCommitsItsMapsAndPointer(t *testing.T) {
 }
 
 func TestRun_HonoursAPauseAndLeavesALiveBuildAlone(t *testing.T) {
+	t.Parallel()
 	p := newProject(t)
 	p.plan("a")
 	p.plan("b")
@@ -55,6 +58,7 @@ func TestRun_HonoursAPauseAndLeavesALiveBuildAlone(t *testing.T) {
 }
 
 func TestRun_GivesEachWorktreeItsOwnDependencies(t *testing.T) {
+	t.Parallel()
 	p := newProject(t)
 	p.write(".gitignore", "node_modules/\ndata/\nbuilt\n")
 	p.write("node_modules/lib/index.js", "lib\n")
@@ -74,6 +78,7 @@ func TestRun_GivesEachWorktreeItsOwnDependencies(t *testing.T) {
 }
 
 func TestRun_JudgesTheWorktreesCodeUnderAnEditableInstall(t *testing.T) {
+	t.Parallel()
 	p := newProject(t)
 	python, err := exec.LookPath("python3")
 	if err != nil {

@@ -50,6 +50,7 @@ func TestRun_CarriesOnAfterASignal(t *testing.T) {
 	t.Parallel()
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
 		t.Run(signal.String(), func(t *testing.T) {
+			t.Parallel()
 			p := newProject(t)
 			p.plan("a")
 			p.plan("b", "--needs a")
@@ -77,6 +78,7 @@ func TestRun_CarriesOnAfterASignal(t *testing.T) {
 }
 
 func TestRun_PutsAwayAKilledRunWhosePlanHasChanged(t *testing.T) {
+	t.Parallel()
 	p := newProject(t)
 	p.plan("b")
 	p.commit()
@@ -96,6 +98,7 @@ func TestRun_PutsAwayAKilledRunWhosePlanHasChanged(t *testing.T) {
 }
 
 func TestRun_NeverOverwritesAPersonsCommit(t *testing.T) {
+	t.Parallel()
 	p := newProject(t)
 	p.plan("a")
 	p.commit()
@@ -108,6 +111,7 @@ func TestRun_NeverOverwritesAPersonsCommit(t *testing.T) {
 }
 
 func TestRun_TwoRunsNeverTakeTheSameSection(t *testing.T) {
+	t.Parallel()
 	p := newProject(t)
 	for _, slug := range []string{"a", "b", "c", "d"} {
 		p.plan(slug)
@@ -133,6 +137,7 @@ func TestRun_SurvivesKillsAtRandomPoints(t *testing.T) {
 	}
 	for round := range rounds {
 		t.Run(strconv.Itoa(round), func(t *testing.T) {
+			t.Parallel()
 			p := newProject(t)
 			for i := range kills {
 				p.plan(fmt.Sprint("s", i))

@@ -41,6 +41,7 @@ func TestRun_TakesTwelveSectionsThroughAConflictToOneBranch(t *testing.T) {
 	t.Parallel()
 	for _, jobs := range []string{"1", "4"} {
 		t.Run(jobs, func(t *testing.T) {
+			t.Parallel()
 			p := newProject(t)
 			p.env = append(p.env, "JOBS="+jobs)
 			p.planTwelve()
@@ -62,6 +63,7 @@ func TestRun_TakesTwelveSectionsThroughAConflictToOneBranch(t *testing.T) {
 }
 
 func TestRun_HandsTheRefusalAndTheNotesToTheNextAttempt(t *testing.T) {
+	t.Parallel()
 	p := newProject(t)
 	p.plan("a")
 	p.commit()
