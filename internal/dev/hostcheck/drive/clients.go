@@ -105,7 +105,7 @@ func gemini(r run) client {
 	settings := object{
 		"security": object{"auth": object{"selectedType": "gemini-api-key"}},
 		"privacy":  object{"usageStatisticsEnabled": false},
-		"general":  object{"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+		"general":  object{"enableAutoUpdate": false, "enableAutoUpdateNotification": false, "maxAttempts": 2},
 	}
 	return client{
 		argv: func(prompt string) []string {
