@@ -44,7 +44,8 @@ func TestRing_NoHandoffIsLostOrRevivedAndEveryViewAgrees(t *testing.T) {
 			m := newModel(newRepository(t), seed)
 			moves := []func(){
 				m.start, m.start, m.pause, m.pause, m.pause, m.pause, m.typeByHand, m.close, m.cheat, m.renumber,
-				m.plan, m.forget, m.switchBranch, m.switchBranch, m.switchClone, m.switchClone, m.merge, m.merge, m.merge,
+				m.plan, m.forget, m.switchBranch, m.switchBranch, m.switchClone, m.switchClone,
+				m.merge, m.merge, m.merge,
 			}
 			for range *moveCount {
 				pick(m, moves...)()
