@@ -69,6 +69,28 @@ type Ledger map[string]Entry
 // An Entry is a file's Version, and a hash of how it then looked on disk.
 type Entry struct{ Version, Stamp uint64 }
 
+// Bytes returns the ledger for keeping: each name, a zero byte, and two numbers.
+func (l Ledger) Bytes() (saved []byte) {
+	for name, entry := range l {
+		saved = append(append(saved, name...), 0)
+		saved = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(saved, entry.Version), entry.Stamp)
+	}
+	return saved
+}
+
+// ParseLedger reads as much of a kept ledger as is whole.
+func ParseLedger(saved []byte) Ledger {
+	ledger := make(Ledger)
+	for {
+		name, rest, _ := bytes.Cut(saved, []byte{0})
+		if len(rest) < 16 {
+			return ledger
+		}
+		ledger[string(name)] = Entry{binary.BigEndian.Uint64(rest), binary.BigEndian.Uint64(rest[8:])}
+		saved = rest[16:]
+	}
+}
+
 // A Mirror is a folder, with what is known of it.
 type Mirror struct {
 	Dir    string

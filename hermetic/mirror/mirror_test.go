@@ -85,6 +85,7 @@ func TestSync_LeavesWhatIsRightAndWhatIsSpared(t *testing.T) {
 		return info
 	}
 	first := sync()
+	m.Ledger = mirror.ParseLedger(append(m.Ledger.Bytes(), "cut\x00short"...))
 	if err := os.Mkdir(filepath.Join(m.Dir, "cache"), 0o755); err != nil {
 		t.Fatal(err)
 	}

@@ -141,7 +141,8 @@ func (t *trial) command(line, dir string) shell.Command {
 		Guards: []shell.Guard{
 			{Root: dir, Verb: "close"},
 			{Root: t.Root.Dir, Verb: "close"},
-			{Root: dir, Verb: "audit"}, {Root: t.Root.Dir, Verb: "audit"},
+			{Root: dir, Verb: "audit"},
+			{Root: t.Root.Dir, Verb: "audit"},
 		},
 	}
 }

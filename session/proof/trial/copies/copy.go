@@ -8,7 +8,6 @@ package copies
 
 import (
 	"context"
-	"encoding/gob"
 	"errors"
 	"io/fs"
 	"maps"
@@ -85,9 +84,7 @@ func Open(ctx context.Context, source Source) (_ *Copy, err error) {
 // Close frees the copy for its next use.
 func (c *Copy) Close() {
 	if c.mirror.Ledger != nil {
-		if file, err := os.Create(c.slot.path(ledgerFile)); err == nil {
-			_ = errors.Join(gob.NewEncoder(file).Encode(c.mirror.Ledger), file.Close()) // it only saves time
-		}
+		_ = os.WriteFile(c.slot.path(ledgerFile), c.mirror.Ledger.Bytes(), 0o600) // it only saves time
 	}
 	_ = c.lock.Unlock() // at the latest, it ends with the process
 }
@@ -140,9 +137,8 @@ func (c *Copy) prepare(ctx context.Context) error {
 	group.Go(func() (err error) { c.standIn, err = c.source.Snapshots.StandIn(ctx); return err })
 	group.Go(func() (err error) { c.present, err = c.survey(ctx); return err })
 	group.Go(func() error {
-		if file, err := os.Open(c.slot.path(ledgerFile)); err == nil {
-			_ = errors.Join(gob.NewDecoder(file).Decode(&c.mirror.Ledger), file.Close()) // it only saves time
-		}
+		saved, _ := os.ReadFile(c.slot.path(ledgerFile)) // a new copy has none
+		c.mirror.Ledger = mirror.ParseLedger(saved)
 		return c.writePythonHook()
 	})
 	return group.Wait()
