@@ -15,13 +15,14 @@ func (a *app) auditVerb() *cobra.Command {
 	verb := &cobra.Command{
 		Use: "audit", ValidArgsFunction: cobra.NoFileCompletions,
 		Short: "Test that finished work is done, and still holds",
-		Long: "Runs the command checks of all done sessions, each distinct command once, and names those that no longer\n" +
-			"hold. With --since, it trusts no record: each session that became done on this branch is proved again, on\n" +
-			"the terms that the base holds. It never writes to the tree.",
+		Long: "Runs the command checks of all done sessions, each distinct command once, and names those that\n" +
+			"no longer hold. With --since, it trusts no record: each session that became done on this branch is\n" +
+			"proved again, on the terms that the base holds. It never writes to the tree.",
 		Example: "  coldstart audit\n  coldstart audit --since origin/main --format markdown",
 	}
 	textFlag(verb, &options.Since, "since", "audit what this branch has done since it left `REF`")
-	verb.Flags().BoolVar(&options.Strict, "strict", false, "make errors of exceptions, and of files that no session covers")
+	verb.Flags().BoolVar(&options.Strict, "strict", false,
+		"make errors of exceptions, and of files that no session covers")
 	a.formatFlag(verb, receipt.AuditFormats()...)
 	refuse := a.refusing(verb, func(err error) error { return a.printAudit(audit.Refuse(err, options)) })
 	verb.RunE = func(verb *cobra.Command, args []string) error {

@@ -28,7 +28,7 @@ const (
 	longestOutput   = 2000
 )
 
-// writeMarkdown writes a page for a pull request or a job summary: the verdict, then what needs a reader, then the rest.
+// writeMarkdown writes a page for a pull request or a job summary: what needs a reader comes first.
 func writeMarkdown(w io.Writer, r page) {
 	outcome := [...]string{"passed", "failed", "could not judge"}[r.Exit]
 	fmt.Fprintf(w, "## Coldstart %s: %s\n\n%s\n", r.activity, outcome, literal(r.claim))
@@ -93,13 +93,16 @@ func noteItems(r page) []string {
 
 // sessionRows puts the sessions that need a reader first, since the table may be cut short.
 func sessionRows(sessions []*audit.Session) []string {
-	order := []audit.Verdict{audit.Fails, audit.Unjudged, audit.Dropped, audit.Retired, audit.Manual, audit.Holds, audit.Imported}
+	order := []audit.Verdict{
+		audit.Fails, audit.Unjudged, audit.Dropped, audit.Retired, audit.Manual, audit.Holds, audit.Imported,
+	}
 	sessions = slices.SortedStableFunc(slices.Values(sessions), func(a, b *audit.Session) int {
 		return slices.Index(order, a.Verdict) - slices.Index(order, b.Verdict)
 	})
 	rows := make([]string, len(sessions))
 	for i, s := range sessions {
-		cells := []string{literal(fmt.Sprint(s.Section, " ", s.Number)), literal(s.Goal), verdictCell(s), checksCell(s.Checks)}
+		name := fmt.Sprint(s.Section, " ", s.Number)
+		cells := []string{literal(name), literal(s.Goal), verdictCell(s), checksCell(s.Checks)}
 		for j, cell := range cells {
 			cells[j] = strings.ReplaceAll(cell, "|", `\|`)
 		}
@@ -128,7 +131,8 @@ func checksCell(results []audit.Check) string {
 		if check.FailsWithout {
 			remarks = append(remarks, "fails without the work")
 		}
-		parts = append(parts, code(check.Run)+" ("+literal(cmp.Or(strings.Join(lists.Trimmed(remarks), ", "), "passed"))+")")
+		outcome := cmp.Or(strings.Join(lists.Trimmed(remarks), ", "), "passed")
+		parts = append(parts, code(check.Run)+" ("+literal(outcome)+")")
 	}
 	return phrase.List(parts, most)
 }

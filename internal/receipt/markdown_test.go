@@ -20,13 +20,18 @@ func audited(text string) audit.Report {
 	finding := checks.Finding{Severity: checks.Error, Subject: text, Line: 3, Message: text, Fix: text, Detail: text}
 	warning := checks.Finding{Severity: checks.Warning, Subject: text, Message: text}
 	return audit.Report{
-		Receipt: checks.Receipt{Runner: "v0.2.0", Tree: "9f2c1ab", Env: "linux/amd64", Shape: "mount", Exit: 1, Classes: []checks.Result{
-			{Name: "audit-checks", Status: checks.Failed, Notes: []string{text}, Findings: []checks.Finding{finding, warning}},
-		}},
+		Receipt: checks.Receipt{
+			Runner: "v0.2.0", Tree: "9f2c1ab", Env: "linux/amd64", Shape: "mount", Exit: 1,
+			Classes: []checks.Result{{
+				Name: "audit-checks", Status: checks.Failed, Notes: []string{text},
+				Findings: []checks.Finding{finding, warning},
+			}},
+		},
 		Since: text, Base: "0123456789", Commands: 1,
 		Sessions: []*audit.Session{{
-			Section: text, Number: 1, Goal: text, Verdict: audit.Fails, Exceptions: []record.Exception{{Kind: record.Widened}},
-			Checks: []audit.Check{{CommandResult: record.CommandResult{Run: text}, Failure: text}},
+			Section: text, Number: 1, Goal: text, Verdict: audit.Fails,
+			Exceptions: []record.Exception{{Kind: record.Widened}},
+			Checks:     []audit.Check{{CommandResult: record.CommandResult{Run: text}, Failure: text}},
 		}},
 	}
 }
@@ -65,11 +70,13 @@ func TestWriteAudit_KeepsAnyTextOutOfTheMarkup(t *testing.T) {
 		return strings.Count(table, "|") - strings.Count(table, `\|`)
 	}
 	piece := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{
-		"\n", "\r", "\x1b", " ", "`", "```", "|", "\\", "*", "_", "<b>", "[a](b)", "![a](b)", "# ", "@a", "https://a.b", "<!--",
+		"\n", "\r", "\x1b", " ", "`", "```", "|", "\\", "*", "_",
+		"<b>", "[a](b)", "![a](b)", "# ", "@a", "https://a.b", "<!--",
 	}))
 	rapid.Check(t, func(t *rapid.T) {
 		page := writeAudit(t, "markdown", audited(strings.Join(rapid.SliceOf(piece).Draw(t, "text"), "")+"x"))
-		if !slices.Equal(structure(page), structure(plain)) || bars(page) != bars(plain) || strings.ContainsAny(page, "\r\x1b") {
+		if !slices.Equal(structure(page), structure(plain)) || bars(page) != bars(plain) ||
+			strings.ContainsAny(page, "\r\x1b") {
 			t.Errorf("the text changed the page:\n%s", page)
 		}
 	})
@@ -79,7 +86,8 @@ func TestWriteAudit_FitsAComment(t *testing.T) {
 	r := audited(strings.Repeat("<*>\n", 2000))
 	r.Classes, r.Sessions = slices.Repeat(r.Classes, 500), slices.Repeat(r.Sessions, 500)
 	r.Error = r.Since
-	if page := writeAudit(t, "markdown", r); len(page) > 65_536 || strings.Count(page, "the json format lists them all") != 4 {
+	page := writeAudit(t, "markdown", r)
+	if len(page) > 65_536 || strings.Count(page, "the json format lists them all") != 4 {
 		t.Errorf("the page has %d bytes, or does not say what it left out", len(page))
 	}
 }

@@ -59,10 +59,11 @@ func TestBranches(t *testing.T) {
 func TestRun_RunsEachDistinctCommandOnce(t *testing.T) {
 	t.Parallel()
 	const sessions, commands = 500, 20
+	const done = "# S\n\n## Session 1: S\n\nGoal: g\n\nStatus: done\n\n### Checks\n\n"
 	files := make(recordtest.Files)
 	for i := range sessions {
 		slug, line := fmt.Sprint("s", i), fmt.Sprintf("echo %d >>ran; test %[1]d != 7", i%commands)
-		files[layout.CardFile(slug)] = "# S\n\n## Session 1: S\n\nGoal: g\n\nStatus: done\n\n### Checks\n\n- `" + line + "`\n"
+		files[layout.CardFile(slug)] = done + "- `" + line + "`\n"
 		files[layout.ClosesDir(slug)+"/1.json"] = fmt.Sprintf(
 			`{"format": 2, "outcome": "done", "session": 1, "commands": [{"run": %q}], "receipt": {}}`, line)
 	}

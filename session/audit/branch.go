@@ -141,7 +141,8 @@ func (b *branch) admitFinished(p pair) {
 	if imported > 0 {
 		b.warn(exceptionsClass, problem.Problem{
 			Path: p.now.Path, Fix: weighIt,
-			Message: p.now.Slug + ": " + phrase.Count(imported, "session") + " imported as done, and never verified here",
+			Message: p.now.Slug + ": " + phrase.Count(imported, "session") +
+				" imported as done, and never verified here",
 		})
 	}
 }

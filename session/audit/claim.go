@@ -101,8 +101,8 @@ func (a *audit) weighChecks(c *claim, results []trial.CheckResult) bool {
 		}
 		if c.Checks = append(c.Checks, check); after.Failed() {
 			passed = false
-			a.refute(checksClass, c, c.checkProblem(result.Line, "the check "+phrase.Quote(result.Line)+" "+after.Failure,
-				after.Fix+"; "+retireIt, after))
+			a.refute(checksClass, c, c.checkProblem(result.Line,
+				"the check "+phrase.Quote(result.Line)+" "+after.Failure, after.Fix+"; "+retireIt, after))
 		}
 	}
 	return passed

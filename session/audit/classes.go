@@ -34,13 +34,13 @@ func describeClasses(ofBranch bool) []checks.Result {
 		},
 		termsClass: {
 			Name: "audit-terms", Summary: "Sessions were closed on the terms that the base holds",
-			Doc: "A goal, step, check or later session that was removed or reworded needs the waiver `--amend`, and so " +
-				"does a new line `No proof` or `Changes tests`. A file outside Changes needs `--outside`.",
+			Doc: "A goal, step, check or later session that was removed or reworded needs the waiver `--amend`. " +
+				"So does a new line `No proof` or `Changes tests`. A file outside Changes needs `--outside`.",
 		},
 		proofClass: {
 			Name: "audit-proof", Summary: "The work is in the tree, and the checks depend on it",
-			Doc: "In a copy, one check must fail without the session's work, and all must pass with the earlier tests. " +
-				"If a record says `proved` and the copy cannot tell, the audit gives no verdict.",
+			Doc: "In a copy, one check must fail without the session's work, and all must pass with the earlier " +
+				"tests. If a record says `proved` and the copy cannot tell, the audit gives no verdict.",
 		},
 		coverageClass: {
 			Name: "audit-coverage", Summary: "Each changed file is committed, and belongs to a done session",

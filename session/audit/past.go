@@ -93,7 +93,9 @@ func (b *branch) start(d *done, name string) git.Version {
 	change, changed := b.changes[path]
 	listing, isListing := proof.Listed(d.ending, name)
 	switch old, had := d.past.find(path, listing.Old); {
-	case changed && !(d.past.begun && isListing && had):
+	case d.past.begun && isListing && had:
+		return old
+	case changed:
 		return change.Old
 	case !isListing: // format 1 gives no versions
 		return d.past.versions[path][0]

@@ -19,7 +19,9 @@ func (b *branch) input(config record.Config, lines []string) trial.Input {
 }
 
 // try runs a session's checks with and without some work.
-func (b *branch) try(ctx context.Context, d *done, config record.Config, w work, skipWithout bool) (trial.Result, error) {
+func (b *branch) try(
+	ctx context.Context, d *done, config record.Config, w work, skipWithout bool,
+) (trial.Result, error) {
 	input := b.input(config, d.commands())
 	input.SkipWithout, input.SkipEarlier = skipWithout, d.changesTests()
 	before, err := b.treeWithout(ctx, w)
@@ -89,8 +91,8 @@ func preparesAlike(a, b record.Config) bool {
 // judgeRetirement lets a session go unproved only if there is another on the branch that can have outdated it.
 func (b *branch) judgeRetirement(d *done) {
 	if !slices.ContainsFunc(b.done, func(other *done) bool { return other.block.Retired == "" }) {
-		b.refute(proofClass, d.claim, d.problem("it is retired already, and no session on the branch can have outdated it",
-			"take out the line `Retired`"))
+		b.refute(proofClass, d.claim, d.problem(
+			"it is retired already, and no session on the branch can have outdated it", "take out the line `Retired`"))
 		return
 	}
 	b.except(d.claim, record.Exception{Kind: retired, Detail: "no check ran", Reason: d.block.Retired})
@@ -110,15 +112,13 @@ func (b *branch) judgePresence(d *done, listed work) {
 			merged = append(merged, name)
 		}
 	}
+	gone := "its changes to " + phrase.List(absent, mostNamed) + " are not in this tree"
 	switch {
 	case len(absent) == 0:
 	case len(absent) == len(d.ending.Changed) && d.ending.Unlisted == 0 && b.lostStart(d) == "":
-		b.refute(proofClass, d.claim, d.problem("its changes to "+phrase.List(absent, mostNamed)+" are not in this tree",
-			"commit the work, or undo its revert; "+retireIt))
+		b.refute(proofClass, d.claim, d.problem(gone, "commit the work, or undo its revert; "+retireIt))
 	default:
-		b.except(d.claim, record.Exception{
-			Kind: undone, Detail: "its changes to " + phrase.List(absent, mostNamed) + " are not in this tree",
-		})
+		b.except(d.claim, record.Exception{Kind: undone, Detail: gone})
 	}
 	if len(merged) > 0 {
 		b.except(d.claim, record.Exception{

@@ -62,7 +62,8 @@ func (b *branch) judgeRecords(p pair) {
 			b.fail(recordsClass, problem.Problem{
 				Path: old.Path, Message: "the record was removed, with its section",
 				Fix: "restore the section with `git checkout " + b.shortBase() + " -- " +
-					phrase.ShellWord(layout.SectionsDir+"/"+p.was.Slug) + "`; to give up its work, use `coldstart close --drop WHY`",
+					phrase.ShellWord(layout.SectionsDir+"/"+p.was.Slug) +
+					"`; to give up its work, use `coldstart close --drop WHY`",
 			})
 		case kept == nil && b.tree.File(layout.ClosesDir(p.now.Slug)+"/"+old.Name()) == nil:
 			b.fail(recordsClass, problem.Problem{Path: old.Path, Message: "the record was removed", Fix: restore})

@@ -142,7 +142,9 @@ func (a *audit) finish(err error) Report {
 	for i := range r.Classes {
 		result := &r.Classes[i]
 		// Errors first, so that a shortened list still shows why the class failed.
-		slices.SortStableFunc(result.Findings, func(a, b checks.Finding) int { return cmp.Compare(a.Severity, b.Severity) })
+		slices.SortStableFunc(result.Findings, func(a, b checks.Finding) int {
+			return cmp.Compare(a.Severity, b.Severity)
+		})
 		switch {
 		case result.Status == checks.Broken:
 			r.Exit = 2

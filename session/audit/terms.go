@@ -176,8 +176,9 @@ func (b *branch) runLostClasses(ctx context.Context) error {
 		if after := result.Checks[0].After; after.Exit != 0 {
 			b.fail(termsClass, problem.Problem{
 				Path: layout.ConfigFile, Detail: after.Output,
-				Message: "the base's class " + lost.Name + " was removed or changed with no waiver, and it " + after.Failure,
-				Fix:     "restore the class and make it pass, or merge the new config first",
+				Message: "the base's class " + lost.Name +
+					" was removed or changed with no waiver, and it " + after.Failure,
+				Fix: "restore the class and make it pass, or merge the new config first",
 			})
 		}
 	}

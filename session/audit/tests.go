@@ -43,7 +43,8 @@ func (b *branch) sinceStart(d *done) []*done {
 	if slices.ContainsFunc(b.done, func(other *done) bool { return b.lostStart(other) != "" }) {
 		return b.done
 	}
-	return slices.DeleteFunc(slices.Clone(b.done), func(other *done) bool { return other.ending.At.Before(d.ending.At) })
+	isEarlier := func(other *done) bool { return other.ending.At.Before(d.ending.At) }
+	return slices.DeleteFunc(slices.Clone(b.done), isEarlier)
 }
 
 // rewind adds to some work each file of the sessions, whole, as the first of them found it.
@@ -117,7 +118,8 @@ func (b *branch) judgeStrayTests(ctx context.Context) error {
 			continue
 		}
 		p := d.checkProblem(lines[result.Earlier.Check], "no session covers the changed tests, and "+bentTests(result),
-			"restore the tests, or change them in a session whose card says `Changes tests: why`", result.Earlier.Outcome)
+			"restore the tests, or change them in a session whose card says `Changes tests: why`",
+			result.Earlier.Outcome)
 		isCode := func(path string) bool {
 			name, _ := b.fromRoot(path)
 			return !layout.IsMarkdown(name) && !slices.Contains(result.ChangedTests, name)

@@ -127,6 +127,6 @@ func parseVersion(versions string) git.Version {
 
 // leftAs reports whether a record lists a file as it left it in that version.
 func leftAs(entry *record.Close, name, id string) bool {
-	_, short, listed := strings.Cut(entry.Changed[name], "..")
-	return listed && short == id[:min(len(id), shortID)]
+	listing, listed := Listed(entry, name)
+	return listed && Names(listing.New, git.Version{ID: id})
 }
