@@ -73,7 +73,7 @@ func (t *Tree) parse(file *File, raw []byte, problems problem.List, visit Visito
 	case layout.PointerRole:
 		result.pointer = &Pointer{Source: source, raw: slices.Clone(raw)}
 		document := splitPointer(&result.pointer.Source, text)
-		t.readFacts(file, document)
+		t.readPage(file, document)
 		result.pointer.parse(document)
 	case layout.CardRole:
 		result.card = &card.Card{Source: source, Slug: slug, Digest: store.Digest(text)}
@@ -82,22 +82,22 @@ func (t *Tree) parse(file *File, raw []byte, problems problem.List, visit Visito
 	case layout.DecisionRole:
 		result.decision = &Decision{Source: source, Slug: slug}
 		document := frontmatter.SplitAuthored(&result.decision.Source, text)
-		t.readFacts(file, document)
+		t.readPage(file, document)
 		result.decision.parse(document, file.Facts)
 	case layout.NoteRole:
 		result.note = &Note{Source: source, Slug: slug}
 		document := frontmatter.SplitAuthored(&result.note.Source, text)
-		t.readFacts(file, document)
+		t.readPage(file, document)
 		result.note.parse(document, file.Facts)
 	case layout.RuleRole:
 		result.rule = &Rule{Source: source, Slug: slug}
 		document := frontmatter.SplitAuthored(&result.rule.Source, text)
-		t.readFacts(file, document)
+		t.readPage(file, document)
 		result.rule.parse(document)
 	case layout.SkillRole:
 		result.skill = &Skill{Source: source, Folder: slug}
 		document := frontmatter.SplitAuthored(&result.skill.Source, text)
-		t.readFacts(file, document)
+		t.readPage(file, document)
 		result.skill.parse(document, text)
 	case layout.CloseRole:
 		if result.close = (&Close{Source: source, Section: slug}); file.IsText {
@@ -108,7 +108,7 @@ func (t *Tree) parse(file *File, raw []byte, problems problem.List, visit Visito
 			result.core = append([]byte{}, text...)
 		}
 		if layout.IsMarkdown(file.Path) {
-			t.readFacts(file, frontmatter.SplitLoosely(text))
+			t.readPage(file, frontmatter.SplitLoosely(text))
 		}
 	}
 	if visit != nil && file.IsText {
@@ -117,15 +117,7 @@ func (t *Tree) parse(file *File, raw []byte, problems problem.List, visit Visito
 	return result
 }
 
-// readFacts is readPage for a file of which only the facts are wanted.
-func (t *Tree) readFacts(file *File, document frontmatter.Document) {
-	if t.Config.Shape == Harness {
-		t.readPage(file, document)
-	} else {
-		file.setFacts(document.Facts())
-	}
-}
-
+// readPage parses a Markdown file, and fills in its facts.
 func (t *Tree) readPage(file *File, document frontmatter.Document) *markdown.Page {
 	page := document.Page()
 	file.setFacts(page.Facts())
@@ -140,8 +132,7 @@ func (f *File) setFacts(facts markdown.Facts) {
 	if f.TooDeep > 0 {
 		f.Undecodable = &problem.Problem{
 			Path: f.Path, Line: f.TooDeep,
-			Message: fmt.Sprintf("quotes or lists nest past the limit of %d levels", markdown.MaxDepth),
-			Fix:     "flatten them",
+			Message: fmt.Sprintf("quotes or lists nest past the limit of %d levels", markdown.MaxDepth), Fix: "flatten them",
 		}
 	}
 }

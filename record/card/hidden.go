@@ -1,6 +1,7 @@
 package card
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -69,7 +70,7 @@ func (r *cardReader) notice(block markdown.Block) {
 		return
 	case markdown.Paragraph:
 		r.noticeNoBreak(block)
-		if strings.HasSuffix(strings.TrimRight(block.Source(), "*_ \n"), ":") {
+		if bytes.HasSuffix(bytes.TrimRight(block.Typed(), "*_ \n"), []byte(":")) {
 			r.outline.enter(leadInLevel, block.Spans().Text())
 		}
 	case markdown.Item:
@@ -118,7 +119,11 @@ func (r *cardReader) isCommand(block markdown.Block, shapeIsEnough bool) bool {
 	if block.Kind == markdown.CodeBlock {
 		return r.outline.topic().checks && (r.session == nil || r.part != stepsPart)
 	}
-	if block.Kind == markdown.HTMLBlock || !strings.Contains(block.Source(), "`") {
+	if block.Kind == markdown.HTMLBlock || !bytes.ContainsRune(block.Typed(), '`') {
+		return false
+	}
+	topic := r.outline.topic()
+	if !topic.checks && (!shapeIsEnough || topic.notes) {
 		return false
 	}
 	if _, isStep := StepOf(block); isStep && r.session != nil && r.part == stepsPart {
@@ -129,11 +134,11 @@ func (r *cardReader) isCommand(block markdown.Block, shapeIsEnough bool) bool {
 	if len(asCheck.session.Checks) == 0 {
 		return false
 	}
-	check, topic := asCheck.session.Checks[0], r.outline.topic()
+	check := asCheck.session.Checks[0]
 	if topic.checks && check.Kind == CommandCheck {
 		return true
 	}
-	return (topic.checks || shapeIsEnough && !topic.notes && check.Kind == CommandCheck) &&
+	return (topic.checks || check.Kind == CommandCheck) &&
 		slices.ContainsFunc(block.Spans(), func(span markdown.Span) bool {
 			return span.Kind == markdown.Code && commandShape().MatchString(span.Text)
 		})
@@ -165,14 +170,14 @@ func (r *cardReader) noticeProhibition(block markdown.Block) {
 	matches := func(words func() *regexp.Regexp, text string) bool {
 		return text != "" && words().MatchString(strings.ToLower(spaced(text)))
 	}
-	if r.outline.topic().forbids || matches(forbiddingLead, lead) || matches(forbiddingRemark, remark) {
+	if r.outline.forbids() || matches(forbiddingLead, lead) || matches(forbiddingRemark, remark) {
 		r.doubt(block.Line, "the item seems to forbid "+phrase.Quote(paths[0].Path)+", but Changes would allow it",
 			"delete the item, or move it under `### Notes`: whatever Changes does not list is out of scope")
 	}
 }
 
 func (r *cardReader) noticeNoBreak(block markdown.Block) {
-	if !strings.Contains(block.Source(), "\u00a0") {
+	if !bytes.Contains(block.Typed(), []byte("\u00a0")) {
 		return
 	}
 	const message, fix = "a no-break space keeps this line from being a heading or a list item", "type a plain space"

@@ -25,10 +25,10 @@ func cutCheckbox(text string) (rest string, ticked, ok bool) {
 func (r *cardReader) step(block markdown.Block) {
 	// The box is read from the source, where a link such as [x](y) is told from it.
 	rest, ticked, ok := cutCheckbox(block.Source())
-	spans := block.Spans()
 	if !ok || rest == "" {
 		return
 	}
+	spans := block.Spans()
 	text, _, boxed := cutCheckbox(spans.Text())
 	if !boxed && len(spans) > 0 && spans[0].Link != "" { // a definition of [x] made a link of the box
 		if rest[0] == '(' || rest[0] == '[' {

@@ -1,6 +1,7 @@
 package card
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/coldstart/coldstart/record/markdown"
@@ -12,14 +13,16 @@ const leadInLevel = 7
 // An outline holds the headings above a block, by level.
 type outline struct {
 	headings [leadInLevel + 1]string
-	known    *topic // worked out only for the rare block that needs it
+
+	// Worked out only for a block that needs them.
+	known      *topic
+	forbidding *bool
 }
 
 // A topic is what those headings say of the block.
 type topic struct {
 	steps, checks bool // by any of their usual names
 	notes         bool // where a command is only an example
-	forbids       bool // as "Do not touch:" does
 }
 
 var (
@@ -38,7 +41,7 @@ func (o *outline) enterHeading(heading markdown.Block) {
 
 func (o *outline) enter(level int, text string) {
 	clear(o.headings[level:])
-	o.headings[level], o.known = text, nil
+	o.headings[level], o.known, o.forbidding = text, nil, nil
 }
 
 func (o *outline) topic() topic {
@@ -54,9 +57,20 @@ func (o *outline) topic() topic {
 		if _, isBare := partLabelled(text); text != "" && !isBare {
 			t.checks = t.checks || checksName().MatchString(headingName(text))
 			t.notes = t.notes || notesName().MatchString(text)
-			t.forbids = t.forbids || forbiddingLead().MatchString(text)
 		}
 	}
 	o.known = &t
 	return t
+}
+
+// forbids reports whether a heading forbids the paths below it, as "Do not touch:" does.
+func (o *outline) forbids() bool {
+	if o.forbidding == nil {
+		o.forbidding = new(slices.ContainsFunc(o.headings[:], func(heading string) bool {
+			text := strings.ToLower(spaced(heading))
+			_, isBare := partLabelled(text)
+			return text != "" && !isBare && forbiddingLead().MatchString(text)
+		}))
+	}
+	return *o.forbidding
 }

@@ -47,7 +47,8 @@ type reasonLine struct {
 	reason *string // the lines below may still add to it
 }
 
-// ReadFrom fills the card in from its file, already split and parsed. Faults join its Problems.
+// ReadFrom fills the card in from its file, already split and parsed, and uses up the page.
+// Faults join its Problems.
 func (c *Card) ReadFrom(document frontmatter.Document, page *markdown.Page) {
 	for _, slug := range frontmatter.SplitCommas(document.List("needs")) {
 		if slug = document.Slug("needs", slug); slug != "" && !slices.Contains(c.Needs, slug) {
@@ -59,7 +60,7 @@ func (c *Card) ReadFrom(document frontmatter.Document, page *markdown.Page) {
 		return
 	}
 	reader := cardReader{card: c, numbers: make(map[int]bool), imported: document.Has("imported")}
-	for block := range page.Blocks() {
+	for block := range page.Drain() {
 		reader.notice(block)
 		switch {
 		case block.Kind == markdown.HTMLBlock && len(c.Sessions) > 0 && hidesTheRest(block.Source()):

@@ -60,9 +60,6 @@ func opensWithKey(text []byte) bool {
 // Page parses the document's body.
 func (d Document) Page() *markdown.Page { return markdown.Parse(d.Body, d.HeaderEnd+1) }
 
-// Facts skims the body for its title, anchors and links.
-func (d Document) Facts() markdown.Facts { return markdown.Skim(d.Body, d.HeaderEnd+1) }
-
 // RequireHeader reports whether there is well-formed front matter to read fields from.
 func (d Document) RequireHeader(fix string) bool {
 	if d.HeaderEnd == 0 && len(d.source.Problems) == 0 {
@@ -104,4 +101,4 @@ func SplitLoosely(text []byte) Document {
 
 // FactsOf returns the facts of Markdown that Load does not parse, such as a map
 // or one of the application's pages that a link leads into.
-func FactsOf(text []byte) markdown.Facts { return SplitLoosely(text).Facts() }
+func FactsOf(text []byte) markdown.Facts { return SplitLoosely(text).Page().Facts() }

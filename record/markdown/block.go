@@ -32,9 +32,18 @@ type Block struct {
 }
 
 // Blocks yields the page's blocks in reading order.
-func (p *Page) Blocks() iter.Seq[Block] {
+func (p *Page) Blocks() iter.Seq[Block] { return p.blocks(false) }
+
+// Drain is Blocks for a page's last reader. It frees what has been read, so that
+// a huge page and all that is made from it are not in memory at once.
+func (p *Page) Drain() iter.Seq[Block] { return p.blocks(true) }
+
+func (p *Page) blocks(drain bool) iter.Seq[Block] {
 	return func(yield func(Block) bool) {
 		for node := p.root.FirstChild(); node != nil; {
+			if drain && node.Parent() == p.root && node.PreviousSibling() != nil {
+				p.root.RemoveChild(node.PreviousSibling())
+			}
 			block := Block{Nested: node.Parent() != p.root, page: p, node: node}
 			switch node := node.(type) {
 			case *ast.Heading:
@@ -54,7 +63,7 @@ func (p *Page) Blocks() iter.Seq[Block] {
 				continue
 			}
 			if block.Kind != 0 {
-				if block.Line = p.lineAt(node.Pos()); !yield(block) {
+				if block.Line = p.lineAt(startOf(node)); !yield(block) {
 					return
 				}
 			}
@@ -63,7 +72,18 @@ func (p *Page) Blocks() iter.Seq[Block] {
 	}
 }
 
-// Spans returns the inline content of a heading, paragraph or item.
+func startOf(block ast.Node) int {
+	if block.Kind() == ast.KindParagraph {
+		return linesOf(block)[0].Start
+	}
+	return block.Pos()
+}
+
+// Typed returns a heading, paragraph or item as it stands in the page, without a copy. Unlike
+// Source, it has the markers of quotes and lists on each line but the first.
+func (b Block) Typed() []byte { return typed(b.node, b.page.source) }
+
+// Spans returns the inline content of a heading, paragraph or item. The caller must not change it.
 func (b Block) Spans() Spans { return b.page.spans(b.node) }
 
 // Source returns the block as it was typed, without the markers around it.
@@ -75,7 +95,7 @@ func (b Block) Source() string {
 		return string(bytes.TrimSpace(node.Value.Bytes(b.page.source)))
 	}
 	var source strings.Builder
-	for _, line := range b.node.(ast.BlockNode).Source() {
+	for _, line := range linesOf(b.node) {
 		source.Write(line.Bytes(b.page.source))
 	}
 	return strings.TrimSpace(source.String())
@@ -86,5 +106,5 @@ func (b Block) LastLine() int {
 	if heading, ok := b.node.(*ast.Heading); ok && heading.HeadingKind == ast.HeadingKindSetext {
 		return b.Line + len(heading.Source())
 	}
-	return b.Line + max(len(b.node.(ast.BlockNode).Source())-1, 0)
+	return b.Line + max(len(linesOf(b.node))-1, 0)
 }

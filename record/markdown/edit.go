@@ -39,11 +39,11 @@ func Seal(source string) string {
 	if last.Kind() == ast.KindHeading {
 		return source
 	}
-	opening := strings.TrimSpace(source[bytes.LastIndexByte([]byte(source[:last.Pos()]), '\n')+1:])
+	block := strings.TrimSpace(source[strings.LastIndexByte(source[:last.Pos()-len(opening)], '\n')+1:])
 	if last.Kind() == ast.KindCodeBlock {
-		return source + "\n" + opening[:len(opening)-len(strings.TrimLeft(opening, opening[:1]))]
+		return source + "\n" + block[:len(block)-len(strings.TrimLeft(block, block[:1]))]
 	}
-	for _, block := range [][2]string{
+	for _, ends := range [][2]string{
 		{"<!--", "-->"},
 		{"<![cdata[", "]]>"},
 		{"<!", ">"},
@@ -52,8 +52,8 @@ func Seal(source string) string {
 		{"<style", "</style>"},
 		{"<textarea", "</textarea>"},
 	} {
-		if strings.HasPrefix(strings.ToLower(opening), block[0]) {
-			return source + "\n" + block[1]
+		if strings.HasPrefix(strings.ToLower(block), ends[0]) {
+			return source + "\n" + ends[1]
 		}
 	}
 	return source + "\n</pre>"
@@ -82,7 +82,7 @@ func (p *Page) Relink(route Router) string {
 	r := relinker{Page: p, route: route}
 	var definitions []*ast.LinkReferenceDefinition
 	referenced := make(map[string]bool)
-	for node := range descendants(p.root) {
+	for node := range p.linkNodes() {
 		switch node := node.(type) {
 		case *ast.Link:
 			if node.Reference == nil {
@@ -124,7 +124,7 @@ func (r *relinker) replace(start, stop int, text string) {
 func (r *relinker) apply() string {
 	slices.SortStableFunc(r.splices, func(a, b splice) int { return cmp.Or(a.start-b.start, a.stop-b.stop) })
 	var out strings.Builder
-	copied := 0
+	copied := len(opening)
 	for _, edit := range r.splices {
 		out.Write(r.source[copied:max(edit.start, copied)])
 		out.WriteString(edit.text)

@@ -27,7 +27,7 @@ type Link struct {
 func (p *Page) Facts() Facts {
 	var facts Facts
 	var anchors Anchors
-	for node := range descendants(p.root) {
+	for node := range p.linkNodes() {
 		switch node := node.(type) {
 		case *ast.Heading:
 			spans := p.spans(node)
@@ -87,7 +87,7 @@ type Snippet struct {
 // Code returns all the code on the page.
 func (p *Page) Code() []Snippet {
 	var code []Snippet
-	for node := range descendants(p.root) {
+	for node := range p.nodes(func(typed []byte) bool { return bytes.ContainsRune(typed, '`') }) {
 		switch node := node.(type) {
 		case *ast.CodeSpan:
 			code = append(code, Snippet{strings.Clone(node.Value.Value(p.source)), p.lineAt(node.Pos())})

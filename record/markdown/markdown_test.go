@@ -80,20 +80,6 @@ func TestFacts_DeepNestingIsReportedNotFollowed(t *testing.T) {
 	}
 }
 
-func TestSkim_FindsWhatParseFinds(t *testing.T) {
-	piece := rapid.SampledFrom([]string{
-		"\n", "\n", "\n\n", " ", "  ", "    ", "\t", "word", "- ", "1. ", "> ", "# ", "---", "===", "-", "```", "`",
-		"*", "\\",
-		"[a](b)", "[c]", "[c]: d", "[", "]", ":", "(e)", "<a id=f>", "<div>", "<!--", "-->", "$", "$$",
-	})
-	rapid.Check(t, func(t *rapid.T) {
-		text := []byte(strings.Join(rapid.SliceOfN(piece, 0, 40).Draw(t, "pieces"), ""))
-		if diff := cmp.Diff(markdown.Parse(text, 1).Facts(), markdown.Skim(text, 1)); diff != "" {
-			t.Fatalf("%q: %s", text, diff)
-		}
-	})
-}
-
 func oneSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func checkEscapeReadsBack(t interface{ Fatalf(string, ...any) }, text string) {

@@ -11,12 +11,18 @@ import (
 	"iter"
 
 	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
 )
 
 // A Page is one parsed Markdown text. It is not safe for concurrent use.
 type Page struct {
-	source []byte
-	root   ast.Node
+	source  []byte
+	root    ast.Node
+	context parser.Context
+
+	// The last block whose spans were asked for, since a reader often asks again.
+	spanned   ast.Node
+	lastSpans Spans
 
 	// The last position turned into a line. Lookups come nearly in order, so
 	// counting from here beats an index of every line.
@@ -25,12 +31,47 @@ type Page struct {
 
 // Parse reads text, which has LF line ends and begins on firstLine of its file.
 func Parse(text []byte, firstLine int) *Page {
-	return &Page{source: text, root: wholeParser().Parse(text), line: firstLine}
+	page := newPage(text, firstLine)
+	page.root = pageParser().Parse(page.source, parser.WithContext(page.context))
+	return page
 }
 
-// Skim returns the same facts as Parse would, sooner, for text of which nothing else is wanted.
-func Skim(text []byte, firstLine int) Facts {
-	return (&Page{source: text, root: skimParser().Parse(text), line: firstLine}).Facts()
+// opening stands above each page's text, and is no Block. goldmark reads up to the end of the first
+// line that is not blank whenever it parses a paragraph's content, so that must be near.
+const opening = "___\n"
+
+func newPage(text []byte, firstLine int) *Page {
+	source := bytes.Join([][]byte{[]byte(opening), text}, nil)
+	return &Page{source: source, context: parser.NewContext(), line: firstLine - 1}
+}
+
+// nodes yields the page's blocks in reading order, each with its inline content.
+// That of a paragraph has no emphasis, and is left out unless its source is wanted.
+func (p *Page) nodes(wanted func(typed []byte) bool) iter.Seq[ast.Node] {
+	return func(yield func(ast.Node) bool) {
+		for node := range descendants(p.root) {
+			if !yield(node) {
+				return
+			}
+			if node.Kind() != ast.KindParagraph || node.HasChildren() || !wanted(typed(node, p.source)) {
+				continue
+			}
+			for inline := range descendants(p.inlines(node, linkParser())) {
+				if !yield(inline) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// linkNodes is nodes for the paragraphs that could hold a link, an image or a tag.
+func (p *Page) linkNodes() iter.Seq[ast.Node] {
+	linkMark := []byte("](")
+	if bytes.Contains(p.source, []byte("]:")) { // a definition makes a link of [text] alone
+		linkMark = linkMark[:1]
+	}
+	return p.nodes(func(typed []byte) bool { return bytes.Contains(typed, linkMark) || bytes.ContainsRune(typed, '<') })
 }
 
 func (p *Page) lineAt(offset int) int {

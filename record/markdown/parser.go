@@ -10,27 +10,37 @@ import (
 	"github.com/yuin/goldmark/v2/util"
 )
 
+// goldmark parses in two phases: all blocks, and then the inline content of each.
+// The second takes most of the time and memory, and few paragraphs need it. So
+// pageParser puts it off, and the other two do it for one paragraph, when asked.
 var (
-	wholeParser = sync.OnceValue(func() parser.Parser { return newParser(paragraphs{}) })
-	skimParser  = sync.OnceValue(func() parser.Parser { return newParser(paragraphs{skim: true}) })
-)
-
-// newParser returns goldmark's CommonMark parser, with math, a limit on depth, and
-// its one paragraph transformer called only where it can have work.
-func newParser(transformer paragraphs) parser.Parser {
-	return parser.New(
-		parser.WithDefaultParsers(false),
-		parser.WithBlockParsers(inOrder[parser.BlockParser](
+	pageParser = sync.OnceValue(func() parser.Parser {
+		return newParser(allInlines(),
 			depthLimit{}, parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), parser.NewListParser(),
 			parser.NewListItemParser(), parser.NewCodeBlockParser(), parser.NewATXHeadingParser(),
-			parser.NewFencedCodeBlockParser(),
-			parser.NewBlockquoteParser(), parser.NewHTMLBlockParser(), parser.NewParagraphParser(),
-		)...),
-		parser.WithInlineParsers(inOrder(
-			parser.NewCodeSpanParser(), parser.NewLinkParser(), parser.NewAutoLinkParser(), parser.NewRawHTMLParser(),
-			parser.NewEmphasisParser(), parser.InlineParser(mathParser{}),
-		)...),
-		parser.WithParagraphTransformers(inOrder[parser.ParagraphTransformer](transformer)...),
+			parser.NewFencedCodeBlockParser(), parser.NewBlockquoteParser(), parser.NewHTMLBlockParser(),
+			parser.NewParagraphParser())
+	})
+	spanParser = sync.OnceValue(func() parser.Parser { return newParser(allInlines(), givenLines{}) })
+	linkParser = sync.OnceValue(func() parser.Parser { return newParser(linkInlines(), givenLines{}) })
+)
+
+// linkInlines are all that decide what is a link, code or a tag: in CommonMark, emphasis binds less tightly.
+func linkInlines() []parser.InlineParser {
+	return []parser.InlineParser{
+		parser.NewCodeSpanParser(), parser.NewLinkParser(), parser.NewAutoLinkParser(), parser.NewRawHTMLParser(),
+		mathParser{},
+	}
+}
+
+func allInlines() []parser.InlineParser { return append(linkInlines(), parser.NewEmphasisParser()) }
+
+func newParser(inlines []parser.InlineParser, blocks ...parser.BlockParser) parser.Parser {
+	return parser.New(
+		parser.WithDefaultParsers(false),
+		parser.WithBlockParsers(inOrder(blocks...)...),
+		parser.WithInlineParsers(inOrder(inlines...)...),
+		parser.WithParagraphTransformers(inOrder[parser.ParagraphTransformer](putOff{})...),
 	)
 }
 
@@ -42,25 +52,16 @@ func inOrder[T any](parsers ...T) []util.PrioritizedValue[T] {
 	return ranked
 }
 
-// paragraphs sees each paragraph before its inline content is parsed, which is
-// where most of the time goes.
-type paragraphs struct {
-	skim bool // empty the paragraphs that can hold no link or anchor
-}
+// putOff takes the link definitions out of a paragraph, as goldmark's own transformer
+// does. It then hides the lines from the inline phase, as the capacity of an empty slice.
+type putOff struct{}
 
-func (p paragraphs) Transform(paragraph *ast.Paragraph, reader text.Reader, pc parser.Context) {
-	lines := paragraph.Source()
-	if len(lines) == 0 {
-		return
-	}
-	typed := reader.Source()[lines[0].Start:lines[len(lines)-1].Stop]
-	switch {
-	case bytes.Contains(typed, []byte("]:")):
+func (putOff) Transform(paragraph *ast.Paragraph, reader text.Reader, pc parser.Context) {
+	if bytes.Contains(typed(paragraph, reader.Source()), []byte("]:")) {
 		parser.LinkReferenceParagraphTransformer.Transform(paragraph, reader, pc)
-	case p.skim && bytes.IndexByte(typed, '[') < 0 && bytes.IndexByte(typed, '<') < 0 && !mayUnderline(reader):
-		paragraph.SetSource(nil)
-	default:
-		paragraph.SetSource(lines) // as goldmark's transformer would; Pos is unknown without it
+	}
+	if lines := paragraph.Source(); !mayUnderline(reader) {
+		paragraph.SetSource(lines[:0:len(lines)])
 	}
 }
 
@@ -70,3 +71,56 @@ func mayUnderline(reader text.Reader) bool {
 	line = bytes.TrimSpace(line)
 	return len(line) > 0 && len(bytes.Trim(line, "-=")) == 0
 }
+
+// linesOf returns the lines of a heading or paragraph, even those that putOff hid.
+func linesOf(block ast.Node) []text.Segment {
+	lines := block.(ast.BlockNode).Source()
+	if len(lines) == 0 && block.Kind() == ast.KindParagraph {
+		return lines[:cap(lines)]
+	}
+	return lines
+}
+
+// typed returns the source from the start of a block's first line to the end of its last.
+func typed(block ast.Node, source []byte) []byte {
+	lines := linesOf(block)
+	if len(lines) == 0 {
+		return nil
+	}
+	return source[lines[0].Start:lines[len(lines)-1].Stop]
+}
+
+// inlines returns a node that holds the inline content of a heading or paragraph.
+// The page does not keep it, so only one paragraph's is in memory at a time.
+func (p *Page) inlines(block ast.Node, with parser.Parser) ast.Node {
+	if block.HasChildren() || len(linesOf(block)) == 0 {
+		return block
+	}
+	// The context keeps the link definitions. What else it remembers holds only for a read in order.
+	for key := range parser.ContextKeyMax + 1 {
+		p.context.Set(key, nil)
+	}
+	holder := ast.NewDocument()
+	holder.SetSource(linesOf(block))
+	p.context.Set(holderKey, holder)
+	with.Parse(p.source, parser.WithContext(p.context))
+	return holder
+}
+
+var holderKey = parser.NewContextKey()
+
+// givenLines opens the block that the context holds, and skips all the rest of the source.
+type givenLines struct{}
+
+func (givenLines) Trigger() []byte { return nil }
+
+func (givenLines) Open(_ ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
+	end := len(reader.Source())
+	reader.SetPosition(0, text.NewSegment(end, end))
+	return pc.Get(holderKey).(ast.Node), parser.NoChildren
+}
+
+func (givenLines) Continue(ast.Node, text.Reader, parser.Context) parser.State { return parser.Close }
+func (givenLines) Close(ast.Node, text.Reader, parser.Context)                 {}
+func (givenLines) CanInterruptParagraph() bool                                 { return false }
+func (givenLines) CanAcceptIndentedLine() bool                                 { return true }

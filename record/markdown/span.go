@@ -44,7 +44,20 @@ func Inline(line string) Spans {
 }
 
 func (p *Page) spans(block ast.Node) Spans {
-	var spans Spans
+	if p.spanned != block {
+		p.spanned, p.lastSpans = block, p.flatten(p.inlines(block, spanParser()))
+	}
+	return p.lastSpans
+}
+
+func (p *Page) flatten(block ast.Node) Spans {
+	count := 0
+	for node := range descendants(block) {
+		if count++; endsLine(node) {
+			count++
+		}
+	}
+	spans := slices.Grow(Spans(nil), count)
 	var holder Span        // the link or image that the walk is inside
 	var holderEnd ast.Node // the first node past it
 	for node := range descendants(block) {
@@ -76,32 +89,37 @@ func (p *Page) spans(block ast.Node) Spans {
 		if span.Text != "" {
 			spans = append(spans, span)
 		}
-		if text, ok := node.(*ast.Text); ok && (text.SoftLineBreak() || text.HardLineBreak()) {
+		if endsLine(node) {
 			spans = append(spans, Span{Kind: Break, Text: " ", Line: span.Line})
 		}
 	}
 	return spans
 }
 
+func endsLine(node ast.Node) bool {
+	text, ok := node.(*ast.Text)
+	return ok && (text.SoftLineBreak() || text.HardLineBreak())
+}
+
 // Text flattens the spans to one line. Code keeps its backticks, so that
 // Escape can write the line out again. Elsewhere a run of spaces is one, as a
 // browser shows it and a formatter rewrites it.
 func (s Spans) Text() string {
-	var text strings.Builder
+	text := make([]byte, 0, 256)
 	for _, span := range s {
 		if span.Kind == Code {
-			text.WriteString(CodeSpan(span.Text))
+			text = append(text, CodeSpan(span.Text)...)
 			continue
 		}
 		for _, c := range []byte(span.Text) {
 			if c != ' ' && c != '\t' {
-				text.WriteByte(c)
-			} else if !strings.HasSuffix(text.String(), " ") {
-				text.WriteByte(' ')
+				text = append(text, c)
+			} else if len(text) > 0 && text[len(text)-1] != ' ' {
+				text = append(text, ' ')
 			}
 		}
 	}
-	return OneLine(text.String())
+	return OneLine(string(text))
 }
 
 // Lines yields the spans of each source line that has any.

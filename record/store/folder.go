@@ -32,10 +32,10 @@ func (r *Root) Walk(ctx context.Context, top string) ([]Entry, error) {
 	for level := []string{top}; len(level) > 0; {
 		listings := make([][]fs.DirEntry, len(level))
 		err := InParallel(ctx, len(level), func(i int, _ *[]byte) (err error) {
-			if listings[i], err = r.readFolder(level[i]); seen.Add(int64(len(listings[i]))) > 3*MaxFiles {
+			if listings[i], err = os.ReadDir(r.Dir + "/" + level[i]); seen.Add(int64(len(listings[i]))) > 3*MaxFiles {
 				return ErrTooManyFiles // or a maze of empty folders
 			}
-			return err
+			return failure("read", level[i], err)
 		})
 		if err != nil {
 			return nil, err
@@ -57,16 +57,6 @@ func (r *Root) Walk(ctx context.Context, top string) ([]Entry, error) {
 		}
 	}
 	return files, nil
-}
-
-func (r *Root) readFolder(name string) ([]fs.DirEntry, error) {
-	folder, err := os.OpenFile(r.Dir+"/"+name, readFlags, 0)
-	if err != nil {
-		return nil, failure("read", name, err)
-	}
-	defer folder.Close() //nolint:errcheck // read only
-	entries, err := folder.ReadDir(-1)
-	return entries, failure("read", name, err)
 }
 
 // CheckRegular refuses an entry that is neither a plain file nor a link to one.

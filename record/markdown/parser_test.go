@@ -1,0 +1,45 @@
+package markdown
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/util"
+	"pgregory.net/rapid"
+)
+
+func TestParse_FindsWhatGoldmarkFindsInOnePass(t *testing.T) {
+	onePass := parser.New(parser.WithInlineParsers(util.Prioritized[parser.InlineParser](mathParser{}, 600)))
+	piece := rapid.SampledFrom([]string{
+		"\n", "\n", "\n\n", " ", "  ", "    ", "\t", "word", "- ", "1. ", "> ", "# ", "---", "===", "-", "```", "`",
+		"*", "_", "**", "\\", "[a](b)", "[c]", "[c]: d", "[", "![", "]", ":", "(e)", "<a id=f>", "<div>", "<!--", "-->",
+		"<?", "?>", "<x:y>", "$", "$$", "&amp;",
+	})
+	type reading struct {
+		Spans    []Spans
+		Sources  []string
+		Lines    []int
+		Facts    Facts
+		Code     []Snippet
+		Relinked string
+	}
+	read := func(page *Page) reading {
+		r := reading{Facts: page.Facts(), Code: page.Code()}
+		r.Relinked = page.Relink(func(Link) (string, bool) { return "z", true })
+		for block := range page.Blocks() {
+			r.Sources, r.Lines = append(r.Sources, block.Source()), append(r.Lines, block.Line, block.LastLine())
+			r.Spans = append(r.Spans, block.Spans())
+		}
+		return r
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		text := []byte(strings.Join(rapid.SliceOfN(piece, 0, 40).Draw(t, "pieces"), ""))
+		whole := newPage(text, 1)
+		whole.root = onePass.Parse(whole.source)
+		if diff := cmp.Diff(read(whole), read(Parse(text, 1))); diff != "" {
+			t.Fatalf("%q: %s", text, diff)
+		}
+	})
+}
