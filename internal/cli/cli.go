@@ -12,10 +12,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"os/signal"
-	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -40,6 +36,16 @@ type Invocation struct {
 	// Mage is how the caller's targets are invoked, up to their name, such as
 	// "mage " or "mage cs:". It is empty for the binary.
 	Mage string
+
+	Process Process // nil leaves the process as it is
+}
+
+// A Process owns the settings that outlast an invocation, such as those of signals and the collector.
+type Process interface {
+	// Prepare comes before a verb that may take a while. Hooks and look have no time for it.
+	Prepare(ctx context.Context) (context.Context, context.CancelFunc)
+	// SurviveClosedPipe comes before a hook's reply, since the host may have stopped listening.
+	SurviveClosedPipe()
 }
 
 // Run carries out an invocation and returns its exit code. It never panics.
@@ -103,12 +109,7 @@ func (a *app) topCommand() *cobra.Command {
 	top.SetFlagErrorFunc(func(verb *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, verb.CommandPath())
 	})
-	if verb := a.hurriedVerb(); verb != nil && a.Mage == "" { // a remedy spelled for Mage needs its verb's flags
-		top.CompletionOptions.DisableDefaultCmd = true
-		top.AddCommand(verb)
-	} else {
-		a.addVerbs(top)
-	}
+	a.addVerbs(top)
 	return top
 }
 
@@ -142,13 +143,9 @@ func (a *app) onRoot(do action) func(*cobra.Command, []string) error {
 	}
 }
 
-// prepare readies the process for a verb that may take a while. Ctrl-C cancels
-// the context, so that it can stop the commands that it runs and leave nothing half done.
 func (a *app) prepare(ctx context.Context) (context.Context, context.CancelFunc) {
-	a.makeRoomToLoad()
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	// A parser does not watch the context, so after a while a repeated Ctrl-C ends the process.
-	const patience = 3 * time.Second
-	context.AfterFunc(ctx, func() { time.AfterFunc(patience, stop) })
-	return ctx, stop
+	if a.Process == nil {
+		return context.WithCancel(ctx)
+	}
+	return a.Process.Prepare(ctx)
 }

@@ -4,11 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -48,8 +46,8 @@ func (a *app) hookVerb() *cobra.Command {
 // excuse reports a hook's error without failing.
 func (a *app) excuse(_ *cobra.Command, err error) error {
 	a.neverFails = true
-	if err != nil || a.out.Len() > 0 {
-		signal.Ignore(syscall.SIGPIPE) // the host may have stopped listening
+	if a.Process != nil {
+		a.Process.SurviveClosedPipe()
 	}
 	if err != nil {
 		fmt.Fprintln(a.Stderr, "coldstart:", term.Clean(err.Error()))

@@ -31,20 +31,6 @@ func (a *app) addVerbs(top *cobra.Command) {
 	top.SetCompletionCommandGroupID("Set up")
 }
 
-// hurriedVerb returns the verb that was called, if it is one that an agent waits
-// for at every turn. Declaring all the others would add a twentieth to its time.
-func (a *app) hurriedVerb() *cobra.Command {
-	switch argument(a.Args) {
-	case "hook":
-		return a.hookVerb()
-	case "look":
-		return a.lookVerb()
-	case "start":
-		return a.startVerb()
-	}
-	return nil
-}
-
 // mageTargets are the verbs that magefiles/targets wraps, each under its own name.
 var mageTargets = []string{
 	"init", "start", "look", "inventory", "show", "plan", "note", "pause", "close", "run",

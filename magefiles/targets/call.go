@@ -11,6 +11,7 @@ import (
 	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/checks/classes"
 	"github.com/coldstart/coldstart/internal/cli"
+	"github.com/coldstart/coldstart/internal/process"
 )
 
 func init() {
@@ -89,7 +90,9 @@ func (c *command) run(ctx context.Context) error {
 		defer cancel()
 	}
 	typed := claim(c)
-	invocation := cli.Invocation{Args: c.args(typed), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	invocation := cli.Invocation{
+		Args: c.args(typed), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Process: process.Shared{},
+	}
 	// A dependency cannot tell under what names the targets were imported, if any.
 	// Its remedies are left to the config's command.
 	if namespace, ok := typed.names(c.verb); ok {
