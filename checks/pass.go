@@ -21,9 +21,13 @@ type Pass struct {
 	ask      func(context.Context, Class) (hermetic.Verdict, error)
 	ignored  func() ([]string, error) // shared by the classes of a run
 	findings []Finding
+	counts   map[Severity]int // of findings, listed or not
 	notes    []string
 	absent   map[string]bool // application files already noted
 }
+
+// mostListed bounds a class's errors, its warnings and its absent files. One file could hold half a million.
+const mostListed = 50_000
 
 // Report adds errors.
 func (p *Pass) Report(problems ...problem.Problem) {
@@ -49,6 +53,15 @@ func (p *Pass) add(severity Severity, problem problem.Problem) {
 	if p.Strict {
 		severity = Error
 	}
+	if p.counts == nil {
+		p.counts = make(map[Severity]int)
+	}
+	if p.counts[severity]++; p.counts[severity] > mostListed {
+		if p.counts[severity] == mostListed+1 {
+			p.Notef("only the first %s are listed", phrase.Count(mostListed, string(severity)))
+		}
+		return
+	}
 	p.findings = append(p.findings,
 		Finding{severity, problem.Path, problem.Line, problem.Message, problem.Fix, problem.Detail})
 }
@@ -69,7 +82,7 @@ func (p *Pass) NoteAbsent(name, namedIn string, line int) {
 	if p.absent == nil {
 		p.absent = make(map[string]bool)
 	}
-	if !p.absent[name] {
+	if !p.absent[name] && len(p.absent) < mostListed {
 		p.absent[name] = true
 		p.Notef("%s:%d names %s, an application file that is not here", namedIn, line, name)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"go/ast"
 	"go/token"
-	"go/types"
 	"slices"
 	"strconv"
 	"strings"
@@ -78,11 +77,11 @@ func declaredClasses(positions *token.FileSet, file *ast.File) []declaration {
 	var found []declaration
 	for node := range ast.Preorder(file) {
 		literal, ok := node.(*ast.CompositeLit)
-		if !ok || types.ExprString(literal.Type) != "checks.Class" {
+		if !ok || dottedName(literal.Type) != "checks.Class" {
 			continue
 		}
 		for _, element := range literal.Elts {
-			if field, ok := element.(*ast.KeyValueExpr); ok && types.ExprString(field.Key) == "Name" {
+			if field, ok := element.(*ast.KeyValueExpr); ok && dottedName(field.Key) == "Name" {
 				if text, ok := field.Value.(*ast.BasicLit); ok {
 					found = append(found,
 						declaration{strings.Trim(text.Value, "\"`"), positions.PositionFor(text.Pos(), false)})
@@ -91,4 +90,16 @@ func declaredClasses(positions *token.FileSet, file *ast.File) []declaration {
 		}
 	}
 	return found
+}
+
+// dottedName spells a name such as a.B, and any other expression as "".
+// go/types could, but it would slow each start of the program.
+func dottedName(expression ast.Expr) string {
+	switch name := expression.(type) {
+	case *ast.Ident:
+		return name.Name
+	case *ast.SelectorExpr:
+		return dottedName(name.X) + "." + name.Sel.Name
+	}
+	return ""
 }
