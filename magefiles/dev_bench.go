@@ -13,11 +13,12 @@ import (
 )
 
 // Bench times the release binary beside its peers, and prints Markdown tables.
-// -sizes=10,1000 gives the records' documents, and -files=50000 the large repository's files (0 for none).
+// -sizes=1000,10000 gives the records' documents; add 100000 for a run of half an hour or more.
+// -files=50000 gives the large repository's files (0 for none).
 // -only=verify,look times just the work whose name begins so, and its peers.
 // -keep=DIR leaves the records and the binary there for profiling, and uses the records again.
 func (Dev) Bench(ctx context.Context, sizes *string, files *int, only, keep *string) error {
-	options := bench.Options{Sizes: []int{10, 1000, 10_000, 100_000}, Files: 50_000, Progress: os.Stderr}
+	options := bench.Options{Sizes: []int{1000, 10_000}, Files: 50_000, Progress: os.Stderr}
 	if sizes != nil {
 		options.Sizes = nil
 		for typed := range strings.SplitSeq(*sizes, ",") {

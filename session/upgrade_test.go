@@ -108,8 +108,7 @@ func TestUpgrade_KeepsWhatIsTheUsersAndRewritesNoRecord(t *testing.T) {
 		}
 	}
 	for _, capability := range library.Capabilities() {
-		name := layout.SkillFile(capability.Name)
-		if capability.Name == "go" && after[name] != string(capability.Content) {
+		if name := layout.SkillFile(capability.Name); capability.Name == "go" && after[name] != string(capability.Content) {
 			t.Errorf("%s was not refreshed", name)
 		}
 	}

@@ -160,8 +160,7 @@ func TestJoin_AddsOnlyWhatIsNew(t *testing.T) {
 		"": "Write tests first", "Write tests first": "Write tests first",
 		"Write tests": "Write tests first; also: Write tests",
 	} {
-		got := history.Join(record.Handoff{Next: "Write tests first"}, record.Handoff{Next: other})
-		if got.Next != want {
+		if got := history.Join(record.Handoff{Next: "Write tests first"}, record.Handoff{Next: other}); got.Next != want {
 			t.Errorf("with %q: got %q, want %q", other, got.Next, want)
 		}
 	}

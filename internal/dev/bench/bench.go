@@ -13,7 +13,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/coldstart/coldstart/internal/dev/release"
@@ -40,7 +39,7 @@ type bench struct {
 // Run measures, and writes the report to out as Markdown.
 func Run(ctx context.Context, out io.Writer, options Options) (err error) {
 	b := &bench{Options: options, dir: options.Keep}
-	if err := errors.Join(checkSelection(b.Only), findPeers()); err != nil {
+	if err := errors.Join(checkSelection(options), findPeers()); err != nil {
 		return err
 	}
 	if b.dir == "" {
@@ -52,24 +51,23 @@ func Run(ctx context.Context, out io.Writer, options Options) (err error) {
 	if err := b.build(ctx); err != nil {
 		return err
 	}
-	r := report{sizes: slices.Compact(slices.Sorted(slices.Values(b.Sizes))), records: map[int]results{}, files: b.Files}
-	if r.setting, err = b.describe(ctx); err != nil {
+	setting, err := b.describe(ctx)
+	if err != nil {
 		return err
 	}
-	for _, size := range r.sizes {
-		if r.records[size], err = b.timeAll(ctx, project{documents: size}, recordWork()); err != nil {
-			return err
+	fmt.Fprintf(out, "%s.\n", setting)
+	for _, s := range suites(options, b.source.Dir) {
+		if s.works = selected(s.works, b.Only); len(s.works) == 0 {
+			continue
 		}
-	}
-	if r.mage, err = b.timeAll(ctx, project{documents: r.sizes[0]}, mageWork(b.source.Dir)); err != nil {
-		return err
-	}
-	if b.Files > 0 {
-		if r.large, err = b.timeAll(ctx, project{documents: r.sizes[0], files: b.Files}, largeWork()); err != nil {
-			return err
+		columns := make([]results, len(s.projects))
+		for i, p := range s.projects {
+			if columns[i], err = b.timeAll(ctx, p, s.works); err != nil {
+				return err
+			}
 		}
+		report(out, s, columns)
 	}
-	r.write(out)
 	return nil
 }
 
@@ -83,7 +81,8 @@ func findPeers() error {
 	if missing == nil {
 		return nil
 	}
-	return fmt.Errorf("the benchmark needs %s on PATH; run `brew install %[2]s`, `conda install -c conda-forge %[2]s` or `cargo install %[2]s`",
+	return fmt.Errorf("the benchmark needs %s on PATH; run `brew install %[2]s`, "+
+		"`conda install -c conda-forge %[2]s` or `cargo install %[2]s`",
 		phrase.List(missing, len(missing)), strings.Join(missing, " "))
 }
 
@@ -99,7 +98,13 @@ func (b *bench) build(ctx context.Context) error {
 	if b.source, err = release.Open(ctx, here); err != nil {
 		return err
 	}
+	goCache, err := b.shell(ctx, here, "go env GOCACHE")
+	if err != nil {
+		return err
+	}
+	// The proof's copies go away with the records, and Mage keeps its warm builds.
 	b.env = append(os.Environ(), "PATH="+b.bin("")+string(filepath.ListSeparator)+os.Getenv("PATH"),
+		"XDG_CACHE_HOME="+filepath.Join(b.dir, "cache"), "GOCACHE="+strings.TrimSpace(goCache),
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull)
 	fmt.Fprintln(b.Progress, "building", b.bin("coldstart"))
 	return errors.Join(
@@ -112,9 +117,11 @@ func (b *bench) bin(name string) string { return filepath.Join(b.dir, "bin", nam
 
 // describe names the programs, and the processor where the system tells of it.
 func (b *bench) describe(ctx context.Context) (string, error) {
-	lines, err := b.shell(ctx, b.dir, `coldstart --version; go version; git --version; lychee --version; hyperfine --version
+	lines, err := b.shell(ctx, b.dir, `coldstart --version; go version; git --version
+		lychee --version; hyperfine --version
 		echo "$(getconf _NPROCESSORS_ONLN) cores"
-		{ sysctl -n machdep.cpu.brand_string || sed -n '/^model name/{s/.*: //p;q;}' /proc/cpuinfo; } 2>/dev/null || true`)
+		exec 2>/dev/null
+		sysctl -n machdep.cpu.brand_string || sed -n '/^model name/{s/.*: //p;q;}' /proc/cpuinfo || true`)
 	return strings.ReplaceAll(strings.TrimSpace(lines), "\n", "; "), err
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/coldstart/coldstart/internal/dev/corpus"
 	"github.com/coldstart/coldstart/internal/testbin"
 )
 
@@ -19,32 +20,33 @@ func TestWork_DoesItsJobAfterEveryReset(t *testing.T) {
 		t.Skip("the benchmark needs a Unix shell")
 	}
 	b := &bench{Options: Options{Progress: io.Discard}, dir: t.TempDir(), env: testbin.Env(t, t.TempDir())}
-	dir, err := b.prepare(t.Context(), project{documents: 10, files: 3})
+	dir, err := b.prepare(t.Context(), project{corpus.Shapes()[0], 10, 3})
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, w := range recordWork() {
+	for _, w := range slices.Concat(turnWork(), readingWork(), changingWork(), upkeepWork()) {
 		if w.name == empty || w.name == lychee {
 			continue
 		}
-		if _, err := b.rehearse(t.Context(), dir, w); err != nil {
+		if _, err := b.rehearse(t.Context(), dir, w, false); err != nil {
 			t.Errorf("%s: %v", w.name, err)
 		}
-		if _, err := b.shell(t.Context(), dir, `test -z "$(git status --porcelain)"`); err != nil && !w.writes && w.before == "" {
+		_, err := b.shell(t.Context(), dir, `test -z "$(git status --porcelain)"`)
+		if err != nil && !w.writes && w.before == "" {
 			t.Errorf("%s writes, and is not reset between runs", w.name)
 		}
 	}
-	if _, err := b.rehearse(t.Context(), dir, work{command: "coldstart hook claude tool", stdin: "{"}); err == nil {
+	if _, err := b.rehearse(t.Context(), dir, work{command: "coldstart hook claude tool", stdin: "{"}, false); err == nil {
 		t.Error("a hook that failed would be timed")
 	}
 }
 
 func TestPrepare_LeavesAStrangersFolderAlone(t *testing.T) {
 	b := &bench{Options: Options{Progress: io.Discard}, dir: t.TempDir()}
-	if err := os.MkdirAll(filepath.Join(b.dir, "documents-10", ".git"), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Join(b.dir, "mature-10-0", ".git"), 0o777); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := b.prepare(t.Context(), project{documents: 10}); err == nil || !strings.Contains(err.Error(), "documents-10") {
+	if _, err := b.prepare(t.Context(), project{corpus.Shapes()[0], 10, 0}); err == nil || !strings.Contains(err.Error(), "mature-10-0") {
 		t.Errorf("prepare = %v", err)
 	}
 }
@@ -61,42 +63,30 @@ func TestRun_SaysWhatIsWrongBeforeItBuilds(t *testing.T) {
 
 func TestSelected_BringsThePeers(t *testing.T) {
 	var names []string
-	for _, w := range selected(recordWork(), []string{"board", "hook open"}) {
+	for _, w := range selected(slices.Concat(turnWork(), readingWork()), []string{"show", "hook open"}) {
 		names = append(names, w.name)
 	}
-	if want := []string{empty, "hook open", verify, "board"}; !slices.Equal(names, want) {
+	if want := []string{empty, "hook open", verify, "show"}; !slices.Equal(names, want) {
 		t.Errorf("selected %q, want %q", names, want)
 	}
 }
 
-func TestReport_MarksEachTarget(t *testing.T) {
+func TestReport_MarksEachMiss(t *testing.T) {
 	var text strings.Builder
-	report{sizes: []int{large, largest}, records: map[int]results{
-		large: {
-			empty: {Seconds: 0.001}, "look": {Seconds: 0.002}, lychee: {Seconds: 1}, "verifystrict": {Seconds: 0.65},
-			verify: {Seconds: 0.5, Memory: []float64{90e6, 101e6}}, "board": {Seconds: 0.6, Memory: []float64{40e6}},
-		},
-		largest: {
-			empty: {Seconds: 0.001}, "look": {Seconds: 0.0031}, lychee: {Seconds: 10}, "verifystrict": {Seconds: 6.75},
-			verify: {Seconds: 6.5, Memory: []float64{900e6}}, "board": {Seconds: 6, Memory: []float64{400e6}},
-		},
-	}}.write(&text)
-	for _, row := range []string{
-		"| look | 3x empty Go program | 2.0 ms, 2.00x: met | 3.1 ms, 3.10x: **missed** |",
-		"| verify | 0.5x lychee | 500 ms, 0.50x: met | 6,500 ms, 0.65x |",
-		"| verifystrict | 200x empty Go program, beyond verify | 650 ms, 150.00x: met | 6,750 ms, 250.00x: **missed** |",
-		"| board | 1x verify | 600 ms, 1.20x: **missed** | 6,000 ms, 0.92x: met |",
-		"| verify | 12x | 13.0x: **missed** |",
-		"| board | 12x | 10.0x: met |",
-		"| verify | 101 MB of 100: **missed** | 900 MB |",
-		"| board | 40 MB of 100: met | 400 MB |",
-		"| lychee | 1,000 ms | 10,000 ms |",
-	} {
-		if !strings.Contains(text.String(), row+"\n") {
-			t.Errorf("no row %s in\n%s", row, &text)
-		}
-	}
-	if strings.Contains(text.String(), "Mage") {
-		t.Error("there is a table for work that was not timed")
+	shapes := corpus.Shapes()
+	report(&text, suite{"Reading", readingWork()[:2], []project{{shapes[0], 1000, 0}, {shapes[1], 10, 0}}}, []results{
+		{lychee: {Seconds: 1}, verify: {Seconds: 0.4, Memory: []float64{90e6, 101e6}}},
+		{lychee: {Seconds: 0.01}, verify: {Seconds: 0.0041, Memory: []float64{9e6}}},
+	})
+	const want = `
+## Reading
+
+| Work | At most | mature, 1,000 | young, 10 | Memory |
+|---|---|---|---|---|
+| lychee |  | 1,000 ms | 10.0 ms |  |
+| verify | 0.4x lychee | 400 ms (0.40x) | 4.1 ms (**0.41x**) | 101 MB |
+`
+	if text.String() != want {
+		t.Errorf("the report is%s\nwant%s", &text, want)
 	}
 }

@@ -18,7 +18,7 @@ import (
 // command and its peer alike. In each, a work is run as often as fits the budget.
 const (
 	rounds  = 5
-	budget  = 400 * time.Millisecond
+	budget  = 150 * time.Millisecond
 	maxRuns = 100
 )
 
@@ -41,9 +41,6 @@ func (r result) with(more result) result {
 type results map[string]result
 
 func (b *bench) timeAll(ctx context.Context, p project, works []work) (results, error) {
-	if works = selected(works, b.Only); len(works) == 0 {
-		return nil, nil
-	}
 	dir, err := b.prepare(ctx, p)
 	if err != nil {
 		return nil, err
@@ -52,25 +49,24 @@ func (b *bench) timeAll(ctx context.Context, p project, works []work) (results, 
 	for round := range rounds {
 		for i, w := range works {
 			w.command = strings.ReplaceAll(w.command, "{project}", phrase.ShellWord(dir))
+			// Setting the scene takes a while in a large record, so it is kept where it can be.
+			isSet := i > 0 && !works[i-1].writes && works[i-1].before == w.before
 			if round == 0 {
-				took, err := b.rehearse(ctx, dir, w)
+				took, err := b.rehearse(ctx, dir, w, isSet)
 				if err != nil {
 					return nil, fmt.Errorf("try %s: %w", w.name, err)
 				}
 				runs[i] = min(max(int(budget/took), 1), maxRuns)
 			}
-			// Setting the scene takes seconds in a large record, so it is kept where it can be.
-			isSet := round == 0 || i > 0 && !works[i-1].writes && works[i-1].before == w.before
-			timed, err := b.time(ctx, dir, w, runs[i], isSet)
+			timed, err := b.time(ctx, dir, w, runs[i], isSet || round == 0)
 			if err != nil {
 				return nil, fmt.Errorf("time %s: %w", w.name, err)
 			}
 			all[w.name] = all[w.name].with(timed)
 		}
-		fmt.Fprintf(b.Progress, "%s: round %d of %d done\n", p, round+1, rounds)
 	}
-	_, err = b.shell(ctx, dir, reset)
-	return all, err
+	fmt.Fprintln(b.Progress, "timed", phrase.Count(len(works), "command"), "on", p)
+	return all, nil
 }
 
 func (b *bench) time(ctx context.Context, dir string, w work, runs int, sceneIsSet bool) (result, error) {
@@ -82,7 +78,10 @@ func (b *bench) time(ctx context.Context, dir string, w work, runs int, sceneIsS
 		w.command = phrase.ShellWord(b.bin(program)) + " " + rest
 	}
 	export := filepath.Join(b.dir, "hyperfine.json")
-	args := []string{"--shell=none", "--runs", strconv.Itoa(runs), "--warmup", strconv.Itoa(runs / 10), "--input", b.stdin(), "--export-json", export}
+	args := []string{
+		"--shell=none", "--runs", strconv.Itoa(runs), "--warmup", strconv.Itoa(runs / 10),
+		"--input", b.stdin(), "--export-json", export,
+	}
 	if w.writes {
 		args = append(args, "--prepare", "sh -ec "+phrase.ShellWord(reset+w.before))
 	} else if !sceneIsSet {
@@ -102,13 +101,15 @@ func (b *bench) time(ctx context.Context, dir string, w work, runs int, sceneIsS
 
 // rehearse runs a work once, to warm the caches and to see that it does its job.
 // It returns how long one round of the timing will take.
-func (b *bench) rehearse(ctx context.Context, dir string, w work) (time.Duration, error) {
+func (b *bench) rehearse(ctx context.Context, dir string, w work, sceneIsSet bool) (time.Duration, error) {
 	if err := os.WriteFile(b.stdin(), []byte(w.stdin), 0o666); err != nil {
 		return 0, err
 	}
 	began := time.Now()
-	if _, err := b.shell(ctx, dir, reset+w.before); err != nil {
-		return 0, err
+	if !sceneIsSet {
+		if _, err := b.shell(ctx, dir, reset+w.before); err != nil {
+			return 0, err
+		}
 	}
 	if !w.writes {
 		began = time.Now()
@@ -116,7 +117,7 @@ func (b *bench) rehearse(ctx context.Context, dir string, w work) (time.Duration
 	output, err := b.shell(ctx, dir, w.command+` <"$1"`, b.stdin())
 	// A hook exits 0 even when it reports an error.
 	if err == nil && (!strings.Contains(output, w.says) || strings.HasPrefix(output, "coldstart:")) {
-		err = fmt.Errorf("`%s` did not do its work; it said:\n%s", w.command, output)
+		err = fmt.Errorf("`%s` did not do its work; it said:\n%s", w.command, output[:min(len(output), 2000)])
 	}
 	return time.Since(began), err
 }

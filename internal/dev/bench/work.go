@@ -25,8 +25,6 @@ type work struct {
 type target struct {
 	peer   string
 	factor float64
-	beyond string // if set, only the time beyond this work's counts
-	sizes  []int  // the sizes at which it applies; nil for all
 }
 
 // The work that other work is measured against.
@@ -34,74 +32,145 @@ const (
 	empty  = "empty Go program"
 	lychee = "lychee"
 	verify = "verify"
+	strict = "verifystrict"
 )
 
 // Scenes.
-const (
+var (
 	started = "coldstart start; "
-	adrs    = `mkdir adr; for n in $(seq 10 29); do
+	built   = started + fmt.Sprintf(`echo '// %s' >>%s; sed 's/^- \[ \]/- [x]/' %[3]s >ticked; mv ticked %[3]s; `,
+		corpus.ActiveWork, corpus.ActiveFile, layout.CardFile(corpus.ActiveSection))
+	adrs = `mkdir adr; for n in $(seq 10 29); do
 		printf '# %s. Use queue %s\n\nDate: 2020-01-%s\n\n## Status\n\nAccepted\n' $n $n $n >adr/00$n-use-queue.md; done`
 )
 
-// recordWork is what is timed at every size. Peers come before the work that needs them.
-func recordWork() []work {
-	instant, oneLoad := target{peer: empty, factor: 3}, target{peer: verify, factor: 1}
-	hook := func(name, event, fields, says string, target target) work {
-		return work{
-			name: name, command: "coldstart hook claude " + event, stdin: `{"session_id":"s"` + fields + `}`,
-			before: started, says: says, target: target,
+// Work that is timed in more than one table.
+var (
+	firstStart = work{name: "start, first", command: "coldstart start", writes: true, says: "Goal:"}
+	closing    = work{name: "close", command: "coldstart close", before: built, writes: true, says: "is done"}
+)
+
+// A suite is one table of the report: some work, on each of some projects.
+type suite struct {
+	title    string
+	works    []work // peers come before the work that needs them
+	projects []project
+}
+
+// suites returns all that can be timed. Source is the folder of the Magefile.
+func suites(o Options, source string) []suite {
+	sizes := slices.Compact(slices.Sorted(slices.Values(o.Sizes)))
+	var all []project
+	for _, shape := range corpus.Shapes() {
+		for _, size := range sizes {
+			all = append(all, project{shape: shape, documents: size})
 		}
 	}
+	mature, large := all[:len(sizes)], all[0]
+	large.files = o.Files
+	list := []suite{
+		{"At every turn", turnWork(), mature},
+		{"Reading the record", readingWork(), all},
+		{"Changing the record", changingWork(), mature},
+		{"Upkeep", upkeepWork(), all[:1]},
+		{"Through Mage", mageWork(source), all[:1]},
+	}
+	if o.Files > 0 {
+		list = append(list, suite{"In a large repository", largeWork(), []project{large}})
+	}
+	return list
+}
+
+// turnWork is what an agent waits for again and again during a session.
+func turnWork() []work {
+	hook := func(name, event, fields, says string) work {
+		return work{name: name, command: "coldstart hook claude " + event, stdin: `{"session_id":"s",` + fields + `}`, says: says}
+	}
+	tool := func(name, input string) string { return `"tool_name":"` + name + `","tool_input":{` + input + `}` }
+	works := []work{
+		{name: "look", command: "coldstart look", says: "Goal:"},
+		{name: "start, repeated", command: "coldstart start", says: "Goal:"},
+		hook("hook open", "open", `"source":"startup"`, "Goal:"),
+		hook("hook tool, an edit", "tool", tool("Edit", `"file_path":"`+corpus.ActiveFile+`"`), ""),
+		hook("hook tool, a command", "tool", tool("Bash", `"command":"go test ./... && git status"`), ""),
+		hook("hook tool, a denial", "tool", tool("Bash", `"command":"git push --force"`), "deny"),
+		hook("hook stop", "stop", `"stop_hook_active":false`, ""),
+	}
+	for i := range works {
+		works[i].before, works[i].target = started, target{empty, 3}
+	}
+	return append([]work{{name: empty, command: "empty", before: started}}, works...)
+}
+
+func readingWork() []work {
+	oneLoad := target{verify, 1}
+	view := func(words, says string) work {
+		return work{name: words, command: "coldstart " + words, says: says, target: oneLoad}
+	}
+	proved := closing
+	proved.target = target{strict, 1.75}
 	return []work{
-		{name: empty, command: "empty"},
-		{name: "look", command: "coldstart look", says: "Goal:", target: instant},
-		{name: "start, repeated", command: "coldstart start", before: started, says: "Goal:", target: instant},
-		hook("hook open", "open", `,"source":"startup"`, "Goal:", instant),
-		hook("hook tool, an edit", "tool", `,"tool_name":"Edit","tool_input":{"file_path":"`+corpus.ActiveFile+`"}`, "", instant),
-		hook("hook tool, a command", "tool", `,"tool_name":"Bash","tool_input":{"command":"go test ./... && git status"}`, "", instant),
-		hook("hook tool, a denial", "tool", `,"tool_name":"Bash","tool_input":{"command":"git push --force"}`, "deny", instant),
-
-		{name: lychee, command: `lychee --offline --include-fragments --hidden --no-progress --exclude-path '/MAP\.md$' ` + layout.Dir},
-		{name: verify, command: "coldstart verify", target: target{peer: lychee, factor: 0.5, sizes: []int{1000, 10_000}}},
-		{name: "verifystrict", command: "coldstart verifystrict", target: target{peer: empty, factor: 200, beyond: verify}},
-		{name: "regenerate", command: "coldstart regenerate", says: "up to date", target: oneLoad},
-		{name: "regenerate, no maps", command: "coldstart regenerate", before: "rm .coldstart/MAP.md .coldstart/*/MAP.md", writes: true, says: "wrote", target: oneLoad},
-		{name: "inventory", command: "coldstart inventory", target: oneLoad},
-		{name: "decide", command: "coldstart decide 'Limits are per tenant' --why 'Offices share an address' --path 'server/**'", writes: true, target: oneLoad},
-		{name: "plan", command: "coldstart plan 'Fix login' --goal 'Old tokens get a 401' --step 'Check the expiry' --check true", writes: true, target: oneLoad},
-		{name: "board", command: "coldstart board", target: oneLoad},
+		{
+			name:    lychee,
+			command: `lychee --offline --include-fragments --hidden --no-progress --exclude-path '/MAP\.md$' ` + layout.Dir,
+		},
+		{name: verify, command: "coldstart verify", target: target{lychee, 0.4}},
+		{name: strict, command: "coldstart verifystrict"},
+		view("show", corpus.ActiveSection),
+		view("board", corpus.ActiveSection),
+		view("board --format json", corpus.ActiveSection),
+		view("board --format html", corpus.ActiveSection),
 		{name: "search", command: "coldstart search stale token", target: oneLoad},
-		{name: "search --path", command: "coldstart search --path server/token/expiry.go", target: oneLoad},
+		{name: "audit", command: "coldstart audit"},
+		{name: "look, no pointer", command: "coldstart look", before: "rm " + layout.PointerFile, says: "Goal:", target: oneLoad},
+		proved,
+	}
+}
 
-		firstStart(),
+func changingWork() []work {
+	return []work{
+		firstStart,
+		{name: "note", command: "coldstart note 'Tokens expire early' --path 'server/**'", before: started, writes: true},
 		{name: "pause", command: "coldstart pause --next 'Check the expiry'", before: started, writes: true},
-		closing(),
-		hook("hook stop", "stop", "", "", target{}),
+		{name: "decide", command: "coldstart decide 'Limits are per tenant' --why 'Offices share an address'", writes: true},
+		{
+			name: "plan", writes: true,
+			command: "coldstart plan 'Fix login' --goal 'Old tokens get a 401' --step 'Check the expiry' --check true",
+		},
+		{name: "regenerate", command: "coldstart regenerate", before: "rm .coldstart/*/MAP.md", writes: true, says: "wrote"},
+	}
+}
+
+func upkeepWork() []work {
+	return []work{
+		{name: "inventory", command: "coldstart inventory"},
+		{name: "search --path", command: "coldstart search --path server/token/expiry.go"},
 		{name: "classes", command: "coldstart classes"},
 		{name: "dock list", command: "coldstart dock list"},
-		{name: "dock add", command: "coldstart dock add go", before: "coldstart dock remove go", writes: true},
+		{name: "audit --since", command: "coldstart audit --since HEAD", before: built + "coldstart close", says: "proved"},
 		{name: "dock remove", command: "coldstart dock remove go", writes: true},
 		{name: "init, fresh", command: "coldstart init --root fresh --hosts claude", before: "mkdir fresh", writes: true},
-		{name: "init, repeated", command: "coldstart init"},
 		{name: "import, 20 ADRs", command: "coldstart import adr adr", before: adrs, writes: true, says: "20 decisions"},
 		{name: "uninstall", command: "coldstart uninstall", writes: true},
 	}
 }
 
-func firstStart() work {
-	return work{name: "start, first", command: "coldstart start", writes: true, says: "Goal:"}
-}
-
-func closing() work {
-	build := fmt.Sprintf(`echo '// edited' >>%s; sed 's/^- \[ \]/- [x]/' %[2]s >ticked; mv ticked %[2]s`, corpus.ActiveFile, layout.CardFile(corpus.ActiveSection))
-	return work{name: "close", command: "coldstart close", before: started + build, writes: true, says: "is done"}
-}
-
 // mageWork runs the Magefile of the folder source on the project.
 func mageWork(source string) []work {
-	var works []work
-	for _, verb := range []string{"look", "start", "inventory", "verify", "verifystrict", "regenerate"} {
-		works = append(works, work{name: "mage " + verb, command: "go -C " + phrase.ShellWord(source) + " tool mage -w {project} " + verb})
+	works := []work{
+		{command: "look", says: "Goal:"},
+		{command: "verify"},
+		{command: "show"},
+		{command: "audit"},
+		{command: "start", writes: true, says: "Goal:"},
+		{command: "note -text=Slow", writes: true},
+		{command: "pause -next=Test", before: started, writes: true},
+		{command: "close", before: built, writes: true, says: closing.says},
+	}
+	for i, w := range works {
+		verb, _, _ := strings.Cut(w.command, " ")
+		works[i].name = "mage " + verb
+		works[i].command = "go -C " + phrase.ShellWord(source) + " tool mage -w {project} " + w.command
 	}
 	return works
 }
@@ -110,10 +179,9 @@ func mageWork(source string) []work {
 func largeWork() []work {
 	return []work{
 		{name: "git status", command: "git status --porcelain"},
-		firstStart(),
-		{name: "start, repeated", command: "coldstart start", before: started, says: "Goal:"},
 		{name: verify, command: "coldstart verify"},
-		closing(),
+		firstStart,
+		closing,
 	}
 }
 
@@ -125,15 +193,15 @@ func selected(works []work, only []string) []work {
 	wanted := map[string]bool{}
 	for _, w := range works {
 		if slices.ContainsFunc(only, func(prefix string) bool { return strings.HasPrefix(w.name, prefix) }) {
-			wanted[w.name], wanted[w.target.peer], wanted[w.target.beyond] = true, true, true
+			wanted[w.name], wanted[w.target.peer] = true, true
 		}
 	}
 	return slices.DeleteFunc(works, func(w work) bool { return !wanted[w.name] })
 }
 
-func checkSelection(only []string) error {
-	for _, prefix := range only {
-		if len(selected(slices.Concat(recordWork(), mageWork(""), largeWork()), []string{prefix})) == 0 {
+func checkSelection(o Options) error {
+	for _, prefix := range o.Only {
+		if !slices.ContainsFunc(suites(o, ""), func(s suite) bool { return len(selected(s.works, []string{prefix})) > 0 }) {
 			return fmt.Errorf("no work's name begins with %q; name a verb, or mage", prefix)
 		}
 	}

@@ -1,7 +1,6 @@
 package corpus_test
 
 import (
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -20,10 +19,10 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(testbin.Main(m)) }
 
-func generate(tb testing.TB, documents int, seed uint64) *store.Root {
+func generate(tb testing.TB, shape corpus.Shape, documents int, seed uint64) *store.Root {
 	tb.Helper()
 	dir := tb.TempDir()
-	if err := corpus.Write(tb.Context(), dir, documents, seed); err != nil {
+	if err := corpus.Write(tb.Context(), dir, shape, documents, seed); err != nil {
 		tb.Fatal(err)
 	}
 	root, err := store.Open(dir)
@@ -34,11 +33,11 @@ func generate(tb testing.TB, documents int, seed uint64) *store.Root {
 	return root
 }
 
-// generated returns the sections' and decisions' files, without their maps.
+// generated returns the sections', decisions' and notes' files, without their maps.
 func generated(t *testing.T, root *store.Root) map[string]string {
 	t.Helper()
 	files := map[string]string{}
-	for _, dir := range []string{layout.SectionsDir, layout.DecisionsDir} {
+	for _, dir := range []string{layout.SectionsDir, layout.DecisionsDir, layout.NotesDir} {
 		err := fs.WalkDir(root.FS(), dir, func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.IsDir() || layout.IsMap(name) {
 				return err
@@ -55,8 +54,8 @@ func generated(t *testing.T, root *store.Root) map[string]string {
 }
 
 func TestWrite_PassesStrictVerificationAndResumes(t *testing.T) {
-	for seed, documents := range []int{1, 10, 300} {
-		root := generate(t, documents, uint64(seed))
+	for seed, documents := range []int{1, 10, 200, 200} {
+		root := generate(t, corpus.Shapes()[seed%2], documents, uint64(seed))
 		if receipt := checks.Verify(t.Context(), root.Dir, classes.Roster, checks.Options{Strict: true}); receipt.Exit != 0 {
 			t.Errorf("%d documents: %+v", documents, receipt)
 		}
@@ -67,38 +66,46 @@ func TestWrite_PassesStrictVerificationAndResumes(t *testing.T) {
 }
 
 func TestWrite_HasTheStatedShape(t *testing.T) {
-	const want = 200
-	var documents, size, fragments, closes int
-	for name, text := range generated(t, generate(t, want, 1)) {
-		if !layout.IsMarkdown(name) {
-			closes++
-			continue
+	const count = 200
+	for i, want := range []struct{ bytes, leastOpen, mostOpen int }{{2050, 5, 25}, {5000, 110, 140}} {
+		shape := corpus.Shapes()[i]
+		var documents, size, fragments, open int
+		for name, text := range generated(t, generate(t, shape, count, 1)) {
+			if !layout.IsMarkdown(name) {
+				continue
+			}
+			documents, size, fragments = documents+1, size+len(text), fragments+strings.Count(text, ".md#")
+			if strings.Contains(text, "- [ ]") {
+				open++
+			}
+			if links := strings.Count(text, "]("); links != 5 {
+				t.Errorf("%s has %d links", name, links)
+			}
 		}
-		documents, size, fragments = documents+1, size+len(text), fragments+strings.Count(text, ".md#")
-		if links := strings.Count(text, "]("); links != 5 {
-			t.Errorf("%s has %d links", name, links)
+		mean := size / documents
+		if documents != count || mean < want.bytes*9/10 || mean > want.bytes*11/10 || fragments < count ||
+			open < want.leastOpen || open > want.mostOpen {
+			t.Errorf("%s: %d documents of %d bytes, with %d fragments and %d open cards",
+				shape.Name, documents, mean, fragments, open)
 		}
-	}
-	if mean := size / documents; documents != want || mean < 1950 || mean > 2150 || fragments < want || closes < want/10 {
-		t.Errorf("%d documents of %d bytes, with %d fragments and %d close records", documents, mean, fragments, closes)
 	}
 }
 
 func TestWrite_DependsOnlyOnItsSeed(t *testing.T) {
-	first := generated(t, generate(t, 30, 1))
-	if !maps.Equal(first, generated(t, generate(t, 30, 1))) {
+	first := generated(t, generate(t, corpus.Shapes()[0], 30, 1))
+	if !maps.Equal(first, generated(t, generate(t, corpus.Shapes()[0], 30, 1))) {
 		t.Error("one seed gave two records")
 	}
-	if maps.Equal(first, generated(t, generate(t, 30, 2))) {
+	if maps.Equal(first, generated(t, generate(t, corpus.Shapes()[0], 30, 2))) {
 		t.Error("two seeds gave one record")
 	}
 }
 
 func benchmark(b *testing.B, work func(*testing.B, *store.Root)) {
 	b.Helper()
-	for _, documents := range []int{10, 1000, 10_000} {
-		b.Run(fmt.Sprint(documents), func(b *testing.B) {
-			root := generate(b, documents, 1)
+	for _, shape := range corpus.Shapes() {
+		b.Run(shape.Name, func(b *testing.B) {
+			root := generate(b, shape, 1000, 1)
 			b.ReportAllocs()
 			for b.Loop() {
 				work(b, root)

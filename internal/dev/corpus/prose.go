@@ -79,6 +79,8 @@ func (a author) paragraph() string {
 	return a.repeat(func(int) string { return a.sentence() + "\n" })
 }
 
+func (a author) longParagraph() string { return a.repeat(func(int) string { return a.paragraph() }) }
+
 // repeat joins two to four lines.
 func (a author) repeat(line func(number int) string) string {
 	var text strings.Builder
