@@ -65,6 +65,7 @@ type Start struct {
 	Head      string `json:"head,omitempty"`
 	Unchecked string `json:"unchecked,omitempty"` // why its changes are not known, if they are not
 	Terms     string `json:"terms"`               // a short hash of each, with spaces between
+	Replanned string `json:"replanned,omitempty"` // likewise, of those that were weakened before the start
 }
 
 // An OldBaseline is how format 1 kept a session's start.

@@ -81,6 +81,7 @@ func (c *closing) closeBuild(ctx context.Context) (err error) {
 		c.result.Evidence = verdict.Evidence
 		entry := c.newRecord(record.Done)
 		entry.Work = verdict.Work
+		c.result.ProofDetail = cmp.Or(verdict.Advice, verdict.ProofDetail)
 		if err := c.finish(ctx, w, here, tree, entry); err != nil {
 			return err
 		}
@@ -112,9 +113,12 @@ func (c *closing) verify(ctx context.Context, tree *record.Tree, at *pointer.Pos
 	tree.Apply(preview)
 	fmt.Fprintln(c.options.Progress, "verifying the record")
 	tree.Apply(projections.Maps(tree)...)
-	receipt := checks.Judge(ctx, tree, classes.Roster, checks.Options{Strict: true, Verbs: c.options.Catalogue.Verbs, Flags: c.options.Catalogue.Flags, Progress: c.options.Progress})
+	receipt := checks.Judge(ctx, tree, classes.Roster, checks.Options{
+		Strict: true, Verbs: c.options.Catalogue.Verbs, Flags: c.options.Catalogue.Flags, Progress: c.options.Progress,
+	})
 	c.result.Receipt = &record.ReceiptSummary{
-		Runner: receipt.Runner, Tree: receipt.Tree, Applicable: receipt.Applicable, Registered: len(receipt.Classes), Exit: receipt.Exit,
+		Runner: receipt.Runner, Tree: receipt.Tree, Exit: receipt.Exit,
+		Applicable: receipt.Applicable, Registered: len(receipt.Classes),
 	}
 	var problems problem.List
 	broken := lists.Trimmed([]string{receipt.Error})
@@ -124,7 +128,8 @@ func (c *closing) verify(ctx context.Context, tree *record.Tree, at *pointer.Pos
 		}
 		for _, finding := range class.Findings {
 			problems = append(problems, problem.Problem{
-				Kind: unverified, Path: finding.Subject, Line: finding.Line, Message: class.Name + ": " + finding.Message, Fix: finding.Fix, Detail: finding.Detail,
+				Kind: unverified, Path: finding.Subject, Line: finding.Line,
+				Message: class.Name + ": " + finding.Message, Fix: finding.Fix, Detail: finding.Detail,
 			})
 		}
 	}
@@ -133,5 +138,6 @@ func (c *closing) verify(ctx context.Context, tree *record.Tree, at *pointer.Pos
 	} else if receipt.Exit == 1 && len(problems) > 0 {
 		return problems, nil
 	}
-	return nil, fmt.Errorf("strict verification broke, so nothing was closed: %s; `coldstart verifystrict` shows the receipt", strings.Join(broken, "; "))
+	return nil, fmt.Errorf("strict verification broke, so nothing was closed: %s; "+
+		"`coldstart verifystrict` shows the receipt", strings.Join(broken, "; "))
 }

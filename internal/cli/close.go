@@ -23,10 +23,13 @@ func (a *app) closeVerb() *cobra.Command {
 	verb := &cobra.Command{
 		Use: "close [SECTION]", Args: arguments(0, 1), ValidArgsFunction: a.completeSlugs(layout.SectionsDir),
 		Short: "End the session, on evidence",
-		Long: "Marks the session done if every step is ticked, every check passes, one fails without the work, the earlier\n" +
-			"tests still pass, the terms are as agreed, no file outside Changes was touched, and strict verification passes.\n" +
+		Long: "Marks the session done if every step is ticked, every check passes, one fails without the work, " +
+			"the earlier\n" +
+			"tests still pass, the terms are as agreed, no file outside Changes was touched, " +
+			"and strict verification passes.\n" +
 			"Otherwise it lists every reason and changes nothing. After planning, it verifies and marks nothing done.",
-		Example: "  coldstart close rate-limit\n  coldstart close rate-limit --outside \"The lock file changed with the new library\"",
+		Example: "  coldstart close rate-limit\n" +
+			"  coldstart close rate-limit --outside \"The lock file changed with the new library\"",
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
 			options.Section, options.Catalogue, options.Progress = argument(args), a.catalogue(), progress{a}
 			closed, err := session.Close(ctx, root, options)
@@ -49,7 +52,8 @@ func (a *app) closeVerb() *cobra.Command {
 	textFlag(verb, &options.Next, "next", "the next session's first action, as `TEXT`")
 	verb.Flags().BoolVar(&options.Confirm, "confirm", false, "confirm that the manual checks were made")
 	textFlag(verb, &options.Outside, "outside", "`WHY` files outside Changes were touched")
-	textFlag(verb, &options.Amend, "amend", "`WHY` the goal, a step, a check or a later session was removed or reworded")
+	textFlag(verb, &options.Amend, "amend",
+		"`WHY` the goal, a step, a check or a later session was removed or reworded")
 	textFlag(verb, &options.NoProof, "no-proof", "`WHY` no check fails without the work")
 	textFlag(verb, &options.ChangesTests, "changes-tests", "`WHY` the work changes what earlier tests expect")
 	textFlag(verb, &options.Drop, "drop", "give the session up, with no checks, and say `WHY`")
@@ -71,7 +75,8 @@ func printClosed(p page, closed session.Closed) {
 		fmt.Fprintln(p, subject, "was closed already; only the pointer moved.")
 	}
 	for _, number := range closed.Rework {
-		p.say(fmt.Sprintf(`Session %d has "and" in its goal or an ambiguous check: mend it now, or the work will stop there.`, number))
+		p.say(fmt.Sprintf(`Session %d has "and" in its goal or an ambiguous check: `+
+			`mend it now, or the work will stop there.`, number))
 	}
 	printEvidence(p, closed.Evidence)
 	if closed.Record != "" {

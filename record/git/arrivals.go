@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -16,7 +17,7 @@ import (
 // that: an author's name cannot, since one person has many checkouts.
 type Arrivals struct {
 	Fetched  []Change // what came from other repositories
-	MadeHere []Change // what was committed in this one, even if it came back squashed
+	MadeHere []Change // what was committed in this one, even if it came back squashed; newest first
 }
 
 // Arrivals looks at the way from the commit start, which was checked out at the
@@ -32,7 +33,8 @@ func (s *Snapshots) Arrivals(ctx context.Context, start string, since time.Time,
 	}
 	made, pulled := readReflog(log, since)
 	var arrivals Arrivals
-	if arrivals.Fetched, err = s.fetched(ctx, start, head, append(pulled, s.lastFetched()...)); len(arrivals.Fetched) > 0 {
+	arrivals.Fetched, err = s.fetched(ctx, start, head, append(pulled, s.lastFetched()...))
+	if len(arrivals.Fetched) > 0 {
 		arrivals.MadeHere, err = s.changesOf(ctx, made, start)
 	}
 	return arrivals, err
@@ -52,7 +54,8 @@ func readReflog(log string, since time.Time) (made, pulled []string) {
 		commit := words[0]
 		action, detail, _ := strings.Cut(words[2], ": ")
 		switch command, _, _ := strings.Cut(action, " "); {
-		case slices.Contains([]string{"commit", "cherry-pick", "revert", "am"}, command):
+		case slices.Contains([]string{"commit", "cherry-pick", "revert", "am"}, command),
+			strings.HasSuffix(action, "(continue)"): // a rebase stopped here, and anything may have been added
 			made = append(made, commit)
 		case command != "pull":
 		case strings.HasPrefix(detail, "Merge made"):
@@ -107,10 +110,12 @@ func (s *Snapshots) fetched(ctx context.Context, start, head string, tips []stri
 		base, err := Repo(s.Top).MergeBase(ctx, start, commit)
 		if err != nil {
 			return nil, err
-		} else if base == "" {
+		}
+		// A shallow fetch brings no history that would join the two.
+		if _, err := os.Stat(filepath.Join(s.Common, "shallow")); base == "" && err != nil {
 			continue
 		}
-		changes, err := s.Diff(ctx, base, commit)
+		changes, err := s.Diff(ctx, cmp.Or(base, start), commit)
 		if err != nil {
 			return nil, err
 		}
@@ -124,11 +129,12 @@ func (s *Snapshots) changesOf(ctx context.Context, commits []string, start strin
 	if len(commits) == 0 {
 		return nil, nil
 	}
-	later, err := s.run(ctx, "", strings.Join(commits, "\n")+"\n", "rev-list", "--stdin", "^"+start, "--")
+	later, err := s.run(ctx, "", strings.Join(commits, "\n")+"\n",
+		"rev-list", "--topo-order", "--stdin", "^"+start, "--")
 	if err != nil {
 		return nil, err
 	}
-	commits = slices.DeleteFunc(commits, func(commit string) bool { return !strings.Contains(later, commit) })
+	commits = slices.DeleteFunc(strings.Fields(later), func(id string) bool { return !slices.Contains(commits, id) })
 	output, err := s.run(ctx, "", strings.Join(commits, "\n")+"\n",
 		"diff-tree", "--stdin", "-r", "-z", "--no-renames", "--no-commit-id")
 	return rawChanges(output), err

@@ -38,10 +38,12 @@ func (s *Snapshots) ExcludedSince(ctx context.Context, earlier string) ([]string
 	if err := errors.Join(err, file.Close()); err != nil {
 		return nil, err
 	}
-	output, err := s.run(ctx, "", "", "ls-files", "-z", "--others", "--exclude-per-directory=.gitignore", "--exclude-from="+file.Name())
+	output, err := s.run(ctx, "", "", "ls-files", "-z", "--others",
+		"--exclude-per-directory=.gitignore", "--exclude-from="+file.Name())
 	if err != nil {
 		return nil, err
 	}
 	// A name that ends in a slash is another repository.
-	return Repo(s.Top).Ignored(ctx, slices.DeleteFunc(fields(output), func(name string) bool { return strings.HasSuffix(name, "/") }))
+	files := slices.DeleteFunc(fields(output), func(name string) bool { return strings.HasSuffix(name, "/") })
+	return Repo(s.Top).Ignored(ctx, files)
 }

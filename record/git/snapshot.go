@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -33,7 +34,8 @@ func OpenSnapshots(dirs Dirs, dir string, earlier ...string) (*Snapshots, error)
 			s.borrows = append(s.borrows, filepath.Join(other, "objects"))
 		}
 	}
-	return s, os.MkdirAll(s.objects, 0o700)
+	sweep(dir)
+	return s, withRemedy(os.MkdirAll(s.objects, 0o700))
 }
 
 // ObjectDirs returns every folder that holds objects of a snapshot.
@@ -58,14 +60,27 @@ func (s *Snapshots) run(ctx context.Context, index, input string, args ...string
 		"core.splitIndex=false", "core.sparseCheckout=false", "core.ignoreStat=false", "core.safecrlf=false",
 		"core.hooksPath=" + os.DevNull,
 	}
-	return Repo(s.Top).runWith(ctx, env, settings, input, args...)
+	output, err := Repo(s.Top).runWith(ctx, env, settings, input, args...)
+	return output, withRemedy(err)
+}
+
+// withRemedy says what to do about a full disk, of which git tells only in words.
+func withRemedy(err error) error {
+	if err == nil {
+		return nil
+	}
+	text := strings.ToLower(err.Error())
+	if strings.Contains(text, "no space left") || strings.Contains(text, "out of diskspace") {
+		return fmt.Errorf("%w; free some space and run the command again", err)
+	}
+	return err
 }
 
 // withIndex gives do the name for an index of its own, and returns the tree that it then holds.
 func (s *Snapshots) withIndex(ctx context.Context, do func(index string) error) (tree string, err error) {
 	folder, err := os.MkdirTemp(s.dir, "index-")
 	if err != nil {
-		return "", err
+		return "", withRemedy(err)
 	}
 	defer os.RemoveAll(folder) //nolint:errcheck // it goes with the snapshots at the latest
 	index := filepath.Join(folder, "index")
@@ -87,7 +102,7 @@ func (s *Snapshots) Take(ctx context.Context, extra ...string) (snapshot Snapsho
 	snapshot.Tree, err = s.withIndex(ctx, func(index string) error {
 		// The user's index knows which files are unchanged, which spares reading them.
 		if err := copyIndex(filepath.Join(s.Own, "index"), index); err != nil {
-			return err
+			return withRemedy(err)
 		}
 		var hidden []string
 		var asking errgroup.Group
@@ -113,20 +128,24 @@ func copyIndex(from, to string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(os.WriteFile(to, content, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
+	if err := os.WriteFile(to, content, 0o600); err != nil {
+		return err
+	}
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }
 
 // unhide returns the files that git was told not to look at, and takes that back
 // in index. Those that a sparse checkout leaves out stay as they are.
 func (s *Snapshots) unhide(ctx context.Context, index string) ([]string, error) {
 	output, err := s.run(ctx, index, "", "ls-files", "-z", "-v")
+	_, notSparse := os.Stat(filepath.Join(s.Own, "info", "sparse-checkout"))
 	var hidden []string
 	for _, entry := range fields(output) {
 		switch tag, name := entry[0], entry[len("H "):]; tag {
 		case 'h':
 			hidden = append(hidden, name)
 		case 'S', 's':
-			if _, err := os.Lstat(filepath.Join(s.Top, name)); err == nil {
+			if _, err := os.Lstat(filepath.Join(s.Top, name)); err == nil || notSparse != nil {
 				hidden = append(hidden, name)
 			}
 		}
@@ -143,28 +162,49 @@ func (s *Snapshots) unhide(ctx context.Context, index string) ([]string, error) 
 // known only by its size and time: a data set must not be copied at every start.
 const largestCopied = 64 << 20
 
+// add brings the names up to date in index. No one file may stop that, whatever has become of it.
 func (s *Snapshots) add(ctx context.Context, index string, names []string) error {
 	var plain []string
-	var standIns []Entry
+	var special []Entry
 	for _, name := range names {
-		info, err := os.Lstat(filepath.Join(s.Top, name))
-		if err != nil || info.Size() <= largestCopied {
+		file := filepath.Join(s.Top, name)
+		switch info, err := os.Lstat(file); {
+		case s.isBehindLink(name):
+			special = append(special, Entry{Path: name})
+		case err != nil || canCopy(file, info):
 			plain = append(plain, name)
-			continue
-		}
-		id, err := s.Store(ctx, fmt.Sprintln("too large to copy:", info.Size(), info.ModTime().UnixNano()))
-		if err != nil {
-			return err
-		}
-		standIns = append(standIns, Entry{name, Version{PlainFile, id}})
-	}
-	if len(plain) > 0 {
-		args := []string{"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}
-		if _, err := s.run(ctx, index, strings.Join(plain, "\x00"), args...); err != nil {
-			return err
+		default:
+			id, err := s.Store(ctx, fmt.Sprintln("not copied:", info.Size(), info.ModTime().UnixNano()))
+			if err != nil {
+				return err
+			}
+			special = append(special, Entry{name, Version{PlainFile, id}})
 		}
 	}
-	return s.put(ctx, index, standIns)
+	if err := s.put(ctx, index, special); err != nil || len(plain) == 0 {
+		return err
+	}
+	_, err := s.run(ctx, index, strings.Join(plain, "\x00"),
+		"update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+	return err
+}
+
+// isBehindLink reports whether a folder on the way to a file has become a link, so that the file is gone for git.
+func (s *Snapshots) isBehindLink(name string) bool {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if info, err := os.Lstat(filepath.Join(s.Top, dir)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func canCopy(file string, info fs.FileInfo) bool {
+	if !info.Mode().IsRegular() {
+		return info.IsDir() || info.Mode()&fs.ModeSymlink != 0
+	}
+	opened, err := os.Open(file)
+	return err == nil && opened.Close() == nil && info.Size() <= largestCopied
 }
 
 // Store adds the content of a file, and returns its id.
@@ -219,12 +259,16 @@ type Change struct {
 	Old, New Version
 }
 
+// Reversed returns the change that undoes this one.
+func (c Change) Reversed() Change { return Change{c.Path, c.New, c.Old} }
+
 // Diff returns what differs between two trees or commits, sorted by path.
 func (s *Snapshots) Diff(ctx context.Context, from, to string) ([]Change, error) {
 	if from == to {
 		return nil, nil
 	}
-	output, err := s.run(ctx, "", "", "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to, "--")
+	output, err := s.run(ctx, "", "", "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none",
+		"--end-of-options", from, to, "--")
 	return rawChanges(output), err
 }
 
@@ -260,12 +304,15 @@ func (s *Snapshots) Overlay(ctx context.Context, tree string, entries []Entry) (
 
 // Content returns the bytes of a file, named by its id or as TREE:PATH.
 func (s *Snapshots) Content(ctx context.Context, name string) ([]byte, error) {
-	content, err := s.run(ctx, "", "", "cat-file", "blob", name)
+	content, err := s.run(ctx, "", "", "cat-file", "blob", "--", name)
 	return []byte(content), err
 }
 
 // Find returns the full id for each name of an object, or nothing for one that is not here.
 func (s *Snapshots) Find(ctx context.Context, names ...string) ([]string, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
 	lines := make([]string, len(names))
 	for i, name := range names {
 		lines[i] = strings.ReplaceAll(name, "\n", "?") + "\n"
@@ -281,24 +328,30 @@ func (s *Snapshots) Find(ctx context.Context, names ...string) ([]string, error)
 }
 
 // Merge applies a change to another version of its file. It reports whether that could be done cleanly.
+// It cannot if one of the versions is not here.
 func (s *Snapshots) Merge(ctx context.Context, onto Version, change Change) (_ Version, clean bool, _ error) {
 	switch {
 	case onto == change.Old || onto == change.New:
 		return change.New, true, nil
+	case change.Old == change.New:
+		return onto, true, nil
 	case !onto.IsFile() || !change.Old.IsFile() || !change.New.IsFile():
 		return onto, false, nil
 	}
 	folder, err := os.MkdirTemp(s.dir, "merge-")
 	if err != nil {
-		return onto, false, err
+		return onto, false, withRemedy(err)
 	}
 	defer os.RemoveAll(folder) //nolint:errcheck // it goes with the snapshots at the latest
 	args := []string{"merge-file", "--stdout"}
 	for i, version := range []Version{onto, change.Old, change.New} {
 		file := filepath.Join(folder, strconv.Itoa(i))
 		content, err := s.Content(ctx, version.ID)
-		if err := errors.Join(err, os.WriteFile(file, content, 0o600)); err != nil {
-			return onto, false, err
+		if err != nil {
+			return onto, false, ctx.Err()
+		}
+		if err := os.WriteFile(file, content, 0o600); err != nil {
+			return onto, false, withRemedy(err)
 		}
 		args = append(args, file)
 	}
@@ -306,6 +359,9 @@ func (s *Snapshots) Merge(ctx context.Context, onto Version, change Change) (_ V
 	if conflict != nil {
 		return onto, false, ctx.Err()
 	}
-	id, err := s.Store(ctx, merged)
-	return Version{change.New.Mode, id}, err == nil, err
+	if change.Old.Mode != change.New.Mode {
+		onto.Mode = change.New.Mode
+	}
+	onto.ID, err = s.Store(ctx, merged)
+	return onto, err == nil, err
 }

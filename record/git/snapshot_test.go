@@ -34,13 +34,16 @@ func TestTake_SeesEveryChangeAndLeavesTheRepositoryAlone(t *testing.T) {
 		"unborn":           {`touch a`, `echo > a; touch 'b c'`, "a, b c"},
 		"committed":        {`save a; touch dirt`, `git add .; git commit -qm dirt; save b`, "b"},
 		"deleted":          {`save a; touch b`, `rm a b`, "a, b"},
-		"ignored":          {`echo '*.log' > .gitignore; touch in.log; git add -f in.log`, `echo | tee in.log out.log`, "in.log"},
+		"ignored":          {`echo '?' > .gitignore; touch a; git add -f a`, `echo | tee a b`, "a"},
 		"assume-unchanged": {`save a; git update-index --assume-unchanged a`, `echo > a`, "a"},
 		"skip-worktree":    {`save a; git update-index --skip-worktree a`, `echo > a`, "a"},
 		"sparse":           {`mkdir x y; save x/a; save y/a`, `git sparse-checkout set x`, ""},
 		"file to folder":   {`save a`, `rm a; mkdir a; touch a/b`, "a, a/b"},
-		"conflicted":       {`save a; git checkout -qb b; save a; git checkout -q main; echo x > a; git commit -qam x`, `! git merge b`, "a"},
-		"too large":        {`save a`, `dd if=/dev/null of=big bs=1048576 seek=100`, "big"},
+		"conflicted": {
+			`save a; git checkout -qb b; save a; git checkout -q main; echo x > a; git commit -qam x`,
+			`! git merge b`, "a",
+		},
+		"too large": {`save a`, `dd if=/dev/null of=big bs=1048576 seek=100`, "big"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -79,7 +82,8 @@ func TestArrivals_TellWhatWasFetchedFromWhatWasMadeHere(t *testing.T) {
 			top := filepath.Join(dir, "here")
 			start, since := must(git.Repo(top).Head(t.Context())), time.Now()
 			play(t, top, c.script)
-			arrivals, err := snapshotsOf(t, top).Arrivals(t.Context(), start, since, must(git.Repo(top).Head(t.Context())))
+			head := must(git.Repo(top).Head(t.Context()))
+			arrivals, err := snapshotsOf(t, top).Arrivals(t.Context(), start, since, head)
 			wantNames(t, pathsOf(arrivals.Fetched), err, c.fetched)
 			wantNames(t, pathsOf(arrivals.MadeHere), err, c.made)
 		})

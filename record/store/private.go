@@ -97,6 +97,7 @@ func (r *Root) WritePrivate(name string, content []byte) error {
 			return err
 		}
 	}
+	sweepStagedIn(dir)
 	target := filepath.Join(dir, path.Base(name))
 	staged, err := os.CreateTemp(dir, stagedPrefix)
 	if err != nil {
@@ -113,6 +114,16 @@ func (r *Root) WritePrivate(name string, content []byte) error {
 		_ = r.confined.Remove(local) // there is seldom one
 	}
 	return failure("write", target, err)
+}
+
+// sweepStagedIn deletes what killed writers left in a private folder.
+func sweepStagedIn(dir string) {
+	entries, _ := os.ReadDir(dir) // the write will say what is wrong
+	for _, entry := range entries {
+		if isLeftover(entry) {
+			_ = os.Remove(filepath.Join(dir, entry.Name())) // else a later writer tries again
+		}
+	}
 }
 
 // RemovePrivate deletes a private file or folder. What cannot be deleted is only left over.
@@ -150,5 +161,6 @@ func (r *Root) Snapshots(ctx context.Context) (*git.Snapshots, error) {
 	}
 	dirs, _ := r.GitDirs()
 	private := r.privateDirs()
-	return git.OpenSnapshots(dirs, dir, filepath.Join(private[0], SnapshotsDir), filepath.Join(private[1], SnapshotsDir))
+	return git.OpenSnapshots(dirs, dir,
+		filepath.Join(private[0], SnapshotsDir), filepath.Join(private[1], SnapshotsDir))
 }

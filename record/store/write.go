@@ -279,16 +279,21 @@ func (r *Root) discard(file stagedFile) {
 	}
 }
 
-// sweepStaged deletes what killed writers left. Only old files go, since
-// WriteLocal stages without the lock.
+// sweepStaged deletes what killed writers left.
 func (r *Root) sweepStaged() {
 	entries, _ := r.List(layout.LocalDir)
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), stagedPrefix) {
-			continue
-		}
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Minute {
+		if isLeftover(entry) {
 			r.discard(stagedFile{temporary: layout.LocalDir + "/" + entry.Name()})
 		}
 	}
+}
+
+// isLeftover reports whether a file was staged and abandoned. It must be old, since some writers take no lock.
+func isLeftover(entry fs.DirEntry) bool {
+	if !strings.HasPrefix(entry.Name(), stagedPrefix) {
+		return false
+	}
+	info, err := entry.Info()
+	return err == nil && time.Since(info.ModTime()) > time.Minute
 }

@@ -1,11 +1,13 @@
 package proof
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/git"
@@ -19,7 +21,7 @@ import (
 // moved meanwhile spoils their result, unless it is only something that they wrote.
 // It reports whether the record may have changed too.
 func (j *Judgment) LookAgain(ctx context.Context) (recordMoved bool, err error) {
-	const fix = "close again once nothing else is editing; if a check writes the file, add it to .gitignore"
+	const fix = "close again once nothing else is editing; if a check writes the file, delete it or have git ignore it"
 	var moved []string
 	if j.found.snapshots == nil {
 		now, err := fingerprintChanges(ctx, j.Subject)
@@ -28,7 +30,7 @@ func (j *Judgment) LookAgain(ctx context.Context) (recordMoved bool, err error) 
 		}
 		moved, recordMoved = differing(j.watched, now), true
 	} else {
-		now, err := j.found.snapshots.Take(ctx, j.found.excluded...)
+		now, err := j.found.snapshots.Take(ctx, slices.Collect(maps.Keys(j.found.excluded))...)
 		if err != nil {
 			return false, err
 		}
@@ -36,14 +38,14 @@ func (j *Judgment) LookAgain(ctx context.Context) (recordMoved bool, err error) 
 			return false, err
 		}
 		if len(moved) == 0 && now.Head != j.found.now.Head {
-			j.moved = problem.List{{Kind: Moved, Path: j.Section.Path, Message: "git's HEAD moved while the checks ran", Fix: fix}}
+			j.moved = problem.List{{
+				Kind: Moved, Path: j.Section.Path, Message: "git's HEAD moved while the checks ran", Fix: "close again",
+			}}
 		}
 	}
 	if len(moved) > 0 {
-		j.moved = problem.List{{
-			Kind: Moved, Path: moved[0], Fix: fix,
-			Message: phrase.List(moved, mostNamed) + " changed while the checks ran, so they prove nothing of the present files",
-		}}
+		const why = " changed while the checks ran, so they prove nothing of the present files"
+		j.moved = problem.List{{Kind: Moved, Path: moved[0], Message: phrase.List(moved, mostNamed) + why, Fix: fix}}
 	}
 	return recordMoved, nil
 }
@@ -56,17 +58,13 @@ func (j *Judgment) movedBy(ctx context.Context, now git.Snapshot) (moved []strin
 	if err != nil {
 		return nil, false, err
 	}
-	nested, err := nestedFingerprints(ctx, j.Subject, now)
-	if err != nil {
-		return nil, false, err
-	}
-	byproducts := j.byproducts(now, changes)
-	paths := differing(j.found.nested, nested)
+	written := j.takeOutWritten(now, changes)
+	paths := differing(j.found.nested, nestedFingerprints(j.Subject, now))
 	for _, change := range changes {
 		paths = append(paths, change.Path)
 	}
 	for _, path := range paths {
-		if name, judged := j.found.judged(path); judged && !byproducts[path] {
+		if name, judged := j.found.judged(path); judged && written[path] == "" {
 			moved = append(moved, name)
 		} else if layout.InRecord(name) {
 			recordMoved = true
@@ -75,37 +73,51 @@ func (j *Judgment) movedBy(ctx context.Context, now git.Snapshot) (moved []strin
 	return moved, recordMoved, nil
 }
 
-// byproducts returns the untracked files that the checks wrote, which are nobody's change:
-// the new ones, and those outside Changes that an earlier run by hand had left.
-func (j *Judgment) byproducts(now git.Snapshot, changes []git.Change) map[string]bool {
-	var known []string
+// takeOutWritten returns the ids of the untracked files that the checks wrote, which are nobody's
+// change: the new ones, and those outside Changes that an earlier run by hand had left.
+func (j *Judgment) takeOutWritten(now git.Snapshot, changes []git.Change) map[string]string {
+	var known map[string]string
 	if j.baseline != nil {
-		known = j.baseline.Byproducts
+		known = j.baseline.Written
 	}
-	written := setOf(known)
-	untracked := setOf(now.Untracked)
-	for _, path := range j.found.outside(j.Subject) {
-		info, err := os.Lstat(filepath.Join(j.found.snapshots.Top, path))
-		written[path] = written[path] || err == nil && info.ModTime().After(j.began)
+	written := make(map[string]string)
+	for path, at := range j.found.timesOutside() {
+		if was, watched := j.times[path]; watched && !at.Equal(was) {
+			written[path] = j.found.changes[path].New.ID
+		}
 	}
 	for _, change := range changes {
-		name, _ := j.found.judged(change.Path)
-		written[change.Path] = written[change.Path] || !change.Old.Exists() || !j.inScope(name)
+		if !change.Old.Exists() || known[change.Path] != "" || !j.found.inChanges(change.Path) {
+			written[change.Path] = change.New.ID
+		}
 	}
-	maps.DeleteFunc(written, func(path string, is bool) bool {
+	untracked := setOf(now.Untracked)
+	maps.DeleteFunc(written, func(path, id string) bool {
 		_, judged := j.found.judged(path)
-		return !is || !untracked[path] || !judged
+		return id == "" || !untracked[path] || !judged
 	})
-	for path := range written {
-		delete(j.found.changes, path)
-	}
-	if all := slices.Sorted(maps.Keys(written)); j.baseline != nil && !slices.Equal(all, known) {
-		j.baseline.Byproducts, j.learned = all, true
+	maps.DeleteFunc(j.found.changes, func(path string, _ git.Change) bool { return written[path] != "" })
+	if j.learned = j.baseline != nil && len(written) > 0; j.learned {
+		j.baseline.Written = maps.Clone(written)
+		for _, entry := range j.found.written {
+			j.baseline.Written[entry.Path] = cmp.Or(written[entry.Path], known[entry.Path])
+		}
 	}
 	return written
 }
 
-// fingerprintChanges stands in for a snapshot without git, so that a file which moves while the checks run is still seen.
+// timesOutside returns when each untracked file that changed outside Changes was last written.
+func (f *survey) timesOutside() map[string]time.Time {
+	times := make(map[string]time.Time)
+	for _, path := range f.outside() {
+		if info, err := os.Lstat(filepath.Join(f.snapshots.Top, path)); err == nil && f.untracked[path] {
+			times[path] = info.ModTime()
+		}
+	}
+	return times
+}
+
+// fingerprintChanges stands in for a snapshot without git, to see a file that moves while the checks run.
 func fingerprintChanges(ctx context.Context, s Subject) (map[string]string, error) {
 	var names []string
 	for name, covered := range s.Root.Below(card.Paths(s.Session.Changes)) {

@@ -11,8 +11,10 @@ import (
 
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/git"
 	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session/history"
 )
@@ -40,18 +42,18 @@ type Baseline struct {
 	// At each pause and start it takes in what others have changed.
 	Tree       string `json:"tree,omitempty"`
 	Head       string `json:"head,omitempty"`
+	First      string `json:"first,omitempty"`      // the commit at which the session began
 	Unchecked  string `json:"unchecked,omitempty"`  // why there is no Tree
 	Unprovable string `json:"unprovable,omitempty"` // why Tree names the changed files, but cannot undo them
 
-	Excludes   string            `json:"excludes,omitempty"`   // what git was told to ignore, outside the checkout
-	Untracked  []string          `json:"untracked,omitempty"`  // files that were there at the start; no record may name them
-	Nested     map[string]string `json:"nested,omitempty"`     // fingerprints of the dirty files in submodules
-	Byproducts []string          `json:"byproducts,omitempty"` // untracked files that the checks wrote
+	Excludes  string            `json:"excludes,omitempty"`  // what git was told to ignore, outside the checkout
+	Untracked []string          `json:"untracked,omitempty"` // at the start; no record may name them
+	Nested    map[string]string `json:"nested,omitempty"`    // fingerprints of the dirty files in submodules
+	Written   map[string]string `json:"written,omitempty"`   // the ids of untracked files that the checks wrote
 
-	Paused    bool              `json:"paused,omitempty"`
-	Dropped   bool              `json:"dropped,omitempty"`
-	Own       []string          `json:"own,omitempty"`       // the session's changes at its last pause
-	Meanwhile map[string]string `json:"meanwhile,omitempty"` // the ids of files in Changes that changed during a pause
+	Paused  bool         `json:"paused,omitempty"`
+	Dropped bool         `json:"dropped,omitempty"`
+	Claimed []git.Change `json:"claimed,omitempty"` // the session's changes at its last pause
 
 	file string // where it was read from
 }
@@ -67,9 +69,10 @@ func readBaseline(root *store.Root, file string) (*Baseline, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Baseline{file: file}
+	b := &Baseline{file: file, Nested: make(map[string]string)}
 	if err := json.Unmarshal(content, b); err != nil {
-		return nil, fmt.Errorf("the baseline %s in git's folder is damaged: %w; delete it, and run `coldstart start --from REF`", file, err)
+		return nil, fmt.Errorf("the baseline %s in git's folder is damaged: %w; "+
+			"delete it, and run `coldstart start --from REF`", file, err)
 	}
 	return b, nil
 }
@@ -100,8 +103,7 @@ func (b *Baseline) isOf(s Subject) bool {
 	old, err := card.Read(s.Root, b.Section)
 	gone := errors.Is(err, fs.ErrNotExist)
 	if err == nil {
-		there := old.Find(b.Key, 0)
-		gone = there == nil && b.Key.Likeness(s.Session.Key()) == 2
+		gone = old.Find(b.Key, 0) == nil && b.Key.Likeness(s.Session.Key()) == 2
 	}
 	return gone && b.Key.Likeness(s.Session.Key()) > 0
 }
@@ -127,9 +129,10 @@ func (b *Baseline) Save(s Subject) error {
 
 func (b *Baseline) write(root *store.Root, file string) error {
 	content, err := json.Marshal(b)
-	if b.file = file; err != nil {
+	if err != nil {
 		return err
 	}
+	b.file = file
 	return root.WritePrivate(file, content)
 }
 
@@ -160,13 +163,12 @@ func Load(ctx context.Context, s Subject) (*Baseline, error) {
 	return nil, nil
 }
 
-// Forget deletes the baseline of a session that is done, and the snapshots once no session needs them.
+// Forget deletes the baseline of a session that is done, with any others that are
+// of no more use, and the snapshots once no session needs them.
 func Forget(s Subject) {
-	const keepDropped = 90 * 24 * time.Hour // so that a drop and a reopening cannot clear the slate
 	left := 0
 	for _, file := range s.Root.ListPrivate(baselinesDir) {
-		b, err := readBaseline(s.Root, file)
-		if err == nil && (b.isOf(s) || b.Dropped && time.Since(b.Started) > keepDropped) {
+		if b, err := readBaseline(s.Root, file); err == nil && (b.isOf(s) || b.isSpent(s.Root)) {
 			s.Root.RemovePrivate(file)
 		} else {
 			left++
@@ -175,6 +177,39 @@ func Forget(s Subject) {
 	if left == 0 {
 		s.Root.RemovePrivate(store.SnapshotsDir)
 	}
+}
+
+// isSpent reports whether the session was finished in another checkout, or given up long ago.
+func (b *Baseline) isSpent(root *store.Root) bool {
+	// A session may be reopened, and a missing card may only be on another branch.
+	const keep = 90 * 24 * time.Hour
+	section, err := history.Read(root, b.Section)
+	if err == nil && !b.Dropped {
+		session := section.Find(b.Key, b.Session)
+		return session != nil && session.Status == card.StatusDone && !section.IsOpen(session)
+	}
+	return (b.Dropped || errors.Is(err, fs.ErrNotExist)) && time.Since(b.Started) > keep
+}
+
+// prune deletes the old snapshots that neither b nor a saved baseline needs.
+func (b *Baseline) prune(ctx context.Context, root *store.Root, snapshots *git.Snapshots) {
+	keep := []string{b.Tree}
+	for _, file := range root.ListPrivate(baselinesDir) {
+		other, err := readBaseline(root, file)
+		if err != nil {
+			return
+		}
+		keep = append(keep, other.Tree)
+		for _, change := range other.Claimed {
+			keep = append(keep, change.Old.ID, change.New.ID)
+		}
+	}
+	_ = snapshots.Prune(ctx, lists.Trimmed(keep)) // it only saves space
+}
+
+// owns reports whether a record is one of the session's own.
+func (s Subject) owns(entry *record.Close) bool {
+	return entry.Section == s.Section.Slug && s.Section.SessionOf(entry) == s.Session
 }
 
 // inScope reports whether the session may change a file. With no Changes, it may change any.

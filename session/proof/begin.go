@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/git"
 	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/phrase"
@@ -43,19 +42,12 @@ func Take(ctx context.Context, s Subject) (*Baseline, error) {
 	if err != nil {
 		return nil, err
 	}
-	var committed Terms
-	if snapshots != nil {
-		committed = committedTerms(ctx, snapshots, b.Head, s)
-	}
-	planned := committed
-	if raw, err := s.Root.ReadPrivate(plannedFile(s.Section.Slug)); err == nil {
-		planned = termsIn(raw, s)
-	}
-	if planned != nil {
-		b.Replanned = planned.Weakened(TermsOf(s.Section.Card, s.Session, record.Config{}))
-	}
+	committed := committedTerms(ctx, snapshots, b.Head, s)
 	b.Terms.learn(committed)
-	b.Replanned.learn(committed)
+	b.Replanned = replanned(s, committed)
+	if snapshots != nil {
+		b.prune(ctx, s.Root, snapshots)
+	}
 	return b, nil
 }
 
@@ -73,9 +65,9 @@ func (b *Baseline) snapshot(ctx context.Context, s Subject) (*git.Snapshots, git
 	if err := asking.Wait(); err != nil {
 		return nil, now, err
 	}
-	b.Tree, b.Head, b.Unchecked, b.Untracked = now.Tree, now.Head, "", slices.Concat(now.Untracked, now.Nested)
-	b.Nested, err = nestedFingerprints(ctx, s, now)
-	return snapshots, now, err
+	b.Tree, b.Head, b.First, b.Unchecked = now.Tree, now.Head, now.Head, ""
+	b.Untracked, b.Nested = slices.Concat(now.Untracked, now.Nested), nestedFingerprints(s, now)
+	return snapshots, now, nil
 }
 
 const noGit = "git does not track this project"
@@ -88,28 +80,20 @@ func (b *Baseline) resume(ctx context.Context, s Subject) (meanwhile []string, e
 	if err != nil || found.unchecked != "" {
 		return nil, err
 	}
-	own := setOf(b.Own)
 	for _, path := range found.paths() {
-		name, judged := found.judged(path)
-		switch {
-		case own[path]:
-			continue
-		case judged && s.inScope(name):
-			if b.Meanwhile == nil {
-				b.Meanwhile = make(map[string]string)
-			}
-			b.Meanwhile[path] = found.changes[path].New.ID
-		default:
-			if fingerprint, nested := found.nested[path]; nested {
-				b.Nested[path] = fingerprint
-			}
-			delete(found.changes, path)
-		}
-		if judged {
+		if name, judged := found.judged(path); judged && found.claimed[path] == nil {
 			meanwhile = append(meanwhile, name)
 		}
 	}
-	b.Untracked = lists.Union(b.Untracked, slices.DeleteFunc(slices.Clone(found.now.Untracked), found.has))
+	for _, path := range found.excusePause() {
+		if fingerprint, nested := found.nested[path]; nested {
+			b.Nested[path] = fingerprint
+		} else {
+			delete(b.Nested, path)
+		}
+	}
+	theirs := slices.DeleteFunc(slices.Concat(found.now.Untracked, found.now.Nested), found.has)
+	b.Claimed, b.Untracked = found.claims(), lists.Union(b.Untracked, theirs)
 	return meanwhile, b.advance(ctx, found)
 }
 
@@ -150,11 +134,16 @@ func (b *Baseline) ReachBack(ctx context.Context, s Subject, ref string) error {
 	}
 	for _, change := range earlier {
 		// An untracked file outside Changes is more likely the user's own than work.
-		name, judged := found.judged(change.Path)
-		if !found.isPrivate(change.Path) || judged && s.inScope(name) {
+		if !found.isPrivate(change.Path) || found.inChanges(change.Path) {
 			found.changes[change.Path] = change
 		}
 	}
-	b.Unprovable = ""
+	// The terms may have been weakened along with that work.
+	if agreed := committedTerms(ctx, found.snapshots, commit, s); agreed != nil {
+		weakened := agreed.Weakened(b.Terms.only(termKind.isOnCard))
+		weakened.learn(agreed)
+		b.Replanned = append(b.Replanned, weakened.without(b.Replanned)...)
+	}
+	b.First, b.Unprovable = commit, ""
 	return b.advance(ctx, found)
 }

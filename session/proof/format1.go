@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/git"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/store"
@@ -21,7 +21,7 @@ func oldBaseline(s Subject) *record.OldBaseline {
 		return nil
 	}
 	var old record.OldBaseline
-	content, err := s.Root.Read(fmt.Sprintf("%s/baselines/%s.%d.json", layout.LocalDir, s.Section.Slug, s.Session.Number))
+	content, err := s.Root.Read(layout.LocalDir + "/" + baselineFile(s))
 	if err == nil && json.Unmarshal(content, &old) == nil {
 		return &old
 	}
@@ -35,7 +35,7 @@ func oldBaseline(s Subject) *record.OldBaseline {
 
 // adoptOld rebuilds a baseline of format 1, which named a commit and the files that were dirty.
 func adoptOld(ctx context.Context, s Subject, old *record.OldBaseline) (*Baseline, error) {
-	b := &Baseline{Started: old.At, Terms: blockTerms(old.Terms)}
+	b := &Baseline{Started: old.At, Terms: blockTerms(withSingleSpaces(old.Terms))}
 	b.Terms.add(gateTerm, old.Gates...)
 	// Format 1 had no lines that excuse a run, so a session under way may still add them.
 	b.Terms = append(b.Terms, newTerm(noProofTerm, ""), newTerm(changesTestsTerm, ""))
@@ -51,7 +51,7 @@ func adoptOld(ctx context.Context, s Subject, old *record.OldBaseline) (*Baselin
 	if err != nil {
 		return nil, err
 	}
-	prefix := s.Root.GitPrefix()
+	prefix, heads := s.Root.GitPrefix(), s.Section.Heads(s.Session)
 	var undo []git.Entry
 	fresh := make(map[string]bool)
 	for _, change := range changes {
@@ -60,15 +60,30 @@ func adoptOld(ctx context.Context, s Subject, old *record.OldBaseline) (*Baselin
 		if fresh[change.Path] = was == ""; was != s.Root.Fingerprint(name) {
 			undo = append(undo, git.Entry{Path: change.Path, Version: change.Old})
 		}
-	}
-	b.Untracked = slices.DeleteFunc(b.Untracked, func(path string) bool { return fresh[path] })
-	for _, head := range s.Section.Heads(s.Session) {
-		for name := range head.Changed {
-			b.Own = append(b.Own, prefix+name)
+		if slices.ContainsFunc(heads, func(head *record.Close) bool { return head.Changed[name] != "" }) {
+			b.Claimed = append(b.Claimed, change)
 		}
 	}
-	b.Head = old.Head
+	b.Untracked = slices.DeleteFunc(b.Untracked, func(path string) bool { return fresh[path] })
+	b.Head, b.First = old.Head, old.Head
 	b.Terms.learn(committedTerms(ctx, snapshots, old.Head, s))
 	b.Tree, err = snapshots.Overlay(ctx, now.Tree, undo)
 	return b, err
+}
+
+// withSingleSpaces returns the terms as a card is read now. Format 1 kept runs of spaces in prose.
+func withSingleSpaces(terms card.Terms) card.Terms {
+	single := func(text string) string {
+		return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || r == '\t' }), " ")
+	}
+	terms.Goal, terms.Steps, terms.Checks = single(terms.Goal), slices.Clone(terms.Steps), slices.Clone(terms.Checks)
+	for i, step := range terms.Steps {
+		terms.Steps[i] = single(step)
+	}
+	for i, check := range terms.Checks {
+		if check.Kind != card.CommandCheck {
+			terms.Checks[i].Text = single(check.Text)
+		}
+	}
+	return terms
 }

@@ -41,31 +41,35 @@ type Judgment struct {
 	baseline *Baseline // nil if the session was never started
 	waivers  Waivers
 
-	began   time.Time
-	found   *survey
-	watched map[string]string // without git: fingerprints of the files in Changes
-	waits   []string
-	result  *trial.Result // nil until the checks have run
-	moved   problem.List
-	learned bool
+	replanned Terms
+	found     *survey
+	times     map[string]time.Time // of the untracked files outside Changes, before the checks ran
+	watched   map[string]string    // without git: fingerprints of the files in Changes
+	waits     []string
+	result    *trial.Result // nil until the checks have run
+	moved     problem.List
+	learned   bool
 }
 
 // Examine finds what the session has changed. The baseline is nil if it was never started.
 func Examine(ctx context.Context, s Subject, baseline *Baseline, waivers Waivers) (j *Judgment, err error) {
 	j = &Judgment{Subject: s, baseline: baseline, waivers: waivers}
-	if j.found, err = baseline.survey(ctx, s); err == nil && j.found.snapshots == nil {
+	if j.found, err = baseline.survey(ctx, s); err != nil {
+		return nil, err
+	}
+	if baseline != nil {
+		j.replanned = baseline.Replanned
+	} else {
+		j.replanned = replanned(s, committedTerms(ctx, j.found.snapshots, j.found.now.Head, s))
+	}
+	if j.times = j.found.timesOutside(); j.found.snapshots == nil {
 		j.watched, err = fingerprintChanges(ctx, s)
 	}
-	j.began = time.Now()
 	return j, err
 }
 
-// Consult takes in what the rest of the record says: what the section waits for, and what other sessions closed on.
-func (j *Judgment) Consult(tree *record.Tree) {
-	if j.waits = j.Section.WaitsIn(tree); j.found.unchecked == "" {
-		j.found.takeOutClosed(j.Subject, j.baseline, tree.Closes)
-	}
-}
+// Consult takes in what the rest of the record says: which sections this one still waits for.
+func (j *Judgment) Consult(tree *record.Tree) { j.waits = j.Section.WaitsIn(tree) }
 
 // Commands returns the session's command checks.
 func (j *Judgment) Commands() []string {
@@ -77,7 +81,7 @@ func (j *Judgment) Commands() []string {
 }
 
 func (j *Judgment) checks(kind card.CheckKind) []card.Check {
-	return slices.DeleteFunc(slices.Clone(j.Session.Checks), func(check card.Check) bool { return check.Kind != kind })
+	return slices.DeleteFunc(slices.Clone(j.Session.Checks), func(c card.Check) bool { return c.Kind != kind })
 }
 
 // A Verdict is the evidence that a session is done. It holds only if there are no refusals.
@@ -85,12 +89,15 @@ type Verdict struct {
 	record.Evidence
 	record.Work
 	Refusals problem.List
-	Doubt    string // for a proof that is unknown: the output that shows why. No record holds it
+
+	// These are for a proof that is unknown. No record may hold them, since they can name ignored files.
+	Advice string // why, and how to mend it
+	Doubt  string // the output that shows why
 }
 
 // Verdict weighs every condition.
 func (j *Judgment) Verdict() Verdict {
-	v := &Verdict{Work: j.found.work(j.Subject)}
+	v := &Verdict{Work: j.found.work()}
 	j.weighSteps(v)
 	j.weighRuns(v)
 	j.weighManualChecks(v)
@@ -108,12 +115,14 @@ const mostNamed = 10
 
 func (v *Verdict) except(kind record.ExceptionKind, reason, detail string) {
 	const mostBytes = 1000
-	v.Exceptions = append(v.Exceptions, record.Exception{Kind: kind, Detail: phrase.Clip(detail, mostBytes), Reason: reason})
+	exception := record.Exception{Kind: kind, Detail: phrase.Clip(detail, mostBytes), Reason: reason}
+	v.Exceptions = append(v.Exceptions, exception)
 }
 
 // refuse adds a reason that concerns a line of the card, and returns it for more detail.
 func (j *Judgment) refuse(v *Verdict, kind string, line int, message, fix string) *problem.Problem {
-	v.Refusals = append(v.Refusals, problem.Problem{Kind: kind, Path: j.Section.Path, Line: line, Message: message, Fix: fix})
+	refusal := problem.Problem{Kind: kind, Path: j.Section.Path, Line: line, Message: message, Fix: fix}
+	v.Refusals = append(v.Refusals, refusal)
 	return &v.Refusals[len(v.Refusals)-1]
 }
 
@@ -124,7 +133,8 @@ func (j *Judgment) closeWith(flag string) string {
 
 func (j *Judgment) weighSteps(v *Verdict) {
 	if lacks := j.Session.Lacks(); len(lacks) > 0 {
-		j.refuse(v, Stub, j.Session.Line, fmt.Sprintf("session %d is a stub, lacking %s", j.Session.Number, phrase.List(lacks, mostNamed)),
+		j.refuse(v, Stub, j.Session.Line,
+			fmt.Sprintf("session %d is a stub, lacking %s", j.Session.Number, phrase.List(lacks, mostNamed)),
 			"add that to the card, or give the session up with "+j.closeWith("--drop WHY"))
 	}
 	for _, step := range j.Session.Steps {
@@ -148,6 +158,9 @@ func (j *Judgment) weighManualChecks(v *Verdict) {
 }
 
 func (j *Judgment) weighTerms(v *Verdict) {
+	if len(j.replanned) > 0 {
+		v.except(record.Replanned, "", strings.Join(j.replanned.describe(Term.published), "; "))
+	}
 	if j.baseline == nil {
 		return
 	}
@@ -155,15 +168,13 @@ func (j *Judgment) weighTerms(v *Verdict) {
 	// The word is kept even if nothing needs it here: an audit compares the terms with an earlier plan.
 	v.Reasons.Amend = j.waivers.Amend
 	if weakened := j.baseline.Terms.Weakened(now); len(weakened) > 0 && j.waivers.Amend == "" {
-		j.refuse(v, TermsChanged, j.Session.Line, "since the session started, these terms were removed, reworded or eased:",
+		j.refuse(v, TermsChanged, j.Session.Line,
+			"since the session started, these terms were removed, reworded or eased:",
 			"restore them, or say why with "+j.closeWith("--amend WHY"),
 		).Detail = strings.Join(weakened.describe(Term.String), "\n")
 	} else if len(weakened) > 0 {
 		v.Amended = bounded(weakened.describe(Term.published))
 		v.except(record.AmendWaiver, j.waivers.Amend, strings.Join(v.Amended, "; "))
-	}
-	if replanned := j.baseline.Replanned; len(replanned) > 0 {
-		v.except(record.Replanned, "", strings.Join(replanned.describe(Term.published), "; "))
 	}
 	if v.Widened = bounded(j.baseline.Terms.Widened(now)); len(v.Widened) > 0 {
 		v.except(record.Widened, "", strings.Join(v.Widened, ", "))
@@ -181,7 +192,7 @@ func (j *Judgment) weighScope(v *Verdict) {
 		return
 	}
 	v.Scope = record.ScopeChecked
-	outside := j.found.outside(j.Subject)
+	outside := j.found.outside()
 	var public []string
 	for _, path := range outside {
 		name, _ := j.found.judged(path)

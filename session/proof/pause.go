@@ -3,9 +3,9 @@ package proof
 import (
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/coldstart/coldstart/record"
-	"github.com/coldstart/coldstart/record/git"
 )
 
 // A Pause is what a record carries of a session that is put down, for any checkout to go on from.
@@ -21,24 +21,28 @@ type Pause struct {
 func PutDown(ctx context.Context, s Subject) Pause {
 	b, _ := Load(ctx, s)
 	if b == nil {
+		// The new record replaces the last, so it must not lose what that one carried.
+		if carried := carriers(s); len(carried) > 0 {
+			return Pause{Start: carried[0].Start, Work: carried[0].Work}
+		}
 		return Pause{}
 	}
-	pause := Pause{Start: &record.Start{Head: b.Head, Terms: b.Terms.hashes()}, baseline: b}
+	start := &record.Start{Head: b.First, Terms: b.Terms.hashes(), Replanned: b.Replanned.hashes()}
 	found, err := b.survey(ctx, s)
-	if err == nil && found.unchecked == "" && b.Paused {
-		// It was put down already, so what changed outside Changes since is not its own.
-		own, outside := setOf(b.Own), setOf(found.outside(s))
-		maps.DeleteFunc(found.changes, func(path string, _ git.Change) bool { return outside[path] && !own[path] })
-	} else if err == nil && found.unchecked == "" {
-		b.Own, b.Paused = found.paths(), true
+	switch {
+	case err != nil || found.unchecked != "":
+	case b.Paused: // the baseline stays, so that the next start still says what changed meanwhile
+		found.excusePause()
+	default:
+		b.Claimed = slices.Collect(maps.Values(found.changes))
 		err = b.advance(ctx, found)
 	}
 	if err != nil {
-		pause.Start.Unchecked, pause.baseline = "git failed when the session was paused", nil
-		return pause
+		start.Unchecked = "git failed when the session was paused"
+		return Pause{Start: start}
 	}
-	b.Paused, pause.Start.Unchecked, pause.Work = true, found.unchecked, found.work(s)
-	return pause
+	b.Paused, start.Unchecked = true, found.unchecked
+	return Pause{Start: start, Work: found.work(), baseline: b}
 }
 
 // Save notes in this checkout that the session is put down, or given up.

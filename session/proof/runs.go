@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"strings"
 
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/git"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/session/proof/trial"
 )
@@ -20,10 +22,16 @@ func (j *Judgment) RunChecks(ctx context.Context, progress io.Writer) (err error
 	}
 	if j.unprovable() == "" && len(input.Checks) > 0 {
 		input.Snapshots = j.found.snapshots
-		if input.Before, err = j.found.before(ctx); err != nil {
+		var nearest []git.Entry
+		for path, version := range j.found.nearest {
+			if isPadded(j.found.changes[path].Old) {
+				nearest = append(nearest, git.Entry{Path: path, Version: version})
+			}
+		}
+		if input.Before, err = j.found.before(ctx, nearest...); err != nil {
 			return err
 		}
-		if input.After, err = j.found.snapshots.Overlay(ctx, j.found.now.Tree, j.found.leftOut); err != nil {
+		if input.After, err = j.found.snapshots.Overlay(ctx, j.found.now.Tree, j.found.written); err != nil {
 			return err
 		}
 	}
@@ -34,12 +42,17 @@ func (j *Judgment) RunChecks(ctx context.Context, progress io.Writer) (err error
 
 // unprovable says why the work cannot be taken out of a copy, if it cannot.
 func (j *Judgment) unprovable() string {
-	if j.found.unchecked != "" {
-		return j.found.unchecked
+	f := j.found
+	if f.unchecked != "" {
+		return f.unchecked
 	}
-	for path, change := range j.found.changes {
-		if name, judged := j.found.judged(path); change.Old == change.New && judged && j.inScope(name) {
-			return "the work is partly inside another repository, " + phrase.Quote(name) + "; commit it there, and close again"
+	for _, path := range f.paths() {
+		switch change := f.changes[path]; {
+		case isPadded(change.Old) && !f.nearest[path].Exists():
+			return "this clone lacks the files as they were when the session began; run `git fetch --unshallow`, " +
+				"or close in the checkout where it began"
+		case change.Old == change.New && f.inChanges(path):
+			return "the work is partly inside another repository, which must be a submodule and have it committed"
 		}
 	}
 	return j.baseline.Unprovable
@@ -47,46 +60,80 @@ func (j *Judgment) unprovable() string {
 
 func (j *Judgment) weighRuns(v *Verdict) {
 	commands := j.checks(card.CommandCheck)
-	excused := j.Session.NoProof != "" || j.waivers.NoProof != ""
-	if j.baseline == nil && len(commands) > 0 && !excused {
+	// Only a person can excuse this: no baseline shows that the card's own excuse was agreed.
+	if j.baseline == nil && len(commands) > 0 && j.waivers.NoProof == "" {
 		j.refuse(v, NotStarted, j.Session.Line, "the session was never started, so nothing shows what its work is",
-			"run `coldstart start "+phrase.ShellWord(j.Section.Slug)+" --from REF`, with the commit before that work")
+			"run "+j.startFrom()+", with the commit before that work, or say why with "+j.closeWith("--no-proof WHY"))
 	}
 	if j.result == nil {
 		return
 	}
 	for i, check := range j.result.Checks {
 		command := record.CommandResult{
-			Run: check.Line, Exit: check.After.Exit, Millis: check.After.Time.Milliseconds(), FailsWithout: check.Proves,
+			Run: check.Line, Exit: check.After.Exit, Millis: check.After.Time.Milliseconds(),
+			FailsWithout: check.Proves,
 		}
 		if counted := check.After.Counts; counted != nil {
 			command.Passed, command.Skipped = counted.Passed, counted.Skipped
 		}
 		if v.Commands = append(v.Commands, command); check.After.Failed() {
-			j.refuse(v, CheckFailed, commands[i].Line,
-				"the check "+phrase.Quote(check.Line)+" "+check.After.Failure, check.After.Fix).Detail = check.After.Output
+			message := "the check " + phrase.Quote(check.Line) + " " + check.After.Failure
+			j.refuse(v, CheckFailed, commands[i].Line, message, check.After.Fix).Detail = check.After.Output
 		}
 	}
 	j.weighTests(v, commands)
-	switch {
-	case len(commands) == 0:
+	if len(commands) == 0 {
 		v.Proof, v.ProofDetail = record.NoProof, "every check is manual"
-	case j.Session.NoProof != "":
-		v.Proof, v.ProofDetail = record.NoProof, j.Session.NoProof
-	case j.waivers.NoProof != "":
-		v.Proof, v.Reasons.NoProof = record.NoProof, j.waivers.NoProof
+	} else if !j.result.Failed() {
+		j.weighProof(v, commands[0].Line)
+	}
+}
+
+func (j *Judgment) startFrom() string {
+	return "`coldstart start " + phrase.ShellWord(j.Section.Slug) + " --from REF`"
+}
+
+// weighProof gives the verdict on checks that all pass.
+func (j *Judgment) weighProof(v *Verdict, line int) {
+	waived := j.waivers.NoProof != "" && (j.Session.NoProof == "" || j.baseline == nil)
+	if waived {
+		v.Reasons.NoProof = j.waivers.NoProof
 		v.except(record.NoProofWaiver, j.waivers.NoProof, "no check was shown to fail without the work")
-	case j.result.Failed():
+	}
+	excused := waived || j.Session.NoProof != ""
+	switch {
 	case j.result.Verdict == trial.Proved:
 		v.Proof = record.Proved
-	case j.result.Verdict == trial.Unknown:
-		v.Proof, v.ProofDetail = record.UnknownProof, cmp.Or(j.unprovable(), j.result.Why+"; "+j.result.Remedy)
-		v.Doubt = j.result.Detail
+	case j.result.Verdict == trial.Unknown && (!excused || j.found.unchecked == ""):
+		// An excuse does not cover doubt about the earlier tests, unless the lack of a baseline is shown anyway.
+		v.Proof, v.ProofDetail = record.UnknownProof, j.unprovable()
+		if v.Advice = v.ProofDetail; v.Advice == "" {
+			v.ProofDetail, v.Advice = j.found.published(j.result.Why), j.result.Why+"; "+j.result.Remedy
+			v.Doubt = j.result.Detail
+		}
+	case excused:
+		v.Proof, v.ProofDetail = record.NoProof, j.Session.NoProof
 	default:
-		j.refuse(v, NoProof, commands[0].Line, "there is no proof: "+j.result.Why,
-			"add a check that fails without the work, such as one that names a new test; "+
-				"if there can be none, as for a refactor, say why with "+j.closeWith("--no-proof WHY"))
+		fix := "add a check that fails without the work, such as one that names a new test; " +
+			"if there can be none, as for a refactor, say why with " + j.closeWith("--no-proof WHY")
+		if len(j.found.changes) == 0 {
+			fix = "if the work was done before the start, run " + j.startFrom() + ", with the commit before it; " +
+				"if none is needed, say why with " + j.closeWith("--no-proof WHY")
+		}
+		j.refuse(v, NoProof, line, "there is no proof: "+j.result.Why, fix)
 	}
+}
+
+// published returns a reason as a record may hold it.
+func (f *survey) published(why string) string {
+	for _, files := range []map[string]bool{f.untrackedAtStart, f.excluded} {
+		for name := range files {
+			if f.isPrivate(name) && strings.Contains(why, strings.TrimPrefix(name, f.prefix)) {
+				return "the reason concerns a file that git does not track"
+			}
+		}
+	}
+	return why
 }
 
 // weighTests judges the test files that the session changed.
@@ -100,13 +147,15 @@ func (j *Judgment) weighTests(v *Verdict, commands []card.Check) {
 	if earlier := j.result.Earlier; earlier != nil {
 		check := commands[earlier.Check]
 		j.refuse(v, ChangesTests, check.Line,
-			"the session changed "+phrase.List(changed, mostNamed)+", and with the test files as they were at the start, "+
-				"the check "+phrase.Quote(check.Text)+" "+earlier.Failure,
+			"the session changed "+phrase.List(changed, mostNamed)+
+				", and with the test files as they were at the start, the check "+
+				phrase.Quote(check.Text)+" "+earlier.Failure,
 			"restore the tests and make the code pass them; if what they expect has really changed, say why with "+
 				j.closeWith("--changes-tests WHY"),
 		).Detail = earlier.Output
 	} else if why := j.waivers.ChangesTests; why != "" && j.Session.ChangesTests == "" && len(changed) > 0 {
 		v.Reasons.ChangesTests = why
-		v.except(record.ChangesTestsWaiver, why, cmp.Or(phrase.List(v.ChangedTests, mostNamed), "test files that git does not track"))
+		v.except(record.ChangesTestsWaiver, why,
+			cmp.Or(phrase.List(v.ChangedTests, mostNamed), "test files that git does not track"))
 	}
 }

@@ -56,6 +56,8 @@ func (k termKind) excuses() bool {
 	return k == noProofTerm || k == changesTestsTerm || k == copyTerm
 }
 
+func (k termKind) isOnCard() bool { return k != gateTerm && k != copyTerm }
+
 // A Term is one thing that was agreed.
 type Term struct {
 	ID        string `json:"id"`        // its kind, and a short hash
@@ -170,7 +172,9 @@ func (t Terms) scope() Terms { return t.only(func(kind termKind) bool { return k
 func (t Terms) Weakened(now Terms) Terms {
 	// Changes may narrow, but a session with none at all has no scope.
 	hasScope := len(now.scope()) > 0
-	lost := t.without(now).only(func(kind termKind) bool { return !kind.excuses() && (kind != changeTerm || !hasScope) })
+	lost := t.without(now).only(func(kind termKind) bool {
+		return !kind.excuses() && (kind != changeTerm || !hasScope)
+	})
 	return append(lost, now.without(t).only(termKind.excuses)...)
 }
 
@@ -217,11 +221,31 @@ func termsFromHashes(hashes string) Terms {
 
 // committedTerms returns a session's terms, apart from the config's, as a commit has them.
 func committedTerms(ctx context.Context, snapshots *git.Snapshots, commit string, s Subject) Terms {
+	if snapshots == nil || commit == "" {
+		return nil
+	}
 	raw, err := snapshots.Content(ctx, commit+":"+s.Root.GitPrefix()+s.Section.Path)
-	if commit == "" || err != nil {
+	if err != nil {
 		return nil
 	}
 	return termsIn(raw, s)
+}
+
+// replanned returns what was weakened since the planning ended or, failing that, since the card was committed.
+func replanned(s Subject, committed Terms) Terms {
+	var planned Terms
+	if raw, err := s.Root.ReadPrivate(plannedFile(s.Section.Slug)); err == nil {
+		planned = termsIn(raw, s)
+	}
+	if planned == nil {
+		planned = committed
+	}
+	if planned == nil {
+		return nil
+	}
+	weakened := planned.Weakened(TermsOf(s.Section.Card, s.Session, record.Config{}))
+	weakened.learn(committed)
+	return weakened
 }
 
 // termsIn finds the subject's session in another version of its card. A stub agreed to nothing.
