@@ -30,7 +30,8 @@ func asUser(t *testing.T, id int, namespaces uintptr) *syscall.SysProcAttr {
 
 func TestFullDisk_LosesNothing(t *testing.T) {
 	if !*mounting {
-		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$", "-test.v", "-mounting", fmt.Sprint("-full=", *full), fmt.Sprint("-seed=", *seed))
+		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$", "-test.v", "-mounting",
+			fmt.Sprint("-full=", *full), fmt.Sprint("-seed=", *seed))
 		child.SysProcAttr = asUser(t, 0, syscall.CLONE_NEWNS)
 		output, err := child.CombinedOutput()
 		if t.Logf("%s", output); err != nil {
@@ -53,7 +54,9 @@ func TestFullDisk_LosesNothing(t *testing.T) {
 				rooms = append(rooms, room{"size", spare}, room{"nr_inodes", spare})
 			}
 			for _, room := range sample(random, rooms, 2) {
-				t.Run(fmt.Sprint(room.option, "+", room.spare), func(t *testing.T) { r.fill(newProject(t), room.option, room.spare) })
+				t.Run(fmt.Sprint(room.option, "+", room.spare), func(t *testing.T) {
+					r.fill(newProject(t), room.option, room.spare)
+				})
 			}
 		})
 	}
@@ -79,6 +82,13 @@ func (r rehearsal) fill(p project, option string, spare int) {
 		p.t.Errorf("want exit 2 and the cause, got exit %d:\n%s", exit, output)
 	}
 	must(p.t, syscall.Mount("", p.dir, "", syscall.MS_REMOUNT, roomy))
+	// With room for the handoff and none for git, a pause saves the handoff, and says what it lacks.
+	for _, content := range p.snapshot() {
+		if strings.Contains(content, "git failed") && strings.Contains(content, "Go on here") {
+			p.succeed("verify")
+			return
+		}
+	}
 	r.judge(p, exit)
 }
 
@@ -94,7 +104,8 @@ func TestLostOutput_IsNoSuccess(t *testing.T) {
 	must(t, err)
 	must(t, reader.Close())
 	defer unread.Close() //nolint:errcheck // nothing to flush
-	for _, verb := range []string{"look", "start", "verify", "verify --format json", "board", "inventory", "regenerate", "--help"} {
+	verbs := []string{"look", "start", "verify", "verify --format json", "board", "inventory", "regenerate", "--help"}
+	for _, verb := range verbs {
 		command := p.command(strings.Fields(verb)...)
 		command.Stdout = fullDevice
 		if _ = command.Run(); command.ProcessState.ExitCode() != 2 {

@@ -29,11 +29,19 @@ func TestLimits_AdmitTheirValueAndRefuseTheNext(t *testing.T) {
 		exit  int
 	}{
 		{"8 MiB", note, store.MaxTextBytes, func(n int) string { return padded("", "\n", n) }, 1},
-		{"20,000 link definitions and escaped backticks", note, textfile.MaxSlowMarks, func(n int) string { return strings.Repeat("[a]: b\n", n) }, 1},
-		{"500,000 lines and Markdown marks", note, textfile.MaxMarks, func(n int) string { return strings.Repeat("a\n", n) }, 1},
+		{"20,000 link definitions and escaped backticks", note, textfile.MaxSlowMarks, func(n int) string {
+			return strings.Repeat("[a]: b\n", n)
+		}, 1},
+		{"500,000 lines and Markdown marks", note, textfile.MaxMarks, func(n int) string {
+			return strings.Repeat("a\n", n)
+		}, 1},
 		{"200 levels", note, 200, func(n int) string { return strings.Repeat(">", n) + " a\n" }, 1},
-		{"64 KiB", layout.PointerFile, frontmatter.MaxBytes, func(n int) string { return "---\n" + padded("mode: idle\n# ", "\n", n) + "---\n" }, 1},
-		{"64 KiB", layout.ConfigFile, frontmatter.MaxBytes, func(n int) string { return padded("format: 1\nhosts: [claude]\n# ", "\n", n) }, 2},
+		{"64 KiB", layout.PointerFile, frontmatter.MaxBytes, func(n int) string {
+			return "---\n" + padded("mode: idle\n# ", "\n", n) + "---\n"
+		}, 1},
+		{"64 KiB", layout.ConfigFile, frontmatter.MaxBytes, func(n int) string {
+			return padded("format: 1\nhosts: [claude]\n# ", "\n", n)
+		}, 2},
 		{"1,024 bytes", layout.RegistryFile, 1024, func(n int) string { return row(padded("*", "", n)) }, 1},
 		{"8 of", layout.RegistryFile, 8, func(n int) string { return row(strings.Repeat("**/", n) + "a") }, 1},
 		{"1,000 combinations", layout.RegistryFile, 10, func(n int) string {
@@ -47,7 +55,8 @@ func TestLimits_AdmitTheirValueAndRefuseTheNext(t *testing.T) {
 			p.do("regenerate")
 			p.do("verify")
 			p.write(c.file, c.text(c.limit+1))
-			if exit, output := p.run("verify"); exit != c.exit || !strings.Contains(output, "limit of "+c.named) || !strings.Contains(output, c.file) {
+			if exit, output := p.run("verify"); exit != c.exit ||
+				!strings.Contains(output, "limit of "+c.named) || !strings.Contains(output, c.file) {
 				t.Errorf("past the limit: exit %d\n%s", exit, output)
 			}
 		})

@@ -91,11 +91,15 @@ func watch(t *testing.T, dir string) (touched func() bool) {
 func (r rehearsal) inTheWay() []string {
 	names := make(map[string]bool)
 	local, _ := fs.Glob(os.DirFS(r.template), layout.LocalDir+"/*")
-	used := []string{layout.ConfigFile, layout.RegistryFile, layout.PointerFile, layout.CardFile("first"), layout.LocalDir + "/private/baselines/first.1.json"}
+	used := []string{
+		layout.ConfigFile, layout.RegistryFile, layout.PointerFile, layout.CardFile("first"),
+		layout.LocalDir + "/private/baselines/first.1.json",
+	}
 	for _, name := range slices.Concat(r.changed, local, used) {
-		for ; name != "."; name = path.Dir(name) {
+		for ; name != "." && !strings.HasPrefix(name, ".git/"); name = path.Dir(name) {
 			// An obstacle inside a capability would move with its folder, out of the test's reach.
-			if _, err := os.Lstat(filepath.Join(r.template, name)); err == nil && path.Dir(path.Dir(name)) != layout.DockDir {
+			_, err := os.Lstat(filepath.Join(r.template, name))
+			if err == nil && path.Dir(path.Dir(name)) != layout.DockDir {
 				names[name] = true
 			}
 		}
@@ -123,7 +127,8 @@ func TestObstacle_StopsAVerbCleanly(t *testing.T) {
 					if t.Logf("exit %d: %s", exit, output); exit != 0 && !strings.Contains(output, path.Base(c[1])) {
 						t.Error("the message does not name the obstacle")
 					}
-					if forbidden := c[0] == "read-only" || c[0] == "unreadable"; forbidden && !strings.HasPrefix(c[1], layout.LocalDir+"/") {
+					forbidden := c[0] == "read-only" || c[0] == "unreadable"
+					if forbidden && !strings.HasPrefix(c[1], layout.LocalDir+"/") {
 						r.judge(p, exit)
 					} else {
 						r.judgeDetour(p, exit)
@@ -152,8 +157,9 @@ func (r rehearsal) judgeDetour(p project, exit int) {
 }
 
 func TestObstacle_NeverVerifies(t *testing.T) {
-	r := rehearsal{template: t.TempDir()}
-	started(project{t: t, dir: r.template})
+	template := newProject(t)
+	started(template)
+	r := rehearsal{template: template.dir}
 	var cases [][2]string
 	must(t, fs.WalkDir(os.DirFS(r.template), layout.Dir, func(name string, _ fs.DirEntry, err error) error {
 		for _, kind := range slices.Sorted(maps.Keys(obstacles)) {

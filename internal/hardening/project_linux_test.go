@@ -50,12 +50,13 @@ func must(t *testing.T, err error) {
 type project struct {
 	t       *testing.T
 	dir     string
+	home    string // holds the copy in which a close runs checks
 	process *syscall.SysProcAttr
 }
 
 func newProject(t *testing.T) project {
 	t.Helper()
-	return project{t: t, dir: t.TempDir()}
+	return project{t: t, dir: t.TempDir(), home: t.TempDir()}
 }
 
 func (p project) path(name string) string { return filepath.Join(p.dir, name) }
@@ -71,12 +72,31 @@ func (p project) read(name string) string {
 	return string(content)
 }
 
+func (p project) replace(name, old, replacement string) {
+	p.write(name, strings.Replace(p.read(name), old, replacement, 1))
+}
+
+func (p project) git(args ...string) {
+	p.t.Helper()
+	command := exec.CommandContext(p.t.Context(), "git", args...)
+	command.Dir, command.Env = p.dir, testbin.Env(p.t, p.home)
+	if output, err := command.CombinedOutput(); err != nil {
+		p.t.Fatalf("git %q: %v\n%s", args, err, output)
+	}
+}
+
+func (p project) commitAll() {
+	p.git("init", "--quiet", "--template=")
+	p.git("add", "--all")
+	p.git("commit", "--quiet", "--message", "All")
+}
+
 func (p project) command(args ...string) *exec.Cmd {
 	const hang = time.Minute
 	ctx, cancel := context.WithTimeout(p.t.Context(), hang)
 	p.t.Cleanup(cancel)
 	command := exec.CommandContext(ctx, testbin.Path(p.t), args...)
-	command.Dir, command.Env, command.SysProcAttr = p.dir, testbin.Env(p.t, os.DevNull), p.process
+	command.Dir, command.Env, command.SysProcAttr = p.dir, testbin.Env(p.t, p.home), p.process
 	command.WaitDelay = time.Second
 	return command
 }
@@ -89,7 +109,8 @@ func (p project) run(args ...string) (exit int, output string) {
 	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
 		must(p.t, err)
 	}
-	if !command.ProcessState.Exited() || bytes.Contains(printed, []byte("internal error")) || bytes.Contains(printed, []byte("goroutine ")) {
+	crashed := bytes.Contains(printed, []byte("internal error")) || bytes.Contains(printed, []byte("goroutine "))
+	if crashed || !command.ProcessState.Exited() {
 		p.t.Fatalf("coldstart %q hung or crashed: %v\n%s", args, err, printed)
 	}
 	return command.ProcessState.ExitCode(), string(printed)
@@ -104,17 +125,19 @@ func (p project) do(args ...string) string {
 	return output
 }
 
-// A snapshot is the content of each file by name, without local/.
+// A snapshot is the content of each file by name, git's index and branches too, but not Coldstart's private files.
 type snapshot map[string]string
 
-// What differs between two runs of a verb: the names of close records, and times.
-var varying = regexp.MustCompile(`\d{8}T\d{4}Z-\w+|"at": "[^"]+"|"(ms|millis|milliseconds|seconds|took)": [^,\n]+`)
+const privateInGit = ".git/coldstart"
+
+// What differs between two runs of a verb: the names of close records and notes, and times.
+var varying = regexp.MustCompile(`\d{8}T\d{4}Z-\w+|notes/[\w-]+|"at": "[^"]+"|"ms": [^,\n]+`)
 
 func (p project) snapshot() snapshot {
 	files := make(snapshot)
 	must(p.t, fs.WalkDir(os.DirFS(p.dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
-		case name == layout.LocalDir && entry.IsDir():
+		case (name == layout.LocalDir || name == privateInGit) && entry.IsDir():
 			return fs.SkipDir
 		case err != nil || !entry.Type().IsRegular():
 			return err
@@ -134,10 +157,11 @@ func (p project) snapshot() snapshot {
 	return files
 }
 
-var replaces = regexp.MustCompile(`"replaces": \[[^\]]*\],\s*`)
+var parents = regexp.MustCompile(`"parents": \[[^\]]*\],\s*`)
 
 func repeats(later, earlier string) bool {
-	return strings.Contains(later, `"outcome": "paused"`) && replaces.ReplaceAllString(later, "") == replaces.ReplaceAllString(earlier, "")
+	return strings.Contains(later, `"outcome": "paused"`) &&
+		parents.ReplaceAllString(later, "") == parents.ReplaceAllString(earlier, "")
 }
 
 var remedy = regexp.MustCompile("run `coldstart ([^`]+)`")

@@ -25,12 +25,19 @@ type scenario struct {
 
 var scenarios = []scenario{
 	{name: "init", args: []string{"init", "--hosts", "claude,codex"}, setUp: application},
-	{name: "plan", args: []string{"plan", "Third", "--goal", "A goal", "--step", "A step", "--check", "true"}, setUp: planned, once: true},
+	{name: "plan", args: strings.Fields("plan Third --goal Goal --step Step --check true"), setUp: planned, once: true},
+	{name: "plan later", args: strings.Fields("plan Third --later --about Soon"), setUp: started, once: true},
+	{name: "note", args: strings.Fields("note Careful --path main.go"), setUp: started, once: true},
 	{name: "start", args: []string{"start"}, setUp: planned},
 	{name: "switch", args: []string{"start", "second"}, setUp: started},
 	{name: "pause", args: []string{"pause", "--next", "Go on here", "--blocker", "db down"}, setUp: started},
-	{name: "decide", args: []string{"decide", "Use less", "--why", "It is enough", "--supersedes", "use-more"}, setUp: started, once: true},
+	{name: "decide", args: strings.Fields("decide Less --why Fine --supersedes use-more"), setUp: started, once: true},
 	{name: "close", args: []string{"close"}, setUp: ticked},
+	{name: "drop", args: []string{"close", "first", "--drop", "Not needed"}, setUp: started},
+	{name: "upgrade", args: []string{"init", "--upgrade"}, setUp: format1},
+	{name: "start in git", args: []string{"start"}, setUp: committed},
+	{name: "pause in git", args: []string{"pause", "--next", "Go on here"}, setUp: worked},
+	{name: "close in git", args: []string{"close"}, setUp: worked},
 	{name: "regenerate", args: []string{"regenerate"}, setUp: edited},
 	{name: "dock add", args: []string{"dock", "add", "./tools/tidy"}, setUp: planned},
 	{name: "dock remove", args: []string{"dock", "remove", "tidy"}, setUp: docked, once: true},
@@ -40,20 +47,23 @@ var scenarios = []scenario{
 
 func application(p project) {
 	p.write("main.go", "package main\n")
+	p.write("check.sh", "eval \"$MEDDLE\"; test ! -e main_test.go || grep -q done main.go\n")
 	p.write("CLAUDE.md", "# Our own words\n")
 	p.write(".claude/settings.json", "{\"model\": \"ours\"}\n")
 	p.write("tools/tidy/SKILL.md", "---\nname: tidy\ndescription: Tidy up.\n---\nRun the script.\n")
 	p.write("tools/tidy/run.sh", "#!/bin/sh\n")
 	must(p.t, os.Chmod(p.path("tools/tidy/run.sh"), 0o755))
 	p.write("docs/adr/0001-files.md", "# 1. Use files\n\nDate: 2026-01-02\n\n## Status\n\nAccepted\n")
-	p.write("docs/adr/0002-json.md", "# 2. Log in JSON\n\nDate: 2026-01-03\n\n## Status\n\nAccepted\n\nSee [files](0001-files.md).\n")
+	p.write("docs/adr/0002-json.md",
+		"# 2. Log in JSON\n\nDate: 2026-01-03\n\n## Status\n\nAccepted\n\nSee [files](0001-files.md).\n")
 }
 
 func planned(p project) {
 	application(p)
 	p.do("init", "--hosts", "claude")
 	for _, title := range []string{"First", "Second"} {
-		p.do("plan", title, "--goal", "A goal", "--read", "main.go", "--step", "A step", "--change", "main.go", "--check", "true")
+		p.do("plan", title, "--goal", "A goal", "--read", "main.go", "--step", "A step", "--change", "main*.go",
+			"--check", "grep -q main main.go && sh check.sh")
 	}
 	p.do("decide", "Use more", "--why", "It helps")
 }
@@ -63,7 +73,37 @@ func docked(p project)  { planned(p); p.do("dock", "add", "./tools/tidy") }
 
 func ticked(p project) {
 	started(p)
-	p.write(layout.CardFile("first"), strings.Replace(p.read(layout.CardFile("first")), "[ ]", "[x]", 1))
+	p.replace(layout.CardFile("first"), "[ ]", "[x]")
+}
+
+// committed is a project in git, where the user has staged, edited and untracked files.
+func committed(p project) {
+	planned(p)
+	p.write("main_test.go", "package main\n")
+	p.commitAll()
+	p.write("staged.txt", "staged\n")
+	p.git("add", "staged.txt")
+	p.write("staged.txt", "edited\n")
+	p.write("untracked.txt", "untracked\n")
+}
+
+// worked has changed code and a test, so that its close makes every run.
+func worked(p project) {
+	committed(p)
+	p.do("start")
+	p.write("main.go", "package main // done\n")
+	p.write("main_test.go", "package main // more\n")
+	p.replace(layout.CardFile("first"), "[ ]", "[x]")
+}
+
+// format1 commits its pointer and maps, and has a handoff and text that only the pointer holds.
+func format1(p project) {
+	planned(p)
+	p.replace(layout.ConfigFile, "format: 2", "format: 1")
+	must(p.t, os.Remove(p.path(layout.IgnoreFile)))
+	p.write(layout.PointerFile,
+		"---\nsection: first\nsession: 1\nmode: idle\nnext: Go on\n---\n# Progress\n\nOur text.\n")
+	p.commitAll()
 }
 
 func edited(p project) {

@@ -38,7 +38,10 @@ func TestUsersText_StaysText(t *testing.T) {
 	}
 	everyView := func() {
 		t.Helper()
-		for _, verb := range []string{"regenerate", "look", "start", "inventory", "board", "search zeta", "dock list", "verify", "close --dry-run", "close"} {
+		for _, verb := range []string{
+			"regenerate", "look", "start", "inventory", "board", "search zeta", "dock list", "verify",
+			"close --dry-run", "close",
+		} {
 			inEachFormat(strings.Fields(verb)...)
 		}
 		_, graph := p.run("board", "--format", "mermaid")
@@ -46,7 +49,9 @@ func TestUsersText_StaysText(t *testing.T) {
 		for _, name := range []string{layout.RootMap, layout.SectionsMap, layout.DecisionsMap} {
 			page := p.read(name)
 			wantInert(t, name, page)
-			if slices.ContainsFunc(frontmatter.FactsOf([]byte(page)).Links, func(link markdown.Link) bool { return link.Target == "gone.md" || link.Target == "x" }) {
+			if slices.ContainsFunc(frontmatter.FactsOf([]byte(page)).Links, func(link markdown.Link) bool {
+				return link.Target == "gone.md" || link.Target == "x"
+			}) {
 				t.Errorf("%s makes a link of a user's text:\n%s", name, page)
 			}
 		}
@@ -63,11 +68,16 @@ func TestUsersText_StaysText(t *testing.T) {
 	p.do("verify")
 	everyView()
 
-	for _, name := range []string{layout.CardFile(hostile), layout.DecisionFile(hostile), layout.RuleFile(hostile), layout.SkillFile(hostile), layout.Dir + "/" + hostile, layout.SectionsDir + "/first/" + hostile + ".md"} {
+	for _, name := range []string{
+		layout.CardFile(hostile), layout.DecisionFile(hostile), layout.RuleFile(hostile), layout.SkillFile(hostile),
+		layout.Dir + "/" + hostile, layout.SectionsDir + "/first/" + hostile + ".md",
+	} {
 		p.write(name, "---\ndate: 2026-01-02\n---\n# zeta &#27;[2J &#x202e;\n")
 	}
 	everyView()
-	for _, verb := range []string{"start", "classes", "search", "import", "dock add", "dock remove", "look --root", "close --drop", "verify --only"} {
+	for _, verb := range []string{
+		"start", "classes", "search", "import", "dock add", "dock remove", "look --root", "close --drop", "verify --only",
+	} {
 		inEachFormat(append(strings.Fields(verb), hostile)...)
 	}
 }
