@@ -93,9 +93,10 @@ func (p project) commitAll() {
 
 func (p project) command(args ...string) *exec.Cmd {
 	const hang = time.Minute
+	binary := testbin.Path(p.t) // its first build is no hang
 	ctx, cancel := context.WithTimeout(p.t.Context(), hang)
 	p.t.Cleanup(cancel)
-	command := exec.CommandContext(ctx, testbin.Path(p.t), args...)
+	command := exec.CommandContext(ctx, binary, args...)
 	command.Dir, command.Env, command.SysProcAttr = p.dir, testbin.Env(p.t, p.home), p.process
 	command.WaitDelay = time.Second
 	return command
