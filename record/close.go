@@ -113,7 +113,8 @@ func (c *Close) File() (store.Change, error) {
 func ReadCloses(root *store.Root, slug string) ([]*Close, error) {
 	entries, err := root.List(layout.ClosesDir(slug))
 	if problems := problem.From(err); problems != nil {
-		return []*Close{{Source: problem.Source{Path: layout.ClosesDir(slug), Problems: problems}}}, nil
+		source := problem.Source{Path: layout.ClosesDir(slug), Problems: problems}
+		return []*Close{{Source: source}}, nil //nolint:nilerr // the problems are the result
 	}
 	var closes []*Close
 	for _, entry := range entries {

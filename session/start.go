@@ -104,7 +104,7 @@ func choose(ctx context.Context, here *pointer.Position, options StartOptions) (
 		return named(here, options.Section)
 	}
 	if !options.Ready && (!here.IsStub() || here.Fault != nil) {
-		return here, nil
+		return here, nil //nolint:nilerr // the caller reports the Fault
 	}
 	q, err := here.LoadQueue(ctx)
 	if err != nil {

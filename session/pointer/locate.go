@@ -129,7 +129,7 @@ func (p *Position) follow(header record.Header) error {
 		return err
 	case err != nil:
 		p.Section, p.Fault, p.Chosen = section, err, true
-		return nil
+		return nil //nolint:nilerr // it is the position's Fault
 	}
 	p.Section, p.Chosen = section, true
 	p.resume(header)

@@ -33,13 +33,13 @@ func (r *Regenerated) rebuildPointer(w store.Writer, tree *record.Tree) error {
 		bodies[i] = slices.Collect(strings.Lines(string(document.Body)))
 		typed = append(append(typed, document.Text("next")), document.List("blockers")...)
 	}
-	body := strings.Join(unionOfLines(bodies[0], bodies[1]), "")
+	lines := unionOfLines(bodies[0], bodies[1])
 	for _, words := range lists.Union(lists.Trimmed(typed), nil) {
 		if !isOnRecord(tree, words) {
-			body += "\nTyped into the header before a merge: " + markdown.Escape(words) + "\n"
+			lines = append(lines, "\nTyped into the header before a merge: "+markdown.Escape(words)+"\n")
 		}
 	}
-	if err := w.Write(layout.PointerFile, []byte(record.FreshHeader+body)); err != nil {
+	if err := w.Write(layout.PointerFile, []byte(record.FreshHeader+strings.Join(lines, ""))); err != nil {
 		return err
 	}
 	r.Merged, r.Written = true, append(r.Written, layout.PointerFile)
