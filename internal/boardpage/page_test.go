@@ -22,8 +22,8 @@ import (
 const hostile = `</script><img src=x onerror="document.title='owned'"> <!-- {{script}} {{data}} &amp; [a](b)`
 
 func card(title, needs, status string) string {
-	return fmt.Sprintf("---\nneeds: [%s]\n---\n# %s\n\nAbout %[2]s\n\n## Session 1\n\nGoal: %[2]s works.\n\nStatus: %s\n\n"+
-		"### Steps\n\n- [x] Build\n\n### Checks\n\n- `true`\n", needs, markdown.Escape(title), status)
+	return fmt.Sprintf("---\nneeds: [%s]\n---\n# %s\n\nAbout %[2]s\n\n## Session 1\n\nGoal: %[2]s works.\n\n"+
+		"Status: %s\n\n### Steps\n\n- [x] Build\n\n### Checks\n\n- `true`\n", needs, markdown.Escape(title), status)
 }
 
 func closed(extra string) string {
@@ -46,7 +46,7 @@ func project(t *testing.T) recordtest.Files {
 		layout.CardFile("constructor"): card(strings.Repeat("Long", 60), "limits, gone", "open"),
 		layout.CardFile("typed"):       card("Typed", "typed", "done"),
 		layout.CardFile("broken"):      "# Broken\n\n## Session 1\n\nStatus: nearly\n",
-		layout.NoteFile("trap"):        "---\nsection: evil\n---\n# Trap\n\n" + hostile + "\n\n```\n" + hostile + "\n```\n",
+		layout.NoteFile("trap"):        fmt.Sprintf("---\nsection: evil\n---\n# Trap\n\n%s\n\n\t%[1]s\n", hostile),
 		layout.DecisionFile("old"):     "---\ndate: 2026-01-01\n---\n# Old way\n",
 		layout.DecisionFile("new"):     "---\ndate: 2026-02-01\nsupersedes: old\n---\n# New way\n",
 	}
@@ -158,7 +158,8 @@ func TestPage_InChromium(t *testing.T) {
 		v.want(`document.querySelectorAll(".edge").length`, "5")
 		v.shows(".node[data-slug=evil]", "Done, without proof, with 1 exception")
 		v.shows(".node[data-slug=gone]", "No such section")
-		v.shows("dialog[open]", "About Café keys", "12 tests passed", "fails without the work", "auth/keys.go", "Limits")
+		v.shows("dialog[open]", "About Café keys", "12 tests passed",
+			"fails without the work", "auth/keys.go", "Limits")
 		v.open("#view=memory", desk)
 		v.shows("main", "New way", "superseded by new", "Trap")
 	})
@@ -171,7 +172,7 @@ func TestPage_InChromium(t *testing.T) {
 			v.open(fragment, phone)
 			v.shows(selector, hostile)
 			v.want(`[document.images.length, document.scripts.length, document.title]`, "0,2,"+hostile+" · board")
-			v.want(`[...document.querySelectorAll("html, dialog")].some(box => box.scrollWidth > box.clientWidth)`, "false")
+			v.want(`[...document.querySelectorAll("html, dialog")].some(e => e.scrollWidth > e.clientWidth)`, "false")
 		}
 	})
 	t.Run("keyboard and links", func(t *testing.T) {

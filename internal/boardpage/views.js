@@ -26,7 +26,8 @@ function card(section) {
   return el("a.card", { href: linkTo({ section: section.slug }), "data-slug": section.slug },
     el("div", el("span.slug", section.slug), el("h3", words(titleOf(section)))),
     goal && goal !== section.title && el("p", words(goal)),
-    current?.blockers && el("p.why.blocked", section.state !== "blocked" && "Blocked: ", words(current.blockers.join("; "))),
+    current?.blockers &&
+      el("p.why.blocked", section.state !== "blocked" && "Blocked: ", words(current.blockers.join("; "))),
     section.waits && el("p.why.waiting", `Needs ${section.waits.join(", ")}`),
     section.taken_by && el("p.why.taken", `Taken by ${section.taken_by.join(", ")}`),
     current?.next && el("p", "Next: ", words(current.next)),
@@ -56,7 +57,7 @@ function progress({ ticked = 0, steps, session, sessions }) {
 
 function graphView(matches) {
   if (!report.graph.length) {
-    return empty("No section needs another", "A card lists what comes first under `needs`, as `plan --needs` writes it.");
+    return empty("No section needs another", "Name what comes first with `coldstart plan --needs SECTION`.");
   }
   // The sections come with the most pressing first, and so do their drawings.
   const drawingOf = new Map(report.graph.flatMap((drawing) => drawing.nodes.map((node) => [node.name, drawing])));

@@ -23,9 +23,10 @@ func (a *app) boardVerb() *cobra.Command {
 		Use: "board", Args: arguments(0, 0),
 		Short: "Show where every section stands, on one screen",
 		Long: "Shows the active section, then those that are taken by another worktree or branch, ready, blocked,\n" +
-			"waiting or stubs, with their steps done. Finished work is counted, and named if it has exceptions or no\n" +
-			"proof. As HTML it is one page that loads nothing, with the graph and all the evidence. It writes nothing.",
-		Example: "  coldstart board\n  coldstart board --ready --format json\n  coldstart board --format html > board.html",
+			"waiting or stubs, with their steps done. Finished work is counted, and named if it has exceptions or\n" +
+			"no proof. As HTML it is one page that loads nothing, with the graph and the evidence. It writes nothing.",
+		Example: "  coldstart board\n  coldstart board --ready --format json\n" +
+			"  coldstart board --format html > board.html",
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, _ []string) error {
 			if a.format == "html" && options.ready {
 				return errors.New("the page holds every section, and has a filter; leave out --ready")
@@ -74,7 +75,8 @@ func (o boardOptions) print(p page, view board.View) {
 	room := len(view.Sections)
 	if free := screenHeight - len(groups) - len(footer); !o.all && room > free {
 		room = free - 1
-		footer = append(footer, phrase.Count(len(view.Sections)-room, "section")+" did not fit; add --all to list them.")
+		footer = append(footer,
+			phrase.Count(len(view.Sections)-room, "section")+" did not fit; add --all to list them.")
 	}
 	shareRows(groups, room)
 
@@ -130,7 +132,8 @@ func (o boardOptions) footer(view board.View) []string {
 	}
 	if len(view.Malformed) > 0 {
 		const most = 3
-		lines = append(lines, "Left out: "+phrase.Count(len(view.Malformed), "malformed file")+"; run `coldstart verify`")
+		lines = append(lines,
+			"Left out: "+phrase.Count(len(view.Malformed), "malformed file")+"; run `coldstart verify`")
 		for _, problem := range view.Malformed[:min(len(view.Malformed), most)] {
 			lines = append(lines, "  "+problem.Place()+": "+problem.Message)
 		}
@@ -188,7 +191,8 @@ func measureRows(groups []boardGroup) rowLayout {
 // takes, and then why the section cannot go ahead. The title gets the rest.
 func (l rowLayout) row(p page, section board.Section) string {
 	filled := barFill(section)
-	row := fmt.Sprintf("  [%s%s] %*s", p.Green(strings.Repeat("#", filled)), p.Dim(strings.Repeat("-", barWidth-filled)), l.steps, stepsDone(section))
+	row := fmt.Sprintf("  [%s%s] %*s", p.Green(strings.Repeat("#", filled)),
+		p.Dim(strings.Repeat("-", barWidth-filled)), l.steps, stepsDone(section))
 	room := screenWidth - len("  [] ") - barWidth - l.steps
 	add := func(text string, paint func(string) string) {
 		if text != "" && room > len("  …") {

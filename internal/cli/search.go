@@ -21,8 +21,8 @@ func (a *app) searchVerb() *cobra.Command {
 		Use: "search [WORDS...]", Args: cobra.ArbitraryArgs, ValidArgsFunction: cobra.NoFileCompletions,
 		Short: "Find cards, decisions, notes and handoffs, best first",
 		Long: "Lists the cards, decisions, handoffs and notes that hold every word, whatever its case or\n" +
-			"accents. With --path, it lists the sessions that changed that file, and what was decided, noted or planned\n" +
-			"about it. It keeps no index and writes nothing.",
+			"accents. With --path, it lists the sessions that changed that file, and what was decided, noted or\n" +
+			"planned about it. It keeps no index and writes nothing.",
 		Example: "  coldstart search rate limit\n  coldstart search --path server/router.go",
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
 			query.Words = strings.Join(args, " ")

@@ -16,8 +16,8 @@ func (a *app) showVerb() *cobra.Command {
 	verb := &cobra.Command{
 		Use: "show [SECTION]", Args: arguments(0, 1), ValidArgsFunction: a.completeSlugs(layout.SectionsDir),
 		Short: "Tell what happened, exceptions first",
-		Long: "Gives each session's goal, verdict, checks, changed files and tests, exceptions and handoffs, with the\n" +
-			"notes and decisions. With no section or commit named, it gives the latest ten sessions. It runs nothing.",
+		Long: "Gives each session's goal, verdict, checks, changed files and tests, exceptions and handoffs, with\n" +
+			"its notes and decisions. With no arguments, it gives the latest ten sessions. It runs nothing.",
 		Example: "  coldstart show\n  coldstart show rate-limit\n  coldstart show --since main --format markdown",
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
 			query.Section = argument(args)

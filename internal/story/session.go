@@ -26,14 +26,14 @@ func verdictWords(verdict show.Verdict) string {
 }
 
 func (t *teller) session(session show.Session) {
-	verdict := span{warning, strings.Join(lists.Trimmed([]string{verdictWords(session.Verdict), session.Caveats}), ", ")}
+	words := lists.Trimmed([]string{verdictWords(session.Verdict), session.Caveats})
+	verdict := span{warning, "[" + strings.Join(words, ", ") + "]"}
 	switch {
 	case session.Verdict == show.Done && session.Caveats == "":
 		verdict.kind = good
 	case session.Verdict == show.Open, session.Verdict == show.Paused, session.Verdict == show.Imported:
 		verdict.kind = aside
 	}
-	verdict.text = "[" + verdict.text + "]"
 	name := fmt.Sprintf("Session %d:", session.Number)
 	if session.Number == 0 {
 		name = "Before its first session"
@@ -123,7 +123,8 @@ func (t *teller) event(event show.Event, session show.Session) {
 	case event.ProofDetail == "":
 		t.add(3, span{label, "proof"}, span{warning, string(event.Proof)})
 	default:
-		t.add(3, span{label, "proof"}, span{warning, string(event.Proof) + ":"}, span{plain, t.short(event.ProofDetail)})
+		t.add(3, span{label, "proof"}, span{warning, string(event.Proof) + ":"},
+			span{plain, t.short(event.ProofDetail)})
 	}
 	t.names(3, "changed", event.Changed, event.Unlisted)
 	t.names(3, "tests", event.ChangedTests, 0)

@@ -87,7 +87,8 @@ func (t *teller) attention(report show.Report) {
 	t.countedHeading("Faults in the record", len(report.Faults))
 	for i, fault := range report.Faults {
 		if i == mostListed {
-			t.add(1, span{plain, t.spell("and " + phrase.Number(len(report.Faults)-i) + " more; run `coldstart verify`")})
+			more := phrase.Number(len(report.Faults) - i)
+			t.add(1, span{plain, t.spell("and " + more + " more; run `coldstart verify`")})
 			break
 		}
 		t.add(1, span{code, fault.Place()}, span{warning, fault.Message + ";"}, span{plain, fault.Fix})

@@ -88,7 +88,8 @@ func TestTell_LeavesOutOldHandoffsButNoClose(t *testing.T) {
 		story.Tell(report, query, strings.Clone).WriteText(&out, term.Style{})
 		told := out.String()
 		if strings.Count(told, "paused") != handoffs || !strings.Contains(told, "step 8") ||
-			!strings.Contains(told, "no longer stands") || strings.Contains(told, "6 earlier handoffs") != (handoffs == 3) {
+			!strings.Contains(told, "no longer stands") ||
+			strings.Contains(told, "6 earlier handoffs") != (handoffs == 3) {
 			t.Errorf("%+v told:\n%s", query, told)
 		}
 	}

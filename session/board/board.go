@@ -131,7 +131,8 @@ func describe(item *queue.Item, active bool) Section {
 	section := Section{
 		Slug: plan.Slug, Title: plan.Title, Path: plan.Path, Column: item.State(), Sessions: len(plan.Sessions),
 		Unblocks: item.Unblocks, Waits: lists.OrEmpty(item.Waits), Blockers: lists.OrEmpty(item.Handoff.Blockers),
-		Lacks: lists.OrEmpty(history.Lacks(item.Session)), TakenBy: lists.OrEmpty(item.TakenBy), Next: item.Handoff.Next,
+		Lacks: lists.OrEmpty(history.Lacks(item.Session)), TakenBy: lists.OrEmpty(item.TakenBy),
+		Next: item.Handoff.Next,
 	}
 	if active {
 		section.Column = Active

@@ -102,10 +102,11 @@ func (s *searcher) handoffsOf(section *history.Section, here *pointer.Position) 
 
 // stands reports whether a handoff still matches with only those of its words that the standing one has.
 func (s *searcher) stands(handoff, standing record.Handoff) bool {
-	kept := func(items, standing []string) []string {
-		return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return !slices.Contains(standing, item) })
+	kept := func(items, among []string) []string {
+		return slices.DeleteFunc(slices.Clone(items), func(item string) bool { return !slices.Contains(among, item) })
 	}
-	handoff.Blockers, handoff.Reading = kept(handoff.Blockers, standing.Blockers), kept(handoff.Reading, standing.Reading)
+	handoff.Blockers = kept(handoff.Blockers, standing.Blockers)
+	handoff.Reading = kept(handoff.Reading, standing.Reading)
 	if !strings.Contains(standing.Next, handoff.Next) {
 		handoff.Next = ""
 	}

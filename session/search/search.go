@@ -96,7 +96,8 @@ func Run(ctx context.Context, root *store.Root, query Query) (Matches, error) {
 	hits = append(hits, inRecords...)
 	slices.SortStableFunc(hits, bestFirst)
 	matches := Matches{
-		Total: len(hits) + passedOver, Hits: lists.OrEmpty(hits[:min(len(hits), query.Limit)]), Unsearched: unsearched(tree),
+		Total: len(hits) + passedOver, Hits: lists.OrEmpty(hits[:min(len(hits), query.Limit)]),
+		Unsearched: unsearched(tree),
 	}
 	for i := range matches.Hits {
 		hit := &matches.Hits[i]

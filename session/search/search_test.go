@@ -44,11 +44,15 @@ func TestSearch_ALimitOnlyCutsTheList(t *testing.T) {
 	for i := range 40 {
 		slug := fmt.Sprint("s", i)
 		page := func() string {
-			return "# " + pick("Cache", "Caching layer", "Other") + "\n\n" + strings.Repeat(pick("a cache\n", "see a/b.go\n", "## Cache\n"), random.IntN(3))
+			return "# " + pick("Cache", "Caching layer", "Other") + "\n\n" +
+				strings.Repeat(pick("a cache\n", "see a/b.go\n", "## Cache\n"), random.IntN(3))
 		}
-		files[layout.CardFile(slug)] = page() + "\n## Session 1\n\nStatus: " + pick("open", "dropped") + "\n\n### Changes\n\n- `" + pick("a/b.go", "a/**", "c") + "`\n"
+		files[layout.CardFile(slug)] = page() + "\n## Session 1\n\nStatus: " + pick("open", "dropped") +
+			"\n\n### Changes\n\n- `" + pick("a/b.go", "a/**", "c") + "`\n"
 		files[layout.SectionsDir+"/"+slug+"/spec.md"] = page()
-		files[layout.DecisionFile(slug)] = "---\ndate: 2026-01-01\n" + pick("", "status: rejected\n", "paths: [a/b.go]\n", fmt.Sprintf("supersedes: s%d\n", i+1)) + "---\n" + page()
+		files[layout.DecisionFile(slug)] = "---\ndate: 2026-01-01\n" +
+			pick("", "status: rejected\n", "paths: [a/b.go]\n", fmt.Sprintf("supersedes: s%d\n", i+1)) +
+			"---\n" + page()
 	}
 	searchXX := searchIn(t, files)
 	for _, query := range []search.Query{{Words: "cache"}, {Path: "a/b.go"}, {Words: "cache", Path: "a/b.go"}} {

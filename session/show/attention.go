@@ -2,7 +2,6 @@ package show
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/layout"
@@ -49,10 +48,11 @@ func (r *Report) gatherEvent(place Place, event Event) {
 		r.Exceptions = append(r.Exceptions, Exception{place, exception})
 	}
 	if event.Proof == record.NoProof || event.Proof == record.UnknownProof {
-		waived := slices.IndexFunc(event.Exceptions, func(e record.Exception) bool { return e.Kind == record.NoProofWaiver })
 		detail := event.ProofDetail
-		if waived >= 0 {
-			detail = cmp.Or(detail, event.Exceptions[waived].Reason)
+		for _, exception := range event.Exceptions {
+			if exception.Kind == record.NoProofWaiver {
+				detail = cmp.Or(detail, exception.Reason)
+			}
 		}
 		r.Unproved = append(r.Unproved, Unproved{place, event.Proof, detail})
 	}

@@ -76,11 +76,14 @@ type opening struct {
 	text   *string // where it goes
 }
 
+// Of a list of decisions or notes, only so many of the newest are read again for their text.
+const mostOpenings = 500
+
 // readOpenings fills in the text of each memo and, for a report that has room for it, of each card.
 func (r *reader) readOpenings(ctx context.Context, memory *record.Tree) error {
 	var openings []opening
 	for _, memos := range r.report.memoLists() {
-		for i, memo := range *memos {
+		for i, memo := range (*memos)[:min(len(*memos), mostOpenings)] {
 			openings = append(openings, opening{file: memory.File(memo.Path), text: &(*memos)[i].Text})
 		}
 	}

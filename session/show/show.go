@@ -98,7 +98,8 @@ func (r *reader) unknownSection() error {
 	for i, plan := range r.tree.Cards {
 		slugs[i] = plan.Slug
 	}
-	return problem.Unknown(layout.SectionsDir, "section", r.query.Section, slugs, "find it with `coldstart search WORDS`")
+	return problem.Unknown(layout.SectionsDir, "section", r.query.Section, slugs,
+		"find it with `coldstart search WORDS`")
 }
 
 // A choice is a session that the report tells of.

@@ -58,6 +58,8 @@ func TestRead_OrdersRecordsByTheirParents(t *testing.T) {
 		events = append(events, fmt.Sprint(path.Base(event.Record), " ", event.Earlier, " ", event.Caveats))
 	}
 	recordtest.Equal(t, events, []string{"3.json true with 1 exception", "2.json false ", "1.json false "})
-	recordtest.Equal(t, []string{section.State, section.Caveats, section.About}, []string{"done", "", "About `it`.\n- one"})
-	recordtest.Equal(t, report.Exceptions[0].Place, show.Place{Section: "a", Session: 1, Record: closes + "/3.json", Earlier: true})
+	recordtest.Equal(t, []string{section.State, section.Caveats, section.About},
+		[]string{"done", "", "About `it`.\n- one"})
+	recordtest.Equal(t, report.Exceptions[0].Place,
+		show.Place{Section: "a", Session: 1, Record: closes + "/3.json", Earlier: true})
 }

@@ -43,7 +43,8 @@ func checkDrawing(t *rapid.T, drawing graph.Drawing, acyclic bool) {
 		}
 	}
 	for _, node := range drawing.Nodes {
-		if node.Layer < 0 || node.Layer >= drawing.Layers || node.Row < 0.5-rounding || node.Row > drawing.Rows-0.5+rounding {
+		if node.Layer < 0 || node.Layer >= drawing.Layers ||
+			node.Row < 0.5-rounding || node.Row > drawing.Rows-0.5+rounding {
 			t.Fatalf("%v is outside the drawing", node)
 		}
 		keepsClear(node.Spot, 1)

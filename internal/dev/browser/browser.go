@@ -147,7 +147,8 @@ func (b *Browser) Press(keys ...string) (err error) {
 		}
 		for _, kind := range []string{"keyDown", "keyUp"} {
 			err = errors.Join(err, b.send("Input.dispatchKeyEvent", fmt.Sprintf(
-				`{"type": %q, "key": %s, "text": %s, "windowsVirtualKeyCode": %d}`, kind, quote(key), quote(text), code)))
+				`{"type": %q, "key": %s, "text": %s, "windowsVirtualKeyCode": %d}`,
+				kind, quote(key), quote(text), code)))
 		}
 	}
 	return err
