@@ -36,7 +36,8 @@ const (
 )
 
 func (o *Outline) add(depth int, spans ...span) { *o = append(*o, line{depth: depth, spans: spans}) }
-func (o *Outline) heading(spans ...span)        { *o = append(*o, line{heading: true, spans: spans}) }
+
+func (o *Outline) heading(spans ...span) { *o = append(*o, line{heading: true, spans: spans}) }
 
 // WriteText writes the outline for a terminal.
 func (o Outline) WriteText(w io.Writer, style term.Style) {
@@ -82,7 +83,7 @@ func (o Outline) WriteMarkdown(w io.Writer) {
 			case span.kind == code:
 				text = markdown.CodeSpan(text)
 			case span.kind == label:
-				text = text + ":"
+				text += ":"
 			case span.kind == warning:
 				text = "**" + markdown.Escape(text) + "**"
 			case len(words) == 0:

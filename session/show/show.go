@@ -121,17 +121,8 @@ func (r *reader) choose(view board.View) []choice {
 		section := history.Of(plan, r.tree.ClosesOf(plan.Slug))
 		timelines := section.Timelines()
 		for _, session := range append(slices.Clip(plan.Sessions), nil) {
-			c, news := choice{section: section, session: session, records: timelines[session]}, false
-			for _, entry := range c.records {
-				// An import is not among the latest work, though it is news to a branch.
-				if r.isNew(entry) && (entry.Origin == "" || r.query.Since != "") {
-					if news = true; entry.At.After(c.at) {
-						c.at = entry.At
-					}
-				}
-			}
-			if news || inFull {
-				chosen = append(chosen, c)
+			if at, isNews := r.newest(timelines[session]); isNews || inFull {
+				chosen = append(chosen, choice{section, session, timelines[session], at})
 			}
 		}
 	}
@@ -152,4 +143,15 @@ func (r *reader) choose(view board.View) []choice {
 		}
 	}
 	return chosen[:latest]
+}
+
+// newest returns the time of the latest record that is news, if any is.
+// An import is news to a branch, but is not among the latest work.
+func (r *reader) newest(records []*record.Close) (at time.Time, found bool) {
+	for _, entry := range records {
+		if r.isNew(entry) && (entry.Origin == "" || r.query.Since != "") && (!found || entry.At.After(at)) {
+			at, found = entry.At, true
+		}
+	}
+	return at, found
 }
