@@ -43,7 +43,9 @@ func printPaused(p page, paused session.Paused) {
 		p.field("Paused", fmt.Sprintf("session %d of %s; nothing was marked done.", max(paused.Session, 1), paused.Section))
 	}
 	for _, line := range [][2]string{
-		{"Next:", paused.Next}, {"Read:", strings.Join(paused.Reading, ", ")}, {"Blocked:", strings.Join(paused.Blockers, "; ")},
+		{"Next:", paused.Next},
+		{"Read:", strings.Join(paused.Reading, ", ")},
+		{"Blocked:", strings.Join(paused.Blockers, "; ")},
 	} {
 		if line[1] != "" {
 			p.field(line[0], line[1])
