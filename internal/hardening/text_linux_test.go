@@ -76,7 +76,8 @@ func TestUsersText_StaysText(t *testing.T) {
 	}
 	everyView()
 	for _, verb := range []string{
-		"start", "classes", "search", "import", "dock add", "dock remove", "look --root", "close --drop", "verify --only",
+		"start", "classes", "search", "import", "dock add", "dock remove",
+		"look --root", "close --drop", "verify --only",
 	} {
 		inEachFormat(append(strings.Fields(verb), hostile)...)
 	}
