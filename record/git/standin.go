@@ -16,6 +16,7 @@ type StandIn struct {
 	snapshots *Snapshots
 	head      string // empty before the first commit
 	refs      string // as the file packed-refs lists them
+	core      string // the checkout's settings by which files on disk are compared, as lines of a config
 }
 
 // StandIn notes the checkout's branches and tags as they are now.
@@ -24,9 +25,14 @@ func (s *Snapshots) StandIn(ctx context.Context) (*StandIn, error) {
 	if err != nil {
 		return nil, err
 	}
+	settings, err := Repo(s.Top).answer(ctx, "config", "--get-regexp", `^core\.(autocrlf|eol|filemode|symlinks)$`)
+	if err != nil {
+		return nil, err
+	}
+	core := strings.NewReplacer("core.", "", " ", " = ").Replace(settings) + "\n"
 	refs, err := s.run(ctx, "", "", "for-each-ref", "--format=%(objectname) %(refname)",
 		"refs/heads", "refs/remotes", "refs/tags")
-	return &StandIn{s, head, refs}, err
+	return &StandIn{s, head, refs, core}, err
 }
 
 // An Edit gives a path new content. One without a Mode removes the path.
@@ -40,7 +46,7 @@ type Edit struct {
 func (in *StandIn) Create(ctx context.Context, gitDir, tree string, edits []Edit) error {
 	const sha256Digits = 64
 	branch := "refs/heads/" + cmp.Or(in.snapshots.Branch(), "detached")
-	config := "[core]\nbare = false\n"
+	config := "[core]\nbare = false\n" + in.core
 	if len(tree) == sha256Digits {
 		config += "repositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
 	}

@@ -215,3 +215,11 @@ func TestRun_KeepsNoCopyInsideTheCheckout(t *testing.T) {
 	}
 	p.expect(p.try(`case $PWD in '`+p.dir+`'/*) exit 1;; esac; sh check.sh`), "proved")
 }
+
+func TestRun_GitComparesFilesInTheCopyAsInTheCheckout(t *testing.T) {
+	t.Parallel()
+	p := begin(t, tool+`git config core.autocrlf true; git config core.filemode false
+		printf 'a\r\n' >notes.txt; git add notes.txt; git update-index --chmod=+x notes.txt`)
+	p.sh(fix)
+	p.expect(p.try("git diff --quiet -- notes.txt && grep -q ok src/word"), "proved")
+}
