@@ -55,7 +55,8 @@ func Run(ctx context.Context, out io.Writer, options Options) (err error) {
 		return err
 	}
 
-	run := wine.command(ctx, "wine", tests, "-bin="+windowsPath(bin), "-test.run=/"+options.Only, "-test.timeout=10m")
+	run := wine.command(ctx, "wine", tests, "-bin="+windowsPath(bin), "-test.run=/("+options.Only+")",
+		"-test.parallel=8", "-test.timeout=10m") // the scenarios mostly wait
 	run.Dir, run.Stdout, run.Stderr = scenarios, out, out
 	if err := run.Run(); err != nil {
 		return fmt.Errorf("the scenarios under Wine: %w", err)
