@@ -103,7 +103,8 @@ func (c *Close) File() (store.Change, error) {
 	}
 	content, err := textfile.EncodeJSON(c)
 	if err == nil && len(content) > store.MaxTextBytes {
-		err = problem.Refuse(c.Path, 0, "the record would be larger than the limit of "+phrase.ByteSize(store.MaxTextBytes),
+		err = problem.Refuse(c.Path, 0,
+			"the record would be larger than the limit of "+phrase.ByteSize(store.MaxTextBytes),
 			"shorten the handoff, and keep long text in a file beside the card")
 	}
 	return store.Change{Path: c.Path, Content: content}, err
@@ -127,7 +128,8 @@ func ReadCloses(root *store.Root, slug string) ([]*Close, error) {
 		case err == nil:
 			closes = append(closes, ParseClose(name, text))
 		case problem.From(err) != nil:
-			closes = append(closes, &Close{Source: problem.Source{Path: name, Problems: problem.From(err)}, Section: slug})
+			source := problem.Source{Path: name, Problems: problem.From(err)}
+			closes = append(closes, &Close{Source: source, Section: slug})
 		case !errors.Is(err, fs.ErrNotExist):
 			return nil, err
 		}

@@ -132,7 +132,8 @@ func (f *File) setFacts(facts markdown.Facts) {
 	if f.TooDeep > 0 {
 		f.Undecodable = &problem.Problem{
 			Path: f.Path, Line: f.TooDeep,
-			Message: fmt.Sprintf("quotes or lists nest past the limit of %d levels", markdown.MaxDepth), Fix: "flatten them",
+			Message: fmt.Sprintf("quotes or lists nest past the limit of %d levels", markdown.MaxDepth),
+			Fix:     "flatten them",
 		}
 	}
 }

@@ -13,9 +13,12 @@ import (
 
 func TestLoad_ListsWhatDoesNotParse(t *testing.T) {
 	tree := load(t, files{
-		layout.CardFile("good"): cleanCard, layout.CardFile("latin"): "# Caf\xe9", layout.SectionsDir + "/typo/plan.md": "# A",
-		layout.CardFile("huge"): strings.Repeat("x", store.MaxTextBytes+1), layout.SectionsDir + "/empty/.DS_Store": "\x00",
-		layout.ClosesDir("good") + "/a.json": `{"format": 1, "outcome": "done", "session": 1}`, layout.LocalDir + "/notes.md": "",
+		layout.CardFile("good"): cleanCard, layout.CardFile("latin"): "# Caf\xe9",
+		layout.SectionsDir + "/typo/plan.md":    "# A",
+		layout.CardFile("huge"):                 strings.Repeat("x", store.MaxTextBytes+1),
+		layout.SectionsDir + "/empty/.DS_Store": "\x00",
+		layout.ClosesDir("good") + "/a.json":    `{"format": 1, "outcome": "done", "session": 1}`,
+		layout.LocalDir + "/notes.md":           "",
 	})
 	equal(t, len(tree.Cards), 4)
 	must(t, tree.Card("good").Problems.Err())
@@ -33,7 +36,8 @@ func TestLoad_OnlyADecisionInEffectSupersedes(t *testing.T) {
 	decision := func(header string) string { return "---\ndate: 2 Jan 2027\n" + header + "\n---\n# T\n" }
 	tree := load(t, files{
 		layout.DecisionFile("a"): decision(""), layout.DecisionFile("b"): decision("supersedes: a.md"),
-		layout.DecisionFile("c"): decision("Status: Proposed\nsupersedes: [b]"), layout.DecisionFile("d"): decision("paths: ['../x']"),
+		layout.DecisionFile("c"): decision("Status: Proposed\nsupersedes: [b]"),
+		layout.DecisionFile("d"): decision("paths: ['../x']"),
 	})
 	var standing []string
 	for _, decision := range tree.Decisions {
@@ -47,7 +51,8 @@ func TestLoad_OnlyADecisionInEffectSupersedes(t *testing.T) {
 
 func TestRegistry_ReadsAsASpreadsheetSavesIt(t *testing.T) {
 	registry := load(t, files{layout.RegistryFile: "\uFEFFPattern\tKind\tPurpose\r\n\t\t\r\n# notes\r\n" +
-		"\"a/*.md\"\t\tNote\t\"Say \"\"why\"\"\"\t\r\n**/b\tasset\tThe rest\r\na/*.md\tnote\tAgain\r\nc note Spaces\r\n"}).Registry
+		"\"a/*.md\"\t\tNote\t\"Say \"\"why\"\"\"\t\r\n**/b\tasset\tThe rest\r\n" +
+		"a/*.md\tnote\tAgain\r\nc note Spaces\r\n"}).Registry
 	row := registry.Classify("a/x.md")
 	equal(t, []string{row.Kind, row.Purpose, registry.Classify("b").Kind}, []string{"note", `Say "why"`, "asset"})
 	wantProblem(t, registry.Problems, 6, "already on line 4")
@@ -75,7 +80,9 @@ func TestConfig_FaultsAreNeverTheTrees(t *testing.T) {
 
 func TestConfig_SetHostsKeepsTheRest(t *testing.T) {
 	root := project(t, files{layout.ConfigFile: "format: 1 # x\r\nhosts: none\r\nTimeout: 90 s"})
-	must(t, root.Update(t.Context(), func(w store.Writer) error { return record.SetHosts(w, []string{"claude", "codex"}) }))
+	must(t, root.Update(t.Context(), func(w store.Writer) error {
+		return record.SetHosts(w, []string{"claude", "codex"})
+	}))
 	raw, err := root.Read(layout.ConfigFile)
 	must(t, err)
 	equal(t, string(raw), "format: 1 # x\r\nhosts: [claude, codex]\r\nTimeout: 90 s")
@@ -100,9 +107,11 @@ func FuzzLoad(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		_, _ = record.ReadConfig(project(t, files{layout.ConfigFile: text}))
 		tree := load(t, files{
-			layout.RegistryFile: text, layout.PointerFile: text, layout.CardFile("a"): text, layout.ClosesDir("a") + "/a.json": text,
-			layout.DecisionFile("a"): text, layout.RuleFile("a"): text, layout.SkillFile("a"): text,
+			layout.RegistryFile: text, layout.PointerFile: text, layout.CardFile("a"): text,
+			layout.ClosesDir("a") + "/a.json": text,
+			layout.DecisionFile("a"):          text, layout.RuleFile("a"): text, layout.SkillFile("a"): text,
 		})
-		equal(t, []int{len(tree.Cards), len(tree.Closes), len(tree.Decisions), len(tree.Rules), len(tree.Dock)}, []int{1, 1, 1, 1, 1})
+		equal(t, []int{len(tree.Cards), len(tree.Closes), len(tree.Decisions), len(tree.Rules), len(tree.Dock)},
+			[]int{1, 1, 1, 1, 1})
 	})
 }

@@ -96,7 +96,8 @@ var pointerKeys = []string{
 const (
 	FreshHeader  = "---\nmode: idle\nblockers: []\nreading: []\n---\n"
 	FreshPointer = FreshHeader + "\n# Progress\n\n" + freshText + "\n"
-	freshText    = "The header above is this checkout's place in the work. To tell the team something, run `coldstart note`."
+	freshText    = "The header above is this checkout's place in the work. " +
+		"To tell the team something, run `coldstart note`."
 )
 
 // ReadPointer reads the pointer; an absent one reads as fresh. A malformed one gives problems.
@@ -111,7 +112,9 @@ func ReadPointer(root *store.Root) (*Pointer, error) {
 }
 
 func absentPointer() *Pointer {
-	return &Pointer{Source: problem.Source{Path: layout.PointerFile}, Header: Header{Mode: Idle}, raw: []byte(FreshPointer)}
+	return &Pointer{
+		Source: problem.Source{Path: layout.PointerFile}, Header: Header{Mode: Idle}, raw: []byte(FreshPointer),
+	}
 }
 
 // ParsePointer reads the bytes of a PROGRESS.md. A malformed one gives problems.

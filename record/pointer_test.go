@@ -90,14 +90,19 @@ mode: idle
 
 func TestPointer_AnyTextReadsBackAsTyped(t *testing.T) {
 	tricky := rapid.SampledFrom([]string{
-		"cap at $1", "db:5432 down", "[urgent] cert", "see #4", "*.go", "a---b", "no", "null", "~", "007", "1e3", "2027-01-02",
-		"a\n---\nb", "a\n<<<<<<< x\n>>>>>>> y", "- a", "? a", "a: b", `"a"`, "'", "\x1b[2J", "a\u2028b", "a\u0085b", "<<", "é", "a\\",
+		"cap at $1", "db:5432 down", "[urgent] cert", "see #4", "*.go", "a---b", "no", "null", "~",
+		"007", "1e3", "2027-01-02",
+		"a\n---\nb", "a\n<<<<<<< x\n>>>>>>> y", "- a", "? a", "a: b", `"a"`, "'", "\x1b[2J",
+		"a\u2028b", "a\u0085b", "<<", "é", "a\\",
 	})
-	text := rapid.Map(rapid.OneOf(tricky, rapid.String()), strings.TrimSpace).Filter(func(s string) bool { return s != "" })
+	text := rapid.Map(rapid.OneOf(tricky, rapid.String()), strings.TrimSpace).
+		Filter(func(s string) bool { return s != "" })
 	rapid.Check(t, func(t *rapid.T) {
 		raw := []byte(rapid.SampledFrom([]string{typedPointer, record.FreshPointer, "---\n---\n"}).Draw(t, "file"))
 		for range 2 {
-			want := record.Handoff{Section: "007", Next: text.Draw(t, "next"), Blockers: rapid.SliceOfN(text, 1, 3).Draw(t, "blockers")}
+			want := record.Handoff{
+				Section: "007", Next: text.Draw(t, "next"), Blockers: rapid.SliceOfN(text, 1, 3).Draw(t, "blockers"),
+			}
 			pointer, _ := record.ParsePointer(raw)
 			change, err := pointer.Edit(record.Header{Handoff: want, Mode: record.Build})
 			if err != nil {

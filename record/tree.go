@@ -40,7 +40,7 @@ type File struct {
 	Row *Row // nil when no row of the registry matches
 
 	// At most one of these is set, and then the file's content is unknown.
-	Irregular   *problem.Problem // a pipe or device, or a link that dangles, loops, leaves the root or leads to a folder
+	Irregular   *problem.Problem // a pipe or device, or a link that leads to no file in the root
 	Undecodable *problem.Problem // not UTF-8, too large, or nested too deep
 
 	IsText       bool // it was read; assets and maps are not
@@ -71,7 +71,9 @@ func (t *Tree) Decision(slug string) *Decision {
 }
 
 func bySlug[T any](sorted []*T, slug string, slugOf func(*T) string) *T {
-	i, found := slices.BinarySearchFunc(sorted, slug, func(item *T, slug string) int { return strings.Compare(slugOf(item), slug) })
+	i, found := slices.BinarySearchFunc(sorted, slug, func(item *T, slug string) int {
+		return strings.Compare(slugOf(item), slug)
+	})
 	if !found {
 		return nil
 	}
@@ -116,7 +118,8 @@ func (t *Tree) Apply(changes ...store.Change) {
 		}
 		t.replaced[file.Path] = change.Content
 		// A section or capability is listed once it has a folder, even without its main file.
-		if role, _ := layout.RoleOf(file.Path); found || (role == layout.CardRole || role == layout.SkillRole) && t.folders[path.Dir(file.Path)] {
+		role, _ := layout.RoleOf(file.Path)
+		if found || (role == layout.CardRole || role == layout.SkillRole) && t.folders[path.Dir(file.Path)] {
 			t.forget(file.Path)
 		}
 		t.index(file)

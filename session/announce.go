@@ -36,7 +36,8 @@ func (a Announcement) Lines(spell func(string) string) []string {
 		reading = "only the card"
 	}
 	lines := []string{
-		fmt.Sprintf("Goal: %s (session %d of %d in %s)", phrase.Clip(a.Goal, goalBytes), a.Session, max(a.Sessions, a.Session), phrase.Clip(a.Card, pathBytes)),
+		fmt.Sprintf("Goal: %s (session %d of %d in %s)",
+			phrase.Clip(a.Goal, goalBytes), a.Session, max(a.Sessions, a.Session), phrase.Clip(a.Card, pathBytes)),
 		"Next: " + next,
 		"Read: " + reading,
 	}
@@ -59,7 +60,8 @@ func (a Announcement) notices() []string {
 		notices = append(notices, "Blocked: "+phrase.ClipList(blockers, "; ", blockersBytes))
 	}
 	if a.TwoJobs {
-		notices = append(notices, `Stop: the goal has "and", so it is probably two sessions; split it, or add a line "One job: why"`)
+		notices = append(notices,
+			`Stop: the goal has "and", so it is probably two sessions; split it, or add a line "One job: why"`)
 	}
 	changed := append([]string{}, a.Changed...)
 	for _, name := range a.Gone {
@@ -82,7 +84,8 @@ func (a Announcement) nothingToResume() string {
 	card := phrase.Clip(a.Card, pathBytes)
 	switch a.State {
 	case NoRecord:
-		return lead + "there is no " + layout.ConfigFile + " here. Run `coldstart init`, then plan with `coldstart plan \"Title\"`."
+		return lead + "there is no " + layout.ConfigFile + " here. " +
+			"Run `coldstart init`, then plan with `coldstart plan \"Title\"`."
 	case StubCard:
 		what := card
 		if a.Goal != "" || a.Session > 1 {
@@ -100,7 +103,8 @@ func (a Announcement) nothingToResume() string {
 	}
 	if a.Parked != "" {
 		return lead + "no section is active. The next session of " + phrase.Clip(a.Parked, pathBytes) +
-			` has "and" in its goal or an ambiguous check: take it up with ` + phrase.Clip(command("start", a.Parked), 2*pathBytes) + ", and replan it."
+			` has "and" in its goal or an ambiguous check: take it up with ` +
+			phrase.Clip(command("start", a.Parked), 2*pathBytes) + ", and replan it."
 	}
 	return lead + "no section is active. Plan with `coldstart plan \"Title\"`, or pick from `coldstart board`."
 }

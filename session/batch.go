@@ -92,7 +92,8 @@ func (b *batch) handOver(ctx context.Context, at *pointer.Position, outcome reco
 	return b.addRecord(at, entry)
 }
 
-// addRecord adds a record to the section at a position, unless a run that was killed has written it. It returns its path.
+// addRecord adds a record to the section at a position, unless a run that was killed has written it.
+// It returns its path.
 func (b *batch) addRecord(at *pointer.Position, entry *record.Close) string {
 	if written := at.Section.Repeats(entry); written != nil && at.Lags(written) {
 		return written.Path

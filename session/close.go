@@ -41,7 +41,7 @@ type Closed struct {
 	Record  string         `json:"record"`
 	Section string         `json:"section"`
 	Session int            `json:"session"`
-	Resumed bool           `json:"resumed"`          // the session was closed already, and only the maps and the pointer lagged
+	Resumed bool           `json:"resumed"`          // it was closed already, and only the pointer lagged
 	Rework  []int          `json:"rework,omitempty"` // after planning: later sessions at which a close would stop short
 	record.Evidence
 	Exceptions []record.Exception `json:"exceptions"` // the evidence's, and there even when empty
@@ -118,9 +118,11 @@ func (c *closing) run(ctx context.Context, here *pointer.Position) error {
 		return refuse(notStarted, at.Section.Path, 0, "the card has no session to close",
 			"add a `## Session 1: name` block with a goal, steps and checks")
 	case bare && !c.started():
-		fix := "begin it with " + command("start", at.Slug()) + "; if its work is under way, add `--from REF`, the commit before that work"
+		fix := "begin it with " + command("start", at.Slug()) +
+			"; if its work is under way, add `--from REF`, the commit before that work"
 		if c.options.Drop != "" {
-			fix = "if this is the one to give up, name it: `coldstart close " + phrase.ShellWord(at.Slug()) + " --drop WHY`"
+			fix = "if this is the one to give up, name it: `coldstart close " +
+				phrase.ShellWord(at.Slug()) + " --drop WHY`"
 		}
 		return refuse(notStarted, at.Section.Path, at.Session.Line,
 			fmt.Sprintf("session %d of %s was never started", at.Session.Number, at.Slug()), fix)
@@ -159,7 +161,8 @@ func (c *closing) commit(ctx context.Context, write func(store.Writer, *pointer.
 			case now == nil || now.Digest != was.Digest && len(now.Records) == len(was.Records):
 				return refuse(proof.Moved, was.Path, 0, "the card changed while the close was running", fix)
 			case len(now.Records) != len(was.Records):
-				return refuse(proof.Moved, was.Path, 0, "the session was paused or closed while this close was running", fix)
+				return refuse(proof.Moved, was.Path, 0,
+					"the session was paused or closed while this close was running", fix)
 			}
 		}
 		here, err := pointer.Locate(ctx, c.root)
@@ -188,7 +191,9 @@ func (c *closing) catchUp(ctx context.Context, closed record.Handoff) error {
 
 func (c *closing) drop(ctx context.Context) error {
 	c.result.Reasons.Drop = c.options.Drop
-	c.result.Evidence.Exceptions = []record.Exception{{Kind: record.DropWaiver, Detail: "no check ran", Reason: c.options.Drop}}
+	c.result.Evidence.Exceptions = []record.Exception{
+		{Kind: record.DropWaiver, Detail: "no check ran", Reason: c.options.Drop},
+	}
 	return c.commit(ctx, func(w store.Writer, here *pointer.Position) error {
 		tree, err := record.Load(ctx, c.root)
 		if err != nil {
@@ -214,7 +219,9 @@ func (c *closing) newRecord(outcome record.Outcome) *record.Close {
 }
 
 // finish writes the record that ends the session, and all that follows from it.
-func (c *closing) finish(ctx context.Context, w store.Writer, here *pointer.Position, tree *record.Tree, entry *record.Close) error {
+func (c *closing) finish(
+	ctx context.Context, w store.Writer, here *pointer.Position, tree *record.Tree, entry *record.Close,
+) error {
 	if i := slices.Index(c.at.Section.Sessions, c.at.Session) + 1; i < len(c.at.Section.Sessions) {
 		entry.Seen = fingerprints(ctx, c.root, reading.Subject{Session: c.at.Section.Sessions[i]}.Own(), entry.Work)
 	}

@@ -55,7 +55,8 @@ func Decide(ctx context.Context, root *store.Root, options DecideOptions) (Decid
 		}
 		for _, slug := range draft.Supersedes {
 			if tree.Decision(slug) == nil {
-				return problem.Unknown(layout.DecisionsDir, "decision", slug, slugs, "find its name with `coldstart search WORDS`")
+				return problem.Unknown(layout.DecisionsDir, "decision", slug, slugs,
+					"find its name with `coldstart search WORDS`")
 			}
 		}
 		if header, _ := pointer.Live(root); header.Mode != record.Idle {

@@ -85,7 +85,9 @@ func TakeInventory(ctx context.Context, root *store.Root) (Inventory, error) {
 	inventory.Dock = slices.DeleteFunc(setup.Capabilities(tree), func(c setup.Capability) bool { return !c.Docked })
 	for _, rule := range tree.Rules {
 		faulty := len(guard.Faults(root, rule)) > 0
-		inventory.Rules = append(inventory.Rules, RuleSummary{rule.Slug, rule.When, string(rule.Effect), len(rule.Fires) + len(rule.Passes), faulty})
+		inventory.Rules = append(inventory.Rules, RuleSummary{
+			rule.Slug, rule.When, string(rule.Effect), len(rule.Fires) + len(rule.Passes), faulty,
+		})
 	}
 	for _, host := range hosts.All() {
 		fired := root.Marked(layout.FiredMark(host.Name))
@@ -116,7 +118,9 @@ func summarize(tree *record.Tree) RecordSummary {
 			countOf(tree.Decisions, func(d *record.Decision) bool { return len(d.Problems) > 0 }) +
 			countOf(tree.Closes, func(c *record.Close) bool { return len(c.Problems) > 0 }),
 		Registered: len(roster),
-		Applicable: countOf(roster, func(c projections.Class) bool { return !c.HarnessOnly || tree.Config.Shape == record.Harness }),
+		Applicable: countOf(roster, func(c projections.Class) bool {
+			return !c.HarnessOnly || tree.Config.Shape == record.Harness
+		}),
 	}
 }
 

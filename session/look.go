@@ -85,7 +85,8 @@ func announce(ctx context.Context, at *pointer.Position, list lister) (a Announc
 		}
 		return a.withLists(), nil
 	}
-	a.State, a.Card, a.Sessions, a.Lacks = StubCard, at.Section.Path, len(at.Section.Sessions), history.Lacks(at.Session)
+	a.State, a.Card, a.Sessions = StubCard, at.Section.Path, len(at.Section.Sessions)
+	a.Lacks = history.Lacks(at.Session)
 	for _, fault := range slices.Concat(at.Section.Malformed, at.Section.Unlinked) {
 		a.Damaged = append(a.Damaged, fault.Path)
 	}

@@ -73,7 +73,8 @@ func (m *model) checkViews() {
 	view, err := board.Read(m.t.Context(), m.root, false)
 	m.check(err)
 	for _, row := range view.Sections {
-		if active := row.Column == board.Active; active != (row.Slug == here.Section) || active && row.Goal != here.Goal {
+		active := row.Column == board.Active
+		if active != (row.Slug == here.Section) || active && row.Goal != here.Goal {
 			m.fail("the board and look disagree on " + row.Slug)
 		}
 		if row.Goal != "" {

@@ -44,7 +44,8 @@ func TestRing_NoHandoffIsLostOrRevivedAndEveryViewAgrees(t *testing.T) {
 			m := newModel(newRepository(t), seed)
 			moves := []func(){
 				m.start, m.start, m.pause, m.pause, m.pause, m.pause, m.typeByHand, m.close, m.cheat, m.renumber,
-				m.plan, m.forget, m.switchBranch, m.switchBranch, m.switchClone, m.switchClone, m.merge, m.merge, m.merge,
+				m.plan, m.forget, m.switchBranch, m.switchBranch, m.switchClone, m.switchClone,
+				m.merge, m.merge, m.merge,
 			}
 			for range *moveCount {
 				pick(m, moves...)()
@@ -200,13 +201,19 @@ func (m *model) close() {
 	}
 	_, err := m.root.Stat("src/" + name + ".txt")
 	earned := err == nil || options.Drop != ""
-	if here.Session < here.Sessions && m.random.IntN(2) == 0 {
+	isLater := func(s *card.Session) bool { return s.Number > here.Session && s.Status == card.StatusOpen }
+	if slices.ContainsFunc(m.load().Card(here.Section).Sessions, isLater) && m.random.IntN(2) == 0 {
 		options.Next = m.newWord()
 	}
 	m.riskFailure()
 	m.closeWith(options)
 	isOpen := func() bool { return m.load().Card(here.Section).Session(here.Session).Status == card.StatusOpen }
 	if isOpen() && earned { // it was cut short
+		m.closeWith(options)
+	}
+	if isOpen() && earned && strings.Contains(m.log[len(m.log)-1], "--amend") {
+		// Where another branch has another session at this number, its start looks like a rewording of this one.
+		options.Amend = "the card differs by branch"
 		m.closeWith(options)
 	}
 	if isOpen() == earned {

@@ -49,7 +49,9 @@ func Note(ctx context.Context, root *store.Root, text string, paths []string) (N
 // unless the pointer merely rests there. A note is worth filing even while the pointer is broken.
 func sectionInHand(ctx context.Context, root *store.Root) string {
 	here, err := pointer.Locate(ctx, root)
-	if err != nil || here.Section == nil || here.Mode == record.Idle && (!here.Chosen || len(here.Section.Records) == 0) {
+	if err != nil || here.Section == nil {
+		return ""
+	} else if here.Mode == record.Idle && (!here.Chosen || len(here.Section.Records) == 0) {
 		return ""
 	}
 	return here.Slug()

@@ -97,7 +97,9 @@ func describePlan(here *pointer.Position, section *history.Section, session *car
 	return planned
 }
 
-func addCard(ctx context.Context, files *batch, root *store.Root, draft card.Draft, elsewhere func() bool) (*history.Section, error) {
+func addCard(
+	ctx context.Context, files *batch, root *store.Root, draft card.Draft, elsewhere func() bool,
+) (*history.Section, error) {
 	tree, err := record.Load(ctx, root)
 	if err != nil {
 		return nil, err
@@ -108,7 +110,8 @@ func addCard(ctx context.Context, files *batch, root *store.Root, draft card.Dra
 	}
 	for _, slug := range draft.Needs {
 		if tree.Card(slug) == nil {
-			return nil, problem.Unknown(layout.SectionsDir, "section", slug, slugs, "plan it first, or pick one from `coldstart board`")
+			return nil, problem.Unknown(layout.SectionsDir, "section", slug, slugs,
+				"plan it first, or pick one from `coldstart board`")
 		}
 	}
 	slug := freeSlug(draft.Title, slugs, elsewhere)
@@ -125,7 +128,10 @@ func addCard(ctx context.Context, files *batch, root *store.Root, draft card.Dra
 }
 
 func (o PlanOptions) draft() (card.Draft, error) {
-	session := card.SessionDraft{Name: o.Title, Goal: frontmatter.Markdown(markdown.EscapeInline(o.Goal)), OneJob: markdown.OneLine(o.OneJob)}
+	session := card.SessionDraft{
+		Name: o.Title, Goal: frontmatter.Markdown(markdown.EscapeInline(o.Goal)),
+		OneJob: markdown.OneLine(o.OneJob),
+	}
 	session.NoProof, session.ChangesTests = markdown.OneLine(o.NoProof), markdown.OneLine(o.ChangesTests)
 	var readErr, changesErr error
 	session.Read, readErr = glob.FromFlag("--read", o.Read)
@@ -138,7 +144,9 @@ func (o PlanOptions) draft() (card.Draft, error) {
 	}
 	for _, line := range lists.Trimmed(o.Commands) {
 		if strings.ContainsAny(line, "\r\n") {
-			return card.Draft{}, fmt.Errorf("--check %s has a line break; join its commands with &&, or put them in a script", phrase.Quote(line))
+			return card.Draft{}, fmt.Errorf(
+				"--check %s has a line break; join its commands with &&, or put them in a script",
+				phrase.Quote(line))
 		}
 		// A check copied from a card still has its backticks, which a shell would take for a substitution.
 		if spans := markdown.Inline(line); len(spans) == 1 && spans[0].Kind == markdown.Code {
@@ -148,11 +156,16 @@ func (o PlanOptions) draft() (card.Draft, error) {
 	}
 	for _, text := range lists.Trimmed(o.Manual) {
 		if !card.BeginsWithWords(text) {
-			return card.Draft{}, fmt.Errorf("--manual %s begins with code, so it could be taken for a command; begin it with words", phrase.Quote(text))
+			return card.Draft{}, fmt.Errorf(
+				"--manual %s begins with code, so it could be taken for a command; begin it with words",
+				phrase.Quote(text))
 		}
 		session.Checks = append(session.Checks, card.Check{Kind: card.ManualCheck, Text: text})
 	}
-	draft := card.Draft{Title: markdown.OneLine(o.Title), Needs: lists.Union(lists.Trimmed(o.Needs), nil), Prose: frontmatter.Paragraphs(o.About)}
+	draft := card.Draft{
+		Title: markdown.OneLine(o.Title), Needs: lists.Union(lists.Trimmed(o.Needs), nil),
+		Prose: frontmatter.Paragraphs(o.About),
+	}
 	described := lists.Trimmed(slices.Concat([]string{o.Goal, o.OneJob, o.NoProof, o.ChangesTests},
 		o.Read, o.Steps, o.Changes, o.Commands, o.Manual))
 	if draft.Title == "" && (o.Later || o.About != "" || len(described)+len(draft.Needs) > 0) {

@@ -50,7 +50,7 @@ func newRepository(t *testing.T) *project {
 func (p *project) clone(flags ...string) *project {
 	p.t.Helper()
 	other := &project{t: p.t, dir: p.t.TempDir(), env: p.env}
-	p.git(append(append([]string{"clone", "-q", "--template="}, flags...), "file://"+filepath.ToSlash(p.dir), other.dir)...)
+	p.git(append([]string{"clone", "-q", "--template=", "file://" + filepath.ToSlash(p.dir), other.dir}, flags...)...)
 	return other
 }
 

@@ -16,7 +16,9 @@ import (
 // They are hashed at every look, so there is a limit.
 func watched(list []string) []string {
 	const most = 32
-	files := slices.DeleteFunc(slices.Clone(list), func(name string) bool { return glob.IsURL(name) || glob.Escapes(name) })
+	files := slices.DeleteFunc(slices.Clone(list), func(name string) bool {
+		return glob.IsURL(name) || glob.Escapes(name)
+	})
 	return files[:min(len(files), most)]
 }
 
@@ -26,7 +28,9 @@ func fingerprints(ctx context.Context, root *store.Root, list []string, work rec
 	names := watched(list)
 	if repo, ok := root.Git(); ok {
 		tracked, _ := repo.Tracked(ctx, names...) // if git fails, only a notice is lost
-		names = slices.DeleteFunc(names, func(name string) bool { return work.Changed[name] == "" && !slices.Contains(tracked, name) })
+		names = slices.DeleteFunc(names, func(name string) bool {
+			return work.Changed[name] == "" && !slices.Contains(tracked, name)
+		})
 	}
 	seen := make(map[string]string)
 	for _, name := range names {
@@ -41,7 +45,8 @@ func withoutIgnored(ctx context.Context, root *store.Root, list []string) []stri
 	if !ok || len(list) == 0 {
 		return list
 	}
-	ignored, _ := repo.Ignored(ctx, slices.DeleteFunc(slices.Clone(list), glob.IsURL)) // git's trouble must not cost the handoff
+	// Git's trouble must not cost the handoff.
+	ignored, _ := repo.Ignored(ctx, slices.DeleteFunc(slices.Clone(list), glob.IsURL))
 	return lists.Missing(ignored, list)
 }
 

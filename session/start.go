@@ -77,7 +77,8 @@ func start(ctx context.Context, w store.Writer, options StartOptions) (Announcem
 	var meanwhile []string
 	if to.Mode = record.Idle; to.Section != nil && !to.IsStub() {
 		subject := subjectAt(to)
-		subject.Config, _ = record.ReadConfig(w.Root) // a broken one must not cost the announcement, and close will report it
+		// A broken one must not cost the announcement, and close will report it.
+		subject.Config, _ = record.ReadConfig(w.Root)
 		if meanwhile, err = proof.Begin(ctx, subject, options.From); err != nil {
 			return Announcement{}, err
 		}
@@ -124,7 +125,9 @@ func alreadyFinished(here *pointer.Position, section *history.Section) (Announce
 	if here.Session != nil {
 		return Announcement{}, finished(section)
 	}
-	over := Announcement{State: SessionOver, Mode: here.Mode, Section: section.Slug, Card: section.Path, Sessions: len(section.Sessions)}
+	over := Announcement{
+		State: SessionOver, Mode: here.Mode, Section: section.Slug, Card: section.Path, Sessions: len(section.Sessions),
+	}
 	return over.withLists(), nil
 }
 

@@ -108,7 +108,8 @@ func TestUpgrade_KeepsWhatIsTheUsersAndRewritesNoRecord(t *testing.T) {
 		}
 	}
 	for _, capability := range library.Capabilities() {
-		if name := layout.SkillFile(capability.Name); capability.Name == "go" && after[name] != string(capability.Content) {
+		name := layout.SkillFile(capability.Name)
+		if capability.Name == "go" && after[name] != string(capability.Content) {
 			t.Errorf("%s was not refreshed", name)
 		}
 	}

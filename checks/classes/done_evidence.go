@@ -20,16 +20,26 @@ func doneEvidence() checks.Class {
 	return checks.Class{
 		Name:    "done-evidence",
 		Summary: "Each finished session has a close on record",
-		Doc: "`Status: done` or `dropped` is a claim, and the close record is its evidence. A session marked by hand is a ratchet, " +
+		Doc: "`Status: done` or `dropped` is a claim, and the close record is its evidence. " +
+			"A session marked by hand is a ratchet, " +
 			"and so is one that was taken up again after its close, or has gained a step or a check since. " +
 			"Imported work counts, and is noted as never verified here.\n\n" +
-			"A malformed close record is an error. A handoff whose parent record is missing, or leads back to it, is a ratchet.",
+			"A malformed close record is an error. " +
+			"A handoff whose parent record is missing, or leads back to it, is a ratchet.",
 		Run: runDoneEvidence,
 		SelfTest: checks.SelfTest{Defects: []checks.Defect{
-			{Plant: hermetic.Files{testCard: testSession + "Status: done\n"}, Subject: testCard, Says: "no successful close", Ratchet: true},
-			{Plant: hermetic.Files{closeFile: `{"format": 1, "outcome": "done", "session": 1}`}, Subject: closeFile, Says: "without passing checks"},
 			{
-				Plant:   hermetic.Files{testCard: testSession + "Status: done\n### Checks\n- `false`\n", closeFile: closed},
+				Plant:   hermetic.Files{testCard: testSession + "Status: done\n"},
+				Subject: testCard, Says: "no successful close", Ratchet: true,
+			},
+			{
+				Plant:   hermetic.Files{closeFile: `{"format": 1, "outcome": "done", "session": 1}`},
+				Subject: closeFile, Says: "without passing checks",
+			},
+			{
+				Plant: hermetic.Files{
+					testCard: testSession + "Status: done\n### Checks\n- `false`\n", closeFile: closed,
+				},
 				Subject: testCard, Says: "never saw", Ratchet: true,
 			},
 		}},

@@ -23,8 +23,10 @@ func noteShape() checks.Class {
 			return nil
 		},
 		SelfTest: checks.SelfTest{
-			Clean:   hermetic.Files{note: "Plain words.\n"},
-			Defects: []checks.Defect{{Plant: hermetic.Files{note: "---\npaths: [../x]\n---\n"}, Subject: note, Says: "../x"}},
+			Clean: hermetic.Files{note: "Plain words.\n"},
+			Defects: []checks.Defect{{
+				Plant: hermetic.Files{note: "---\npaths: [../x]\n---\n"}, Subject: note, Says: "../x",
+			}},
 		},
 	}
 }

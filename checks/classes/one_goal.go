@@ -13,10 +13,14 @@ func oneGoal() checks.Class {
 		Name:    "one-goal",
 		Summary: "The active session has one job",
 		Doc: `A goal with the word "and" outside code is probably two sessions. This is a ratchet, and a line ` +
-			"`One job: why` in the block clears it. Only the active session is judged, so a plan can be rough until its turn.",
+			"`One job: why` in the block clears it. " +
+			"Only the active session is judged, so a plan can be rough until its turn.",
 		Run: runOneGoal,
 		SelfTest: checks.SelfTest{Defects: []checks.Defect{
-			{Plant: hermetic.Files{testCard: "# A\n## Session 1: Two\nGoal: Parse and print.\n"}, Subject: testCard, Says: `"and"`, Ratchet: true},
+			{
+				Plant:   hermetic.Files{testCard: "# A\n## Session 1: Two\nGoal: Parse and print.\n"},
+				Subject: testCard, Says: `"and"`, Ratchet: true,
+			},
 		}},
 	}
 }
@@ -28,8 +32,9 @@ func runOneGoal(_ context.Context, p *checks.Pass) error {
 		p.Notef("no active session")
 	case session.TwoJobs():
 		p.Ratchet(problem.Problem{
-			Path: plan.Path, Line: session.GoalLine, Message: `the goal has the word "and", so it is probably two sessions`,
-			Fix: "split the session, or add a line `One job: why` below the goal",
+			Path: plan.Path, Line: session.GoalLine,
+			Message: `the goal has the word "and", so it is probably two sessions`,
+			Fix:     "split the session, or add a line `One job: why` below the goal",
 		})
 	}
 	return nil

@@ -20,7 +20,10 @@ func pointerTarget() checks.Class {
 			"A pointer that is absent, is another branch's, or names finished work is fine: the place is then derived.",
 		Run: runPointerTarget,
 		SelfTest: checks.SelfTest{Defects: []checks.Defect{
-			{Plant: hermetic.Files{layout.PointerFile: "---\nsection: gone\n---\n"}, Subject: layout.PointerFile, Says: `no section "gone"`},
+			{
+				Plant:   hermetic.Files{layout.PointerFile: "---\nsection: gone\n---\n"},
+				Subject: layout.PointerFile, Says: `no section "gone"`,
+			},
 		}},
 	}
 }
@@ -45,8 +48,10 @@ func active(p *checks.Pass, dangling func(problem.Problem)) (_ *card.Card, _ *ca
 	case !p.Sound(pointer.Source), plan != nil && !p.Sound(plan.Source):
 	case plan == nil && pointer.Section != "" && pointer.AppliesTo(p.Tree.Root):
 		dangling(problem.Problem{
-			Path: pointer.Path, Line: pointer.Line("section"), Fix: "switch with `coldstart start SECTION`, or delete the file",
-			Message: "there is no section " + phrase.Quote(pointer.Section) + p.Guess(pointer.Section, sectionSlugs(p.Tree)),
+			Path: pointer.Path, Line: pointer.Line("section"),
+			Fix: "switch with `coldstart start SECTION`, or delete the file",
+			Message: "there is no section " + phrase.Quote(pointer.Section) +
+				p.Guess(pointer.Section, sectionSlugs(p.Tree)),
 		})
 	default:
 		known = true

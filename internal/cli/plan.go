@@ -17,8 +17,10 @@ func (a *app) planVerb() *cobra.Command {
 	verb := &cobra.Command{
 		Use: "plan [TITLE]", Args: arguments(0, 1),
 		Short: "Begin planning, with a new card if given a title",
-		Long: "Declares a planning session. With TITLE it writes a new card: complete if the flags give a goal, a step\n" +
-			"and a check, and otherwise a stub that shows what to fill in. The card becomes active if no section is.\n" +
+		Long: "Declares a planning session. With TITLE it writes a new card: " +
+			"complete if the flags give a goal, a step\n" +
+			"and a check, and otherwise a stub that shows what to fill in. " +
+			"The card becomes active if no section is.\n" +
 			"One that is jotted down during a build leaves the build running.",
 		Example: "  coldstart plan \"Rate limiting\"\n" +
 			"  coldstart plan \"Drop the old cache\" --later --about \"Nothing reads it\"\n" +
@@ -44,7 +46,8 @@ func (a *app) planVerb() *cobra.Command {
 	flags.StringSliceVar(&options.Needs, "needs", nil, "a `SECTION` that comes first (repeatable)")
 	textFlag(verb, &options.NoProof, "no-proof", "`WHY` no check can fail without the work, as for a refactor")
 	textFlag(verb, &options.ChangesTests, "changes-tests", "`WHY` the work changes what earlier tests expect")
-	flags.BoolVar(&options.Later, "later", false, "only jot down a follow-up: the mode and the pointer stay as they are")
+	flags.BoolVar(&options.Later, "later", false,
+		"only jot down a follow-up: the mode and the pointer stay as they are")
 	textFlag(verb, &options.About, "about", "a few lines of `TEXT` for the top of the card")
 	completeFlag(verb, "needs", a.completeSlugs(layout.SectionsDir))
 	a.formatFlag(verb)
@@ -74,7 +77,8 @@ func printPlanned(p page, planned session.Planned) {
 	case planned.Mode == record.Build:
 		p.say("The build goes on. Take this card up later with ", start, ".")
 	case len(planned.Lacks) > 0:
-		p.say("It is a stub: give it ", phrase.List(planned.Lacks, 3), ", then end the planning with `coldstart close`.")
+		p.say("It is a stub: give it ", phrase.List(planned.Lacks, 3),
+			", then end the planning with `coldstart close`.")
 	case planned.Created:
 		p.say("Build it with ", start, ".")
 	default:

@@ -29,7 +29,8 @@ func (a *app) startVerb() *cobra.Command {
 			return session.Start(ctx, root, options)
 		}),
 	}
-	verb.Flags().BoolVar(&options.Ready, "ready", false, "claim the first section that is ready, and that no other worktree has")
+	verb.Flags().BoolVar(&options.Ready, "ready", false,
+		"claim the first section that is ready, and that no other worktree has")
 	textFlag(verb, &options.From, "from", "the work is under way: count all that changed since the branch left `REF`")
 	a.formatFlag(verb)
 	return verb
@@ -51,7 +52,9 @@ func (a *app) lookVerb() *cobra.Command {
 
 // announcing is onRoot for the two verbs that have something to say without a
 // root. They run no commands, so they skip the cost of catching signals.
-func (a *app) announcing(announce func(context.Context, *store.Root, string) (session.Announcement, error)) func(*cobra.Command, []string) error {
+func (a *app) announcing(
+	announce func(context.Context, *store.Root, string) (session.Announcement, error),
+) func(*cobra.Command, []string) error {
 	return func(verb *cobra.Command, args []string) error {
 		root, err := a.openRoot()
 		if errors.Is(err, store.ErrNoRoot) && len(args) == 0 {

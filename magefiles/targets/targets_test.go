@@ -23,8 +23,10 @@ func TestMage(t *testing.T) {
 	bin := t.TempDir()
 	mage := filepath.Join(bin, "mage"+testbin.Go(t, ".", "env", "GOEXE"))
 	testbin.Go(t, "../..", "tool", "mage", "-compile", mage)
-	path := strings.Join([]string{bin, filepath.Dir(testbin.Path(t)), os.Getenv("PATH")}, string(filepath.ListSeparator))
-	shared := slices.Concat(testbin.GitEnv(), testbin.GoEnv(t), []string{"PATH=" + path, "REAL_MAGE=" + testbin.Go(t, ".", "tool", "-n", "mage")})
+	path := strings.Join([]string{bin, filepath.Dir(testbin.Path(t)), os.Getenv("PATH")},
+		string(filepath.ListSeparator))
+	shared := slices.Concat(testbin.GitEnv(), testbin.GoEnv(t),
+		[]string{"PATH=" + path, "REAL_MAGE=" + testbin.Go(t, ".", "tool", "-n", "mage")})
 
 	t.Run("has every flag", func(t *testing.T) { checkFlags(t, mage) })
 	testscript.Run(t, testscript.Params{
@@ -48,7 +50,8 @@ func checkFlags(t *testing.T, mage string) {
 	}
 	flagless := []string{"verifystrict", "regenerate", "inventory"} // for mg.Deps
 	tried := 0
-	for _, target := range regexp.MustCompile(`(?m)^  (\w+) `).FindAllStringSubmatch(strings.ToLower(string(listing)), -1) {
+	targetLine := regexp.MustCompile(`(?m)^  (\w+) `)
+	for _, target := range targetLine.FindAllStringSubmatch(strings.ToLower(string(listing)), -1) {
 		verb := target[1]
 		if slices.Contains(flagless, verb) {
 			continue
@@ -57,13 +60,15 @@ func checkFlags(t *testing.T, mage string) {
 		if err != nil {
 			t.Fatalf("the target %s is no verb: %v", verb, err)
 		}
-		for _, flag := range regexp.MustCompile(`(?m)^ {6}--([a-z-]+)( [A-Z]+)?`).FindAllStringSubmatch(string(help), -1) {
+		flagLine := regexp.MustCompile(`(?m)^ {6}--([a-z-]+)( [A-Z]+)?`)
+		for _, flag := range flagLine.FindAllStringSubmatch(string(help), -1) {
 			typed, given := "-"+strings.ReplaceAll(flag[1], "-", ""), "--"+flag[1]
 			if flag[2] != "" {
 				typed, given = typed+"=json", given+"=json"
 			}
 			dir := t.TempDir()
-			viaMage, direct := exec.Command(mage, verb, typed, "-root=json"), exec.Command(testbin.Path(t), verb, given, "--root=json")
+			viaMage := exec.Command(mage, verb, typed, "-root=json")
+			direct := exec.Command(testbin.Path(t), verb, given, "--root=json")
 			viaMage.Dir, direct.Dir = dir, dir
 			got, _ := viaMage.CombinedOutput()
 			want, _ := direct.CombinedOutput()

@@ -262,7 +262,9 @@ func Unseen(session *card.Session, ending *record.Close) []string {
 		}
 	}
 	for i, check := range session.Checks {
-		ran := slices.ContainsFunc(ending.Commands, func(command record.CommandResult) bool { return command.Run == check.Text })
+		ran := slices.ContainsFunc(ending.Commands, func(command record.CommandResult) bool {
+			return command.Run == check.Text
+		})
 		if !ran && (check.Kind == card.CommandCheck && ending.Outcome == record.Done || counted && i >= ending.Checks) {
 			unseen = append(unseen, "the check "+phrase.Quote(check.Text))
 		}

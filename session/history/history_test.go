@@ -160,7 +160,8 @@ func TestJoin_AddsOnlyWhatIsNew(t *testing.T) {
 		"": "Write tests first", "Write tests first": "Write tests first",
 		"Write tests": "Write tests first; also: Write tests",
 	} {
-		if got := history.Join(record.Handoff{Next: "Write tests first"}, record.Handoff{Next: other}); got.Next != want {
+		got := history.Join(record.Handoff{Next: "Write tests first"}, record.Handoff{Next: other})
+		if got.Next != want {
 			t.Errorf("with %q: got %q, want %q", other, got.Next, want)
 		}
 	}

@@ -122,7 +122,8 @@ func (p *Position) follow(header record.Header) error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		p.Fault = problem.Refuse(layout.PointerFile, p.file.Line("section"),
-			fmt.Sprintf("the section %s has no card at %s", phrase.Quote(header.Section), layout.CardFile(header.Section)),
+			fmt.Sprintf("the section %s has no card at %s",
+				phrase.Quote(header.Section), layout.CardFile(header.Section)),
 			"restore the card, or switch with `coldstart start SECTION`")
 		return nil
 	case section == nil:

@@ -117,7 +117,8 @@ func morePressing(a, b *Item) int {
 		}
 		return 0
 	}
-	return cmp.Or(last(a.rework)-last(b.rework), b.paused.Compare(a.paused), last(b.begun)-last(a.begun), b.Unblocks-a.Unblocks)
+	return cmp.Or(last(a.rework)-last(b.rework), b.paused.Compare(a.paused),
+		last(b.begun)-last(a.begun), b.Unblocks-a.Unblocks)
 }
 
 // First returns the most pressing item that matches, or nil.

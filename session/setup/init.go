@@ -46,7 +46,8 @@ type Initialized struct {
 func Init(ctx context.Context, root *store.Root, options InitOptions) (Initialized, error) {
 	result := Initialized{Rewired: newRewired(options.DryRun), Root: root.Dir, Undocked: []string{}}
 	if info, err := root.Stat(layout.Dir); err == nil && !info.IsDir() {
-		return result, problem.Refuse(layout.Dir, 0, "this is a file, where the record's folder belongs", "move it away")
+		return result, problem.Refuse(layout.Dir, 0,
+			"this is a file, where the record's folder belongs", "move it away")
 	}
 	if err := refuseTracked(ctx, root); err != nil {
 		return result, err
@@ -91,7 +92,9 @@ func Init(ctx context.Context, root *store.Root, options InitOptions) (Initializ
 			return err
 		}
 		if w == nil {
-			tree.Apply(slices.DeleteFunc(authored, func(file store.Change) bool { return file.Path == layout.RegistryFile })...)
+			tree.Apply(slices.DeleteFunc(authored, func(file store.Change) bool {
+				return file.Path == layout.RegistryFile
+			})...)
 		}
 		return result.rewire(w, tree, projections.Maps(tree)...)
 	})
