@@ -62,8 +62,7 @@ func (p *Pass) add(severity Severity, problem problem.Problem) {
 		}
 		return
 	}
-	p.findings = append(p.findings,
-		Finding{severity, problem.Path, problem.Line, problem.Message, problem.Fix, problem.Detail})
+	p.findings = append(p.findings, Finding{severity, problem})
 }
 
 // Notef adds a fact that is no defect.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 // A Receipt is everything that one run of verification supports. It names the
@@ -49,14 +50,10 @@ const (
 	Unselected Status = "unselected"
 )
 
-// A Finding is one defect in the tree.
+// A Finding is a problem that a class found, with how much it matters.
 type Finding struct {
-	Severity Severity
-	Subject  string // a path from the root
-	Line     int    // 0 for the whole file
-	Message  string
-	Fix      string
-	Detail   string // a unified diff, or a command's output
+	Severity Severity `json:"severity"`
+	problem.Problem
 }
 
 // A Severity says whether a finding fails the run.

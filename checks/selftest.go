@@ -118,7 +118,7 @@ func runSelfTest(ctx context.Context, c Class, tree *hermetic.Tree) (red string,
 	if err != nil {
 		return "", err
 	} else if len(findings) > 0 {
-		return fmt.Sprintf("in a clean tree it reports %s: %s", findings[0].Subject, findings[0].Message), nil
+		return fmt.Sprintf("in a clean tree it reports %s: %s", findings[0].Path, findings[0].Message), nil
 	}
 	for _, d := range c.SelfTest.Defects {
 		if findings, err = judgePlanted(ctx, c, tree, d); err != nil {
@@ -134,10 +134,10 @@ func (d Defect) missedBy(findings []Finding) string {
 	expected := func(f Finding) bool {
 		return strings.Contains(f.Message, d.Says) && (f.Severity == Warning) == d.Ratchet
 	}
-	switch other := slices.IndexFunc(findings, func(f Finding) bool { return f.Subject != d.Subject }); {
+	switch other := slices.IndexFunc(findings, func(f Finding) bool { return f.Path != d.Subject }); {
 	case d.Subject == "":
 	case other >= 0:
-		return fmt.Sprintf("for a defect in %s it blames %s: %s", d.Subject, findings[other].Subject,
+		return fmt.Sprintf("for a defect in %s it blames %s: %s", d.Subject, findings[other].Path,
 			findings[other].Message)
 	case !slices.ContainsFunc(findings, expected):
 		return fmt.Sprintf("it does not say %q of the defect planted in %s", d.Says, d.Subject)

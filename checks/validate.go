@@ -29,9 +29,8 @@ func validate(roster []Class) error {
 		seen[strings.ToLower(c.Name)] = c
 		if fault != "" {
 			path, line := c.Source()
-			faults = append(faults,
-				fmt.Errorf("%s: class %s: %s", problem.Problem{Path: path, Line: line}.Place(), phrase.Quote(c.Name),
-					fault))
+			place := problem.Place(path, line)
+			faults = append(faults, fmt.Errorf("%s: class %s: %s", place, phrase.Quote(c.Name), fault))
 		}
 	}
 	return errors.Join(faults...)

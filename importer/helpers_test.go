@@ -105,7 +105,7 @@ func passes(t failer, receipt checks.Receipt, tree *record.Tree) {
 	t.Helper()
 	for _, class := range receipt.Classes {
 		for _, finding := range class.Findings {
-			t.Fatalf("%s: %+v\n%s", class.Name, finding, textOf(tree, finding.Subject))
+			t.Fatalf("%s: %+v\n%s", class.Name, finding, textOf(tree, finding.Path))
 		}
 	}
 	equal(t, "the exit of verify", receipt.Exit, 0)

@@ -128,7 +128,7 @@ func (c *closing) verify(ctx context.Context, tree *record.Tree, at *pointer.Pos
 		}
 		for _, finding := range class.Findings {
 			problems = append(problems, problem.Problem{
-				Kind: unverified, Path: finding.Subject, Line: finding.Line,
+				Kind: unverified, Path: finding.Path, Line: finding.Line,
 				Message: class.Name + ": " + finding.Message, Fix: finding.Fix, Detail: finding.Detail,
 			})
 		}

@@ -62,7 +62,7 @@ func Summary(r checks.Receipt) string {
 		fmt.Fprintf(&b, "%s %s: %s %s %s\n", class.Status, class.Name, class.Reason, class.Detail,
 			strings.Join(class.Notes, "; "))
 		for _, f := range class.Findings {
-			fmt.Fprintf(&b, "%s %s:%d: %s (%s) %s\n", f.Severity, f.Subject, f.Line, f.Message, f.Fix, f.Detail)
+			fmt.Fprintf(&b, "%s %s:%d: %s (%s) %s\n", f.Severity, f.Path, f.Line, f.Message, f.Fix, f.Detail)
 		}
 	}
 	return b.String() + r.Claim()

@@ -41,7 +41,7 @@ func judgeOnly(t *testing.T, dir, name string) checks.Result {
 func gist(result checks.Result) string {
 	var lines []string
 	for _, f := range result.Findings {
-		lines = append(lines, fmt.Sprintf("%s %s:%d: %s%s", f.Severity, strings.TrimPrefix(f.Subject, layout.Dir+"/"), f.Line, f.Message, f.Detail))
+		lines = append(lines, fmt.Sprintf("%s %s:%d: %s%s", f.Severity, strings.TrimPrefix(f.Path, layout.Dir+"/"), f.Line, f.Message, f.Detail))
 	}
 	if lines == nil {
 		return "ok: " + strings.Join(result.Notes, "; ")
@@ -116,8 +116,8 @@ func TestClasses_FailOnAFileThatTheyCouldNotJudge(t *testing.T) {
 			t.Errorf("%s: exit %d; failed classes (-want +got):\n%s", name, r.Exit, diff)
 		}
 		for _, class := range r.Classes {
-			if class.Status == checks.Failed && class.Findings[0].Subject != name {
-				t.Errorf("%s blames %s, not %s", class.Name, class.Findings[0].Subject, name)
+			if class.Status == checks.Failed && class.Findings[0].Path != name {
+				t.Errorf("%s blames %s, not %s", class.Name, class.Findings[0].Path, name)
 			}
 		}
 	}
@@ -147,7 +147,7 @@ func TestPortableNames(t *testing.T) {
 	}
 	var got []string
 	for _, f := range judgeOnly(t, dir, "portable-names").Findings {
-		got = append(got, strings.TrimPrefix(f.Subject, layout.Dir+"/"))
+		got = append(got, strings.TrimPrefix(f.Path, layout.Dir+"/"))
 	}
 	if diff := cmp.Diff([]string{"Core.md", "aux.txt", "caf\u00e9", "dir.", "docs", "out", "what?", "\xff"}, got); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)

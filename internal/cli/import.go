@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coldstart/coldstart/importer"
-	"github.com/coldstart/coldstart/internal/term"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
 )
 
@@ -58,8 +58,8 @@ func (a *app) importVerb() *cobra.Command {
 // printImport ends with the counts, since the lists above them can be long.
 func printImport(p page, report *importer.Report) {
 	var malformed []importer.Remark
-	for _, problem := range report.Malformed {
-		malformed = append(malformed, importer.Remark{Path: problem.Path, Line: problem.Line, Message: problem.Message})
+	for _, fault := range report.Malformed {
+		malformed = append(malformed, importer.Remark{Path: fault.Path, Line: fault.Line, Message: fault.Message})
 	}
 	printRemarks(p, "Dead links, kept as text", report.DeadLinks)
 	printRemarks(p, "Notes", report.Notes)
@@ -104,7 +104,7 @@ func printRemarks(p page, title string, remarks []importer.Remark) {
 	}
 	fmt.Fprintln(p, p.Bold(title+" ("+phrase.Number(len(remarks))+"):"))
 	for _, remark := range remarks {
-		p.PrintFinding(p, "  ", term.Finding{Path: remark.Path, Line: remark.Line, Message: remark.Message})
+		p.PrintProblem(p, "  ", problem.Problem{Path: remark.Path, Line: remark.Line, Message: remark.Message})
 	}
 	fmt.Fprintln(p)
 }

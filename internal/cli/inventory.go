@@ -41,7 +41,8 @@ func printInventory(p page, inventory session.Inventory) {
 	fmt.Fprintln(p, p.Bold("Where you left off"))
 	if inventory.Work == nil {
 		fault := inventory.Faults[0]
-		p.PrintFinding(p, inBlock, term.Finding{Path: fault.Path, Line: fault.Line, Message: fault.Message, Fix: p.spell(fault.Fix)})
+		fault.Fix, fault.Detail = p.spell(fault.Fix), ""
+		p.PrintProblem(p, inBlock, fault)
 	} else {
 		for _, line := range append(inventory.Work.Lines(p.spell), "Mode: "+string(inventory.Work.Mode)) {
 			fmt.Fprintln(p, inBlock+term.Clean(line))

@@ -134,20 +134,19 @@ func (a *app) asksForJSON() bool {
 func printProblems(p page, problems problem.List) {
 	const most = 10
 	run := 0
-	for i, problem := range problems {
-		if run++; i > 0 && problem.Fix != problems[i-1].Fix {
+	for i, shown := range problems {
+		if run++; i > 0 && shown.Fix != problems[i-1].Fix {
 			run = 1
 		}
-		finding := term.Finding{Path: problem.Path, Line: problem.Line, Message: problem.Message, Detail: problem.Detail}
-		last := i+1 == len(problems) || problems[i+1].Fix != problem.Fix
-		switch {
+		switch last := i+1 == len(problems) || problems[i+1].Fix != shown.Fix; {
 		case last && run > most+1:
-			finding = term.Finding{Message: "and " + phrase.Number(run-most) + " more like these", Fix: problem.Fix}
+			shown = problem.Problem{Message: "and " + phrase.Number(run-most) + " more like these", Fix: shown.Fix}
 		case last:
-			finding.Fix = problem.Fix
 		case run > most:
 			continue
+		default:
+			shown.Fix = "" // said once, after the last problem that it mends
 		}
-		p.PrintFinding(p, "", finding)
+		p.PrintProblem(p, "", shown)
 	}
 }

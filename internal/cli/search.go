@@ -11,6 +11,7 @@ import (
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session/search"
 )
@@ -47,7 +48,7 @@ func printMatches(p page, matches search.Matches) {
 			text = term.Truncate(text, titleWidth) + ": "
 		}
 		text = term.Truncate(text+term.Clean(hit.Text), textWidth)
-		fmt.Fprintln(p, p.Bold(term.Clean(term.Place(hit.Path, hit.Line)))+":", hitLabel(p, hit), text)
+		fmt.Fprintln(p, p.Bold(term.Clean(problem.Place(hit.Path, hit.Line)))+":", hitLabel(p, hit), text)
 	}
 	switch more := matches.Total - len(matches.Hits); {
 	case matches.Total == 0:

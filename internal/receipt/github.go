@@ -34,7 +34,7 @@ func writeGitHub(w io.Writer, r page) {
 			if f.Line > 0 {
 				place += fmt.Sprintf("line=%d,", f.Line)
 			}
-			annotate(f.Severity, class.Name, place, story(f))
+			annotate(f.Severity, class.Name, place, story(f.Problem))
 		}
 	}
 

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/session/audit"
 )
 
@@ -34,35 +35,26 @@ type (
 		Sessions []*audit.Session `json:"sessions"`
 	}
 	jsonClass struct {
-		Name     string        `json:"name"`
-		Status   checks.Status `json:"status"`
-		Reason   string        `json:"reason"`
-		Detail   string        `json:"detail,omitempty"`
-		Notes    []string      `json:"notes"`
-		Findings []jsonFinding `json:"findings"`
-	}
-	jsonFinding struct {
-		Severity checks.Severity `json:"severity"`
-		Subject  string          `json:"subject"`
-		Line     int             `json:"line"`
-		Message  string          `json:"message"`
-		Fix      string          `json:"fix"`
-		Detail   string          `json:"detail,omitempty"`
+		Name     string           `json:"name"`
+		Status   checks.Status    `json:"status"`
+		Reason   string           `json:"reason"`
+		Detail   string           `json:"detail,omitempty"`
+		Notes    []string         `json:"notes"`
+		Findings []checks.Finding `json:"findings"`
 	}
 )
 
 func writeJSON(w io.Writer, r page) error {
 	out := jsonReceipt{
-		Schema: 1, Runner: r.Runner, Tree: r.Tree, Env: r.Env, Shape: r.Shape, Mode: r.Mode(), Only: neverNull(r.Only),
-		Registered: len(r.Classes), Applicable: r.Applicable, Exit: r.Exit, Error: r.Error, Claim: r.claim,
-		Classes: make([]jsonClass, len(r.Classes)),
+		Schema: 1, Runner: r.Runner, Tree: r.Tree, Env: r.Env, Shape: r.Shape, Mode: r.Mode(),
+		Only: lists.OrEmpty(r.Only), Registered: len(r.Classes), Applicable: r.Applicable,
+		Exit: r.Exit, Error: r.Error, Claim: r.claim, Classes: make([]jsonClass, len(r.Classes)),
 	}
 	for i, class := range r.Classes {
-		findings := make([]jsonFinding, len(class.Findings))
-		for j, f := range class.Findings {
-			findings[j] = jsonFinding(f)
+		out.Classes[i] = jsonClass{
+			Name: class.Name, Status: class.Status, Reason: class.Reason, Detail: class.Detail,
+			Notes: lists.OrEmpty(class.Notes), Findings: lists.OrEmpty(class.Findings),
 		}
-		out.Classes[i] = jsonClass{class.Name, class.Status, class.Reason, class.Detail, neverNull(class.Notes), findings}
 	}
 	if a := r.audit; a != nil {
 		out.jsonAudit = &jsonAudit{a.Since, a.Base, a.Commands, a.Sessions}
@@ -76,5 +68,3 @@ func encoder(w io.Writer) *json.Encoder {
 	e.SetIndent("", "  ")
 	return e
 }
-
-func neverNull(list []string) []string { return append([]string{}, list...) }

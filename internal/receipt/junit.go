@@ -9,6 +9,7 @@ import (
 	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/internal/term"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 // In JUnit's terms a run is a suite and a class is a test case.
@@ -65,7 +66,7 @@ func (s *junitSuite) add(r page, class checks.Result) {
 		fmt.Fprintln(&output, term.Clean(note))
 	}
 	for _, f := range class.Findings {
-		fmt.Fprintf(&findings, "%s: %s: %s\n", term.Clean(term.Place(repoPath(r, f), f.Line)), f.Severity, story(f))
+		fmt.Fprintf(&findings, "%s: %s: %s\n", term.Clean(problem.Place(repoPath(r, f), f.Line)), f.Severity, story(f.Problem))
 	}
 
 	c := junitCase{Name: class.Name, Class: s.Name}

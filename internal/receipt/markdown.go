@@ -15,6 +15,7 @@ import (
 	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/session/audit"
 )
 
@@ -68,7 +69,7 @@ func findingItems(r page, severity checks.Severity) []string {
 			if f.Severity != severity {
 				continue
 			}
-			item := "- " + code(term.Place(repoPath(r, f), f.Line)) + ": " + literal(f.Message) + "\n"
+			item := "- " + code(problem.Place(repoPath(r, f), f.Line)) + ": " + literal(f.Message) + "\n"
 			if f.Detail != "" {
 				item += "\n" + fenced(f.Detail, "  ") + "\n"
 			}

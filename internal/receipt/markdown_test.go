@@ -12,13 +12,14 @@ import (
 	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/internal/receipt"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/session/audit"
 )
 
 // audited is a report with a user's text in every place that can hold one.
 func audited(text string) audit.Report {
-	finding := checks.Finding{Severity: checks.Error, Subject: text, Line: 3, Message: text, Fix: text, Detail: text}
-	warning := checks.Finding{Severity: checks.Warning, Subject: text, Message: text}
+	finding := checks.Finding{Severity: checks.Error, Problem: problem.Problem{Path: text, Line: 3, Message: text, Fix: text, Detail: text}}
+	warning := checks.Finding{Severity: checks.Warning, Problem: problem.Problem{Path: text, Message: text}}
 	return audit.Report{
 		Receipt: checks.Receipt{
 			Runner: "v0.2.0", Tree: "9f2c1ab", Env: "linux/amd64", Shape: "mount", Exit: 1,

@@ -15,6 +15,7 @@ import (
 	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/internal/term"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/session/audit"
 )
 
@@ -94,10 +95,10 @@ func (r page) heading() (runner, roster string) {
 func verdict(r page) string { return fmt.Sprintf("exit %d: %s", r.Exit, r.claim) }
 
 // repoPath returns a finding's file as CI services name it: from the git top level.
-func repoPath(r page, f checks.Finding) string { return path.Join(r.Prefix, f.Subject) }
+func repoPath(r page, f checks.Finding) string { return path.Join(r.Prefix, f.Path) }
 
 // story returns all that a finding says besides its place, as inert lines.
-func story(f checks.Finding) string {
+func story(f problem.Problem) string {
 	lines := append([]string{term.Clean(f.Message)}, term.Lines(f.Detail)...)
 	if f.Fix != "" {
 		lines = append(lines, "fix: "+term.Clean(f.Fix))
@@ -107,5 +108,5 @@ func story(f checks.Finding) string {
 
 // excuse returns why a class gave no verdict, as inert lines.
 func excuse(class checks.Result) string {
-	return story(checks.Finding{Message: class.Reason, Detail: class.Detail})
+	return story(problem.Problem{Message: class.Reason, Detail: class.Detail})
 }

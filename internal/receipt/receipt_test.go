@@ -16,6 +16,7 @@ import (
 
 	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/internal/receipt"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -28,16 +29,18 @@ func mixed() checks.Receipt {
 		Only: []string{"links", "one-goal", "map-drift", "lint"}, Applicable: 5, Exit: 2,
 		Classes: []checks.Result{
 			{Name: "one-goal", Summary: "One job", Status: checks.OK, Findings: []checks.Finding{
-				{Severity: checks.Warning, Subject: ".coldstart/sections/a/PLAN.md", Line: 5, Message: `the goal has an "and"`, Fix: "split it"},
+				{Severity: checks.Warning, Problem: problem.Problem{Path: ".coldstart/sections/a/PLAN.md", Line: 5, Message: `the goal has an "and"`, Fix: "split it"}},
 			}},
 			{Name: "links", Summary: "Links resolve", Doc: "A link needs its `file`.\n\nWeb links are left alone.", Status: checks.Failed, Notes: []string{"2 links", "src/app.py is not there yet"}, Findings: []checks.Finding{
-				{Severity: checks.Error, Subject: "größe: 100%, #1.md", Line: 3, Message: "[x](<y>) & {0}\n::error::\x1b[2J", Fix: "mend the link"},
-				{Severity: checks.Error, Subject: "b.md", Message: "gone.md does not exist", Fix: "mend the link"},
+				{Severity: checks.Error, Problem: problem.Problem{Path: "größe: 100%, #1.md", Line: 3, Message: "[x](<y>) & {0}\n::error::\x1b[2J", Fix: "mend the link"}},
+				{Severity: checks.Error, Problem: problem.Problem{Path: "b.md", Message: "gone.md does not exist", Fix: "mend the link"}},
 			}},
 			{Name: "anchors", Summary: "Anchors resolve", Status: checks.Unselected, Reason: "not selected"},
 			{Name: "map-drift", Summary: "Maps are fresh", Status: checks.Failed, Findings: []checks.Finding{{
-				Severity: checks.Error, Subject: ".coldstart/MAP.md", Line: 4, Message: "differs from regeneration",
-				Fix: "run `coldstart regenerate`", Detail: "--- on disk\n+++ regenerated\n@@ -4 +4 @@\n-old\n+new\n",
+				Severity: checks.Error, Problem: problem.Problem{
+					Path: ".coldstart/MAP.md", Line: 4, Message: "differs from regeneration",
+					Fix: "run `coldstart regenerate`", Detail: "--- on disk\n+++ regenerated\n@@ -4 +4 @@\n-old\n+new\n",
+				},
 			}}},
 			{Name: "verb-refs", Summary: "Verbs exist", Status: checks.Skipped, Reason: "for a harness root only"},
 			{Name: "lint", Summary: "Lint passes", Status: checks.Broken, Reason: "`npm run lint` exited 127", Detail: "sh: npm: not found"},
@@ -106,7 +109,7 @@ func TestWrite_KeepsAnyTextInert(t *testing.T) {
 		s := strings.Join(rapid.SliceOf(piece).Draw(t, "text"), "") + "x"
 		r := checks.Receipt{Prefix: s, Only: []string{s}, Error: s, Classes: []checks.Result{{
 			Name: s, Summary: s, Status: checks.Broken, Reason: s, Detail: s, Notes: []string{s},
-			Findings: []checks.Finding{{Severity: checks.Error, Subject: s, Message: s, Fix: s, Detail: s}},
+			Findings: []checks.Finding{{Severity: checks.Error, Problem: problem.Problem{Path: s, Message: s, Fix: s, Detail: s}}},
 		}}}
 		if !json.Valid([]byte(write(t, "json", r))) || !json.Valid([]byte(write(t, "sarif", r))) {
 			t.Error("invalid JSON")

@@ -94,7 +94,7 @@ func writeSARIF(w io.Writer, r page) error {
 			at.Physical.Artifact.URI = (&url.URL{Path: repoPath(r, f)}).String()
 			at.Physical.Artifact.URIBaseID = "%SRCROOT%"
 			at.Physical.Region.StartLine = max(f.Line, 1) // code scanning requires a line
-			run.Results = append(run.Results, sarifResult{class.Name, i, f.Severity, sarifMessage(story(f)), [1]sarifLocation{at}})
+			run.Results = append(run.Results, sarifResult{class.Name, i, f.Severity, sarifMessage(story(f.Problem)), [1]sarifLocation{at}})
 		}
 	}
 	run.Tool.Driver = driver

@@ -72,14 +72,15 @@ func writeClass(w io.Writer, style term.Style, class checks.Result, nameWidth in
 
 	findings := class.Findings[:min(len(class.Findings), maxFindings)]
 	for i, f := range findings {
-		shown := term.Finding{
-			Path: f.Subject, Line: f.Line, Warning: f.Severity == checks.Warning,
-			Message: term.Truncate(f.Message, maxWidth), Detail: f.Detail, Fix: f.Fix,
-		}
+		f.Message = term.Truncate(f.Message, maxWidth)
 		if i+1 < len(findings) && findings[i+1].Fix == f.Fix {
-			shown.Fix = "" // said once, after the last finding that it mends
+			f.Fix = "" // said once, after the last finding that it mends
 		}
-		style.PrintFinding(w, indent, shown)
+		if f.Severity == checks.Warning {
+			style.PrintWarning(w, indent, f.Problem)
+		} else {
+			style.PrintProblem(w, indent, f.Problem)
+		}
 	}
 	if rest := len(class.Findings) - len(findings); rest > 0 {
 		fmt.Fprintf(w, "%s… and %s; the json format lists them all\n", indent, phrase.Count(rest, "more finding"))

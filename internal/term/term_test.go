@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
+
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 func TestClean(t *testing.T) {
@@ -56,8 +58,8 @@ func TestStyle_ColoursOnlyATerminal(t *testing.T) {
 	}
 }
 
-func ExampleStyle_PrintFinding() {
-	Style{}.PrintFinding(os.Stdout, "", Finding{
+func ExampleStyle_PrintProblem() {
+	Style{}.PrintProblem(os.Stdout, "", problem.Problem{
 		Path: ".coldstart/MAP.md", Line: 4, Message: "differs from\nregeneration",
 		Detail: "--- on disk\n+++ regenerated\n@@ -4 +4 @@\n-old\n+new\n", Fix: "run `coldstart regenerate`",
 	})

@@ -17,13 +17,16 @@ type Problem struct {
 	Detail  string `json:"detail,omitempty"` // a diff, or the end of a command's output
 }
 
-// Place returns file:line, or the file alone.
-func (p Problem) Place() string {
-	if p.Line == 0 {
-		return p.Path
+// Place returns "path:line", which editors can open, or the path alone if there is no line.
+func Place(path string, line int) string {
+	if line <= 0 {
+		return path
 	}
-	return p.Path + ":" + strconv.Itoa(p.Line)
+	return path + ":" + strconv.Itoa(line)
 }
+
+// Place returns where the problem is.
+func (p Problem) Place() string { return Place(p.Path, p.Line) }
 
 func (p Problem) String() string { return p.Place() + ": " + p.Message + "; " + p.Fix }
 

@@ -104,9 +104,7 @@ func (r Report) Claim() string {
 
 func (a *audit) add(c class, severity checks.Severity, p problem.Problem) {
 	result := &a.report.Classes[c]
-	result.Findings = append(result.Findings, checks.Finding{
-		Severity: severity, Subject: p.Path, Line: p.Line, Message: p.Message, Fix: p.Fix, Detail: p.Detail,
-	})
+	result.Findings = append(result.Findings, checks.Finding{Severity: severity, Problem: p})
 }
 
 // fail reports errors.

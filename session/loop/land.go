@@ -190,7 +190,7 @@ func (j *job) verify(ctx context.Context, tree *record.Tree) (faults problem.Lis
 	for _, class := range receipt.Classes {
 		for _, finding := range class.Findings {
 			faults = append(faults, problem.Problem{
-				Path: finding.Subject, Line: finding.Line, Fix: finding.Fix, Detail: finding.Detail,
+				Path: finding.Path, Line: finding.Line, Fix: finding.Fix, Detail: finding.Detail,
 				Message: "after the merge, " + class.Name + ": " + finding.Message,
 			})
 		}
