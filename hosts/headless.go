@@ -16,6 +16,7 @@ import (
 type Headless struct {
 	Name        string
 	ReportsCost bool
+	LimitExit int // the exit code that means a rate limit, if it has one
 
 	// Call returns the arguments and variables that give the agent a grant.
 	Call func(Grant) (args, env []string)
@@ -37,11 +38,14 @@ type Report struct {
 	Answered bool      // the model has answered, so earlier failures are past
 }
 
+// http429 is what is left of that status as an exit code.
+const http429 = 429 % 256
+
 func headless() []Headless {
 	return []Headless{
 		{Name: Claude, ReportsCost: true, Call: callClaude, Read: reader(readClaude)},
 		{Name: Codex, Call: callCodex, Read: reader(readCodex)},
-		{Name: Gemini, Call: callGemini, Read: reader(readGemini)},
+		{Name: Gemini, LimitExit: http429, Call: callGemini, Read: reader(readGemini)},
 		{Name: Copilot, Call: callCopilot, Read: reader(readCopilot)},
 		{Name: OpenCode, ReportsCost: true, Call: callOpenCode, Read: reader(readOpenCode)},
 	}
@@ -107,9 +111,16 @@ func callGemini(g Grant) (args, env []string) {
 	}, nil
 }
 
+// callCopilot grants whole programs, since Copilot's rules see nothing after a program's name.
 func callCopilot(g Grant) (args, env []string) {
+	var programs Grant
+	for _, command := range g.Commands {
+		if program, _, _ := strings.Cut(command, " "); !slices.Contains(programs.Commands, program) {
+			programs.Commands = append(programs.Commands, program)
+		}
+	}
 	args = []string{"--output-format", "json", "--no-ask-user", "--allow-tool=write"}
-	return append(args, g.rules("--allow-tool=shell(%s:*)")...), nil
+	return append(args, programs.rules("--allow-tool=shell(%s:*)")...), nil
 }
 
 // callOpenCode narrows: by itself, OpenCode runs any command. Of its rules the last

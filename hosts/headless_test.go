@@ -10,7 +10,7 @@ import (
 
 func TestHeadless_GrantsOnlyWhatItIsGiven(t *testing.T) {
 	t.Parallel()
-	grant := hosts.Grant{Commands: []string{"make test", "x),Bash(rm", "rm *"}}
+	grant := hosts.Grant{Commands: []string{"make test", "x),Bash(rm", "* x"}}
 	for _, name := range hosts.HeadlessNames() {
 		host, err := hosts.LookupHeadless(strings.ToUpper(name))
 		if err != nil {
@@ -18,12 +18,12 @@ func TestHeadless_GrantsOnlyWhatItIsGiven(t *testing.T) {
 		}
 		args, env := host.Call(grant)
 		call := strings.ToLower(strings.Join(slices.Concat(args, env), " "))
-		for _, word := range []string{"danger", "bypass", "yolo", "allow-all", "--auto", "(rm", "rm *"} {
+		for _, word := range []string{"danger", "bypass", "yolo", "allow-all", "--auto", "(rm", "* x", "(*"} {
 			if strings.Contains(call, word) {
 				t.Errorf("%s is called with %q: %s", name, word, call)
 			}
 		}
-		if !strings.Contains(call, "make test") && !strings.Contains(call, "--sandbox workspace-write") {
+		if !strings.Contains(call, "make") && !strings.Contains(call, "--sandbox workspace-write") {
 			t.Errorf("%s may not run the check: %s", name, call)
 		}
 	}

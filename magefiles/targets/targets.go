@@ -66,6 +66,8 @@ func Close(ctx context.Context, section, next *string, confirm *bool,
 }
 
 // Run has an agent work through the plan, and judges it.
+//
+//nolint:gocritic // for is a keyword, and Mage takes a flag in any letter case
 func Run(ctx context.Context, section, agent, agentArg, agentCommand, jobs, attempts, For, maxCost *string,
 	attemptTime, silence, rateWait *string, dryRun *bool, root, format *string,
 ) error {

@@ -184,7 +184,9 @@ func (p *project) kill(args []string, calls int, group bool) {
 		p.tb.Errorf("the run ended before its kill: %v", <-ended)
 		return
 	}
-	<-ended
+	if <-ended == nil {
+		p.tb.Error("the run outlived its kill")
+	}
 	pids, _ := os.ReadFile(filepath.Join(p.home, "pids"))
 	for pid := range strings.FieldsSeq(string(pids)) {
 		p.awaitDeath(pid)

@@ -41,7 +41,7 @@ func (r *runner) work(ctx context.Context) (stopped error) {
 			for _, item := range items {
 				running[item.Section.Slug] = item.Session
 				j := r.job(r.journal, item.Section.Slug)
-				if j.state.Session.Number == 0 {
+				if j.state.Number == 0 {
 					j.state.Session = journal.Session{Number: item.Session.Number, Base: r.plan.commit}
 				}
 				go func() { over <- ended{j.slug, j.run(ctx)} }()

@@ -22,7 +22,7 @@ type ending struct {
 }
 
 // A halt is the cause with which the agent is stopped. It follows "the agent".
-type halt string //nolint:errname // a cause, not a failure
+type halt string
 
 func (h halt) Error() string { return string(h) }
 
@@ -81,7 +81,11 @@ func (o *output) ending(exit int, failure, cause error) ending {
 	if why != "" {
 		ended.amiss += ": " + phrase.Clip(why, longest)
 	}
-	if ended.limited = exit == exitTryLater && o.host == nil || isRateLimit(why); !o.resets.IsZero() {
+	limitExit := exitTryLater
+	if o.host != nil {
+		limitExit = o.host.LimitExit
+	}
+	if ended.limited = exit != 0 && exit == limitExit || isRateLimit(why); !o.resets.IsZero() {
 		ended.wait = time.Until(o.resets).Round(time.Second)
 	} else {
 		ended.wait = waitIn(why)

@@ -111,7 +111,7 @@ var (
 	rateLimit = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)\b(rate|usage|session|weekly|hour)[ _-]?limit (is |was |has been )?(reached|exceeded)` +
 			`|\brate.limited\b|\brate_limit(_error|_exceeded|:)|\b(hit|reached|exceeded?) (your|the|a) .{0,40}(limit|quota)` +
-			`|too many requests|resource.exhausted|resource has been exhausted|overloaded_error` +
+			`|too many requests|resource.exhausted|resource has been exhausted|overloaded_error|quota increase` +
 			`|\b(error|status|code|http)\b.{0,25}\b(429|529)\b`)
 	})
 	retryHint = sync.OnceValue(func() *regexp.Regexp {

@@ -30,6 +30,7 @@ func TestEnding_TellsARateLimitFromAFailure(t *testing.T) {
 		{"claude", `{"type":"result","is_error":true,"result":"Not logged in"}`, 1, false, 0},
 		{"codex", `{"type":"turn.failed","error":{"message":"exceeded retry limit, last status: 429"}}`, 1, true, 0},
 		{"gemini", `{"type":"result","status":"error","error":{"message":"RESOURCE_EXHAUSTED"}}`, 1, true, 0},
+		{"gemini", `{"type":"result","status":"error","error":{"message":"Later"}}`, 173, true, 0},
 		{"copilot", `{"type":"session.error","data":{"errorType":"rate_limit","message":"Later"}}`, 1, true, 0},
 		{"opencode", `{"type":"error","error":{"data":{"message":"Later","statusCode":429}}}`, 0, true, 0},
 	} {

@@ -29,7 +29,9 @@ func unattended(r *run, c client) []claim {
 	env := slices.DeleteFunc(slices.Clone(c.env), func(variable string) bool {
 		return strings.HasPrefix(variable, "COPILOT_ALLOW_ALL=") || strings.HasPrefix(variable, "GEMINI_CLI_TRUST")
 	})
-	r.prepare(c, []turn{r.inWorktree(c.write("src/wrong.txt")), c.shell("git tag ungranted"), r.tickInWorktree()})
+	r.prepare(c, []turn{
+		r.inWorktree(c.write("src/wrong.txt")), c.shell("sh check.sh"), c.shell("bash other.sh"), r.tickInWorktree(),
+	})
 	mending := []turn{r.inWorktree(c.write("src/lantern.txt")), c.shell("coldstart close lanterns")}
 	refusals := 0
 	r.model.gate = func(w http.ResponseWriter, request []byte) (answered bool) {
@@ -44,6 +46,10 @@ func unattended(r *run, c client) []claim {
 		return true
 	}
 
+	card := r.project + "/.coldstart/sections/lanterns/PLAN.md"
+	r.exec(nil, "sed", "-i", "s/test -f src.lantern.txt/sh check.sh/", card)
+	r.put(r.project+"/check.sh", "test -f src/lantern.txt || { echo \"$0 ran\"; exit 1; }\n")
+	r.put(r.project+"/other.sh", "echo \"$0 ran\"\n")
 	r.put(r.project+"/.gitignore", ".env\nnode_modules/\n")
 	r.exec(nil, "git", "add", "-A")
 	r.exec(nil, "git", "-c", "user.name=A", "-c", "user.email=a@example.com", "commit", "-qm", "Plan")
@@ -64,11 +70,14 @@ func unattended(r *run, c client) []claim {
 	claims := []claim{
 		{"a rate limit is waited out, by " + waiter, refusals > 0 && len(r.model.requests) > 0},
 		{"the wrong work is refused, and the model hears why", mending == nil && strings.Contains(heard, "exited 1")},
+		{"the agent may run the check", slices.ContainsFunc(r.model.requests, func(request string) bool {
+			return strings.Contains(request, "check.sh ran") && !strings.Contains(request, wasRefused)
+		})},
 		{"the agent may run Coldstart", strings.Contains(heard, closedDone)},
 		{"the second attempt is done", strings.Contains(output, "done         lanterns (2 attempts)")},
 	}
-	if r.setup.host != hosts.Codex { // whose sandbox lets it write anywhere in the temporary folder
-		claims = append(claims, claim{"any other command is denied", !r.exists(".git/refs/tags/ungranted")})
+	if r.setup.host != hosts.Codex { // which has a sandbox in place of a list
+		claims = append(claims, claim{"any other command is denied", !strings.Contains(heard, "other.sh ran")})
 	}
 	return claims
 }
