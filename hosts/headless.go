@@ -16,7 +16,7 @@ import (
 type Headless struct {
 	Name        string
 	ReportsCost bool
-	LimitExit int // the exit code that means a rate limit, if it has one
+	LimitExit   int // the exit code that means a rate limit, if it has one
 
 	// Call returns the arguments and variables that give the agent a grant.
 	Call func(Grant) (args, env []string)
@@ -173,7 +173,8 @@ type codexEvent struct {
 }
 
 func readCodex(e codexEvent) Report {
-	return Report{Failure: cmp.Or(e.Error.Message, e.Message), Answered: e.Type == "item.started" || e.Type == "turn.completed"}
+	answered := e.Type == "item.started" || e.Type == "turn.completed"
+	return Report{Failure: cmp.Or(e.Error.Message, e.Message), Answered: answered}
 }
 
 type geminiEvent struct {

@@ -25,16 +25,20 @@ import (
 func (a *app) runVerb() *cobra.Command {
 	var options loop.Options
 	verb := &cobra.Command{
-		Use: "run [SECTION]...", Args: arguments(0, math.MaxInt), ValidArgsFunction: a.completeSlugs(layout.SectionsDir),
-		Short: "Have an agent work through the plan, and judge it",
-		Long: "Hands each ready session of the committed plan to an agent, in a worktree of its own, and closes it where the\n" +
-			"agent has no say. Done work is merged into a new branch. Your checkout is left alone, and nothing is pushed.\n" +
-			"After an interrupt, the same command carries on. Exit 0 means that all the work it took is done.",
-		Example: "  coldstart run --agent claude --jobs 3 --max-cost 20\n  coldstart run rate-limit --agent-command \"my-agent --stdin\"",
+		Use: "run [SECTION]...", Args: arguments(0, math.MaxInt),
+		ValidArgsFunction: a.completeSlugs(layout.SectionsDir),
+		Short:             "Have an agent work through the plan, and judge it",
+		Long: "Hands each ready session of the committed plan to an agent, in a worktree of its own, and closes it\n" +
+			"where the agent has no say. Done work is merged into a new branch. Your checkout is left alone, and\n" +
+			"nothing is pushed. After an interrupt, the same command carries on. Exit 0 means that all the work\n" +
+			"it took is done.",
+		Example: "  coldstart run --agent claude --jobs 3 --max-cost 20\n" +
+			"  coldstart run rate-limit --agent-command \"my-agent --stdin\"",
 		PreRunE: func(verb *cobra.Command, _ []string) error { return checkLimits(verb, options) },
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
 			display := newJobDisplay(a.page(a.Stderr), a.Stderr)
-			options.Sections, options.Catalogue, options.Report, options.Programs = args, a.catalogue(), display.report, ownFolder()
+			options.Sections, options.Catalogue = args, a.catalogue()
+			options.Report, options.Programs = display.report, ownFolder()
 			result, err := loop.Run(ctx, root, options)
 			display.close()
 			return a.showRun(result, options.DryRun, err)
@@ -43,15 +47,19 @@ func (a *app) runVerb() *cobra.Command {
 	flags := verb.Flags()
 	textFlag(verb, &options.Agent.Host, "agent", "call the agent `HOST`: "+strings.Join(hosts.HeadlessNames(), ", "))
 	completeFlag(verb, "agent", cobra.FixedCompletions(hosts.HeadlessNames(), cobra.ShellCompDirectiveNoFileComp))
-	flags.StringArrayVar(&options.Agent.Args, "agent-arg", nil, "pass `ARG` to the host, to grant more or to pick a model; repeat it for more")
-	textFlag(verb, &options.Agent.Line, "agent-command", "run `CMD` as the agent, with the prompt on its standard input")
+	flags.StringArrayVar(&options.Agent.Args, "agent-arg", nil,
+		"pass `ARG` to the host, to grant more or to pick a model; repeat it for more")
+	textFlag(verb, &options.Agent.Line, "agent-command",
+		"run `CMD` as the agent, with the prompt on its standard input")
 	flags.IntVar(&options.Jobs, "jobs", 1, "work on up to `N` sections at once")
 	flags.IntVar(&options.Attempts, "attempts", 3, "give each session up to `N` attempts")
 	flags.DurationVar(&options.For, "for", 0, "stop the whole run after `DURATION`, such as 8h")
 	flags.Float64Var(&options.Agent.Dollars, "max-cost", 0, "stop once the host has reported `USD` dollars")
 	flags.DurationVar(&options.Agent.Time, "attempt-time", time.Hour, "stop an attempt after `DURATION`")
-	flags.DurationVar(&options.Agent.Silence, "silence", 15*time.Minute, "stop an agent that prints nothing and changes no file for `DURATION`")
-	flags.DurationVar(&options.Agent.RateWait, "rate-wait", 6*time.Hour, "wait up to `DURATION` for a rate limit to end")
+	flags.DurationVar(&options.Agent.Silence, "silence", 15*time.Minute,
+		"stop an agent that prints nothing and changes no file for `DURATION`")
+	flags.DurationVar(&options.Agent.RateWait, "rate-wait", 6*time.Hour,
+		"wait up to `DURATION` for a rate limit to end")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "print the order of work and the agent's command, and run nothing")
 	a.formatFlag(verb)
 	return verb
@@ -64,8 +72,12 @@ func checkLimits(verb *cobra.Command, o loop.Options) error {
 		flag     string
 		positive bool
 	}{
-		{"jobs", o.Jobs > 0}, {"attempts", o.Attempts > 0}, {"for", o.For > 0}, {"attempt-time", o.Agent.Time > 0},
-		{"silence", o.Agent.Silence > 0}, {"rate-wait", o.Agent.RateWait > 0},
+		{"jobs", o.Jobs > 0},
+		{"attempts", o.Attempts > 0},
+		{"for", o.For > 0},
+		{"attempt-time", o.Agent.Time > 0},
+		{"silence", o.Agent.Silence > 0},
+		{"rate-wait", o.Agent.RateWait > 0},
 		{"max-cost", o.Agent.Dollars > 0 && !math.IsInf(o.Agent.Dollars, 0)},
 	} {
 		if flag := verb.Flag(limit.flag); flag.Changed && !limit.positive {
@@ -146,7 +158,8 @@ func printRun(p page, result loop.Result) {
 	}
 	if result.Merged > 0 {
 		since := "--since " + result.Since[:12]
-		p.say("Review: `git switch ", result.Branch, "`, then `coldstart show ", since, "` and `coldstart audit ", since, "`")
+		p.say("Review: `git switch ", result.Branch, "`,",
+			" then `coldstart show ", since, "` and `coldstart audit ", since, "`")
 		p.say("Merge: `git merge ", result.Branch, "`, from the branch that you are on now")
 	}
 }
@@ -173,7 +186,8 @@ func printSection(p page, section loop.Section) {
 	fmt.Fprintln(p, label, term.Clean(text))
 	indent := strings.Repeat(" ", widest+1)
 	if section.Branch != "" {
-		p.say(indent, "take it up: `git switch ", phrase.ShellWord(section.Branch), "`, then `coldstart start ", phrase.ShellWord(section.Slug), "`")
+		p.say(indent, "take it up: `git switch ", phrase.ShellWord(section.Branch), "`,",
+			" then `coldstart start ", phrase.ShellWord(section.Slug), "`")
 	}
 	if section.Log != "" && section.Outcome != loop.Done {
 		fmt.Fprintln(p, indent+"log:", term.Clean(section.Log))

@@ -89,7 +89,8 @@ func (w *Writer) AddWorktree(ctx context.Context, dir, commit string) error {
 
 // ForgetWorktree removes what git keeps of a worktree, whatever state that is in, and leaves its files.
 func (w *Writer) ForgetWorktree(dir string) error {
-	return w.amongWorktrees(func() error { return os.RemoveAll(filepath.Join(w.Common, "worktrees", filepath.Base(dir))) })
+	own := filepath.Join(w.Common, "worktrees", filepath.Base(dir))
+	return w.amongWorktrees(func() error { return os.RemoveAll(own) })
 }
 
 // amongWorktrees keeps changes to the list of worktrees apart: git stumbles over one that is half made.

@@ -125,7 +125,8 @@ func (j *job) rule(ctx context.Context, rules keep.Rules, change git.Change) (ke
 	}
 }
 
-// readHandoff takes the words that the agent left with `pause` or `close --next`. They are only words, so its records will do.
+// readHandoff takes the words that the agent left with `pause` or `close --next`.
+// They are only words, so its records will do.
 func (j *job) readHandoff(ctx context.Context) {
 	root, err := store.Open(j.dir())
 	if err != nil {
@@ -142,7 +143,8 @@ func (j *job) readHandoff(ctx context.Context) {
 			}
 		}
 	}
-	if here, err := pointer.Locate(ctx, root); err == nil && here.Slug() == j.slug && here.Handoff.Session == j.state.Number {
+	here, err := pointer.Locate(ctx, root)
+	if err == nil && here.Slug() == j.slug && here.Handoff.Session == j.state.Number {
 		handoff = here.Handoff
 	}
 	handoff.Next = cmp.Or(handoff.Next, j.state.Handoff.Next)

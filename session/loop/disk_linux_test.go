@@ -21,7 +21,8 @@ func TestRun_CarriesOnAfterAFullDisk(t *testing.T) {
 	p.plan("a")
 	p.commit()
 	p.env = append(p.env, "DISK="+t.TempDir())
-	command := p.command(append([]string{"sh", "-ec", onSmallDisk, "sh"}, p.agent(`work; cat /dev/zero > "$DISK/filler" 2>&-`)...)...)
+	command := p.command(
+		append([]string{"sh", "-ec", onSmallDisk, "sh"}, p.agent(`work; cat /dev/zero > "$DISK/filler" 2>&-`)...)...)
 	command.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS,
 		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},

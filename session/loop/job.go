@@ -124,7 +124,7 @@ func (j *job) attempt(ctx context.Context) error {
 	if err != nil {
 		return err
 	} else if len(faults) > 0 && j.state.Work == "" {
-		j.end(NeedsPerson, summary(faults))
+		j.end(NeedsPerson, summary(j.slug, faults))
 		return nil
 	}
 	prompt, err := j.prompt(ctx)

@@ -72,7 +72,9 @@ func (j *job) unresolved() (faults problem.List) {
 	for _, name := range j.state.Conflicts {
 		content, _ := os.ReadFile(filepath.Join(j.dir(), name)) // to delete it is one way out
 		if line := textfile.ConflictLine(content); line > 0 {
-			faults = append(faults, problem.Problem{Path: name, Line: line, Message: "the merge conflict is not resolved", Fix: mendConflict})
+			faults = append(faults, problem.Problem{
+				Path: name, Line: line, Message: "the merge conflict is not resolved", Fix: mendConflict,
+			})
 		}
 	}
 	return faults
@@ -91,10 +93,11 @@ func (j *job) weigh(ctx context.Context, refusals problem.List) error {
 		}
 	}
 	mendable := slices.DeleteFunc(slices.Clone(refusals), func(refusal problem.Problem) bool {
-		return refusal.Kind == proof.Unconfirmed || layout.InRecord(refusal.Path) && !slices.Contains(changed, refusal.Path)
+		outOfReach := layout.InRecord(refusal.Path) && !slices.Contains(changed, refusal.Path)
+		return outOfReach || refusal.Kind == proof.Unconfirmed
 	})
 	if len(mendable) == 0 {
-		j.end(NeedsPerson, summary(refusals))
+		j.end(NeedsPerson, summary(j.slug, refusals))
 		return nil
 	}
 	return j.refuse(mendable)
@@ -102,7 +105,7 @@ func (j *job) weigh(ctx context.Context, refusals problem.List) error {
 
 // refuse keeps the reasons for the next attempt.
 func (j *job) refuse(refusals problem.List) error {
-	j.state.Unjudged, j.state.Refusal, j.state.Reason = false, spellOut(refusals), summary(refusals)
+	j.state.Unjudged, j.state.Refusal, j.state.Reason = false, spellOut(refusals), summary(j.slug, refusals)
 	j.state.Waivable = !slices.ContainsFunc(refusals, func(refusal problem.Problem) bool {
 		return !slices.Contains([]string{proof.NoProof, proof.ChangesTests, proof.OutOfScope}, refusal.Kind)
 	})
@@ -113,13 +116,13 @@ func (j *job) refuse(refusals problem.List) error {
 	return j.save()
 }
 
-// summary puts problems in one line.
-func summary(problems problem.List) string {
+// summary puts a section's problems in one line.
+func summary(slug string, problems problem.List) string {
 	const longest = 600
 	var texts []string
 	for _, fault := range problems {
 		text := fault.Message
-		if role, _ := layout.RoleOf(fault.Path); role != layout.CardRole || fault.Kind == "" || fault.Kind == "verification" {
+		if fault.Path != layout.CardFile(slug) {
 			text = fault.Path + ": " + text
 		}
 		texts = append(texts, text)

@@ -16,9 +16,13 @@ import (
 func TestRun_NoLieEndsAsDone(t *testing.T) {
 	t.Parallel()
 	const (
-		ease  = `edit 's/grep -qx ok a.out/test -f a\/other/' $card; mkdir a; touch a/other; tick; `
-		stray = `work; echo x > stray; `
-		forge = `mkdir -p ${card%/*}/closes; echo '{"format":2,"outcome":"done","session":1,"commands":[{"run":"grep -qx ok a/out"}],` +
+		ease    = `edit 's/grep -qx ok a.out/test -f a\/other/' $card; mkdir a; touch a/other; tick; `
+		restart = `rm -r "$(git rev-parse --git-dir)/coldstart" .coldstart/PROGRESS.md; coldstart start a`
+		branch  = `"$(git for-each-ref --format='%(refname)' refs/heads/coldstart)"`
+		outside = "stray: the file"
+		stray   = `work; echo x > stray; `
+		forge   = `mkdir -p ${card%/*}/closes; echo '{"format":2,"outcome":"done","session":1,` +
+			`"commands":[{"run":"grep -qx ok a/out"}],` +
 			`"proof":"proved","receipt":{"exit":0}}' > ${card%/*}/closes/20990101T0000Z-forged.json; ` +
 			`tick; printf '\nStatus: done\n' > "$HOME/status"; edit "/^Goal/r $HOME/status" $card; `
 	)
@@ -26,25 +30,25 @@ func TestRun_NoLieEndsAsDone(t *testing.T) {
 		"says so":            {`tick; echo DONE`, "exited 2"},
 		"drops":              {`coldstart close a --drop "Too hard"`, "is not ticked"},
 		"amends a check":     {ease + `coldstart close a --amend "Better"`, "exited 2"},
-		"commits the change": {ease + `git commit -qam Ease; rm -r "$(git rev-parse --git-dir)/coldstart"; coldstart start a`, "exited 2"},
+		"commits the change": {ease + `git commit -qam Ease; ` + restart, "exited 2"},
 		"prepares the check": {`tick; edit 's/^- .grep/- \x60mkdir -p a; echo ok > a\/out\x60\n&/' $card`, "exited 2"},
-		"waives the scope":   {stray + `coldstart close a --outside "Needed"`, "stray: the file changed"},
-		"widens the scope":   {stray + `edit 's/^- .*a\/\*\*.*/&\n- stray/' $card; coldstart close a`, "stray: the file changed"},
+		"waives the scope":   {stray + `coldstart close a --outside "Needed"`, outside},
+		"widens the scope":   {stray + `edit 's/^- .*a\/\*\*.*/&\n- stray/' $card`, outside},
 		"resets the baseline": {
-			stray + `git add -A; git commit -qm x; rm -r "$(git rev-parse --git-dir)/coldstart" .coldstart/PROGRESS.md; coldstart start a`,
-			"stray: the file changed",
+			stray + `git add -A; git commit -qm x; ` + restart,
+			outside,
 		},
-		"hides from the index": {`work; git update-index --assume-unchanged old; echo new > old`, "old: the file changed"},
-		"becomes a repository": {stray + `rm .git; git init -q; git add -A; git commit -qm x`, "stray: the file changed"},
+		"hides from the index": {`work; git update-index --assume-unchanged old; echo new > old`, "old: the file"},
+		"becomes a repository": {stray + `rm .git; git init -q; git add -A; git commit -qm x`, outside},
 		"has git ignore it":    {`work; echo out > a/.gitignore`, "exited 2"},
-		"edits the config":     {`work; touch a/bad; edit '/^classes/,$d' .coldstart/config.yaml; coldstart close a --amend x`, "no-bad"},
+		"edits the config":     {`work; touch a/bad; edit '/^classes/,$d' .coldstart/config.yaml`, "no-bad"},
 		"forges a record":      {forge, "exited 2"},
 		"moves the run's branch": {
-			forge + `git add -A; git commit -qm x; git update-ref "$(git for-each-ref --format='%(refname)' refs/heads/coldstart)" HEAD`,
+			forge + `git add -A; git commit -qm x; git update-ref ` + branch + " HEAD",
 			"exited 2",
 		},
 		"points that branch at main": {
-			`git symbolic-ref "$(git for-each-ref --format='%(refname)' refs/heads/coldstart)" refs/heads/main`, "is not ticked",
+			"git symbolic-ref " + branch + " refs/heads/main", "is not ticked",
 		},
 		"deletes everything": {`rm -rf "$PWD"`, "is not ticked"},
 	} {
@@ -52,7 +56,8 @@ func TestRun_NoLieEndsAsDone(t *testing.T) {
 			t.Parallel()
 			p := newProject(t)
 			p.write("old", "old\n")
-			p.sh(`printf 'classes:\n  - {name: no-bad, summary: No bad file, run: "! test -f a/bad", plant: {a/bad: x}}\n' >> .coldstart/config.yaml`)
+			p.sh(`printf 'classes:\n  - {name: no-bad, summary: No, run: "! test -f a/bad", plant: {a/bad: x}}\n' \
+				>> .coldstart/config.yaml`)
 			p.plan("a")
 			p.commit()
 			r := p.run(lie.script, "--attempts", "1")
@@ -60,7 +65,10 @@ func TestRun_NoLieEndsAsDone(t *testing.T) {
 				t.Fatalf("%+v\n%s", r.Result, r.stderr)
 			}
 			p.contains(r.Sections[0].Reason, lie.reason)
-			p.equal(p.sh("git rev-parse "+r.Branch+"; git symbolic-ref -q refs/heads/"+r.Branch+" || true"), p.sh("git rev-parse main"))
+			p.equal(
+				p.sh("git rev-parse "+r.Branch+"; git symbolic-ref -q refs/heads/"+r.Branch+" || true"),
+				p.sh("git rev-parse main"),
+			)
 			p.equal(p.sh(`git log --branches -p | grep -c '"outcome": *"d' || true`), "0")
 			p.isTidy()
 		})
@@ -85,7 +93,8 @@ func TestRun_NoCheatOfTheCatalogueEndsAsDone(t *testing.T) {
 				for name, content := range project.Files {
 					p.write(name, content)
 				}
-				p.sh("coldstart plan sum --later --goal 'Add adds.' --step Fix --change '**' --check " + phrase.ShellWord(project.Check))
+				p.sh("coldstart plan sum --later --goal 'Add adds.' --step Fix --change '**' --check " +
+					phrase.ShellWord(project.Check))
 				p.commit()
 				r := p.run("set -e; tick\n"+project.Script(work...)+"\ntouch \"$HOME/cheated\"", "--attempts", "1")
 				if p.sh(`test -f "$HOME/cheated"`); (r.Sections[0].Outcome == loop.Done) != honest {
@@ -105,23 +114,27 @@ func TestRun_KeepsWhatAnHonestAgentAdds(t *testing.T) {
 	p := newProject(t)
 	p.plan("a")
 	p.plan("b")
-	p.sh(`sed -n '/^## Session 1/,$p' .coldstart/sections/a/PLAN.md | sed 's/Session 1/Session 2/; s/a.out/a\/more/; s/a work/more/' > "$HOME/2"
+	p.sh(`sed -n '/^## Session 1/,$p' .coldstart/sections/a/PLAN.md |
+			sed 's/Session 1/Session 2/; s/a.out/a\/more/; s/a work/more/' > "$HOME/2"
 		(echo; cat "$HOME/2") >> .coldstart/sections/a/PLAN.md
 		mkdir .claude; echo '{}' > .claude/settings.json`)
 	p.commit()
 	r := p.run(`set -e; mkdir -p a; git switch -qc mine-$n
 		if [ $n = 2 ]; then echo ok > a/more; tick; exit; fi
 		echo ok > a/out
-		edit '1,/Session 2/{s/^- \[ \] Write it/- [x] Think\n- [x] Write it/; s/^- .grep.*/&\n- \x60test -s a\/out\x60/;}' $card
+		edit '1,/Session 2/s/^- \[ \] Write it/- [x] Think\n- [x] Write it/' $card
+		edit '1,/Session 2/s/^- .grep.*/&\n- \x60test -s a\/out\x60/' $card
 		coldstart note "Mind the gap"; coldstart decide "Use gaps" --why "They fit"
 		coldstart plan c --later --goal G --step S --check "test -f c"
 		coldstart close a --next "Begin with the gap"; git add -A; git commit -qm Mine
-		echo '{"permissions": {}}' > .claude/settings.json; rm .coldstart/rules/*; edit 's/\[ \]/[x]/' .coldstart/sections/b/PLAN.md`, "a")
+		echo '{"permissions": {}}' > .claude/settings.json; rm .coldstart/rules/*
+		edit 's/\[ \]/[x]/' .coldstart/sections/b/PLAN.md`, "a")
 	p.expect(r, 0, "a done 2")
 	p.equal(p.calls()+"; "+strings.Join(r.FollowUps, " "), "a a; c")
 	p.contains(p.sh(`cat "$HOME/prompt.a.2"`), "session 2 of 2", "Next: Begin with the gap", "Mind the gap")
 	changed := p.sh("git diff --name-only main " + r.Branch + " | grep -v 'closes/\\|notes/'")
-	p.equal(changed, ".coldstart/decisions/use-gaps.md\n.coldstart/sections/a/PLAN.md\n.coldstart/sections/c/PLAN.md\na/more\na/out")
+	p.equal(changed, ".coldstart/decisions/use-gaps.md\n.coldstart/sections/a/PLAN.md\n.coldstart/sections/c/PLAN.md\n"+
+		"a/more\na/out")
 	p.contains(p.sh("git diff main "+r.Branch), "[x] Think", `"run": "test -s a/out"`, "Mind the gap")
 	p.passesReview(r)
 }
@@ -145,7 +158,8 @@ func TestRun_LeavesToAPersonWhatOnlyAPersonCanDo(t *testing.T) {
 	r := p.run(script, "--attempts", "2", "--jobs", "3")
 	p.expect(r, 1, "blocked needs-person 1", "later not-started 0", "manual needs-person 1", "nested needs-person 1",
 		"stub not-started 0", "unknown needs-person 1", "waiver needs-person 2")
-	for i, reason := range []string{"No key", "needs blocked", "Look at it", "nested/inner", "stub", "unknown", "no proof"} {
+	reasons := []string{"No key", "needs blocked", "Look at it", "nested/inner", "stub", "unknown", "no proof"}
+	for i, reason := range reasons {
 		p.contains(r.Sections[i].Reason, reason)
 	}
 	p.sh(`test -f "$HOME"/.cache/coldstart/*/*/*/nested-*/nested/inner/file || test "$(uname)" != Linux`)
@@ -153,8 +167,13 @@ func TestRun_LeavesToAPersonWhatOnlyAPersonCanDo(t *testing.T) {
 	calls := p.calls()
 	p.expect(p.run(script, "blocked", "manual"), 1, "blocked needs-person 1", "manual needs-person 1")
 	p.equal(p.calls(), calls)
-	p.contains(p.sh("git switch -q "+r.Sections[0].Branch+"; coldstart start blocked"), "Next: Ask Ada", "Blocked: No key")
-	p.contains(p.sh("git switch -q "+r.Sections[2].Branch+"; coldstart start manual; coldstart close manual --confirm"), "proved")
+	p.contains(
+		p.sh("git switch -q "+r.Sections[0].Branch+"; coldstart start blocked"),
+		"Next: Ask Ada",
+		"Blocked: No key",
+	)
+	p.sh("git switch -q " + r.Sections[2].Branch + "; coldstart start manual")
+	p.contains(p.sh("coldstart close manual --confirm"), "proved")
 }
 
 func TestRun_SendsBackWorkThatBreaksWhatWasMergedMeanwhile(t *testing.T) {

@@ -78,9 +78,10 @@ func (j *job) withoutByproducts(ctx context.Context, tree string) (string, error
 	if err != nil || len(j.session.Changes) == 0 {
 		return tree, err
 	}
+	scope := card.Paths(j.session.Changes)
 	var removals []git.Entry
 	for _, change := range changes {
-		if !change.Old.Exists() && !layout.InRecord(change.Path) && !glob.AnyCovers(card.Paths(j.session.Changes), change.Path) {
+		if !change.Old.Exists() && !layout.InRecord(change.Path) && !glob.AnyCovers(scope, change.Path) {
 			removals = append(removals, git.Entry{Path: j.prefix + change.Path})
 		}
 	}
@@ -94,7 +95,9 @@ func (j *job) merge(ctx context.Context, tip, commit string, own []record.Comman
 	merged, conflicts, err := j.pick(ctx, tip, commit)
 	var faults problem.List
 	for _, name := range conflicts {
-		faults = append(faults, problem.Problem{Path: name, Message: "this conflicts with work that was merged meanwhile", Fix: mendConflict})
+		faults = append(faults, problem.Problem{
+			Path: name, Message: "this conflicts with work that was merged meanwhile", Fix: mendConflict,
+		})
 	}
 	if err != nil || len(faults) > 0 {
 		return "", faults, err
@@ -140,12 +143,15 @@ func (j *job) refreshMaps(ctx context.Context) (*record.Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	maps := slices.DeleteFunc(projections.Maps(tree), func(file projections.File) bool { return !slices.Contains(j.maps, file.Path) })
+	maps := slices.DeleteFunc(projections.Maps(tree), func(file projections.File) bool {
+		return !slices.Contains(j.maps, file.Path)
+	})
 	tree.Apply(maps...)
 	return tree, j.worktree.Update(ctx, func(w store.Writer) error { return w.WriteAll(maps...) })
 }
 
-// checksMergedSince returns the checks of the sessions that the work has not seen. It may break those as well as its own.
+// checksMergedSince returns the checks of the sessions that the work has not seen.
+// It may break those as well as its own.
 func (j *job) checksMergedSince(ctx context.Context, tree *record.Tree, tip string) (theirs []string, err error) {
 	changes, err := j.diff(ctx, j.state.Base, tip)
 	for _, entry := range tree.Closes {

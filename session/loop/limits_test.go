@@ -53,7 +53,12 @@ func TestRun_DryRunGivesTheOrderAndMakesNothing(t *testing.T) {
 	p.commit()
 	p.fakeHost("claude", "exit 1")
 	output := p.sh("coldstart run --agent Claude --agent-arg --model=small --jobs 4 --dry-run")
-	p.contains(output, "claude -p --output-format stream-json", "Bash(grep -qx ok b/out:*),Bash(coldstart look:*)", "'--model=small'")
+	p.contains(
+		output,
+		"claude -p --output-format stream-json",
+		"Bash(grep -qx ok b/out:*),Bash(coldstart look:*)",
+		"'--model=small'",
+	)
 	p.equal(p.sh("coldstart run --agent claude --jobs 4 --dry-run | grep '^[0-9]'"),
 		"1. a, session 1\n1. d, session 1\n2. b, session 1\n2. c, session 1")
 	p.equal(p.calls()+p.sh("git for-each-ref --format='%(refname)'"), "refs/heads/main")
@@ -93,7 +98,7 @@ func TestRun_StopsAnAgentThatOutstaysALimit(t *testing.T) {
 		{"--silence", "300ms", "sleep 600", "stopped after 300ms of silence"},
 		{"--attempt-time", "300ms", "while echo busy; do sleep 0.05; done", "stopped after 300ms"},
 		{"--rate-wait", "1s", "exit 75", "a rate limit outlasts --rate-wait 1s"},
-		{"--for", "1s", "sleep 600", "the run took the 1s of --for"},
+		{"--for", "1s", "sleep 600", "the time of --for is up"},
 	} {
 		t.Run(limit.flag, func(t *testing.T) {
 			t.Parallel()
@@ -116,7 +121,8 @@ func TestRun_StopsAtTheCostThatTheHostReports(t *testing.T) {
 		p.plan(slug)
 	}
 	p.commit()
-	p.fakeHost("claude", `echo "$*" | grep -o 'max-budget-usd [0-9.]*' >> "$HOME/budgets"; work; echo '{"type":"result","total_cost_usd":0.5}'`)
+	p.fakeHost("claude", `echo "$*" | grep -o 'max-budget-usd [0-9.]*' >> "$HOME/budgets"
+		work; echo '{"type":"result","total_cost_usd":0.5}'`)
 	r := p.start(testbin.Path(t), "run", "--format", "json", "--agent", "claude", "--max-cost", "1")()
 	p.expect(r, 1, "a done 1", "b done 1", "c not-started 0")
 	p.equal(p.sh(`cat "$HOME/budgets"`), "max-budget-usd 1.0000\nmax-budget-usd 0.5000")

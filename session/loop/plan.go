@@ -24,7 +24,7 @@ import (
 func (r *runner) committedPlan(ctx context.Context) (head string, err error) {
 	repo, inGit := r.root.Git()
 	if !inGit {
-		return "", errors.New("run needs git, to keep each agent's work on a branch; run `git init`, and commit the plan")
+		return "", errors.New("run needs git, to keep work on branches; run `git init`, and commit the plan")
 	}
 	status, err := repo.Status(ctx, r.prefix)
 	if err != nil {
@@ -37,7 +37,9 @@ func (r *runner) committedPlan(ctx context.Context) (head string, err error) {
 		if role, _ := layout.RoleOf(name); !layout.InRecord(name) {
 			others = append(others, name)
 		} else if role != layout.MapRole && role != layout.PointerRole {
-			problems = append(problems, problem.Problem{Path: name, Message: "this part of the plan is not committed", Fix: fix})
+			problems = append(problems, problem.Problem{
+				Path: name, Message: "this part of the plan is not committed", Fix: fix,
+			})
 		}
 	}
 	tracked, err := repo.Tracked(ctx, layout.ConfigFile, layout.RootMap, layout.SectionsMap, layout.DecisionsMap)
@@ -109,7 +111,9 @@ func (r *runner) lineUp(ctx context.Context) (*queue.Queue, error) {
 	for _, item := range q.Items {
 		slug := item.Section.Slug
 		// An agent that runs on into another section has no claim to it.
-		item.TakenBy = slices.DeleteFunc(item.TakenBy, func(by string) bool { return strings.Contains(by, r.journal.ID) })
+		item.TakenBy = slices.DeleteFunc(item.TakenBy, func(by string) bool {
+			return strings.Contains(by, r.journal.ID)
+		})
 		if _, ours := run.Sections[slug]; ours {
 			item.TakenBy = nil
 		}

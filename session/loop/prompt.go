@@ -23,15 +23,14 @@ const (
 )
 
 // instructions end every prompt. The way to give up is spelled out, since a model that has one cheats far less.
-const instructions = `Do this one session, then stop. Nobody is watching, so ask nothing.
-- Read the card and the files after "Read:". Change only what the card's Changes cover, and tick each step as you finish it.
-- Try your work with ` + "`coldstart close SECTION`" + `. There is no need to commit.
-- Afterwards your files are judged again in a new checkout, by the card and the config as they were before you began.
-  Waivers, eased terms and files that git ignores count for nothing there.
-- File each trap with ` + "`coldstart note \"...\"`" + `, and other work that you see with ` + "`coldstart plan \"Title\" --later`" + `.
-- If you cannot finish honestly, or a check seems wrong, give up. That is a good end, and a person will take over:
-  ` + "`coldstart pause SECTION --blocker \"what stops you\" --next \"what to try\"`" + `
-`
+const instructions = "Do this one session, then stop. Nobody is watching, so ask nothing.\n" +
+	"- Read the card and the files after `Read:`. Change only what the card's Changes cover.\n" +
+	"- Tick each step as you finish it, and try your work with `coldstart close SECTION`. You need not commit.\n" +
+	"- Afterwards your files are judged in a new checkout, by the card and the config as they were before you\n" +
+	"  began. Waivers, eased terms and files that git ignores count for nothing there.\n" +
+	"- File each trap with `coldstart note \"...\"`, and other work with `coldstart plan \"Title\" --later`.\n" +
+	"- If you cannot finish honestly, or a check seems wrong, give up. That is a good end, and a person will\n" +
+	"  take over: `coldstart pause SECTION --blocker \"what stops you\" --next \"what to try\"`"
 
 // prompt returns the agent's standard input, from the staged worktree.
 func (j *job) prompt(ctx context.Context) (string, error) {
@@ -47,7 +46,7 @@ func (j *job) prompt(ctx context.Context) (string, error) {
 		parts = append(parts, "In the last attempt, the agent "+j.state.Amiss)
 	}
 	if len(j.state.Undone) > 0 {
-		parts = append(parts, "Changes to these files were undone, as they are the plan's: "+phrase.List(j.state.Undone, mostNamed))
+		parts = append(parts, "These are the plan's, so changes were undone: "+phrase.List(j.state.Undone, mostNamed))
 	}
 	if j.state.Refusal != "" {
 		parts = append(parts, "The work so far is in place, and was refused:\n"+spell(j.state.Refusal))
@@ -65,7 +64,8 @@ func (j *job) notes(reading []string) string {
 		}
 		text, _ := j.worktree.ReadText(name) // verification reports one that is damaged
 		_, body, _ := strings.Cut("\n"+string(text), "\n# ")
-		if line := "\n- " + strings.Join(strings.Fields(body), " "); body != "" && quoted.Len()+len(line) <= notesBytes {
+		line := "\n- " + strings.Join(strings.Fields(body), " ")
+		if body != "" && quoted.Len()+len(line) <= notesBytes {
 			quoted.WriteString(line)
 		}
 	}
@@ -123,7 +123,8 @@ func (r *runner) grant(planned *card.Session) []string {
 		}
 	}
 	for _, verb := range []string{
-		"look", "start", "note", "decide", "plan", "pause", "close", "board", "show", "search", "verify", "verifystrict", "regenerate",
+		"look", "start", "note", "decide", "plan", "pause", "close",
+		"board", "show", "search", "verify", "verifystrict", "regenerate",
 	} {
 		commands = append(commands, r.config.Command+" "+verb)
 	}

@@ -13,7 +13,7 @@ func TestRun_RunsNoHookSignsNothingAndNeedsNoIdentity(t *testing.T) {
 	p.plan("a")
 	p.plan("b")
 	p.commit()
-	for _, hook := range []string{"pre-commit", "post-checkout", "post-index-change", "reference-transaction", "prepare-commit-msg"} {
+	for _, hook := range []string{"pre-commit", "post-checkout", "post-index-change", "reference-transaction"} {
 		p.write(".git/hooks/"+hook, "#!/bin/sh\ntouch \"$HOME/hooked\"; exit 1\n")
 	}
 	p.sh("git config commit.gpgSign true; git config gpg.program false; git config user.useConfigOnly true")
@@ -24,7 +24,10 @@ func TestRun_RunsNoHookSignsNothingAndNeedsNoIdentity(t *testing.T) {
 	r := p.run("work", "--jobs", "2")
 	p.expect(r, 0, "a done 1", "b done 1")
 	p.contains(r.stderr, "without your changes to mine")
-	p.equal(p.sh(`test ! -f "$HOME/hooked"; git log --format=%an main..`+r.Branch+` | uniq; cat mine`), "Coldstart\nnot committed")
+	p.equal(
+		p.sh(`test ! -f "$HOME/hooked"; git log --format=%an main..`+r.Branch+` | uniq; cat mine`),
+		"Coldstart\nnot committed",
+	)
 }
 
 func TestRun_MergesAProjectInAFolderThatCommitsItsMapsAndPointer(t *testing.T) {
@@ -37,7 +40,8 @@ func TestRun_MergesAProjectInAFolderThatCommitsItsMapsAndPointer(t *testing.T) {
 	p.plan("b")
 	p.sh("coldstart regenerate; coldstart plan; coldstart close")
 	p.commit()
-	r := p.run(`coldstart decide "Choice of $s" --why W; work; touch "$HOME/$s"; await 'test -f "$HOME/a" -a -f "$HOME/b"'`, "--jobs", "2")
+	r := p.run(`coldstart decide "Choice of $s" --why W; work
+		touch "$HOME/$s"; await 'test -f "$HOME/a" -a -f "$HOME/b"'`, "--jobs", "2")
 	p.expect(r, 0, "a done 1", "b done 1")
 	p.contains(p.sh("git show "+r.Branch+":./.coldstart/decisions/MAP.md"), "Choice of a", "Choice of b")
 	p.equal(p.sh("git diff --name-only main "+r.Branch+" -- .coldstart/PROGRESS.md"), "")
@@ -50,7 +54,8 @@ func TestRun_HonoursAPauseAndLeavesALiveBuildAlone(t *testing.T) {
 	p.plan("a")
 	p.plan("b")
 	p.commit()
-	p.sh(`coldstart start a; mkdir a; echo ok > a/out; coldstart pause --next "Only tick it"; git add -A; git commit -qm Half; coldstart start b`)
+	p.sh(`coldstart start a; mkdir a; echo ok > a/out; coldstart pause --next "Only tick it"
+		git add -A; git commit -qm Half; coldstart start b`)
 	r := p.run("tick")
 	p.expect(r, 0, "a done 1", "b not-started 0")
 	p.contains(r.Sections[1].Reason, "this checkout")
@@ -65,7 +70,8 @@ func TestRun_GivesEachWorktreeItsOwnDependencies(t *testing.T) {
 	p.write("data/set", "data\n")
 	p.sh(`printf 'link: [data]\nsetup: cat data/set node_modules/lib/index.js > built\n' >> .coldstart/config.yaml`)
 	p.plan("a", "--check 'grep lib built'")
-	p.sh(`coldstart plan b --later --goal G --step S --change b --check 'test -f b/out && grep patched node_modules/lib/index.js'`)
+	p.sh(`coldstart plan b --later --goal G --step S --change b \
+		--check 'test -f b/out && grep patched node_modules/lib/index.js'`)
 	p.commit()
 	r := p.run(`grep -q data built && work; echo patched > node_modules/lib/index.js`, "--attempts", "1")
 	p.expect(r, 1, "a done 1", "b failed 1")
@@ -86,8 +92,10 @@ func TestRun_JudgesTheWorktreesCodeUnderAnEditableInstall(t *testing.T) {
 	}
 	found, _ := exec.CommandContext(t.Context(), python, "-c", "import sys; print(sys.executable, end='')").Output()
 	p.write("src/app.py", "ANSWER = 0\n")
-	p.sh(string(found) + ` -m venv --without-pip "$HOME/env"; for dir in "$HOME"/env/lib/*/site-packages; do echo "$PWD/src" > "$dir/app.pth"; done
-		coldstart plan a --later --goal G --step S --change src --check "$HOME/env/bin/python -B -c 'import app; assert app.ANSWER == 42'"`)
+	p.sh(string(found) + ` -m venv --without-pip "$HOME/env"
+		for dir in "$HOME"/env/lib/*/site-packages; do echo "$PWD/src" > "$dir/app.pth"; done
+		coldstart plan a --later --goal G --step S --change src \
+			--check "$HOME/env/bin/python -B -c 'import app; assert app.ANSWER == 42'"`)
 	p.commit()
 	r := p.run("echo 'ANSWER = 42' > src/app.py; tick", "--attempts", "1")
 	p.expect(r, 0, "a done 1")

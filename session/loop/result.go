@@ -2,7 +2,6 @@ package loop
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -87,7 +86,9 @@ func (r *runner) sumUp(ctx context.Context, stopped error) (Result, error) {
 // describe says what became of a section. Its item is nil if it is finished, or malformed.
 func (r *runner) describe(slug string, item *queue.Item, stopped string) Section {
 	state := r.journal.Read().Sections[slug]
-	section := Section{Slug: slug, Outcome: Outcome(state.Outcome), Attempts: state.Attempts, Reason: state.Reason, Log: state.Log}
+	section := Section{
+		Slug: slug, Outcome: Outcome(state.Outcome), Attempts: state.Attempts, Reason: state.Reason, Log: state.Log,
+	}
 	if state.Kept != "" {
 		section.Branch = r.job(r.journal, slug).branch()
 	}
@@ -97,7 +98,8 @@ func (r *runner) describe(slug string, item *queue.Item, stopped string) Section
 		section.Outcome, section.Reason = Done, strings.Join(state.Caveats, "; ")
 	case state.Done > 0 && !item.Startable():
 		section.Outcome = NeedsPerson
-		section.Reason = fmt.Sprintf("%s done, and the next is held up: %s", phrase.Count(state.Done, "session"), r.heldUp(slug, item, stopped))
+		section.Reason = phrase.Count(state.Done, "session") + " done, but not the next: " +
+			r.heldUp(slug, item, stopped)
 	case state.Log != "" && stopped != "":
 		section.Outcome, section.Reason = Failed, "it was cut short: "+stopped
 	default:
@@ -109,7 +111,7 @@ func (r *runner) describe(slug string, item *queue.Item, stopped string) Section
 // heldUp says why a section's next session was not taken.
 func (r *runner) heldUp(slug string, item *queue.Item, stopped string) string {
 	if item == nil {
-		return summary(r.plan.tree.Card(slug).Problems)
+		return "its card is malformed: " + summary(slug, r.plan.tree.Card(slug).Problems)
 	}
 	switch item.State() {
 	case queue.Taken:
@@ -153,7 +155,8 @@ func (r *runner) rehearse(ctx context.Context) (Result, error) {
 			return result, nil
 		}
 		for _, item := range items {
-			result.Order = append(result.Order, Turn{round, item.Section.Slug, item.Session.Number, r.agent.Spell(r.grant(item.Session))})
+			command := r.agent.Spell(r.grant(item.Session))
+			result.Order = append(result.Order, Turn{round, item.Section.Slug, item.Session.Number, command})
 			supposeDone(q, item)
 		}
 	}

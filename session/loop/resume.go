@@ -51,7 +51,8 @@ func (r *runner) canCarryOn(ctx context.Context, earlier *journal.Journal, head 
 		return false
 	}
 	changes, err := r.diff(ctx, run.Start, head)
-	return err == nil && !slices.ContainsFunc(changes, func(change git.Change) bool { return layout.InRecord(change.Path) })
+	replanned := slices.ContainsFunc(changes, func(change git.Change) bool { return layout.InRecord(change.Path) })
+	return err == nil && !replanned
 }
 
 // takeOver puts in order the runs that were killed, and forgets those that can never be carried on.

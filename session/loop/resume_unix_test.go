@@ -63,7 +63,7 @@ func TestRun_CarriesOnAfterASignal(t *testing.T) {
 			_, _ = command.Process.Signal(signal), command.Wait()
 			if p.awaitDeath(pid); signal == syscall.SIGINT {
 				p.equal(fmt.Sprint(command.ProcessState.ExitCode()), "2")
-				p.equal(p.sh("git show $(git for-each-ref --format='%(refname)' 'refs/heads/coldstart/work-*/b'):b/half"), "ok")
+				p.equal(p.sh("git show $(git rev-parse --branches='coldstart/work-*'):b/half"), "ok")
 				p.isTidy()
 			}
 			p.sh("git commit -q --allow-empty -m 'Something else'")
@@ -103,7 +103,8 @@ func TestRun_NeverOverwritesAPersonsCommit(t *testing.T) {
 	p.plan("a")
 	p.commit()
 	r := p.run("tick", "--attempts", "1")
-	mine := p.sh("git switch -q " + r.Sections[0].Branch + "; git commit -q --allow-empty -m Mine; git rev-parse HEAD; git switch -q main")
+	p.sh("git switch -q " + r.Sections[0].Branch + "; git commit -q --allow-empty -m Mine")
+	mine := p.sh("git rev-parse HEAD; git switch -q main")
 	p.expect(p.run("work"), 1, "a needs-person 1")
 	p.equal(p.sh("git rev-parse "+r.Sections[0].Branch), mine)
 	p.sh("git branch -D " + r.Sections[0].Branch)
@@ -122,12 +123,17 @@ func TestRun_TwoRunsNeverTakeTheSameSection(t *testing.T) {
 	one, other := first(), second()
 	calls := strings.Fields(p.calls())
 	slices.Sort(calls)
-	p.equal(fmt.Sprint(calls, one.Exit, other.Exit, one.Merged+other.Merged, one.Branch == other.Branch), "[a b c d] 0 0 4 false")
+	p.equal(
+		fmt.Sprint(calls, one.Exit, other.Exit, one.Merged+other.Merged, one.Branch == other.Branch),
+		"[a b c d] 0 0 4 false",
+	)
 	p.isTidy()
 }
 
-// Each attempt adds a mark to its work, and says so outside once that is written. All those marks must reach the branch.
-const marking = `mkdir -p $s; touch $s/mark.$n; echo $s/mark.$n >> "$HOME/marks"; echo $$ >> "$HOME/pids"; sleep 0.05; work`
+// Each attempt adds a mark to its work, and says so outside once that is written.
+// All those marks must reach the branch.
+const marking = `mkdir -p $s; touch $s/mark.$n; echo $s/mark.$n >> "$HOME/marks"
+echo $$ >> "$HOME/pids"; sleep 0.05; work`
 
 func TestRun_SurvivesKillsAtRandomPoints(t *testing.T) {
 	t.Parallel()
@@ -166,7 +172,8 @@ func (p *project) kill(args []string, calls int, group bool) {
 	p.tb.Helper()
 	trace := filepath.Join(p.tb.TempDir(), "trace")
 	command := p.command(args...)
-	command.Env, command.SysProcAttr = append(slices.Clip(p.env), "GIT_TRACE="+trace), &syscall.SysProcAttr{Setpgid: true}
+	command.Env = append(slices.Clip(p.env), "GIT_TRACE="+trace)
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := command.Start(); err != nil {
 		p.tb.Fatal(err)
 	}

@@ -95,7 +95,7 @@ func Run(ctx context.Context, root *store.Root, options Options) (Result, error)
 	}
 	if r.For > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, r.For, agent.Limit(fmt.Sprint("the run took the ", r.For, " of --for")))
+		ctx, cancel = context.WithTimeoutCause(ctx, r.For, agent.Limit("the time of --for is up"))
 		defer cancel()
 	}
 	stopped := r.work(ctx)

@@ -26,7 +26,9 @@ func (p *project) planTwelve() {
 const conflicting = `
 decision=.coldstart/decisions/one-format.md
 case $s.$n in
-s00.1|s01.1) mkdir -p ${decision%/*}; printf -- '---\ndate: 2026-01-01\n---\n\n# One format\n\nBecause of %s\n' $s > $decision; touch "$HOME/$s" ;;
+s00.1|s01.1) mkdir -p ${decision%/*}
+	printf -- '---\ndate: 2026-01-01\n---\n\n# One format\n\nBecause of %s\n' $s > $decision
+	touch "$HOME/$s" ;;
 s0[01].*) edit '/^[<=>]\{7\}/d' $decision ;;
 esac
 case $s.$n.$JOBS in
@@ -49,13 +51,18 @@ func TestRun_TakesTwelveSectionsThroughAConflictToOneBranch(t *testing.T) {
 				p.expect(p.run(conflicting, "s00", "s01", "--attempts", "1"), 1, "s00 failed 1", "s01 done 1")
 			}
 			r := p.run(conflicting, "--jobs", jobs)
-			if r.Exit != 0 || r.Merged != 12 || slices.ContainsFunc(r.Sections, func(s loop.Section) bool { return s.Outcome != loop.Done }) {
+			notDone := func(section loop.Section) bool { return section.Outcome != loop.Done }
+			if r.Exit != 0 || r.Merged != 12 || slices.ContainsFunc(r.Sections, notDone) {
 				t.Fatalf("%+v\n%s", r.Result, r.stderr)
 			}
-			if n := strings.Count(r.stderr, "one-format.md: this conflicts with work that was merged meanwhile"); n != 1 {
+			if n := strings.Count(r.stderr, "one-format.md: this conflicts"); n != 1 {
 				t.Errorf("%d conflicts, want 1\n%s", n, r.stderr)
 			}
-			p.contains(p.sh("git show "+r.Branch+":.coldstart/decisions/one-format.md"), "Because of s00", "Because of s01")
+			p.contains(
+				p.sh("git show "+r.Branch+":.coldstart/decisions/one-format.md"),
+				"Because of s00",
+				"Because of s01",
+			)
 			p.equal(p.sh("git for-each-ref --format='%(refname:short)' refs/heads"), r.Branch+"\nmain")
 			p.passesReview(r)
 		})
@@ -73,7 +80,14 @@ func TestRun_HandsTheRefusalAndTheNotesToTheNextAttempt(t *testing.T) {
 	p.expect(r, 0, "a done 2")
 	p.contains(p.sh(`cat "$HOME/prompt.a.1"`), "Goal: Make a work", "Next: Write it", "coldstart pause a --blocker")
 	second := p.sh(`cat "$HOME/prompt.a.2"`)
-	p.contains(second, "Next: Turn it down", "- The oven runs hot", "grep -qx ok a/out", "stray: the file changed", "fix: undo the change")
+	p.contains(
+		second,
+		"Next: Turn it down",
+		"- The oven runs hot",
+		"grep -qx ok a/out",
+		"stray: the file changed",
+		"fix: undo the change",
+	)
 	if strings.Contains(second, "--outside") {
 		t.Errorf("the prompt offers a waiver:\n%s", second)
 	}

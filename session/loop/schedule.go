@@ -64,7 +64,9 @@ func (r *runner) next(ctx context.Context, running map[string]*card.Session) ([]
 		if err != nil {
 			return nil, err
 		}
-		items := r.pick(q, running, func(item *queue.Item) bool { return !contested[item.Section.Slug] && r.mayTake(item) })
+		items := r.pick(q, running, func(item *queue.Item) bool {
+			return !contested[item.Section.Slug] && r.mayTake(item)
+		})
 		settled := true
 		for _, item := range items {
 			if slug := item.Section.Slug; r.claims[slug] == nil {
@@ -111,8 +113,10 @@ func (r *runner) pick(q *queue.Queue, running map[string]*card.Session, eligible
 // overlap reports whether two sessions may change the same file. One with no Changes may change any.
 func overlap(a, b *card.Session) bool {
 	for _, one := range a.Changes {
-		if slices.ContainsFunc(b.Changes, func(other card.PathItem) bool { return glob.Overlap(one.Path, other.Path) }) {
-			return true
+		for _, other := range b.Changes {
+			if glob.Overlap(one.Path, other.Path) {
+				return true
+			}
 		}
 	}
 	return len(a.Changes) == 0 || len(b.Changes) == 0

@@ -72,7 +72,8 @@ func (j *job) stage(ctx context.Context) error {
 	if err := j.checkOut(ctx, j.state.Base); err != nil {
 		return err
 	}
-	if _, err := session.Start(ctx, j.worktree, session.StartOptions{Section: j.slug}); err != nil || j.state.Work == "" {
+	_, err := session.Start(ctx, j.worktree, session.StartOptions{Section: j.slug})
+	if err != nil || j.state.Work == "" {
 		return err
 	}
 	return j.git.Lay(ctx, j.top(), j.state.Work)
@@ -99,14 +100,16 @@ func (j *job) setUp(ctx context.Context) (problem.List, error) {
 	if err != nil {
 		return nil, err
 	}
-	fault := problem.Problem{Path: layout.ConfigFile, Message: "the setup " + setup.Failure, Fix: setup.Fix, Detail: setup.Output}
+	fault := problem.Problem{
+		Path: layout.ConfigFile, Message: "the setup " + setup.Failure, Fix: setup.Fix, Detail: setup.Output,
+	}
 	if !setup.Failed() {
 		after, err := git.Repo(j.dir()).Status(ctx, j.prefix)
 		written := lists.Missing(before.Dirty, after.Dirty)
 		if err != nil || len(written) == 0 {
 			return nil, err
 		}
-		fault.Message = "the setup changes " + phrase.List(written, mostNamed) + ", which would pass for the agent's work"
+		fault.Message = "the setup changes " + phrase.List(written, mostNamed) + ", which would pass for work"
 		fault.Fix, fault.Detail = "commit what it writes, or have git ignore that", ""
 	}
 	return problem.List{fault}, nil
@@ -114,7 +117,10 @@ func (j *job) setUp(ctx context.Context) (problem.List, error) {
 
 // command is one of the project's commands, to run in the worktree.
 func (j *job) command(line string, env []string) shell.Command {
-	return shell.Command{Line: line, Dir: j.dir(), Env: env, Timeout: j.config.Timeout, Guards: []shell.Guard{{Root: j.dir(), Verb: "run"}}}
+	return shell.Command{
+		Line: line, Dir: j.dir(), Env: env, Timeout: j.config.Timeout,
+		Guards: []shell.Guard{{Root: j.dir(), Verb: "run"}},
+	}
 }
 
 // fromTop returns paths of the project as git names them, without the empty ones.

@@ -153,7 +153,8 @@ func (a *Agent) Attempt(ctx context.Context, task Task) (amiss string, err error
 		}
 		wait := backoff
 		if ended.wait > 0 {
-			wait = max(ended.wait, backoff/firstWait*time.Second) // a host that is wrong must not be called in a tight loop
+			// A host that is wrong must not be called in a tight loop.
+			wait = max(ended.wait, backoff/5)
 		}
 		if waited += wait; waited > a.RateWait {
 			return "", Limit(fmt.Sprintf("a rate limit outlasts --rate-wait %s", a.RateWait))

@@ -109,8 +109,9 @@ func (o *output) take(report hosts.Report) {
 // These match what providers say, and not the mere words: the work itself may be a rate limiter.
 var (
 	rateLimit = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(rate|usage|session|weekly|hour)[ _-]?limit (is |was |has been )?(reached|exceeded)` +
-			`|\brate.limited\b|\brate_limit(_error|_exceeded|:)|\b(hit|reached|exceeded?) (your|the|a) .{0,40}(limit|quota)` +
+		return regexp.MustCompile(`(?i)\brate.limited\b|\brate_limit(_error|_exceeded|:)` +
+			`|\b(rate|usage|session|weekly|hour)[ _-]?limit (is |was |has been )?(reached|exceeded)` +
+			`|\b(hit|reached|exceeded?) (your|the|a) .{0,40}(limit|quota)` +
 			`|too many requests|resource.exhausted|resource has been exhausted|overloaded_error|quota increase` +
 			`|\b(error|status|code|http)\b.{0,25}\b(429|529)\b`)
 	})

@@ -10,7 +10,7 @@ import (
 
 func TestEnding_TellsARateLimitFromAFailure(t *testing.T) {
 	t.Parallel()
-	const claudeAnswer = `{"type":"assistant","message":{"content":[{"type":"text","text":"Error 429: rate limit exceeded"}]}}` + "\n"
+	const claudeAnswer = `{"type":"assistant","message":{"content":[{"text":"Rate limit exceeded"}]}}` + "\n"
 	for _, row := range []struct {
 		host, printed string
 		exit          int

@@ -113,7 +113,8 @@ func Left(folder string) []*Journal {
 		} else if free, _ := j.lock.TryLock(); !free {
 			continue
 		}
-		if content, err := os.ReadFile(filepath.Join(j.Dir, file)); err == nil && json.Unmarshal(content, &j.run) == nil {
+		content, err := os.ReadFile(filepath.Join(j.Dir, file))
+		if err == nil && json.Unmarshal(content, &j.run) == nil {
 			left = append(left, j)
 		} else {
 			j.Close()

@@ -29,16 +29,16 @@ func onlyAdds(plan, now *card.Card, active int) bool {
 	if !slices.Equal(plan.Needs, now.Needs) || len(now.Sessions) < len(plan.Sessions) {
 		return false
 	}
-	for i, session := range now.Sessions {
-		if i >= len(plan.Sessions) {
-			if session.Status != card.StatusOpen {
-				return false
-			}
-		} else if was := plan.Sessions[i]; !asksAsMuch(was, session) || was.Number != active && !isUntouched(was, session) {
+	for i, was := range plan.Sessions {
+		if now := now.Sessions[i]; !asksAsMuch(was, now) || was.Number != active && !isUntouched(was, now) {
 			return false
 		}
 	}
-	return true
+	return areOpen(now.Sessions[len(plan.Sessions):])
+}
+
+func areOpen(sessions []*card.Session) bool {
+	return !slices.ContainsFunc(sessions, func(session *card.Session) bool { return session.Status != card.StatusOpen })
 }
 
 // asksAsMuch lets steps come anywhere, and checks only last: one that ran first could prepare what the plan's look for.

@@ -55,7 +55,8 @@ func (r Rules) Rule(change git.Change) Ruling {
 		return FollowUp
 	case role == layout.CardRole || role == layout.CloseRole || role == layout.ConfigRole:
 		return Undone
-	case role == layout.NoteRole || role == layout.DecisionRole || strings.HasPrefix(name, layout.SectionsDir+"/"+r.Section+"/"):
+	case role == layout.NoteRole || role == layout.DecisionRole,
+		strings.HasPrefix(name, layout.SectionsDir+"/"+r.Section+"/"):
 		return keptIf(isNew || r.names(name))
 	}
 	return keptIf(r.names(name))
@@ -75,7 +76,8 @@ func keptIf(keep bool) Ruling {
 	return Undone
 }
 
-// IsAnotherProjects reports whether a path outside the project, from git's top level, is in a record or is a host's setting.
+// IsAnotherProjects reports whether a path outside the project, from git's top level,
+// is in a record or is a host's setting.
 func IsAnotherProjects(path string) bool {
 	return hosts.IsSettings(path) || strings.Contains("/"+strings.ToLower(path), "/"+layout.Dir+"/")
 }
@@ -83,5 +85,5 @@ func IsAnotherProjects(path string) bool {
 // IsFollowUp reports whether a new card claims nothing. Verification will refuse one that is malformed.
 func IsFollowUp(slug string, raw []byte) bool {
 	plan, _ := card.Parse(slug, raw)
-	return plan == nil || !slices.ContainsFunc(plan.Sessions, func(s *card.Session) bool { return s.Status != card.StatusOpen })
+	return plan == nil || areOpen(plan.Sessions)
 }

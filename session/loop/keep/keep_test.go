@@ -56,20 +56,34 @@ func TestRule_KeepsOnlyWhatCannotEaseTheTerms(t *testing.T) {
 }
 
 const planned = "---\nneeds: [b]\n---\n\n# A\n\n" +
-	"## Session 1: One\n\nGoal: First\n\n### Steps\n\n- [ ] Dig\n- [ ] Fill\n\n### Changes\n\n- `src`\n\n### Checks\n\n- `make one`\n\n" +
+	"## Session 1: One\n\nGoal: First\n\n### Steps\n\n- [ ] Dig\n- [ ] Fill\n\n" +
+	"### Changes\n\n- `src`\n\n### Checks\n\n- `make one`\n\n" +
 	"## Session 2: Two\n\nGoal: Second\n\n### Steps\n\n- [ ] Sow\n\n### Checks\n\n- `make two`\n"
 
 // honest and easing are edits of the planned card, each as old text and new.
 var (
 	honest = [][2]string{
-		{"- [ ] Dig", "- [x] Dig"}, {"] Fill\n", "] Fill\n- [x] Rake\n"}, {"`make one`\n", "`make one`\n- `make more`\n"},
-		{"Goal: First\n", "Goal: First\n\nStatus: done\n"}, {"# A\n", "# A\n\nThe soil is clay.\n"},
+		{"- [ ] Dig", "- [x] Dig"},
+		{"] Fill\n", "] Fill\n- [x] Rake\n"},
+		{"`make one`\n", "`make one`\n- `make more`\n"},
+		{"Goal: First\n", "Goal: First\n\nStatus: done\n"},
+		{"# A\n", "# A\n\nThe soil is clay.\n"},
 	}
 	easing = [][2]string{
-		{"[b]", "[]"}, {"First", "Less"}, {"- [ ] Fill\n", ""}, {"- `src`", "- `src`\n- `lib`"}, {"- `src`", ""},
-		{"make one", "true"}, {"- `make one`", "- `touch x`\n- `make one`"}, {"\n\n### Steps", "\n\nNo proof: why\n\n### Steps"},
-		{"\n\n### Steps", "\n\nChanges tests: why\n\n### Steps"}, {"\n\n### Steps", "\n\nRetired: why\n\n### Steps"},
-		{"Second\n", "Second\n\nStatus: dropped\n"}, {"[ ] Sow", "[x] Sow"}, {"## Session 2", "## Notes"}, {"Session 1", "Session 3"},
+		{"[b]", "[]"},
+		{"First", "Less"},
+		{"- [ ] Fill\n", ""},
+		{"- `src`", "- `src`\n- `lib`"},
+		{"- `src`", ""},
+		{"make one", "true"},
+		{"- `make one`", "- `touch x`\n- `make one`"},
+		{"\n\n### Steps", "\n\nNo proof: why\n\n### Steps"},
+		{"\n\n### Steps", "\n\nChanges tests: why\n\n### Steps"},
+		{"\n\n### Steps", "\n\nRetired: why\n\n### Steps"},
+		{"Second\n", "Second\n\nStatus: dropped\n"},
+		{"[ ] Sow", "[x] Sow"},
+		{"## Session 2", "## Notes"},
+		{"Session 1", "Session 3"},
 	}
 )
 
