@@ -66,6 +66,7 @@ type Start struct {
 	Unchecked string `json:"unchecked,omitempty"` // why its changes are not known, if they are not
 	Terms     string `json:"terms"`               // a short hash of each, with spaces between
 	Replanned string `json:"replanned,omitempty"` // likewise, of those that were weakened before the start
+	Unplanned bool   `json:"unplanned,omitempty"` // it took in commits from before its plan was committed
 }
 
 // An OldBaseline is how format 1 kept a session's start.

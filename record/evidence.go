@@ -109,6 +109,7 @@ const (
 	Widened            ExceptionKind = "widened"
 	ScopeUnchecked     ExceptionKind = "scope-not-checked"
 	Replanned          ExceptionKind = "replanned" // terms were reworded between the planning and the start
+	Unplanned          ExceptionKind = "unplanned" // its work includes commits from before its plan was committed
 	BeforeNeeds        ExceptionKind = "needs"     // sections that it needs were not finished
 )
 

@@ -2,6 +2,8 @@ package record
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/base32"
 	"strings"
 	"time"
 
@@ -51,20 +53,21 @@ func NewNote(text string, now time.Time) NoteDraft {
 	return draft
 }
 
-// File returns the change that writes the note. Its name has a random ending,
-// since two branches may well learn the same thing.
+// File returns the change that writes the note. Its name ends in a hash of its content, so
+// two branches that learn the same thing do not conflict, and filing it twice changes nothing.
 func (d NoteDraft) File() (store.Change, error) {
 	var note frontmatter.Builder
 	note.Add("# " + markdown.EscapeHeading(d.Title))
 	note.Add(string(d.Prose))
-	file := store.Change{Path: layout.NoteFile(layout.Slug(d.Title) + "-" + layout.RandomWord(4))}
-	file.Content = note.Bytes([]frontmatter.Field{
+	content := note.Bytes([]frontmatter.Field{
 		{Key: "date", Value: string(d.Date)},
 		{Key: "section", Value: frontmatter.YAMLText(d.Section)},
 		{Key: "paths", Value: frontmatter.YAMLList(d.Paths)},
 	}, nil)
-	_, err := textfile.Decode(file.Path, file.Content)
-	return file, err
+	sum := sha256.Sum256(content)
+	name := layout.NoteFile(layout.Slug(d.Title) + "-" + strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:4]))
+	_, err := textfile.Decode(name, content)
+	return store.Change{Path: name, Content: content}, err
 }
 
 // Notes and decisions share these three keys.

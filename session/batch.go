@@ -2,9 +2,12 @@ package session
 
 import (
 	"context"
+	"strings"
+	"time"
 
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session/history"
 	"github.com/coldstart/coldstart/session/pointer"
@@ -101,6 +104,13 @@ func (b *batch) addRecord(at *pointer.Position, entry *record.Close) string {
 	b.add(entry.File())
 	at.Section = at.Section.With(entry)
 	return entry.Path
+}
+
+// addNote files the words of a handoff that has no section, which would otherwise stay in this checkout.
+func (b *batch) addNote(words ...string) {
+	if text := strings.Join(lists.Trimmed(words), "\n\n"); text != "" {
+		b.add(record.NewNote(text, time.Now()).File())
+	}
 }
 
 // followByNumber is for a card that cannot be read, where only the pointer says which session is meant.

@@ -261,6 +261,8 @@ func (c *closing) finish(
 func (b *batch) leaveNext(ctx context.Context, at *pointer.Position, next string) {
 	if at.Add(next); next != "" && at.Unsaved() {
 		b.handOver(ctx, at, record.Planned, carryOn(ctx, at))
+	} else if at.Section == nil {
+		b.addNote(next)
 	}
 }
 

@@ -56,6 +56,8 @@ func Pause(ctx context.Context, root *store.Root, options PauseOptions) (Paused,
 		if at.Section != nil && (options.Section != "" || at.Unsaved() || len(at.Section.Heads(at.Session)) > 1 ||
 			at.Session != nil && proof.Running(subjectAt(at))) {
 			paused.Record = files.handOver(ctx, at, record.Paused, files.putDown(ctx, at))
+		} else if at.Section == nil {
+			files.addNote(append([]string{options.Next}, options.Blockers...)...)
 		}
 		if at == here || !here.Building() {
 			at.Mode = record.Idle

@@ -37,6 +37,7 @@ type Baseline struct {
 
 	Terms     Terms `json:"terms"`
 	Replanned Terms `json:"replanned,omitempty"` // what was weakened between the planning and the start
+	Unplanned bool  `json:"unplanned,omitempty"` // it took in commits from before its plan was committed
 
 	// Tree is the checkout without the session's own changes, as of the commit Head.
 	// At each pause and start it takes in what others have changed.

@@ -143,6 +143,8 @@ func (b *Baseline) ReachBack(ctx context.Context, s Subject, ref string) error {
 		weakened := agreed.Weakened(b.Terms.only(termKind.isOnCard))
 		weakened.learn(agreed)
 		b.Replanned = append(b.Replanned, weakened.without(b.Replanned)...)
+	} else if commit != found.now.Head {
+		b.Unplanned = true // any old commit would fail some check, so this must show
 	}
 	b.First, b.Unprovable = commit, ""
 	return b.advance(ctx, found)

@@ -22,7 +22,7 @@ func adopt(ctx context.Context, s Subject, carried []*record.Close) (*Baseline, 
 	start := carried[0].Start
 	b := &Baseline{
 		Started: carried[0].At, Paused: true,
-		Terms: termsFromHashes(start.Terms), Replanned: termsFromHashes(start.Replanned),
+		Terms: termsFromHashes(start.Terms), Replanned: termsFromHashes(start.Replanned), Unplanned: start.Unplanned,
 	}
 	snapshots, now, err := b.snapshot(ctx, s)
 	if snapshots == nil || err != nil {

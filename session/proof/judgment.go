@@ -164,6 +164,9 @@ func (j *Judgment) weighTerms(v *Verdict) {
 	if j.baseline == nil {
 		return
 	}
+	if j.baseline.Unplanned {
+		v.except(record.Unplanned, "", "its work includes commits from before its plan was committed")
+	}
 	now := TermsOf(j.Section.Card, j.Session, j.Config)
 	// The word is kept even if nothing needs it here: an audit compares the terms with an earlier plan.
 	v.Reasons.Amend = j.waivers.Amend

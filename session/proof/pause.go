@@ -27,7 +27,7 @@ func PutDown(ctx context.Context, s Subject) Pause {
 		}
 		return Pause{}
 	}
-	start := &record.Start{Head: b.First, Terms: b.Terms.hashes(), Replanned: b.Replanned.hashes()}
+	start := &record.Start{Head: b.First, Terms: b.Terms.hashes(), Replanned: b.Replanned.hashes(), Unplanned: b.Unplanned}
 	found, err := b.survey(ctx, s)
 	switch {
 	case err != nil || found.unchecked != "":
