@@ -64,7 +64,7 @@ func Names(roster []Class) []string {
 // A CommandError is the failure of a project's command to give a verdict.
 type CommandError struct {
 	Err    error
-	Output string // its end
+	Output string // the end of what it printed
 }
 
 func (e *CommandError) Error() string { return e.Err.Error() }

@@ -80,8 +80,8 @@ func TestMatrix_Verdicts(t *testing.T) {
 		{"crashes", "", 2, "crashes: child process crashed (exit status 2): panic: boom"},
 		{"panics", "", 2, "panics broke in its self-test: panic: boom"},
 		{"exits-quietly", "", 2, "exited without an answer"},
-		{"sound", "toothless", 2, "the neutering shim does not bite"},
-		{"sound", "uncalled", 2, "the neutering shim does not bite"},
+		{"sound", "toothless", 2, "the neutering shim has no effect"},
+		{"sound", "uncalled", 2, "the neutering shim has no effect"},
 	} {
 		t.Run(test.class+test.shim, func(t *testing.T) {
 			dir, temp := checktest.Project(t), t.TempDir()

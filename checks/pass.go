@@ -70,12 +70,12 @@ func (p *Pass) Notef(format string, args ...any) {
 	p.notes = append(p.notes, fmt.Sprintf(format, args...))
 }
 
-// Judged says how much the class looked at, ahead of its other notes.
-func (p *Pass) Judged(n int, noun string) {
+// NoteChecked says how much the class looked at, ahead of its other notes.
+func (p *Pass) NoteChecked(n int, noun string) {
 	p.notes = slices.Insert(p.notes, 0, phrase.Count(n, noun)+" checked")
 }
 
-// NoteAbsent notes, once, an application file that the record names in vain.
+// NoteAbsent notes, once, an application file that the record names and that is absent.
 // That is no finding: it may be on another branch, or still to be written.
 func (p *Pass) NoteAbsent(name, namedIn string, line int) {
 	if p.absent == nil {
@@ -87,24 +87,24 @@ func (p *Pass) NoteAbsent(name, namedIn string, line int) {
 	}
 }
 
-// Sound reports whether a file that the class depends on is well-formed. If
+// RequireValid reports whether a file that the class depends on is well-formed. If
 // not, the class fails too, because what it did not judge must not pass.
-func (p *Pass) Sound(source problem.Source) bool {
+func (p *Pass) RequireValid(source problem.Source) bool {
 	if len(source.Problems) > 0 {
-		p.Unjudged(source.Problems[0])
+		p.CannotJudge(source.Problems[0])
 	}
 	return len(source.Problems) == 0
 }
 
-// Unjudged fails the class for a problem that kept it from judging.
-func (p *Pass) Unjudged(cause problem.Problem) {
+// CannotJudge fails the class for a problem that kept it from judging.
+func (p *Pass) CannotJudge(cause problem.Problem) {
 	cause.Message = "not judged, because " + cause.Message
 	p.Report(cause)
 }
 
-// Guess returns `; did you mean "x"?` for a mistyped name, or nothing. It gives
+// Suggest returns `; did you mean "x"?` for a mistyped name, or nothing. It gives
 // up after the first findings, since each guess looks at every candidate.
-func (p *Pass) Guess(typed string, candidates []string) string {
+func (p *Pass) Suggest(typed string, candidates []string) string {
 	const guesses = 20
 	if len(p.findings) >= guesses {
 		return ""
@@ -122,8 +122,10 @@ func didYouMean(typed string, candidates []string) string {
 // Findings returns what the class has reported so far.
 func (p *Pass) Findings() []Finding { return p.findings }
 
-// Try runs the self-test of a built-in class, intact and then neutered.
-func (p *Pass) Try(ctx context.Context, c Class) (hermetic.Verdict, error) { return p.ask(ctx, c) }
+// TrySelfTest runs the self-test of a built-in class, intact and then neutered.
+func (p *Pass) TrySelfTest(ctx context.Context, c Class) (hermetic.Verdict, error) {
+	return p.ask(ctx, c)
+}
 
 // Progressf tells whoever waits that a slow step begins.
 func (p *Pass) Progressf(format string, args ...any) {

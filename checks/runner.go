@@ -45,24 +45,29 @@ func Verify(ctx context.Context, rootDir string, roster Roster, opts Options) Re
 	if err != nil {
 		return Refuse(err, roster, opts)
 	}
-	return verify(ctx, root, config.Shape, roster(config), opts, func() (*record.Tree, error) { return record.Load(ctx, root) })
+	load := func() (*record.Tree, error) { return record.Load(ctx, root) }
+	return verify(ctx, root, config.Shape, roster(config), opts, load)
 }
 
 // Judge is Verify for a tree that is already loaded, and perhaps changed in memory.
 func Judge(ctx context.Context, tree *record.Tree, roster Roster, opts Options) Receipt {
-	return verify(ctx, tree.Root, tree.Config.Shape, roster(tree.Config), opts, func() (*record.Tree, error) { return tree, nil })
+	load := func() (*record.Tree, error) { return tree, nil }
+	return verify(ctx, tree.Root, tree.Config.Shape, roster(tree.Config), opts, load)
 }
 
 // Refuse returns the receipt of a run that err kept from starting.
 func Refuse(err error, roster Roster, opts Options) Receipt {
-	return newReceipt("", roster(record.Config{}), opts).abandoned(err)
+	return newReceipt("", roster(record.Config{}), opts).aborted(err)
 }
 
-func verify(ctx context.Context, root *store.Root, shape record.Shape, roster []Class, opts Options, load func() (*record.Tree, error)) (r Receipt) {
+func verify(
+	ctx context.Context, root *store.Root, shape record.Shape, roster []Class, opts Options,
+	load func() (*record.Tree, error),
+) (r Receipt) {
 	r = newReceipt(shape, roster, opts)
 	r.Prefix = strings.TrimSuffix(root.GitPrefix(), "/")
 	if err := cmp.Or(shell.Enter(root.Dir, "verify"), validate(roster), r.checkSelection(roster, opts)); err != nil {
-		return r.abandoned(err)
+		return r.aborted(err)
 	}
 
 	commit := make(chan string, 1)
@@ -70,14 +75,14 @@ func verify(ctx context.Context, root *store.Root, shape record.Shape, roster []
 	tree, err := load()
 	r.Tree = <-commit // before a project's command can change a file
 	if err != nil {
-		return r.abandoned(cmp.Or(interruption(ctx), err))
+		return r.aborted(cmp.Or(interruption(ctx), err))
 	}
 
-	blank := Pass{Options: opts, Tree: tree, Roster: roster, ask: askChild, ignored: ignoredOnce(ctx, tree)}
-	judgeAll(ctx, blank, r.Classes)
+	template := Pass{Options: opts, Tree: tree, Roster: roster, ask: askChild, ignored: ignoredOnce(ctx, tree)}
+	judgeAll(ctx, template, r.Classes)
 	switch err := interruption(ctx); {
 	case err != nil:
-		return r.abandoned(err)
+		return r.aborted(err)
 	case len(r.Named(Broken)) > 0:
 		r.Exit = 2
 	case len(r.Named(Failed)) > 0:
@@ -86,7 +91,7 @@ func verify(ctx context.Context, root *store.Root, shape record.Shape, roster []
 	return r
 }
 
-// pending is the status of a class that is yet to run. No receipt leaves with it.
+// pending is the status of a class that is yet to run. No finished receipt has it.
 const pending Status = ""
 
 // newReceipt lists the roster, and settles which classes are to run.
@@ -131,11 +136,12 @@ func (r Receipt) checkSelection(roster []Class, opts Options) error {
 
 // UnknownClass returns the error for a name that is not among the known classes.
 func UnknownClass(name string, known []string) error {
-	return fmt.Errorf("there is no class %s%s", phrase.Quote(name), cmp.Or(didYouMean(name, known), "; `coldstart classes` lists them"))
+	hint := cmp.Or(didYouMean(name, known), "; `coldstart classes` lists them")
+	return fmt.Errorf("there is no class %s%s", phrase.Quote(name), hint)
 }
 
-// abandoned returns the receipt of a run that gives no verdict, because of err.
-func (r Receipt) abandoned(err error) Receipt {
+// aborted returns the receipt of a run that gives no verdict, because of err.
+func (r Receipt) aborted(err error) Receipt {
 	r.Exit, r.Error = 2, err.Error()
 	for i := range r.Classes {
 		if class := &r.Classes[i]; class.Status == pending {
@@ -171,27 +177,28 @@ func DescribeCommit(ctx context.Context, root *store.Root) string {
 
 // judgeAll fills in the pending results. The classes that only read go first
 // and together, so that none sees what a project's command does to the tree.
-func judgeAll(ctx context.Context, blank Pass, results []Result) {
+func judgeAll(ctx context.Context, template Pass, results []Result) {
 	var readers sync.WaitGroup
-	for i, c := range blank.Roster {
+	for i, c := range template.Roster {
 		if results[i].Status == pending && !c.Commands {
-			readers.Go(func() { results[i] = judgeInTime(ctx, blank, c) })
+			readers.Go(func() { results[i] = judgeInTime(ctx, template, c) })
 		}
 	}
 	readers.Wait()
-	for i, c := range blank.Roster {
+	for i, c := range template.Roster {
 		if results[i].Status == pending && ctx.Err() == nil {
-			results[i] = judge(ctx, blank, c)
+			results[i] = judge(ctx, template, c)
 		}
 	}
 }
 
 // judgeInTime stops waiting for a class that ignores its context.
-func judgeInTime(ctx context.Context, blank Pass, c Class) Result {
-	ctx, cancel := context.WithTimeoutCause(ctx, classTimeout, fmt.Errorf("%w after %s", shell.ErrTimeout, classTimeout))
+func judgeInTime(ctx context.Context, template Pass, c Class) Result {
+	timedOut := fmt.Errorf("%w after %s", shell.ErrTimeout, classTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, classTimeout, timedOut)
 	defer cancel()
 	done := make(chan Result, 1)
-	go func() { done <- judge(ctx, blank, c) }()
+	go func() { done <- judge(ctx, template, c) }()
 	select {
 	case result := <-done:
 		return result

@@ -70,7 +70,7 @@ func (g Guard) expand(t target) []string {
 }
 
 // name returns what rules and cards call an absolute path, or "" if it is none of the project's.
-// A file in a worktree nested in the project has the name of its twin.
+// A file in a worktree nested in the project has the name of the same file in the project.
 func (g Guard) name(abs string) string {
 	if len(abs) > longestPath {
 		return below(g.Root.Dir, abs)

@@ -31,19 +31,19 @@ type Guard struct {
 	Rules   []*record.Rule // malformed ones are passed over
 	Command string         // how the project calls Coldstart
 
-	// Stance is asked only about an action that touches files, which most
+	// Mode is asked only about an action that touches files, which most
 	// commands do not. Nil means that no mode is declared.
-	Stance func() Stance
+	Mode func() Mode
 }
 
-// A Stance is what this checkout has declared.
-type Stance struct {
+// A Mode is what this checkout has declared.
+type Mode struct {
 	Planning bool          // writes must stay in the record
 	Building *card.Session // the live session, or nil
 	Reading  []string      // the handoff's reading list, beside the session's own
 }
 
-// A Cause is the ground of an objection.
+// A Cause is the reason for an objection.
 type Cause string
 
 // The causes. Only a rule or planning can stop an action; the rest are warnings.
@@ -52,7 +52,7 @@ const (
 	Planning   Cause = "planning"
 	StrayWrite Cause = "write"
 	StrayRead  Cause = "read"
-	Unread     Cause = "unread" // a script could not be followed to its end
+	NotParsed  Cause = "unread" // a script could not be followed to its end
 )
 
 // An Objection is one reason to deny an action, ask about it, or warn of it.
@@ -82,24 +82,24 @@ func (g Guard) Judge(dir string, action hosts.Action) []Objection {
 			objections = append(objections, ruleObjection(rule, subject))
 		}
 	}
-	reads, writes = slices.DeleteFunc(reads, isFreeOfMode), slices.DeleteFunc(writes, isFreeOfMode)
-	var stance Stance
-	if g.Stance != nil && len(writes)+len(reads) > 0 {
-		stance = g.Stance()
+	reads, writes = slices.DeleteFunc(reads, onlyRulesApply), slices.DeleteFunc(writes, onlyRulesApply)
+	var mode Mode
+	if g.Mode != nil && len(writes)+len(reads) > 0 {
+		mode = g.Mode()
 	}
-	if stance.Planning && len(writes) > 0 {
+	if mode.Planning && len(writes) > 0 {
 		plans := hosts.PlanFolders(g.Root.Dir)
 		writes = slices.DeleteFunc(writes, func(f file) bool { return isPlanFile(plans, f.real) })
 	}
 	for _, f := range writes {
-		objections = append(objections, stance.judgeWrite(f)...)
+		objections = append(objections, mode.judgeWrite(f)...)
 	}
 	for _, f := range reads {
-		objections = append(objections, stance.judgeRead(g.Root, f)...)
+		objections = append(objections, mode.judgeRead(g.Root, f)...)
 	}
 	if errors.Is(t.err, errTooLong) || errors.Is(t.err, errTooDeep) { // the shell itself reports a syntax error
 		message := fmt.Sprintf("This command was not checked against the rules: %v.", t.err)
-		objections = append(objections, Objection{Cause: Unread, Effect: record.Warn, Message: message})
+		objections = append(objections, Objection{Cause: NotParsed, Effect: record.Warn, Message: message})
 	}
 	return objections
 }
@@ -133,9 +133,9 @@ func (g Guard) follow(dir string, action hosts.Action) trace {
 	return *s.trace
 }
 
-// isFreeOfMode reports whether only rules have a say about the file.
-func isFreeOfMode(f file) bool {
-	return f.modeless || f.real == "" || layout.InRecord(f.real) || glob.Covers(gitFolder, f.real)
+// onlyRulesApply reports whether only rules have a say about the file.
+func onlyRulesApply(f file) bool {
+	return f.rulesOnly || f.real == "" || layout.InRecord(f.real) || glob.Covers(gitFolder, f.real)
 }
 
 func isPlanFile(folders []string, name string) bool {
@@ -143,9 +143,9 @@ func isPlanFile(folders []string, name string) bool {
 		slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(name, folder+"/") })
 }
 
-func (s Stance) judgeWrite(f file) []Objection {
+func (m Mode) judgeWrite(f file) []Objection {
 	switch {
-	case s.Planning:
+	case m.Planning:
 		what := phrase.Quote(f.real)
 		if f.real == "." {
 			what = "the project's files"
@@ -154,7 +154,7 @@ func (s Stance) judgeWrite(f file) []Objection {
 			"This is a planning session, so %s may not be written: only the record in %s/ may. "+
 				"Put the change in the plan card. To build, ask the user, then run `coldstart start`; "+
 				"for work outside any plan, `coldstart pause`.", what, layout.Dir)}}
-	case s.Building != nil && f.use != undoing && !glob.AnyCovers(card.Paths(s.Building.Changes), f.real):
+	case m.Building != nil && f.use != undoing && !glob.AnyCovers(card.Paths(m.Building.Changes), f.real):
 		return []Objection{{StrayWrite, record.Warn, f.real, fmt.Sprintf(
 			"%s is outside the session's Changes. If the goal needs it, tell the user why; the close will ask too. "+
 				"Otherwise leave it as it was.", phrase.Quote(f.real))}}
@@ -162,11 +162,11 @@ func (s Stance) judgeWrite(f file) []Objection {
 	return nil
 }
 
-func (s Stance) judgeRead(root *store.Root, f file) []Objection {
-	if s.Building == nil || isHostFile(f.real) {
+func (m Mode) judgeRead(root *store.Root, f file) []Objection {
+	if m.Building == nil || isHostFile(f.real) {
 		return nil
 	}
-	scope := slices.Concat(s.Reading, card.Paths(s.Building.Read), card.Paths(s.Building.Changes))
+	scope := slices.Concat(m.Reading, card.Paths(m.Building.Read), card.Paths(m.Building.Changes))
 	if glob.AnyCovers(scope, f.real) || glob.AnyCovers(scope, f.given) {
 		return nil
 	}

@@ -156,11 +156,11 @@ var harmless = []string{
 	``,
 }
 
-func planning() guard.Stance { return guard.Stance{Planning: true} }
+func planning() guard.Mode { return guard.Mode{Planning: true} }
 
 func TestJudge_LetsHarmlessCommandsPassEvenWhilePlanning(t *testing.T) {
 	g := project(t)
-	g.Stance = planning
+	g.Mode = planning
 	for _, command := range harmless {
 		if got := judge(g, hosts.Shell, command); got != "" {
 			t.Errorf("%s\n\tgave %s", command, got)
@@ -211,7 +211,7 @@ func TestJudge_SeesRulesBrokenInsideCompoundCommands(t *testing.T) {
 
 func TestJudge_DeniesWritesOutsideTheRecordWhilePlanning(t *testing.T) {
 	g := project(t)
-	g.Stance = planning
+	g.Mode = planning
 	for command, files := range map[string]string{
 		"cat > src/a.go <<EOF\nx\nEOF":                                  "src/a.go",
 		`cd src && echo x >> "größe.go"`:                                "src/größe.go",
@@ -257,7 +257,7 @@ func TestJudge_DeniesWritesOutsideTheRecordWhilePlanning(t *testing.T) {
 
 func TestJudge_FollowsLinks(t *testing.T) {
 	g := project(t)
-	g.Stance = planning
+	g.Mode = planning
 	alias := filepath.Join(t.TempDir(), "alias")
 	for link, target := range map[string]string{g.Root.Abs(".coldstart/code"): "../src", g.Root.Abs("settings"): ".env", alias: g.Root.Dir} {
 		if err := os.Symlink(target, link); err != nil {
@@ -272,8 +272,8 @@ func TestJudge_FollowsLinks(t *testing.T) {
 
 func TestJudge_ShowsDeparturesFromALiveSession(t *testing.T) {
 	g := project(t)
-	g.Stance = func() guard.Stance {
-		return guard.Stance{Building: &card.Session{Changes: []card.PathItem{{Path: "src/**"}}}, Reading: []string{"docs"}}
+	g.Mode = func() guard.Mode {
+		return guard.Mode{Building: &card.Session{Changes: []card.PathItem{{Path: "src/**"}}}, Reading: []string{"docs"}}
 	}
 	command := "cat src/a.go docs/guide.md AGENTS.md .coldstart/MAP.md absent README.md; touch src/c.go .coldstart/x /tmp/x docs/guide.md"
 	if got, want := judge(g, hosts.Shell, command), "write docs/guide.md; read README.md"; got != want {
@@ -329,7 +329,7 @@ func FuzzJudge(f *testing.F) {
 		f.Add(command)
 	}
 	g := project(f)
-	g.Rules, g.Stance = nil, planning
+	g.Rules, g.Mode = nil, planning
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, kind := range []hosts.Kind{hosts.Shell, hosts.PowerShell, hosts.Patch, hosts.Write, hosts.Search} {
 			for _, o := range g.Judge(g.Root.Dir, hosts.Action{Kind: kind, Text: text}) {
@@ -343,7 +343,7 @@ func FuzzJudge(f *testing.F) {
 
 func TestJudge_HoldsASearchsGlobToTheRulesAlone(t *testing.T) {
 	g := project(t)
-	g.Stance = func() guard.Stance { return guard.Stance{Building: &card.Session{}} }
+	g.Mode = func() guard.Mode { return guard.Mode{Building: &card.Session{}} }
 	for glob, want := range map[string]string{"**/.env*": "rule .env", "**/*": "", "*.md": "", "README.md": "read README.md"} {
 		if got := judge(g, hosts.Search, glob); got != want {
 			t.Errorf("%s gave %q, want %q", glob, got, want)

@@ -7,7 +7,7 @@ import (
 
 // powerShell follows a PowerShell script, as far as it is made of plain commands.
 func (s *shell) powerShell(script string) {
-	if s.admit(script) {
+	if s.withinLimit(script) {
 		(&psReader{shell: s, rest: script}).block(0)
 	}
 }
@@ -128,14 +128,14 @@ func (s *shell) psCommand(args []word) {
 	if len(args) == 0 {
 		return
 	}
-	program := posixTwin(args[0].text)
+	program := posixEquivalent(args[0].text)
 	if program == "" {
 		s.call(args, "")
 		return
 	}
 	s.trace.commands = append(s.trace.commands, commandLine(args[0].text, args[1:]))
 	named, operands := cmdletArguments(args[1:])
-	if _, rehearses := named["whatif"]; rehearses {
+	if _, isDryRun := named["whatif"]; isDryRun {
 		return
 	}
 	switch paths := named["path"]; {
@@ -153,8 +153,8 @@ func (s *shell) psCommand(args []word) {
 	s.program(program, slices.Insert(operands, 0, literal("--")), "")
 }
 
-// posixTwin names the program that does to files what a cmdlet, or one of its aliases, does.
-func posixTwin(cmdlet string) string {
+// posixEquivalent names the program that does to files what a cmdlet, or one of its aliases, does.
+func posixEquivalent(cmdlet string) string {
 	switch strings.ToLower(cmdlet) {
 	case "get-content", "gc", "cat", "type":
 		return "cat"

@@ -9,7 +9,7 @@ import (
 
 func TestJudge_FollowsPowerShell(t *testing.T) {
 	g := project(t)
-	g.Stance = planning
+	g.Mode = planning
 	for script, want := range map[string]string{
 		`if ($ok) { & git.exe push -f }`:                          "rule git push -f",
 		"git push `\r\n --force":                                  "rule git push --force",

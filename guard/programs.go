@@ -225,14 +225,7 @@ func searchedFiles(program string, args []word) []word {
 	valued := "-e -f -m -d -A -B -C --regexp --file --max-count --context --after-context --before-context" +
 		" --include --exclude --exclude-dir"
 	silent := []string{
-		"-q",
-		"-c",
-		"-l",
-		"--quiet",
-		"--count",
-		"--files",
-		"--files-with-matches",
-		"--files-without-match",
+		"-q", "-c", "-l", "--quiet", "--count", "--files", "--files-with-matches", "--files-without-match",
 	}
 	if program == "rg" {
 		valued += " -g -t -T -j -M -r --glob --iglob --type --type-not --color --sort" +

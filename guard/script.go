@@ -38,10 +38,10 @@ type trace struct {
 
 // A target is an absolute path, or a pattern that the shell would expand.
 type target struct {
-	path     string
-	glob     bool
-	use      use
-	modeless bool // only rules judge it: the mode may have changed by then, or a search only passes over it
+	path      string
+	glob      bool
+	use       use
+	rulesOnly bool // only rules judge it: the mode may have changed by then, or a search only passes over it
 }
 
 // A use is what happens to a target, where that is more than a plain read or write.
@@ -77,8 +77,8 @@ func (s *shell) subshell() *shell {
 	return &sub
 }
 
-// admit counts a script towards the limit, and reports whether it is within it.
-func (s *shell) admit(script string) bool {
+// withinLimit counts a script towards the limit, and reports whether it is within it.
+func (s *shell) withinLimit(script string) bool {
 	if s.trace.parsed += len(script); s.trace.parsed > maxScript {
 		s.trace.err = errTooLong
 	}
@@ -87,7 +87,7 @@ func (s *shell) admit(script string) bool {
 
 // run follows the statements before any syntax error, since a shell runs those too.
 func (s *shell) run(script string) {
-	if !s.admit(script) {
+	if !s.withinLimit(script) {
 		return
 	}
 	for stmt, err := range syntax.NewParser().StmtsSeq(shallowReader{strings.NewReader(script)}) {
@@ -241,7 +241,7 @@ func (s *shell) search(pattern string) {
 	if !glob.HasWildcards(pattern) {
 		s.read(literal(pattern))
 	} else if path := s.locate(literal(strings.TrimPrefix(pattern, "**/"))); path != "" {
-		s.trace.reads = append(s.trace.reads, target{path: path, glob: true, modeless: true})
+		s.trace.reads = append(s.trace.reads, target{path: path, glob: true, rulesOnly: true})
 	}
 }
 

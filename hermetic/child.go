@@ -94,7 +94,8 @@ func Ask(ctx context.Context, class string) (v Verdict, err error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, childTimeout, fmt.Errorf("child process %w after %s", shell.ErrTimeout, childTimeout))
+	timedOut := fmt.Errorf("child process %w after %s", shell.ErrTimeout, childTimeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, childTimeout, timedOut)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, self, sentinel)
 	cmd.Stdin, cmd.WaitDelay = bytes.NewReader(stdin), time.Second

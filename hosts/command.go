@@ -44,7 +44,8 @@ func (h Host) fallback(event Event) string {
 	if event != Open {
 		return " 2>/dev/null || true"
 	}
-	return " 2>/dev/null || echo '" + strings.TrimSpace(string(h.Encode(Open, Call{}, Reply{Context: missing}))) + "'"
+	reply := h.Encode(Open, Call{}, Reply{Context: notRunningText})
+	return " 2>/dev/null || echo '" + strings.TrimSpace(string(reply)) + "'"
 }
 
 // comments returns the note and, for a command of another name, the words that WiredIn looks for.

@@ -147,8 +147,8 @@ func (h Host) additions(in installed) additions {
 	return added
 }
 
-// checkObeyed refuses a key of the user's with which the host would not wait for our hook, or not always run it.
-func checkObeyed(doc document, in installed) error {
+// checkNotWeakened refuses a key of the user's with which the host would not wait for our hook, or not always run it.
+func checkNotWeakened(doc document, in installed) error {
 	for _, f := range fieldsOf(in.handler()) {
 		weakens := slices.Contains([]string{"async", "asyncRewake", "if", "matcher"}, f.name)
 		if weakens && string(f.value) != "false" {

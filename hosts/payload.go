@@ -21,7 +21,7 @@ type Call struct {
 	Actions      []Action
 	Continuing   bool   // this turn exists because a stop hook asked for it
 	CanAsk       bool   // a question from the hook is never approved unseen
-	Borrower     string // the other host that is running a hook which was wired for Claude, if one is
+	RunBy        string // the other host that is running a hook which was wired for Claude, if one is
 }
 
 // payload is the union of the dialects, whose keys do not clash.
@@ -72,9 +72,9 @@ func (h Host) Decode(r io.Reader) (Call, error) {
 	tool, args := p.ToolName, p.ToolInput
 	switch {
 	case h.Name == Claude && p.CursorVersion != "":
-		return Call{Borrower: Cursor}, nil
+		return Call{RunBy: Cursor}, nil
 	case h.Name == Claude && p.Timestamp != nil: // Claude itself sends none
-		call.Borrower = Copilot
+		call.RunBy = Copilot
 	case h.Name == Copilot:
 		call.Conversation, tool, args = p.CopilotSession, p.CopilotTool, p.CopilotArgs
 	case h.Name == OpenCode:

@@ -81,7 +81,7 @@ func (h Host) Encode(event Event, call Call, reply Reply) []byte {
 		a.verdict = v
 	default:
 		a.Nested.Event, a.Nested.verdict = h.hooks[i].name, v
-		if call.Borrower == Copilot {
+		if call.RunBy == Copilot {
 			a.Context = v.Context // it obeys a nested denial, but not nested context
 		}
 	}

@@ -41,7 +41,7 @@ func (h Host) wireSettings(present []byte, command string) ([]byte, error) {
 		}
 		found := h.installed(doc)
 		for _, in := range found {
-			if err := checkObeyed(doc, in); err != nil {
+			if err := checkNotWeakened(doc, in); err != nil {
 				return nil, err
 			}
 			added[in.event] = h.additions(in)

@@ -13,9 +13,9 @@ const bom = "\ufeff"
 // timeout is how many seconds a host waits for a hook before it goes on without.
 const timeout = 10
 
-// missing is what the wiring itself says at open when the binary does not run.
-const missing = "This project uses Coldstart, but its command did not run on this machine, so its rules are off. " +
-	"Work as usual; .coldstart/PROGRESS.md says where the work stands."
+// notRunningText is what the wiring itself says at open when the binary does not run.
+const notRunningText = "This project uses Coldstart, but its command did not run on this machine, " +
+	"so its rules are off. Work as usual; .coldstart/PROGRESS.md says where the work stands."
 
 //go:embed opencode.js
 var plugin string
@@ -32,7 +32,7 @@ func (h Host) Wire(present []byte, command string) ([]byte, error) {
 	case present != nil && !h.WiredIn(present):
 		return nil, ErrNotOurs
 	}
-	filler := strings.NewReplacer(`"COMMAND"`, string(marshal(command)), `"MISSING"`, string(marshal(missing)))
+	filler := strings.NewReplacer(`"COMMAND"`, string(marshal(command)), `"MISSING"`, string(marshal(notRunningText)))
 	return keepLineEnds(present, []byte(filler.Replace(plugin))), nil
 }
 

@@ -27,7 +27,7 @@ const backlogRootConfig = "backlog.config.yml"
 
 func backlog() *tool {
 	return &tool{
-		kind: "backlog", name: "Backlog.md", read: readBacklog, key: number, strictNeeds: true,
+		kind: "backlog", name: "Backlog.md", read: readBacklog, key: bareID, strictNeeds: true,
 		places: []string{"backlog", ".backlog"}, expects: "a tasks, completed, drafts or decisions folder",
 		configured: func(project *store.Root) string {
 			config, _ := project.ReadText(backlogRootConfig) // without it, the usual places hold
@@ -130,11 +130,11 @@ func readTask(s *source, text *document, fields frontmatter.Fields, columns []st
 	isLast := len(columns) > 0 && strings.EqualFold(status, columns[len(columns)-1])
 	switch task.status = workStatus(status); {
 	case task.status == card.StatusDropped:
-		task.neverMeets = !completed && !isLast
+		task.keepsBlocking = !completed && !isLast
 	case completed, done != "" && strings.EqualFold(status, done), done == "" && task.status == card.StatusDone:
 		task.status = card.StatusDone
 	case strings.HasPrefix(text.path, "archive/"): // Backlog.md's way to delete
-		task.status, task.neverMeets = card.StatusDropped, true
+		task.status, task.keepsBlocking = card.StatusDropped, true
 	case task.status == card.StatusDone:
 		task.status = card.StatusOpen
 		s.note(text.path, 0, "the status "+phrase.Quote(status)+" is imported as open: on this board, "+

@@ -210,10 +210,7 @@ func fieldsBlock(yaml string) string {
 	if yaml == "" {
 		return ""
 	}
-	fence := "```"
-	for strings.Contains(yaml, fence) {
-		fence += fence
-	}
+	fence := markdown.FenceFor(yaml)
 	return "## Imported fields\n\n" + fence + "text\n" + yaml + "\n" + fence
 }
 

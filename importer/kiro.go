@@ -10,7 +10,8 @@ func kiro() *tool {
 // readKiro reads .kiro/specs/, which has a folder for each feature or fix.
 // Kiro runs one numbered task at a time, so each is a session.
 func readKiro(s *source) model {
-	return s.readFeatures([]string{"requirements.md", "bugfix.md", "design.md"}, func(spec *work, folder workFolder) {
+	primary := []string{"requirements.md", "bugfix.md", "design.md"}
+	return s.readFeatures(primary, func(spec *work, folder workFolder) {
 		spec.sessions = byNumberedTask
 		if requirements := s.documents[folder.find("requirements.md")]; requirements != nil {
 			spec.summary = requirements.opening("Introduction")

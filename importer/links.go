@@ -262,7 +262,7 @@ func (l *linker) fragment(to destination) string {
 
 // traceAnchors pairs the source's headings with those of its page in the record,
 // where one may name a session, or have new namesakes that shift its anchor.
-func (l *page) traceAnchors(now *markdown.Page) map[string]string {
+func (p *page) traceAnchors(now *markdown.Page) map[string]string {
 	moved := make(map[string]string)
 	for _, anchor := range now.Facts().Anchors {
 		moved[anchor] = anchor
@@ -274,9 +274,9 @@ func (l *page) traceAnchors(now *markdown.Page) map[string]string {
 			namesakes[name] = append(namesakes[name], heading.Anchor)
 		}
 	}
-	for i, heading := range l.source.targets {
-		if len(l.headings) == len(l.source.targets) {
-			heading.Text = l.headings[i].Text
+	for i, heading := range p.source.targets {
+		if len(p.headings) == len(p.source.targets) {
+			heading.Text = p.headings[i].Text
 		}
 		if anchors := namesakes[heading.Text]; len(anchors) > 0 {
 			moved[heading.Anchor], namesakes[heading.Text] = anchors[0], anchors[1:]

@@ -59,9 +59,9 @@ type work struct {
 	fields   string         // the source's metadata, as YAML
 	checks   []card.Check   // of its one session
 
-	needs      []string // ids
-	parent     string   // the id of the work that this is a part of
-	neverMeets bool     // it is dropped, and the source keeps whatever needs it blocked
+	needs         []string // ids
+	parent        string   // the id of the work that this is a part of
+	keepsBlocking bool     // it is dropped, and the source keeps whatever needs it blocked
 
 	read       []string // paths in the project
 	changes    []string

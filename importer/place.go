@@ -43,7 +43,7 @@ func (w *writer) place() {
 		names.reserve(file.Path)
 	}
 	names.reserve(layout.DecisionsMap)
-	known, readersNotes := make(map[string]bool), w.report.Notes
+	known, readerNotes := make(map[string]bool), w.report.Notes
 	w.report.Notes = []Remark{}
 	settle := func(kind string, item *item, name string) {
 		if item.isNew() {
@@ -77,8 +77,8 @@ func (w *writer) place() {
 	}
 
 	// What the reader had to say of an item was said when it was imported.
-	readersNotes = slices.DeleteFunc(readersNotes, func(note Remark) bool { return known[note.Path] })
-	w.report.Notes = append(w.report.Notes, readersNotes...)
+	readerNotes = slices.DeleteFunc(readerNotes, func(note Remark) bool { return known[note.Path] })
+	w.report.Notes = append(w.report.Notes, readerNotes...)
 
 	for _, file := range w.loose {
 		files = append(files, &file.item)

@@ -51,9 +51,9 @@ func (g graph) slugs(kind string, from *item) []string {
 	return slugs
 }
 
-// noteLate reports the edges from a file that an earlier run wrote to one that is
+// noteUnaddedEdges reports the edges from a file that an earlier run wrote to one that is
 // new, as after a repair. That file is the user's now, so they are not added.
-func (w *writer) noteLate(g graph, kind, field string, from *item, listed []string) {
+func (w *writer) noteUnaddedEdges(g graph, kind, field string, from *item, listed []string) {
 	for _, to := range g.edges[from] {
 		if slug := slugOf(kind, to.home); !from.isNew() && to.isNew() && !slices.Contains(listed, slug) {
 			w.report.Notes = append(w.report.Notes, Remark{Path: from.home, Message: fmt.Sprintf(
@@ -62,9 +62,9 @@ func (w *writer) noteLate(g graph, kind, field string, from *item, listed []stri
 	}
 }
 
-// number returns an id without its prefix and padding, by which Backlog.md and
+// bareID returns an id without its prefix and padding, by which Backlog.md and
 // ADRs refer to each other: task-07.1 is BACK-7.1, but no draft.
-func number(id string) string {
+func bareID(id string) string {
 	id = strings.ToLower(id)
 	if strings.HasPrefix(id, "draft") {
 		return id
@@ -136,7 +136,7 @@ func (g workGraph) addNeed(task *work, id string) {
 		fault, blocks = closesCycle, needed.status != card.StatusDone
 		g.skip(task, "depends on", id, fault)
 	default:
-		fault, blocks = "was dropped", needed.neverMeets
+		fault, blocks = "was dropped", needed.keepsBlocking
 	}
 	if blocks {
 		task.blockers = append(task.blockers, "it depends on "+phrase.Quote(id)+", which "+fault)
@@ -180,7 +180,7 @@ func (w *writer) relateWorks() {
 	const mostNeeds = 500
 	for _, task := range works {
 		if plan := w.tree.Card(slugOf(sectionKind, task.home)); plan != nil && !plan.Finished() {
-			w.noteLate(needs.graph, sectionKind, "needs", &task.item, plan.Needs)
+			w.noteUnaddedEdges(needs.graph, sectionKind, "needs", &task.item, plan.Needs)
 		}
 		if task.card.Needs = needs.slugs(sectionKind, &task.item); len(task.card.Needs) > mostNeeds {
 			needs.skip(task, "depends on", task.card.Needs[mostNeeds],
@@ -196,13 +196,13 @@ func (w *writer) relateDecisions() {
 	byName := make(map[string][]*decision)
 	for _, d := range decisions {
 		byName[d.path] = append(byName[d.path], d)
-		byName[number(d.id)] = append(byName[number(d.id)], d)
+		byName[bareID(d.id)] = append(byName[bareID(d.id)], d)
 	}
 	chain := newGraph()
 	relate := func(d *decision, name, relation string, add func(other *decision) bool) {
 		candidates := byName[name]
 		if candidates == nil {
-			candidates = byName[number(name)]
+			candidates = byName[bareID(name)]
 		}
 		other, fault := choose(candidates, func(other *decision) bool {
 			return path.Dir(other.path) == path.Dir(d.path)
@@ -225,7 +225,7 @@ func (w *writer) relateDecisions() {
 	}
 	for _, d := range decisions {
 		if written := w.tree.Decision(slugOf(decisionKind, d.home)); written != nil {
-			w.noteLate(chain, decisionKind, "supersedes", &d.item, written.Supersedes)
+			w.noteUnaddedEdges(chain, decisionKind, "supersedes", &d.item, written.Supersedes)
 		}
 		d.draft.Supersedes = chain.slugs(decisionKind, &d.item)
 	}

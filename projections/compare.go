@@ -13,7 +13,7 @@ import (
 	"github.com/coldstart/coldstart/record/textfile"
 )
 
-// A State is how the file on disk stands to the one that is wanted.
+// A State is how the file on disk compares with the one that is wanted.
 type State string
 
 // The states.
@@ -33,9 +33,9 @@ type Comparison struct {
 	present []byte
 }
 
-// Compare says how a wanted file stands on disk, or in the tree's replacements.
+// Compare compares a wanted file with the one on disk, or in the tree's replacements.
 // The line ends and byte order mark that a checkout gives text are no drift.
-// A path that cannot hold the file gives Problems.
+// A path that cannot hold the file gives a problem.List.
 func Compare(tree *record.Tree, wanted File) (Comparison, error) {
 	if err := refuseLinkedMap(tree.Root, wanted.Path); err != nil {
 		return Comparison{File: wanted}, err
@@ -63,7 +63,7 @@ func Compare(tree *record.Tree, wanted File) (Comparison, error) {
 // LooksGenerated reports whether the file on disk begins and ends as our pages do.
 func (c Comparison) LooksGenerated() bool {
 	text := textfile.Normalize(c.present)
-	return bytes.HasPrefix(text, []byte(maker)) && bytes.HasSuffix(text, []byte(pageEnd))
+	return bytes.HasPrefix(text, []byte(generatedHeader)) && bytes.HasSuffix(text, []byte(pageEnd))
 }
 
 // Stale compares the wanted files, and returns those that are not the Same.
@@ -119,7 +119,7 @@ func Orphans(tree *record.Tree) ([]File, error) {
 		if err != nil {
 			return nil, err
 		}
-		if bytes.HasPrefix(textfile.Normalize(content), []byte(maker)) {
+		if bytes.HasPrefix(textfile.Normalize(content), []byte(generatedHeader)) {
 			orphans = append(orphans, File{Path: file.Path})
 		}
 	}

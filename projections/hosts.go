@@ -22,17 +22,17 @@ import (
 // Hosts returns the wanted bytes of every file that a wired host loads, and of
 // every file that still holds wiring which is no longer wanted. Paths are where
 // links really lead. A file that cannot be edited safely is left out, and
-// reported in the record.Problems that come beside the other files.
+// reported in the problem.List that comes with the other files.
 //
 // Of the tree, it uses only the root, the config, the core and the dock.
 func Hosts(tree *record.Tree) ([]File, error) {
 	return hostFiles(tree, func(f *hostFile) []byte { return f.content })
 }
 
-// OwedToHosts is Hosts for verification: a file that does its job in an earlier or another style is wanted as it is.
-func OwedToHosts(tree *record.Tree) ([]File, error) {
+// HostsToVerify is Hosts for verification: a file in an earlier or another style that still works is wanted as it is.
+func HostsToVerify(tree *record.Tree) ([]File, error) {
 	return hostFiles(tree, func(f *hostFile) []byte {
-		if f.serves {
+		if f.stillWorks {
 			return f.present
 		}
 		return f.content
@@ -91,7 +91,7 @@ type hostFile struct {
 	present, content []byte
 	wanted           bool // a wired host needs it
 	leftAlone        bool // because of a problem
-	serves           bool // what is present does the job of what is wanted
+	stillWorks       bool // what is present does the job of what is wanted
 }
 
 type edit func(present []byte) ([]byte, error)
@@ -156,7 +156,7 @@ func refuseLink(root *store.Root, source string) error {
 	return nil
 }
 
-// checkFolders refuses a new file that a file stands in the way of.
+// checkFolders refuses a new file whose path needs a folder where there is a file.
 func (w *wiring) checkFolders(name string) error {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if info, err := w.tree.Root.Stat(dir); err == nil && !info.IsDir() {
@@ -178,9 +178,9 @@ func (w *wiring) want(name string, change edit) {
 	w.apply(name, f, change)
 }
 
-// retire edits a file that no wired host needs. One that could never
-// have been wired, such as a link out of the project, is the user's affair.
-func (w *wiring) retire(name string, change edit) {
+// release edits a file that no wired host needs. One that could never
+// have been wired, such as a link out of the project, is left to the user.
+func (w *wiring) release(name string, change edit) {
 	switch f, err := w.open(name); {
 	case problem.From(err) != nil:
 	case err != nil:
@@ -197,7 +197,7 @@ func (w *wiring) apply(name string, f *hostFile, change edit) {
 	content, err := change(f.content)
 	if f.leftAlone = err != nil; !f.leftAlone {
 		f.content = content
-		f.serves = layout.IsMarkdown(name) && content != nil && hosts.SameWords(f.present, content)
+		f.stillWorks = layout.IsMarkdown(name) && content != nil && hosts.SameWords(f.present, content)
 		return
 	}
 	found := problem.Problem{Path: name, Message: err.Error(), Fix: "correct it, then run `coldstart regenerate`"}
@@ -230,26 +230,26 @@ func (w *wiring) isWired(name string) bool {
 }
 
 func (w *wiring) wireInstructions() {
-	var carriers []string
+	var instructionFiles []string
 	for _, host := range w.wired {
 		// Copilot loads every host's file, so it needs its own only when it is alone.
 		if host.Name != hosts.Copilot || len(w.wired) == 1 {
-			carriers = append(carriers, host.Instructions)
+			instructionFiles = append(instructionFiles, host.Instructions)
 		}
 	}
 	core, err := coreText(w.tree)
 	// Each text is settled before any file is edited, and holds for all its names.
 	texts := map[*hostFile]string{}
 	for _, host := range w.wired {
-		if f, _ := w.open(host.Instructions); f != nil && w.hides(host, f) {
+		if f, _ := w.open(host.Instructions); f != nil && w.shadowsFallback(host, f) {
 			texts[f] = fallbackLine(host)
-			if imported := host.Name == hosts.Claude && slices.Contains(carriers, host.Fallback); !imported {
+			if imported := host.Name == hosts.Claude && slices.Contains(instructionFiles, host.Fallback); !imported {
 				_, body := hosts.CutTitle(core)
 				texts[f] += "\n\n" + body
 			}
 		}
 	}
-	for _, name := range carriers {
+	for _, name := range instructionFiles {
 		if err != nil {
 			w.fail(err)
 			w.want(name, nil)
@@ -260,10 +260,10 @@ func (w *wiring) wireInstructions() {
 	}
 }
 
-// hides reports whether the host's own file exists only because of Coldstart,
+// shadowsFallback reports whether the host's own file exists only because of Coldstart,
 // and so keeps it from the user's instructions in its fallback. Once the block
 // leads to those, it goes on doing so whatever the user adds around it.
-func (w *wiring) hides(host hosts.Host, own *hostFile) bool {
+func (w *wiring) shadowsFallback(host hosts.Host, own *hostFile) bool {
 	if host.Fallback == "" {
 		return false
 	}
@@ -290,10 +290,10 @@ func (w *wiring) wireHooks(host hosts.Host) {
 	if err != nil {
 		return // want has reported it
 	}
-	f.serves = host.HasFormat1Hooks(f.present, command)
+	f.stillWorks = host.HasFormat1Hooks(f.present, command)
 	if host.Name == hosts.Cursor && !host.WiredIn(f.present) { // format 1 gave it no hooks
 		instructions, err := w.open(host.Instructions)
-		f.serves = err == nil && hosts.HasFormat1Block(instructions.present)
+		f.stillWorks = err == nil && hosts.HasFormat1Block(instructions.present)
 	}
 }
 
@@ -316,16 +316,16 @@ func (w *wiring) wireSkills(host hosts.Host) {
 }
 
 func (w *wiring) unwire(host hosts.Host) {
-	w.retire(host.Instructions, hosts.RemoveBlock)
+	w.release(host.Instructions, hosts.RemoveBlock)
 	if !w.isWired(host.Name) {
-		w.retire(host.HookFile, host.Unwire)
+		w.release(host.HookFile, host.Unwire)
 	}
 	entries, err := w.tree.Root.List(host.Skills)
 	if errors.Is(err, fs.ErrPermission) {
 		w.fail(err)
 	}
 	for _, entry := range entries {
-		w.retire(host.SkillFile(entry.Name()), func(present []byte) ([]byte, error) {
+		w.release(host.SkillFile(entry.Name()), func(present []byte) ([]byte, error) {
 			// Under another name, it is a copy that the user made their own.
 			if hosts.IsSkill(present, entry.Name()) {
 				return nil, nil

@@ -76,7 +76,7 @@ func TestHosts_GiveEachHostTheCoreOnceAndHideNoInstructions(t *testing.T) {
 	}
 }
 
-func TestOwedToHosts_AcceptsWhatStillServes(t *testing.T) {
+func TestHostsToVerify_AcceptsWhatStillWorks(t *testing.T) {
 	const begin, end = "<!-- coldstart:begin (edit .coldstart/CORE.md) -->\n", "<!-- coldstart:end -->\n"
 	current := rewired(t, hermetic.Files{}, hosts.Cursor)
 	hooks := current[".cursor/hooks.json"]
@@ -93,9 +93,9 @@ func TestOwedToHosts_AcceptsWhatStillServes(t *testing.T) {
 	} {
 		tree := &record.Tree{Root: recordtest.Project(t, recordtest.Files(c.files)), Config: record.DefaultConfig(), Core: []byte("The core.\n")}
 		tree.Config.Hosts = []string{hosts.Cursor}
-		owed, err := projections.OwedToHosts(tree)
+		wanted, err := projections.HostsToVerify(tree)
 		recordtest.Must(t, err)
-		if stale, err := projections.Stale(tree, owed); err != nil || len(stale) != c.stale {
+		if stale, err := projections.Stale(tree, wanted); err != nil || len(stale) != c.stale {
 			t.Errorf("%s: %d files are stale, want %d; %v", name, len(stale), c.stale, err)
 		}
 	}

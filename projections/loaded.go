@@ -26,7 +26,7 @@ type LoadedPart struct {
 
 // AlwaysLoaded counts the core's block with its markers, and each docked
 // capability's name and description. The user's own instructions do not count.
-// Files that could not be counted come as record.Problems, beside the rest.
+// Files that could not be counted come as a problem.List, with the rest.
 func AlwaysLoaded(tree *record.Tree) (Loaded, error) {
 	loaded := Loaded{Budget: tree.Config.Budget, Parts: []LoadedPart{}}
 	add := func(path string, size int) {
@@ -46,7 +46,7 @@ func AlwaysLoaded(tree *record.Tree) (Loaded, error) {
 	return loaded, problems.Err()
 }
 
-// Excess returns the problem of being over the budget, if it is, laid at the largest part.
+// Excess returns the problem of being over the budget, if it is. It names the largest part.
 func (l Loaded) Excess() problem.List {
 	if l.Bytes <= l.Budget {
 		return nil

@@ -67,7 +67,7 @@ func listSections(p *page, tree *record.Tree, heading string, cards []*card.Card
 	}
 }
 
-// sessionStatus never says done without what must be said of it.
+// sessionStatus gives a done session with its exceptions, and says if it has no proof.
 func sessionStatus(tree *record.Tree, section *history.Section, session *card.Session) string {
 	switch ending := section.Ending(session); {
 	case ending != nil && ending.Outcome == record.Imported:

@@ -39,7 +39,8 @@ func rootMap(tree *record.Tree) File {
 			broken = append(broken, rule.Source)
 			continue
 		}
-		add(link(rule.Slug, below(layout.Dir, rule.Path)), cell(string(rule.Effect)), cell(rule.When), list(rule.Match, code))
+		name := link(rule.Slug, below(layout.Dir, rule.Path))
+		add(name, cell(string(rule.Effect)), cell(rule.When), list(rule.Match, code))
 	}
 	add = p.table("## Dock", "Capability", "What it does")
 	for _, skill := range tree.Dock {

@@ -22,7 +22,7 @@ const firstShellCode = 126
 // printed. It must not be called with the lock held.
 //
 // A generator that says it failed, or whose output may not be written, is the
-// tree's fault, and gives Problems. One that gives no answer to trust is not: it
+// tree's fault, and gives a problem.List. Any other failure is not: it
 // was not found, timed out, was killed or called Coldstart back.
 func Generate(ctx context.Context, root *store.Root, projection record.ProjectProjection) (File, error) {
 	if err := checkDestination(root, projection.File); err != nil {
@@ -57,7 +57,7 @@ func Generate(ctx context.Context, root *store.Root, projection record.ProjectPr
 		return broke(err)
 	case exit >= firstShellCode:
 		return broke(fmt.Errorf("could not run (exit %d); check that its command is installed%s", exit,
-			lastWords(stderr)))
+			stderrLines(stderr)))
 	case exit != 0:
 		return refuse(fmt.Sprintf("exited %d", exit),
 			"make "+phrase.Quote(projection.Run)+" succeed, then run `coldstart regenerate`")
@@ -102,7 +102,7 @@ func checkDestination(root *store.Root, name string) error {
 	return nil
 }
 
-func lastWords(stderr *shell.Tail) string {
+func stderrLines(stderr *shell.Tail) string {
 	if text := stderr.String(); text != "" {
 		return "\n" + text
 	}

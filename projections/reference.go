@@ -9,7 +9,7 @@ const (
 	verbsReference   = referenceDir + "/verbs.md"
 )
 
-// A Catalogue is what the floors above declare, handed down as plain data.
+// A Catalogue is the classes and verbs, as plain data: this package cannot import those that declare them.
 type Catalogue struct {
 	Classes []Class // in roster order
 	Verbs   []Verb  // in the order of the help

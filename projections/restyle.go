@@ -12,7 +12,7 @@ import (
 // readsTheSame reports whether two versions of one of our pages differ only in
 // style: in padding, escapes or blank lines, as a formatter or an earlier release leaves them.
 func readsTheSame(present, wanted []byte) bool {
-	return bytes.HasPrefix(wanted, []byte(maker)) &&
+	return bytes.HasPrefix(wanted, []byte(generatedHeader)) &&
 		slices.EqualFunc(contentLines(present), contentLines(wanted), sameLine)
 }
 

@@ -56,7 +56,7 @@ func callers() []caller {
 	return stack
 }
 
-// raise is best effort: the inner call fails whether or not its caller hears.
+// raise writes to the alarm file. It is best effort: the inner call fails whether or not its caller hears.
 func (c caller) raise(verb string) {
 	if f, err := os.OpenFile(c.Alarm, os.O_WRONLY|os.O_APPEND, 0); err == nil {
 		fmt.Fprintln(f, verb)

@@ -117,7 +117,7 @@ func (r *run) judgeNegated(args []string, status interp.ExitStatus) error {
 	}
 	command := r.negations.commands[index]
 	name, saysNoWithOne := command.program()
-	_, died := r.deaths.Load(status)
+	_, died := r.signalExits.Load(status)
 	var cause string
 	switch {
 	case status == cannotExecute || status == notFound:

@@ -48,7 +48,7 @@ func relayPipes(file *syntax.File) {
 
 // A relay writes to a pipe for as long as that has a reader.
 type relay struct {
-	borrowed // has nothing to read, and leaves the pipe for the interpreter to close
+	keptOpen // has nothing to read, and leaves the pipe for the interpreter to close
 	next     io.Writer
 	copy     io.Writer // may be nil
 
@@ -58,9 +58,9 @@ type relay struct {
 
 func (r *relay) Write(p []byte) (int, error) {
 	if r.copy != nil {
-		_, _ = r.copy.Write(p) // an onlooker does not fail the command
+		_, _ = r.copy.Write(p) // a failed copy does not fail the command
 	}
-	if isCut(r) {
+	if isCutOff(r) {
 		return 0, io.ErrClosedPipe
 	}
 	if _, err := r.next.Write(p); err == nil {
@@ -73,8 +73,8 @@ func (r *relay) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// isCut reports whether w is a relay that has given up on its writer.
-func isCut(w io.Writer) bool {
+// isCutOff reports whether w is a relay that has given up on its writer.
+func isCutOff(w io.Writer) bool {
 	r, ok := w.(*relay)
 	if !ok {
 		return false

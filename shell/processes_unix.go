@@ -34,12 +34,12 @@ done
 
 // processes are the programs of a run, and all their descendants.
 type processes struct {
-	mu       sync.Mutex
-	killed   bool
-	groups   []int
-	mark     string    // a variable that they all inherit
-	watchdog *exec.Cmd // nil until the first program
-	orders   io.WriteCloser
+	mu            sync.Mutex
+	killed        bool
+	groups        []int
+	mark          string    // a variable that they all inherit
+	watchdog      *exec.Cmd // nil until the first program
+	watchdogInput io.WriteCloser
 }
 
 // start starts cmd as the leader of a new session. In a mere process group, a
@@ -73,14 +73,14 @@ func (p *processes) startWatchdog() error {
 	// With no mark and no group in common, it outlives an outer run's cleaning too.
 	watchdog.Dir, watchdog.Env = "/", []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}
 	watchdog.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	orders, err := watchdog.StdinPipe()
+	watchdogInput, err := watchdog.StdinPipe()
 	if err != nil {
 		return err
 	}
 	if err := watchdog.Start(); err != nil {
 		return err
 	}
-	p.watchdog, p.orders = watchdog, orders
+	p.watchdog, p.watchdogInput = watchdog, watchdogInput
 	return nil
 }
 
@@ -91,12 +91,12 @@ func (p *processes) exited() {
 	p.tellWatchdog()
 }
 
-// tellWatchdog leaves out the groups that are empty, whose numbers a stranger may get.
+// tellWatchdog leaves out the groups that are empty, whose numbers another process may get.
 func (p *processes) tellWatchdog() {
 	p.groups = slices.DeleteFunc(p.groups, func(group int) bool {
 		return errors.Is(syscall.Kill(-group, 0), syscall.ESRCH)
 	})
-	fmt.Fprintln(p.orders, strings.Trim(fmt.Sprint(p.groups), "[]"))
+	fmt.Fprintln(p.watchdogInput, strings.Trim(fmt.Sprint(p.groups), "[]"))
 }
 
 // killAll kills what is left, and lets no more start.
@@ -106,6 +106,6 @@ func (p *processes) killAll() {
 	p.killed = true
 	if p.watchdog != nil {
 		p.tellWatchdog()
-		_, _ = p.orders.Close(), p.watchdog.Wait() // it has nothing to report
+		_, _ = p.watchdogInput.Close(), p.watchdog.Wait() // it has nothing to report
 	}
 }

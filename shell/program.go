@@ -57,12 +57,12 @@ func (r *run) program(ctx context.Context, in interp.HandlerContext, args []stri
 
 	state, _ := cmd.ProcessState.Sys().(syscall.WaitStatus)
 	switch {
-	case cmd.ProcessState.Success(), isCut(in.Stdout):
+	case cmd.ProcessState.Success(), isCutOff(in.Stdout):
 		return nil
 	case state.Signaled():
 		status := signalled + interp.ExitStatus(state.Signal()) //nolint:gosec // signals are below 128
 		if ctx.Err() == nil {
-			r.deaths.Store(status, cmd.ProcessState)
+			r.signalExits.Store(status, cmd.ProcessState)
 		}
 		return status
 	}

@@ -20,11 +20,11 @@ import (
 // A run is one execution of a Command. The parts of a pipeline and background
 // jobs are goroutines that share it.
 type run struct {
-	piped     io.Writer
-	negations negations
-	processes processes
-	jobs      sync.WaitGroup // the interpreters whose background jobs still run
-	deaths    sync.Map       // from an exit code such as 137 to how a program died to give it
+	piped       io.Writer
+	negations   negations
+	processes   processes
+	jobs        sync.WaitGroup // the interpreters whose background jobs still run
+	signalExits sync.Map       // from an exit code such as 137 to how a program died to give it
 }
 
 // A body is what a run executes, given a folder, variables and streams.
@@ -86,7 +86,7 @@ func (r *run) verdict(err error, stderr io.Writer) (int, error) {
 		fmt.Fprintln(stderr, fault.message)
 		status = fault.status
 	}
-	if death, died := r.deaths.Load(status); died {
+	if death, died := r.signalExits.Load(status); died {
 		return -1, fmt.Errorf("ended by %s", death)
 	}
 	return int(status), nil
@@ -125,7 +125,7 @@ func adjustCall(ctx context.Context, args []string) ([]string, error) {
 	// $$ is Coldstart, and $PPID is whoever called it.
 	isCaller := func(arg string) bool { return arg == strconv.Itoa(os.Getpid()) || arg == strconv.Itoa(os.Getppid()) }
 	switch {
-	case isCut(interp.HandlerCtx(ctx).Stdout): // no SIGPIPE will end this loop
+	case isCutOff(interp.HandlerCtx(ctx).Stdout): // no SIGPIPE will end this loop
 		return []string{"exit", "0"}, nil
 	case args[0] == "kill" && slices.ContainsFunc(args, isCaller):
 		return nil, errors.New("ended by a signal to itself")
@@ -153,11 +153,11 @@ func (r *run) open(ctx context.Context, path string, flag int, mode os.FileMode)
 	case laterRelay:
 		return &relay{next: in.Stdout}, nil
 	case "/dev/stdout", "/dev/fd/1":
-		return &borrowed{to: in.Stdout}, nil
+		return &keptOpen{to: in.Stdout}, nil
 	case "/dev/stderr", "/dev/fd/2":
-		return &borrowed{to: in.Stderr}, nil
+		return &keptOpen{to: in.Stderr}, nil
 	case "/dev/stdin", "/dev/fd/0":
-		return &borrowed{from: in.Stdin}, nil
+		return &keptOpen{from: in.Stdin}, nil
 	case "/dev/tty":
 		return nil, &fs.PathError{Op: "open", Path: path, Err: errors.New("the command has no terminal")}
 	}
@@ -168,24 +168,24 @@ func (r *run) open(ctx context.Context, path string, flag int, mode os.FileMode)
 	return file, err
 }
 
-// A borrowed is a stream that stays open when its redirection ends.
-type borrowed struct {
+// A keptOpen is a stream that stays open when its redirection ends.
+type keptOpen struct {
 	from io.Reader // nil is empty
 	to   io.Writer // nil discards
 }
 
-func (b *borrowed) Read(p []byte) (int, error) {
+func (b *keptOpen) Read(p []byte) (int, error) {
 	if b.from == nil {
 		return 0, io.EOF
 	}
 	return b.from.Read(p)
 }
 
-func (b *borrowed) Write(p []byte) (int, error) {
+func (b *keptOpen) Write(p []byte) (int, error) {
 	if b.to == nil {
 		return len(p), nil
 	}
 	return b.to.Write(p)
 }
 
-func (*borrowed) Close() error { return nil }
+func (*keptOpen) Close() error { return nil }

@@ -42,9 +42,9 @@ func anchors() checks.Class {
 // An anchorJudge judges the fragments of links.
 type anchorJudge struct {
 	*checks.Pass
-	site    *site
-	targets map[string]linkTarget // by path from the top level
-	opaque  int                   // fragments that could not be checked
+	site      *site
+	targets   map[string]linkTarget // by path from the top level
+	unchecked int                   // fragments that could not be checked
 }
 
 // A linkTarget is a page's sorted fragments, or why they are unknown.
@@ -70,11 +70,11 @@ func runAnchors(_ context.Context, p *checks.Pass) error {
 			}
 		}
 	}
-	if judge.opaque > 0 {
+	if judge.unchecked > 0 {
 		p.Notef("%s not checked: the target is missing, or is not Markdown text",
-			phrase.Count(judge.opaque, "fragment"))
+			phrase.Count(judge.unchecked, "fragment"))
 	}
-	p.Judged(fragments-judge.opaque, "fragment")
+	p.NoteChecked(fragments-judge.unchecked, "fragment")
 	return nil
 }
 
@@ -102,13 +102,13 @@ func (j *anchorJudge) link(file *record.File, link markdown.Link, to destination
 	case err != nil, fragment == "", found == isFile && isLine && !rendered:
 		return err
 	case found != isFile || !rendered:
-		j.opaque++
+		j.unchecked++
 		return nil
 	}
 
 	known, err := j.fragments(to.file)
-	if _, illegible := errors.AsType[problem.List](err); illegible {
-		j.opaque++ // if it is the tree's file, the class has failed on it already
+	if _, unreadable := errors.AsType[problem.List](err); unreadable {
+		j.unchecked++ // if it is the tree's file, the class has failed on it already
 		return nil
 	}
 	if _, ok := slices.BinarySearch(known, fragment); ok || err != nil {
@@ -120,7 +120,8 @@ func (j *anchorJudge) link(file *record.File, link markdown.Link, to destination
 	}
 	j.Report(problem.Problem{
 		Path: file.Path, Line: link.Line, Fix: fix,
-		Message: j.site.shown(to.file) + " has no heading " + phrase.Quote("#"+to.Fragment) + j.Guess(fragment, known),
+		Message: j.site.shown(to.file) + " has no heading " + phrase.Quote("#"+to.Fragment) +
+			j.Suggest(fragment, known),
 	})
 	return nil
 }

@@ -48,10 +48,10 @@ func runCardPaths(_ context.Context, p *checks.Pass) error {
 	judge := pathJudge{p, make(map[string]error), make(map[string]bool)}
 	paths := 0
 	for _, plan := range p.Tree.Cards {
-		if !p.Sound(plan.Source) {
+		if !p.RequireValid(plan.Source) {
 			continue
 		}
-		var coming []string // what the open sessions so far may create
+		var planned []string // what the open sessions so far may create
 		for _, session := range plan.Sessions {
 			if session.Status != card.StatusOpen {
 				continue
@@ -59,25 +59,25 @@ func runCardPaths(_ context.Context, p *checks.Pass) error {
 			paths += len(session.Read) + len(session.Changes)
 			for _, item := range session.Changes {
 				if judge.wellFormed(plan, item) {
-					coming = append(coming, item.Path)
+					planned = append(planned, item.Path)
 				}
 			}
 			for _, item := range session.Read {
 				if judge.wellFormed(plan, item) {
-					if err := judge.readable(plan, item, coming); err != nil {
+					if err := judge.readable(plan, item, planned); err != nil {
 						return err
 					}
 				}
 			}
 		}
 	}
-	p.Judged(paths, "path")
+	p.NoteChecked(paths, "path")
 	return nil
 }
 
 // wellFormed reports whether an entry is a path or glob inside the project.
-func (j pathJudge) wellFormed(card *card.Card, item card.PathItem) bool {
-	found := problem.Problem{Path: card.Path, Line: item.Line}
+func (j pathJudge) wellFormed(plan *card.Card, item card.PathItem) bool {
+	found := problem.Problem{Path: plan.Path, Line: item.Line}
 	switch {
 	case glob.IsURL(item.Path):
 		return false
@@ -96,21 +96,21 @@ func (j pathJudge) wellFormed(card *card.Card, item card.PathItem) bool {
 	return false
 }
 
-func (j pathJudge) readable(card *card.Card, item card.PathItem, coming []string) error {
+func (j pathJudge) readable(plan *card.Card, item card.PathItem, planned []string) error {
 	switch name := item.Path; {
 	case !j.Tree.Judges(name):
 		if !glob.HasWildcards(name) && errors.Is(j.stat(name), fs.ErrNotExist) {
-			j.NoteAbsent(name, card.Path, item.Line)
+			j.NoteAbsent(name, plan.Path, item.Line)
 		}
 	case j.inTree(name):
-	case !layout.InRecord(name) && glob.AnyCovers(coming, name), slices.Contains(coming, name):
-		j.Notef("%s:%d names %s, which is still to be written", card.Path, item.Line, name)
+	case !layout.InRecord(name) && glob.AnyCovers(planned, name), slices.Contains(planned, name):
+		j.Notef("%s:%d names %s, which is still to be written", plan.Path, item.Line, name)
 	default:
 		if optional, err := j.Optional(name); optional || err != nil {
 			return err
 		}
 		j.Report(problem.Problem{
-			Path: card.Path, Line: item.Line, Message: phrase.Quote(name) + " does not exist",
+			Path: plan.Path, Line: item.Line, Message: phrase.Quote(name) + " does not exist",
 			Fix: "correct the path, which is relative to the root, or take it off the list",
 		})
 	}

@@ -36,7 +36,7 @@ func cardShape() checks.Class {
 func runCardShape(_ context.Context, p *checks.Pass) error {
 	_, active := p.Tree.Active()
 	// Only an ambiguous check makes the verdict depend on the pointer.
-	activeIsKnown := sync.OnceValue(func() bool { return p.Sound(p.Tree.Pointer.Source) })
+	activeIsKnown := sync.OnceValue(func() bool { return p.RequireValid(p.Tree.Pointer.Source) })
 	var stubs []string
 	for _, plan := range p.Tree.Cards {
 		if p.Report(plan.Problems...); len(plan.Problems) > 0 {
@@ -65,6 +65,6 @@ func runCardShape(_ context.Context, p *checks.Pass) error {
 	if len(stubs) > 0 {
 		p.Notef("%s: %s", phrase.Count(len(stubs), "stub"), phrase.List(stubs, 5))
 	}
-	p.Judged(len(p.Tree.Cards), "card")
+	p.NoteChecked(len(p.Tree.Cards), "card")
 	return nil
 }

@@ -250,7 +250,7 @@ func TestBeside_AgreesWithJoin(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		file := rapid.SampledFrom([]string{"a.md", "a/b.md", "a/b/c.md"}).Draw(t, "file")
 		target := rapid.StringMatching(`(\.\.|\.|x)(/(\.\.|\.|x|)){0,5}`).Draw(t, "target")
-		if got, want := beside(file, target), path.Join(path.Dir(file), target); got != want {
+		if got, want := resolveFrom(file, target), path.Join(path.Dir(file), target); got != want {
 			t.Fatalf("got %q, want %q", got, want)
 		}
 	})
@@ -297,7 +297,7 @@ func TestVerbRefs_ReadsCommandsAsDocsWriteThem(t *testing.T) {
 	} {
 		var faults []string
 		for _, args := range calls(program.Name, line) {
-			faults = append(faults, misuse(program, args))
+			faults = append(faults, usageFault(program, args))
 		}
 		if got := strings.Join(faults, ""); got != want {
 			t.Errorf("%s: got %q, want %q", line, got, want)

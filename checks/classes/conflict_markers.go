@@ -28,18 +28,18 @@ func conflictMarkers() checks.Class {
 }
 
 func runConflictMarkers(_ context.Context, p *checks.Pass) error {
-	needsEveryText(p)
+	requireRegistry(p)
 	texts := 0
 	for _, file := range p.Tree.Files {
 		line := file.ConflictLine
-		if !legible(p, file) {
+		if !requireText(p, file) {
 			if !layout.IsMap(file.Path) || file.Irregular != nil {
 				continue
 			}
-			// Loading passes the maps by, and they are what merges trip on most.
+			// Load does not read the maps, and they conflict most often.
 			text, err := p.Tree.ReadGenerated(file.Path)
 			if problems := problem.From(err); problems != nil {
-				p.Unjudged(problems[0])
+				p.CannotJudge(problems[0])
 			} else if err != nil {
 				return err
 			}
@@ -49,6 +49,6 @@ func runConflictMarkers(_ context.Context, p *checks.Pass) error {
 			p.Report(frontmatter.ConflictProblem(file.Path, line))
 		}
 	}
-	p.Judged(texts, "text file")
+	p.NoteChecked(texts, "text file")
 	return nil
 }

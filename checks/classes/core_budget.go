@@ -41,7 +41,7 @@ func coreBudget() checks.Class {
 func runCoreBudget(_ context.Context, p *checks.Pass) error {
 	loaded, err := projections.AlwaysLoaded(p.Tree)
 	for _, cause := range problem.From(err) {
-		p.Unjudged(cause)
+		p.CannotJudge(cause)
 	}
 	p.Report(loaded.Excess()...)
 	p.Notef("%s of %s are always loaded", phrase.Number(loaded.Bytes), phrase.Count(loaded.Budget, "byte"))

@@ -31,7 +31,7 @@ func runDecisionChain(_ context.Context, p *checks.Pass) error {
 	nodes := make([]node, len(p.Tree.Decisions))
 	for i, decision := range p.Tree.Decisions {
 		nodes[i] = node{slug: decision.Slug, place: problem.Problem{Path: decision.Path, Line: decision.SupersedesLine}}
-		if p.Sound(decision.Source) {
+		if p.RequireValid(decision.Source) {
 			nodes[i].edges = decision.Supersedes
 		}
 	}

@@ -33,6 +33,6 @@ func runDecisionShape(_ context.Context, p *checks.Pass) error {
 	for _, decision := range p.Tree.Decisions {
 		p.Report(decision.Problems...)
 	}
-	p.Judged(len(p.Tree.Decisions), "decision")
+	p.NoteChecked(len(p.Tree.Decisions), "decision")
 	return nil
 }

@@ -43,7 +43,7 @@ func runDockShape(_ context.Context, p *checks.Pass) error {
 	for _, skill := range p.Tree.Dock {
 		p.Report(SkillFaults(skill)...)
 	}
-	p.Judged(len(p.Tree.Dock), "capability")
+	p.NoteChecked(len(p.Tree.Dock), "capability")
 	return nil
 }
 

@@ -20,12 +20,11 @@ func doneEvidence() checks.Class {
 	return checks.Class{
 		Name:    "done-evidence",
 		Summary: "Each finished session has a close on record",
-		Doc: "`Status: done` or `dropped` is a claim, and the close record is its evidence. " +
-			"A session marked by hand is a ratchet, " +
-			"and so is one that was taken up again after its close, or has gained a step or a check since. " +
-			"Imported work counts, and is noted as never verified here.\n\n" +
-			"A malformed close record is an error. " +
-			"A handoff whose parent record is missing, or leads back to it, is a ratchet.",
+		Doc: "`Status: done` or `dropped` is a claim, and the close record is its evidence. A session marked " +
+			"by hand is a ratchet, and so is one that was taken up again after its close, or has gained a step or a " +
+			"check since. Imported work counts, and is noted as never verified here.\n\n" +
+			"A malformed close record is an error. A handoff whose parent record is missing, " +
+			"or leads back to it, is a ratchet.",
 		Run: runDoneEvidence,
 		SelfTest: checks.SelfTest{Defects: []checks.Defect{
 			{
@@ -52,7 +51,7 @@ func runDoneEvidence(_ context.Context, p *checks.Pass) error {
 	}
 	done, imported := 0, 0
 	for _, plan := range p.Tree.Cards {
-		if !p.Sound(plan.Source) {
+		if !p.RequireValid(plan.Source) {
 			continue
 		}
 		section := history.Of(plan, p.Tree.ClosesOf(plan.Slug))
@@ -79,6 +78,6 @@ func runDoneEvidence(_ context.Context, p *checks.Pass) error {
 	if imported > 0 {
 		p.Notef("%s imported as done, and never verified here", phrase.Count(imported, "session"))
 	}
-	p.Judged(done, "done session")
+	p.NoteChecked(done, "done session")
 	return nil
 }

@@ -27,20 +27,20 @@ func fileClassified() checks.Class {
 }
 
 func runFileClassified(ctx context.Context, p *checks.Pass) error {
-	if !p.Sound(p.Tree.Registry.Source) {
+	if !p.RequireValid(p.Tree.Registry.Source) {
 		return nil
 	}
-	var strays []string
+	var unclassified []string
 	for _, file := range p.Tree.Files {
 		if file.Row == nil {
-			strays = append(strays, file.Path)
+			unclassified = append(unclassified, file.Path)
 		}
 	}
-	ignored, err := ignoredAmong(ctx, p.Tree.Root, strays)
+	ignored, err := ignoredAmong(ctx, p.Tree.Root, unclassified)
 	if err != nil {
 		return err
 	}
-	for _, name := range strays {
+	for _, name := range unclassified {
 		if !ignored[name] {
 			p.Report(problem.Problem{
 				Path: name, Message: "no row of the registry matches this file",
@@ -49,11 +49,11 @@ func runFileClassified(ctx context.Context, p *checks.Pass) error {
 			})
 		}
 	}
-	p.Judged(len(p.Tree.Files)-len(ignored), "file")
+	p.NoteChecked(len(p.Tree.Files)-len(ignored), "file")
 	return nil
 }
 
-// ignoredAmong asks git only if there is something to ask, which a sound tree spares it.
+// ignoredAmong returns the names that git ignores. With no names, as is usual, it does not run git.
 func ignoredAmong(ctx context.Context, root *store.Root, names []string) (map[string]bool, error) {
 	ignored := make(map[string]bool)
 	repo, ok := root.Git()

@@ -27,7 +27,7 @@ func parseGo(p *checks.Pass, folder string) (*token.FileSet, []*ast.File, error)
 		parsed, err := parseGoFile(positions, p.Tree.Root, file.Path)
 		switch problems := problem.From(err); {
 		case problems != nil:
-			p.Unjudged(problems[0])
+			p.CannotJudge(problems[0])
 		case err != nil:
 			return nil, nil, err
 		default:

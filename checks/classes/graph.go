@@ -31,7 +31,7 @@ func judgeGraph(p *checks.Pass, nodes []node, key, noun string) {
 			g.visit(n)
 		}
 	}
-	p.Judged(edges, "reference")
+	p.NoteChecked(edges, "reference")
 }
 
 type graph struct {
@@ -57,7 +57,7 @@ func (g *graph) visit(n node) {
 		switch depth := g.depths[slug]; {
 		case !exists:
 			problem.Message = g.key + " names " + phrase.Quote(slug) + ", and there is no such " + g.noun +
-				g.Guess(slug, g.slugs)
+				g.Suggest(slug, g.slugs)
 			problem.Fix = "correct the name, or take it out of " + g.key
 			g.Report(problem)
 		case depth == unvisited:

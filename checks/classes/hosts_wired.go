@@ -15,8 +15,8 @@ func hostsWired() checks.Class {
 	return checks.Class{
 		Name:    "hosts-wired",
 		Summary: "Each host has its instructions, capabilities and hooks",
-		Doc: "For each host in `config.yaml`, the core block, the docked capabilities and the hooks must be there and unaltered; " +
-			"no other host may keep any. What else a user keeps in those files is not judged. " +
+		Doc: "For each host in `config.yaml`, the core block, the docked capabilities and the hooks must be " +
+			"there and unaltered; no other host may keep any. What else a user keeps in those files is not judged. " +
 			"A file that git ignores may be absent. " +
 			"A host can still skip hooks that it does not trust: `coldstart inventory` shows when each last fired.",
 		Run: runHostsWired,
@@ -35,12 +35,12 @@ func hostsWired() checks.Class {
 }
 
 func runHostsWired(_ context.Context, p *checks.Pass) error {
-	wanted, err := projections.OwedToHosts(p.Tree)
+	wanted, err := projections.HostsToVerify(p.Tree)
 	if err := p.ReportOrReturn(err); err != nil {
 		return err
 	}
 	if len(wanted) == 0 && len(p.Tree.Config.Hosts) == 0 {
-		p.Notef("no host is wired, so no host file is owed")
+		p.Notef("no host is wired")
 		return nil
 	}
 	return compareGenerated(p, wanted)

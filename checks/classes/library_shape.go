@@ -45,8 +45,8 @@ func runLibraryShape(_ context.Context, p *checks.Pass) error {
 	entries := 0
 	for _, file := range p.Tree.Files {
 		folder, base := path.Dir(file.Path), path.Base(file.Path)
-		isCapability, isRule := path.Dir(folder) == libraryCapabilities && base == "SKILL.md", folder == libraryRules &&
-			path.Ext(base) == ".md"
+		isCapability := path.Dir(folder) == libraryCapabilities && base == "SKILL.md"
+		isRule := folder == libraryRules && path.Ext(base) == ".md"
 		if !isCapability && !isRule {
 			if glob.AnyCovers([]string{libraryCapabilities, libraryRules}, file.Path) {
 				p.Report(problem.Problem{
@@ -70,9 +70,9 @@ func runLibraryShape(_ context.Context, p *checks.Pass) error {
 		}
 	}
 	if entries == 0 {
-		p.Notef("this root has no library, so no entry is owed")
+		p.Notef("this root has no library")
 		return nil
 	}
-	p.Judged(entries, "library entry")
+	p.NoteChecked(entries, "library entry")
 	return nil
 }

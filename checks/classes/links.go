@@ -61,7 +61,7 @@ func runLinks(_ context.Context, p *checks.Pass) error {
 			}
 		}
 	}
-	p.Judged(relative, "relative link")
+	p.NoteChecked(relative, "relative link")
 	return nil
 }
 

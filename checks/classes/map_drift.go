@@ -41,7 +41,7 @@ func runMapDrift(ctx context.Context, p *checks.Pass) error {
 	wanted := append(projections.Maps(p.Tree), orphans...)
 	var broken []error
 	for _, projection := range p.Tree.Config.Projections {
-		if excused, err := isExcused(p, projection.File); excused || err != nil {
+		if skip, err := isAbsentAndOptional(p, projection.File); skip || err != nil {
 			broken = append(broken, err)
 			continue
 		}
@@ -58,9 +58,9 @@ func runMapDrift(ctx context.Context, p *checks.Pass) error {
 	return errors.Join(append(broken, compareGenerated(p, wanted))...)
 }
 
-// isExcused reports whether a file is both absent and optional, so that there
+// isAbsentAndOptional reports whether a file is both absent and optional, so that there
 // is nothing to compare a generator's output with.
-func isExcused(p *checks.Pass, name string) (bool, error) {
+func isAbsentAndOptional(p *checks.Pass, name string) (bool, error) {
 	if _, err := p.Tree.Root.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}
@@ -86,7 +86,7 @@ func compareGenerated(p *checks.Pass, wanted []projections.File) error {
 			return err
 		}
 	}
-	p.Judged(len(wanted), "generated file")
+	p.NoteChecked(len(wanted), "generated file")
 	return nil
 }
 

@@ -54,14 +54,14 @@ func runMapPresent(_ context.Context, p *checks.Pass) error {
 			}
 		case err == nil && !info.Mode().IsRegular():
 			p.Report(problem.Problem{
-				Path: name, Message: "something that is not a file is in its place", Fix: "move that away, and " +
-					regenerate,
+				Path: name, Message: "something that is not a file is in its place",
+				Fix: "move that away, and " + regenerate,
 			})
 		case p.ReportOrReturn(err) != nil:
 			return err
 		}
 	}
-	p.Judged(len(names), "generated file")
+	p.NoteChecked(len(names), "generated file")
 	return nil
 }
 

@@ -19,14 +19,14 @@ func noteShape() checks.Class {
 			for _, note := range p.Tree.Notes {
 				p.Report(note.Problems...)
 			}
-			p.Judged(len(p.Tree.Notes), "note")
+			p.NoteChecked(len(p.Tree.Notes), "note")
 			return nil
 		},
 		SelfTest: checks.SelfTest{
 			Clean: hermetic.Files{note: "Plain words.\n"},
-			Defects: []checks.Defect{{
-				Plant: hermetic.Files{note: "---\npaths: [../x]\n---\n"}, Subject: note, Says: "../x",
-			}},
+			Defects: []checks.Defect{
+				{Plant: hermetic.Files{note: "---\npaths: [../x]\n---\n"}, Subject: note, Says: "../x"},
+			},
 		},
 	}
 }

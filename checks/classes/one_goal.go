@@ -13,8 +13,8 @@ func oneGoal() checks.Class {
 		Name:    "one-goal",
 		Summary: "The active session has one job",
 		Doc: `A goal with the word "and" outside code is probably two sessions. This is a ratchet, and a line ` +
-			"`One job: why` in the block clears it. " +
-			"Only the active session is judged, so a plan can be rough until its turn.",
+			"`One job: why` in the block clears it. Only the active session is judged, " +
+			"so a plan can be rough until its turn.",
 		Run: runOneGoal,
 		SelfTest: checks.SelfTest{Defects: []checks.Defect{
 			{
@@ -26,7 +26,7 @@ func oneGoal() checks.Class {
 }
 
 func runOneGoal(_ context.Context, p *checks.Pass) error {
-	switch plan, session, known := active(p, p.Unjudged); {
+	switch plan, session, known := active(p, p.CannotJudge); {
 	case !known:
 	case session == nil:
 		p.Notef("no active session")

@@ -12,9 +12,9 @@ func pointerShape() checks.Class {
 	return checks.Class{
 		Name:    "pointer-shape",
 		Summary: "The pointer is well-formed",
-		Doc: "The front matter of PROGRESS.md is this checkout's place in the work. " +
-			"If the file is there, it must parse as YAML, with a known mode " +
-			"and values of the right kind. Unknown keys, comments and the text below it are left alone.",
+		Doc: "The front matter of PROGRESS.md is this checkout's place in the work. If the file is there, it " +
+			"must parse as YAML, with a known mode and values of the right kind. Unknown keys, comments and the " +
+			"text below it are left alone.",
 		Run: func(_ context.Context, p *checks.Pass) error {
 			p.Report(p.Tree.Pointer.Problems...)
 			return nil

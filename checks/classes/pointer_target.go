@@ -40,18 +40,18 @@ func runPointerTarget(_ context.Context, p *checks.Pass) error {
 }
 
 // active returns what the pointer names, either of which may be nil. If that
-// cannot be known the class fails: through dangling, when it does not exist.
+// cannot be known, the class fails; a section that does not exist is passed to dangling.
 func active(p *checks.Pass, dangling func(problem.Problem)) (_ *card.Card, _ *card.Session, known bool) {
 	pointer := p.Tree.Pointer
 	plan, session := p.Tree.Active()
 	switch {
-	case !p.Sound(pointer.Source), plan != nil && !p.Sound(plan.Source):
+	case !p.RequireValid(pointer.Source), plan != nil && !p.RequireValid(plan.Source):
 	case plan == nil && pointer.Section != "" && pointer.AppliesTo(p.Tree.Root):
+		suggestion := p.Suggest(pointer.Section, sectionSlugs(p.Tree))
 		dangling(problem.Problem{
 			Path: pointer.Path, Line: pointer.Line("section"),
-			Fix: "switch with `coldstart start SECTION`, or delete the file",
-			Message: "there is no section " + phrase.Quote(pointer.Section) +
-				p.Guess(pointer.Section, sectionSlugs(p.Tree)),
+			Message: "there is no section " + phrase.Quote(pointer.Section) + suggestion,
+			Fix:     "switch with `coldstart start SECTION`, or delete the file",
 		})
 	default:
 		known = true

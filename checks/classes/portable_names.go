@@ -55,6 +55,6 @@ func runPortableNames(_ context.Context, p *checks.Pass) error {
 			name = strings.TrimSuffix(folder, "/")
 		}
 	}
-	p.Judged(len(spellings), "name")
+	p.NoteChecked(len(spellings), "name")
 	return nil
 }

@@ -32,7 +32,7 @@ func projectClasses(config record.Config) []checks.Class {
 			Summary: own.Summary,
 			Doc: fmt.Sprintf("This is one of the project's own classes, from %s. It runs %s.\n\nIts self-test "+
 				"plants %s in a copy of the project.",
-				layout.ConfigFile, shown(own.Run), phrase.List(planted, len(planted))),
+				layout.ConfigFile, asCode(own.Run), phrase.List(planted, len(planted))),
 			Run:      func(ctx context.Context, p *checks.Pass) error { return runProjectClass(ctx, p, &own) },
 			SelfTest: checks.SelfTest{Defects: []checks.Defect{{Plant: own.Plant, Subject: layout.ConfigFile}}},
 			Commands: true,
@@ -42,8 +42,8 @@ func projectClasses(config record.Config) []checks.Class {
 	return classes
 }
 
-// shown returns a command line as a code span on one line.
-func shown(line string) string { return markdown.CodeSpan(markdown.OneLine(line)) }
+// asCode returns a command line as a code span on one line.
+func asCode(line string) string { return markdown.CodeSpan(markdown.OneLine(line)) }
 
 // An outcome is the verdict of a project's command.
 type outcome struct {
@@ -62,19 +62,19 @@ func runCommand(ctx context.Context, own *record.ProjectClass, cmd shell.Command
 	const cannotExecute, notFound = 126, 127
 	switch {
 	case err != nil:
-		err = fmt.Errorf("%s %w", shown(own.Run), err)
+		err = fmt.Errorf("%s %w", asCode(own.Run), err)
 	case exit == 0 || slices.Contains(own.Codes, exit):
 		return outcome{exit, output.String()}, nil
 	case exit == cannotExecute || exit == notFound:
-		err = fmt.Errorf("%s exited %d: a program that it needs is missing or cannot be run", shown(own.Run), exit)
+		err = fmt.Errorf("%s exited %d: a program that it needs is missing or cannot be run", asCode(own.Run), exit)
 	default:
-		err = fmt.Errorf("%s exited %d; if that means findings, add it to the class's `codes`", shown(own.Run), exit)
+		err = fmt.Errorf("%s exited %d; if that means findings, add it to the class's `codes`", asCode(own.Run), exit)
 	}
-	return outcome{}, &checks.CommandError{Err: err, Output: ending(output.String())}
+	return outcome{}, &checks.CommandError{Err: err, Output: outputTail(output.String())}
 }
 
-// ending returns as much of the end of a command's output as a receipt shows.
-func ending(output string) string {
+// outputTail returns as much of the end of a command's output as a receipt shows.
+func outputTail(output string) string {
 	tail := shell.Tail{Limit: 2 << 10}
 	fmt.Fprint(&tail, output)
 	return tail.String()
@@ -86,25 +86,25 @@ func runProjectClass(ctx context.Context, p *checks.Pass, own *record.ProjectCla
 	if err != nil {
 		return err
 	}
-	exited := fmt.Sprintf("%s exited %d", shown(own.Run), result.exit)
+	exited := fmt.Sprintf("%s exited %d", asCode(own.Run), result.exit)
 	p.Notef("%s", exited)
 	if result.exit == 0 {
 		return nil
 	}
 
-	report, fix := func(found problem.Problem) { p.Report(found) }, "make "+shown(own.Run)+" pass"
+	report, fix := func(found problem.Problem) { p.Report(found) }, "make "+asCode(own.Run)+" pass"
 	if own.Ratchet {
 		report = p.Ratchet
 	}
 	for line := range strings.Lines(result.output) {
-		if problem, ok := located(p.Tree.Root, line); ok {
+		if problem, ok := parseFinding(p.Tree.Root, line); ok {
 			problem.Message, problem.Fix = cmp.Or(problem.Message, exited), fix
 			report(problem)
 		}
 	}
 	if len(p.Findings()) == 0 {
 		report(problem.Problem{
-			Path: layout.ConfigFile, Line: own.Line, Message: exited, Fix: fix, Detail: ending(result.output),
+			Path: layout.ConfigFile, Line: own.Line, Message: exited, Fix: fix, Detail: outputTail(result.output),
 		})
 	} else if strings.HasPrefix(result.output, "…\n") {
 		p.Notef("its output was too long to keep, so these are only the last of its findings")
@@ -118,9 +118,9 @@ var placeSyntax = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(.+?)(?::(\d{1,9})(?::\d+:|:|\s|$)|\((\d{1,9})(?:,\d+)?\):)\s*(.*)$`)
 })
 
-// located reads a line of output that points into one of the project's files.
+// parseFinding reads a line of output that points into one of the project's files.
 // The file must exist, which tells a place from a time of day or a port.
-func located(root *store.Root, line string) (problem.Problem, bool) {
+func parseFinding(root *store.Root, line string) (problem.Problem, bool) {
 	const longest = 500 // a match in minified code is one very long line
 	if len(line) > longest {
 		line = strings.ToValidUTF8(line[:longest], "") + "…"

@@ -43,8 +43,8 @@ func tryInCopy(ctx context.Context, p *checks.Pass, c checks.Class) error {
 	case err != nil:
 		return fmt.Errorf("in a copy of the project, %w; %s", err, linkFix)
 	case clean.exit != 0:
-		blame(p, c, "already fails in an unchanged copy of the project, so a planted defect would prove nothing",
-			"clear its findings; "+linkFix, ending(clean.output))
+		reportClass(p, c, "already fails in an unchanged copy of the project, so a planted defect would prove nothing",
+			"clear its findings; "+linkFix, outputTail(clean.output))
 		return nil
 	}
 
@@ -60,8 +60,8 @@ func tryInCopy(ctx context.Context, p *checks.Pass, c checks.Class) error {
 		return fmt.Errorf("with its defect planted, %w", err)
 	}
 	if planted.exit == 0 {
-		blame(p, c, "cannot fail: it still passes with its defect planted",
-			"make `run` exit 1 on that defect, or `plant` one that it catches", ending(planted.output))
+		reportClass(p, c, "cannot fail: it still passes with its defect planted",
+			"make `run` exit 1 on that defect, or `plant` one that it catches", outputTail(planted.output))
 	}
 	return nil
 }

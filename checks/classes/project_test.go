@@ -74,7 +74,7 @@ func TestLocated_ReadsTheUsualPlaces(t *testing.T) {
 		os.DevNull + ":3: outside":        "",
 	} {
 		got := ""
-		if problem, ok := located(root, line); ok {
+		if problem, ok := parseFinding(root, line); ok {
 			got = problem.String()
 		}
 		if got != want {

@@ -9,27 +9,27 @@ import (
 	"github.com/coldstart/coldstart/record/phrase"
 )
 
-// legible is sound for a class that needs only a file's text.
-func legible(p *checks.Pass, file *record.File) bool {
+// requireText reports whether a file was read as text. If it should have been and was not, the class fails.
+func requireText(p *checks.Pass, file *record.File) bool {
 	switch {
 	case file.Undecodable != nil:
-		p.Unjudged(*file.Undecodable)
+		p.CannotJudge(*file.Undecodable)
 	case file.Irregular != nil && layout.IsMarkdown(file.Path):
-		p.Unjudged(*file.Irregular)
+		p.CannotJudge(*file.Irregular)
 	default:
 		return file.IsText
 	}
 	return false
 }
 
-// pages yields the Markdown files, and fails on those that are not legible.
+// pages yields the Markdown files, and fails on those that cannot be read as text.
 func pages(p *checks.Pass) iter.Seq[*record.File] {
 	return func(yield func(*record.File) bool) {
 		assets := 0
 		for _, file := range p.Tree.Files {
 			switch {
 			case !layout.IsMarkdown(file.Path):
-			case legible(p, file):
+			case requireText(p, file):
 				if !yield(file) {
 					return
 				}
@@ -43,10 +43,10 @@ func pages(p *checks.Pass) iter.Seq[*record.File] {
 	}
 }
 
-// needsEveryText fails the class where text may have gone unread: in a harness
+// requireRegistry fails the class where text may have gone unread: in a harness
 // root, only the registry says which files besides Markdown are text.
-func needsEveryText(p *checks.Pass) {
+func requireRegistry(p *checks.Pass) {
 	if p.Tree.Config.Shape == record.Harness {
-		p.Sound(p.Tree.Registry.Source)
+		p.RequireValid(p.Tree.Registry.Source)
 	}
 }

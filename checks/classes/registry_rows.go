@@ -35,6 +35,6 @@ func runRegistryRows(_ context.Context, p *checks.Pass) error {
 			Fix: "restore it from git, or delete it and run `coldstart init`",
 		})
 	}
-	p.Judged(len(registry.Rows), "row")
+	p.NoteChecked(len(registry.Rows), "row")
 	return nil
 }

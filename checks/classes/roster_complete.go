@@ -23,9 +23,8 @@ func rosterComplete() checks.Class {
 		Name:    "roster-complete",
 		Summary: "Every class in the source is on the roster",
 		Doc: "The roster is written by hand, so a class can be written and never run. This compares the " +
-			"classes declared " +
-			"in " + checks.SourceDir +
-			"/ with the roster of the program that is running, which also shows up a stale binary.",
+			"classes declared in " + checks.SourceDir + "/ with the roster of the program that is running, " +
+			"which also shows up a stale binary.",
 		HarnessOnly: true,
 		Run:         runRosterComplete,
 		SelfTest: checks.SelfTest{
@@ -50,9 +49,9 @@ func runRosterComplete(_ context.Context, p *checks.Pass) error {
 		for _, c := range declaredClasses(positions, file) {
 			if declared++; !slices.Contains(registered, c.name) {
 				p.Report(problem.Problem{
-					Path: c.Filename, Line: c.Line, Message: "the class " + c.name +
-						" is not on the roster, so it never runs",
-					Fix: "add it to " + checks.SourceDir + "/roster.go, and build Coldstart again",
+					Path: c.Filename, Line: c.Line,
+					Message: "the class " + c.name + " is not on the roster, so it never runs",
+					Fix:     "add it to " + checks.SourceDir + "/roster.go, and build Coldstart again",
 				})
 			}
 		}
@@ -63,7 +62,7 @@ func runRosterComplete(_ context.Context, p *checks.Pass) error {
 			Fix: "write `shape: mount`, unless this is Coldstart's own repository",
 		})
 	}
-	p.Judged(declared, "declaration")
+	p.NoteChecked(declared, "declaration")
 	return nil
 }
 

@@ -12,7 +12,8 @@ import (
 
 // ruleText is a rule whose examples hold only if match is as strict as ^rm.
 func ruleText(match string) string {
-	return "---\nwhen: shell\nmatch: ['" + match + "']\neffect: deny\nfires: [cd a && rm b]\npasses: [echo rm]\n---\nUse the bin.\n"
+	return "---\nwhen: shell\nmatch: ['" + match + "']\neffect: deny\n" +
+		"fires: [cd a && rm b]\npasses: [echo rm]\n---\nUse the bin.\n"
 }
 
 func rulesFire() checks.Class {
@@ -20,8 +21,9 @@ func rulesFire() checks.Class {
 	return checks.Class{
 		Name:    "rules-fire",
 		Summary: "Each rule's examples behave in the real guard",
-		Doc: "Every example under `fires` must set its rule off, and none under `passes` may, when the guard that the hooks use " +
-			"judges it. Nothing is run. This shows that the rule is right, not that a host calls the hooks: `coldstart inventory` shows that.",
+		Doc: "Every example under `fires` must set its rule off, and none under `passes` may, when the guard " +
+			"that the hooks use judges it. Nothing is run. This shows that the rule is right, not that a host calls " +
+			"the hooks: `coldstart inventory` shows that.",
 		Run: runRulesFire,
 		SelfTest: checks.SelfTest{
 			Clean: hermetic.Files{rule: ruleText("^rm")},

@@ -28,7 +28,7 @@ func runSectionOrder(_ context.Context, p *checks.Pass) error {
 	nodes := make([]node, len(p.Tree.Cards))
 	for i, card := range p.Tree.Cards {
 		nodes[i] = node{slug: card.Slug, place: problem.Problem{Path: card.Path, Line: card.NeedsLine}}
-		if p.Sound(card.Source) {
+		if p.RequireValid(card.Source) {
 			nodes[i].edges = card.Needs
 		}
 	}

@@ -47,8 +47,8 @@ func selfTestIntegrity() checks.Class {
 func runSelfTestIntegrity(ctx context.Context, p *checks.Pass) error {
 	var builtIn, own []checks.Class
 	for _, c := range p.Roster {
-		if slices.ContainsFunc(c.SelfTest.Defects, isHollow) {
-			blame(p, c, "has a self-test that plants nothing or expects nothing",
+		if slices.ContainsFunc(c.SelfTest.Defects, isIncomplete) {
+			reportClass(p, c, "has a self-test that plants nothing or expects nothing",
 				"give each defect its files, subject and words", "")
 		}
 		if c.Own != nil {
@@ -61,7 +61,7 @@ func runSelfTestIntegrity(ctx context.Context, p *checks.Pass) error {
 		p.Notef("%s declared; only strict mode runs them", phrase.Count(len(p.Roster), "self-test"))
 		return nil
 	}
-	if err := proveShim(ctx, p); err != nil {
+	if err := tryCanary(ctx, p); err != nil {
 		return err
 	}
 	if err := errors.Join(runMatrix(ctx, p, builtIn), runProjectMatrix(ctx, p, own)); err != nil {
@@ -76,26 +76,26 @@ func runSelfTestIntegrity(ctx context.Context, p *checks.Pass) error {
 	return nil
 }
 
-func proveShim(ctx context.Context, p *checks.Pass) error {
-	switch v, err := p.Try(ctx, checks.Canary(checks.CanaryName)); {
+func tryCanary(ctx context.Context, p *checks.Pass) error {
+	switch v, err := p.TrySelfTest(ctx, checks.Canary(checks.CanaryName)); {
 	case err != nil:
 		return fmt.Errorf("the matrix cannot start: %w", err)
 	case v.Intact != "":
 		return fmt.Errorf("the matrix cannot see a planted defect: %s", v.Intact)
 	case v.Neutered == "" || v.ShimCalls == 0:
-		return errors.New("the neutering shim does not bite, so the matrix would prove nothing")
+		return errors.New("the neutering shim has no effect, so the matrix would prove nothing")
 	}
 	return nil
 }
 
-// runMatrix asks after every class, however many children crash.
+// runMatrix tries every class, even if some child processes crash.
 func runMatrix(ctx context.Context, p *checks.Pass, classes []checks.Class) error {
 	verdicts, errs := make([]hermetic.Verdict, len(classes)), make([]error, len(classes))
 	var children errgroup.Group
 	children.SetLimit(runtime.GOMAXPROCS(0))
 	for i, c := range classes {
 		children.Go(func() error {
-			verdicts[i], errs[i] = p.Try(ctx, c)
+			verdicts[i], errs[i] = p.TrySelfTest(ctx, c)
 			return nil
 		})
 	}
@@ -108,21 +108,21 @@ func runMatrix(ctx context.Context, p *checks.Pass, classes []checks.Class) erro
 		case v.ShimCalls == 0:
 			errs[i] = fmt.Errorf("%s: the neutering shim never ran", c.Name)
 		case v.Intact != "":
-			blame(p, c, "fails its own self-test: "+v.Intact, "mend the class or its self-test", "")
+			reportClass(p, c, "fails its own self-test: "+v.Intact, "mend the class or its self-test", "")
 		case v.Neutered == "":
-			blame(p, c, "survives neutering: its self-test is green even when it finds nothing",
+			reportClass(p, c, "survives neutering: its self-test is green even when it finds nothing",
 				"make the self-test expect a finding", "")
 		}
 	}
 	return errors.Join(errs...)
 }
 
-// blame reports a fault of a class itself, where it is declared.
-func blame(p *checks.Pass, c checks.Class, fault, fix, detail string) {
+// reportClass reports a fault of a class itself, where it is declared.
+func reportClass(p *checks.Pass, c checks.Class, fault, fix, detail string) {
 	path, line := c.Source()
 	p.Report(problem.Problem{
 		Path: path, Line: line, Message: "the class " + c.Name + " " + fault, Fix: fix, Detail: detail,
 	})
 }
 
-func isHollow(d checks.Defect) bool { return len(d.Plant)+len(d.Roster) == 0 || d.Subject == "" }
+func isIncomplete(d checks.Defect) bool { return len(d.Plant)+len(d.Roster) == 0 || d.Subject == "" }

@@ -64,14 +64,14 @@ func (s *site) follow(from, target string) (to destination, relative bool) {
 	case target[0] == '/':
 		to.file = path.Clean("." + target)
 	default:
-		to.file = beside(s.prefix+from, target)
+		to.file = resolveFrom(s.prefix+from, target)
 	}
 	return to, true
 }
 
-// beside joins a relative path to a file's folder. It climbs first, because
+// resolveFrom joins a relative path to a file's folder. It climbs first, because
 // Clean is several times quicker when it finds nothing to change.
-func beside(file, target string) string {
+func resolveFrom(file, target string) string {
 	folder, _ := path.Split(file)
 	for folder != "" && strings.HasPrefix(target, "../") {
 		folder, _ = path.Split(folder[:len(folder)-1])
@@ -82,7 +82,7 @@ func beside(file, target string) string {
 
 func (d destination) leaves() bool { return d.file == ".." || strings.HasPrefix(d.file, "../") }
 
-// judged returns the tree's name for a path, if the tree answers for it.
+// judged returns the tree's name for a path, if verification judges it.
 func (s *site) judged(name string) (inRoot string, ok bool) {
 	inRoot, ok = strings.CutPrefix(name, s.prefix)
 	return inRoot, ok && name != "." && s.tree.Judges(inRoot)
@@ -155,7 +155,7 @@ func (s *site) list(folder string) (err error) {
 }
 
 // anchors returns the fragments of a Markdown file that find has found. One
-// that cannot be read as text gives Problems.
+// that cannot be read as text gives a problem.List.
 func (s *site) anchors(name string) ([]string, error) {
 	inRoot, judged := s.judged(name)
 	var raw []byte
@@ -168,7 +168,7 @@ func (s *site) anchors(name string) ([]string, error) {
 	case layout.IsMap(inRoot): // what is on disk may be out of date
 		maps := projections.Maps(s.tree)
 		raw = maps[slices.IndexFunc(maps, func(file projections.File) bool { return file.Path == inRoot })].Content
-	default: // loading passes assets by
+	default: // Load does not read assets
 		raw, err = s.tree.ReadGenerated(inRoot)
 	}
 	if errors.Is(err, fs.ErrNotExist) {

@@ -24,7 +24,7 @@ func textEncoding() checks.Class {
 }
 
 func runTextEncoding(_ context.Context, p *checks.Pass) error {
-	needsEveryText(p)
+	requireRegistry(p)
 	texts := 0
 	for _, file := range p.Tree.Files {
 		if file.Undecodable != nil {
@@ -34,6 +34,6 @@ func runTextEncoding(_ context.Context, p *checks.Pass) error {
 			texts++
 		}
 	}
-	p.Judged(texts, "text file")
+	p.NoteChecked(texts, "text file")
 	return nil
 }

@@ -27,10 +27,8 @@ func verbRefs() checks.Class {
 		Name:    "verb-refs",
 		Summary: "Docs name only verbs, flags and Mage targets that exist",
 		Doc: "Each call of the `coldstart` command in a code span or block of any Markdown file must name a " +
-			"verb, subcommand " +
-			"and flags that the program has. Each call of `mage` must name targets that exist: a verb's, under " +
-			"any namespace, " +
-			"or a function in " + mageDir + "/. A word in capitals is a placeholder. " +
+			"verb, subcommand and flags that the program has. Each call of `mage` must name targets that exist: " +
+			"a verb's, under any namespace, or a function in " + mageDir + "/. A word in capitals is a placeholder. " +
 			"Plans and decisions are left alone, since they speak of the future and the past.",
 		HarnessOnly: true,
 		Run:         runVerbRefs,
@@ -78,7 +76,7 @@ func runVerbRefs(_ context.Context, p *checks.Pass) error {
 		for _, snippet := range file.Code {
 			for _, args := range calls(program.Name, snippet.Text) {
 				count++
-				if fault := misuse(program, args); fault != "" {
+				if fault := usageFault(program, args); fault != "" {
 					p.Report(problem.Problem{
 						Path: file.Path, Line: snippet.Line, Message: fault, Fix: "spell it as `coldstart help` does",
 					})
@@ -95,7 +93,7 @@ func runVerbRefs(_ context.Context, p *checks.Pass) error {
 			}
 		}
 	}
-	p.Judged(count, "command")
+	p.NoteChecked(count, "command")
 	return nil
 }
 
@@ -132,8 +130,8 @@ func calls(program, line string) [][]string {
 	return found
 }
 
-// misuse says what a command would not understand of its arguments, or nothing.
-func misuse(command projections.Verb, args []string) string {
+// usageFault says what a command would not understand of its arguments, or nothing.
+func usageFault(command projections.Verb, args []string) string {
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		arg := strings.Trim(args[i], "[]….")
 		switch spelling, _, hasValue := strings.Cut(arg, "="); {
@@ -150,14 +148,14 @@ func misuse(command projections.Verb, args []string) string {
 		case !verbWord().MatchString(arg):
 			return "" // a placeholder, after which anything may follow
 		default:
-			return misuseOfVerbs(command, strings.Split(arg, "|"), args[i+1:])
+			return verbFault(command, strings.Split(arg, "|"), args[i+1:])
 		}
 	}
 	return ""
 }
 
-// misuseOfVerbs tries each of the alternatives in `dock list|add|remove`.
-func misuseOfVerbs(command projections.Verb, alternatives, args []string) string {
+// verbFault tries each of the alternatives in `dock list|add|remove`.
+func verbFault(command projections.Verb, alternatives, args []string) string {
 	for _, name := range alternatives {
 		i := slices.IndexFunc(command.Subcommands,
 			func(v projections.Verb) bool { return v.Name == name || slices.Contains(v.Aliases, name) })
@@ -166,7 +164,7 @@ func misuseOfVerbs(command projections.Verb, alternatives, args []string) string
 		}
 		verb := command.Subcommands[i]
 		verb.Name, verb.Flags = command.Name+" "+name, slices.Concat(verb.Flags, command.Flags)
-		if fault := misuse(verb, args); fault != "" {
+		if fault := usageFault(verb, args); fault != "" {
 			return fault
 		}
 	}

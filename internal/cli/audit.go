@@ -24,7 +24,7 @@ func (a *app) auditVerb() *cobra.Command {
 	verb.Flags().BoolVar(&options.Strict, "strict", false,
 		"make errors of exceptions, and of files that no session covers")
 	a.formatFlag(verb, receipt.AuditFormats()...)
-	refuse := a.refusing(verb, func(err error) error { return a.printAudit(audit.Refuse(err, options)) })
+	refuse := a.receiptOnError(verb, func(err error) error { return a.printAudit(audit.Refuse(err, options)) })
 	verb.RunE = func(verb *cobra.Command, args []string) error {
 		if len(args) > 0 {
 			return refuse(errors.New("audit takes no argument; name a branch with --since, or a folder with --root"))
@@ -40,6 +40,6 @@ func (a *app) auditVerb() *cobra.Command {
 // printAudit is printReceipt for an audit.
 func (a *app) printAudit(r audit.Report) error {
 	r.Receipt = a.respell(r.Receipt)
-	defer a.conclude(r.Receipt)
+	defer a.finishReceipt(r.Receipt)
 	return receipt.WriteAudit(a.out, cmp.Or(a.format, "text"), r)
 }

@@ -75,8 +75,8 @@ func (o boardOptions) print(p page, view board.View) {
 	room := len(view.Sections)
 	if free := screenHeight - len(groups) - len(footer); !o.all && room > free {
 		room = free - 1
-		footer = append(footer,
-			phrase.Count(len(view.Sections)-room, "section")+" did not fit; add --all to list them.")
+		hidden := phrase.Count(len(view.Sections)-room, "section")
+		footer = append(footer, hidden+" did not fit; add --all to list them.")
 	}
 	shareRows(groups, room)
 
@@ -132,8 +132,8 @@ func (o boardOptions) footer(view board.View) []string {
 	}
 	if len(view.Malformed) > 0 {
 		const most = 3
-		lines = append(lines,
-			"Left out: "+phrase.Count(len(view.Malformed), "malformed file")+"; run `coldstart verify`")
+		malformed := phrase.Count(len(view.Malformed), "malformed file")
+		lines = append(lines, "Left out: "+malformed+"; run `coldstart verify`")
 		for _, problem := range view.Malformed[:min(len(view.Malformed), most)] {
 			lines = append(lines, "  "+problem.Place()+": "+problem.Message)
 		}
@@ -191,8 +191,8 @@ func measureRows(groups []boardGroup) rowLayout {
 // takes, and then why the section cannot go ahead. The title gets the rest.
 func (l rowLayout) row(p page, section board.Section) string {
 	filled := barFill(section)
-	row := fmt.Sprintf("  [%s%s] %*s", p.Green(strings.Repeat("#", filled)),
-		p.Dim(strings.Repeat("-", barWidth-filled)), l.steps, stepsDone(section))
+	bar := p.Green(strings.Repeat("#", filled)) + p.Dim(strings.Repeat("-", barWidth-filled))
+	row := fmt.Sprintf("  [%s] %*s", bar, l.steps, stepsDone(section))
 	room := screenWidth - len("  [] ") - barWidth - l.steps
 	add := func(text string, paint func(string) string) {
 		if text != "" && room > len("  …") {

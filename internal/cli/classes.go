@@ -29,9 +29,10 @@ type classEntry struct {
 
 func (a *app) classesVerb() *cobra.Command {
 	verb := &cobra.Command{
-		Use:               "classes [NAME]",
-		Short:             "List the classes of verification, or explain one",
-		Long:              "Lists the roster in order, with the project's own classes if there is a root here. It runs none of them.",
+		Use:   "classes [NAME]",
+		Short: "List the classes of verification, or explain one",
+		Long: "Lists the roster in order, with the project's own classes if there is a root here. " +
+			"It runs none of them.",
 		Example:           "  coldstart classes\n  coldstart classes map-drift",
 		Args:              arguments(0, 1),
 		ValidArgsFunction: a.completeClasses,
@@ -105,13 +106,14 @@ func explainClass(p page, list classList) {
 }
 
 // completeClasses completes a class's name, also after a comma.
-func (a *app) completeClasses(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+func (a *app) completeClasses(
+	_ *cobra.Command, args []string, typed string,
+) ([]cobra.Completion, cobra.ShellCompDirective) {
 	classes, _ := a.classes() // a shell has nowhere to show an error
 	listed := typed[:strings.LastIndexByte(typed, ',')+1]
 	var names []cobra.Completion
 	for _, class := range classes {
-		// Some shells expand what they are offered, so a name that needs quoting is not.
-		if len(args) == 0 && strings.HasPrefix(listed+class.Name, typed) && phrase.ShellWord(class.Name) == term.Clean(class.Name) {
+		if len(args) == 0 && strings.HasPrefix(listed+class.Name, typed) && safeToOffer(class.Name) {
 			name := listed + class.Name
 			if listed == "" { // bash cannot complete a list that comes with descriptions
 				name = cobra.CompletionWithDesc(name, term.Clean(class.Summary))

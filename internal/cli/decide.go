@@ -14,8 +14,9 @@ func (a *app) decideVerb() *cobra.Command {
 	var options session.DecideOptions
 	verb := &cobra.Command{
 		Use: "decide TITLE", Args: arguments(1, 1),
-		Short:   "File a decision that later work must respect",
-		Long:    "Files a decision, dated today. It joins the reading list of each later session whose Changes overlap its paths.",
+		Short: "File a decision that later work must respect",
+		Long: "Files a decision, dated today. It joins the reading list of each later session whose Changes overlap " +
+			"its paths.",
 		Example: "  coldstart decide \"Limits are per tenant\" --why \"Offices share an address\" --path 'server/**'",
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
 			options.Title = args[0]
@@ -28,7 +29,8 @@ func (a *app) decideVerb() *cobra.Command {
 	}
 	textFlag(verb, &options.Why, "why", "the reason, as `TEXT`")
 	verb.Flags().StringArrayVar(&options.Paths, "path", nil, "a path or `GLOB` that it binds (repeatable)")
-	verb.Flags().StringSliceVar(&options.Supersedes, "supersedes", nil, "the `SLUG` of a decision that it replaces (repeatable)")
+	verb.Flags().StringSliceVar(&options.Supersedes, "supersedes", nil,
+		"the `SLUG` of a decision that it replaces (repeatable)")
 	completeFlag(verb, "supersedes", a.completeSlugs(layout.DecisionsDir))
 	a.formatFlag(verb)
 	return verb

@@ -50,13 +50,17 @@ func (a *app) formatFlag(verb *cobra.Command, formats ...string) {
 	if formats == nil {
 		formats = []string{"text", "json"}
 	}
-	verb.Flags().Var(&once{value: &a.format, allowed: formats}, "format", "print the result as `FORMAT`: "+strings.Join(formats, ", "))
+	usage := "print the result as `FORMAT`: " + strings.Join(formats, ", ")
+	verb.Flags().Var(&once{value: &a.format, allowed: formats}, "format", usage)
 	completeFlag(verb, "format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 }
 
 func completeFlag(verb *cobra.Command, name string, complete cobra.CompletionFunc) {
 	_ = verb.RegisterFlagCompletionFunc(name, complete) // fails only for a flag that is not there
 }
+
+// safeToOffer reports whether a name needs no quoting. Some shells expand the completions that they are offered.
+func safeToOffer(name string) bool { return phrase.ShellWord(name) == term.Clean(name) }
 
 // completeSlugs completes the names in one of the record's folders.
 func (a *app) completeSlugs(folder string) cobra.CompletionFunc {
@@ -70,8 +74,7 @@ func (a *app) completeSlugs(folder string) cobra.CompletionFunc {
 		var slugs []cobra.Completion
 		for _, entry := range entries {
 			slug := strings.TrimSuffix(entry.Name(), ".md")
-			// Some shells expand what they are offered, so a name that needs quoting is not.
-			if strings.HasPrefix(slug, typed) && !layout.IsMap(folder+"/"+entry.Name()) && phrase.ShellWord(slug) == term.Clean(slug) {
+			if strings.HasPrefix(slug, typed) && !layout.IsMap(folder+"/"+entry.Name()) && safeToOffer(slug) {
 				slugs = append(slugs, slug)
 			}
 		}

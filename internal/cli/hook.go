@@ -36,15 +36,15 @@ func (a *app) hookVerb() *cobra.Command {
 			if err == nil {
 				err = a.hook(args[0], hosts.Event(args[1]))
 			}
-			return a.excuse(verb, err)
+			return a.reportHookError(verb, err)
 		},
 	}
-	verb.SetFlagErrorFunc(a.excuse)
+	verb.SetFlagErrorFunc(a.reportHookError)
 	return verb
 }
 
-// excuse reports a hook's error without failing.
-func (a *app) excuse(_ *cobra.Command, err error) error {
+// reportHookError reports a hook's error without failing.
+func (a *app) reportHookError(_ *cobra.Command, err error) error {
 	a.neverFails = true
 	if a.Process != nil {
 		a.Process.SurviveClosedPipe()
@@ -82,9 +82,9 @@ func (a *app) hook(name string, event hosts.Event) (err error) {
 	if host.Name == hosts.Claude && os.Getenv("CLAUDECODE") == "" {
 		switch {
 		case os.Getenv("COPILOT_CLI") != "":
-			call.Borrower = hosts.Copilot
+			call.RunBy = hosts.Copilot
 		case os.Getenv("CURSOR_VERSION") != "" && payloadErr != nil: // Cursor's payload does not always arrive
-			call.Borrower, payloadErr = hosts.Cursor, nil
+			call.RunBy, payloadErr = hosts.Cursor, nil
 		}
 	}
 	root, err := a.hookRoot(&call)

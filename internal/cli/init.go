@@ -23,10 +23,10 @@ func (a *app) initVerb() *cobra.Command {
 	verb := &cobra.Command{
 		Use: "init", Args: arguments(0, 0),
 		Short: "Give this project a record, and wire its agent hosts",
-		Long: "Makes .coldstart/ here, unless a folder above has one, and gives each host the core, " +
-			"capabilities and hooks.\n" +
-			"Without --hosts it wires the hosts whose folders or instruction files the project has. Run again, it\n" +
-			"restores what is missing and overwrites nothing authored; --hosts then replaces the list of hosts.",
+		Long: "Makes .coldstart/ here, unless a folder above has one, and gives each host the core, capabilities\n" +
+			"and hooks. Without --hosts it wires the hosts whose folders or instruction files the project has.\n" +
+			"Run again, it restores what is missing and overwrites nothing authored; --hosts then replaces the\n" +
+			"list of hosts.",
 		Example: "  coldstart init\n  coldstart init --hosts claude,codex\n  coldstart init --hosts none --dry-run",
 		RunE: func(verb *cobra.Command, _ []string) (err error) {
 			if typed != nil {
@@ -49,8 +49,8 @@ func (a *app) initVerb() *cobra.Command {
 	}
 	verb.Flags().StringArrayVar(&typed, "hosts", nil,
 		"wire these `HOSTS`, with commas between them: "+strings.Join(hosts.Names(), ", ")+", or none")
-	completeFlag(verb, "hosts",
-		cobra.FixedCompletions(append(hosts.Names(), "none"), cobra.ShellCompDirectiveNoFileComp))
+	choices := append(hosts.Names(), "none")
+	completeFlag(verb, "hosts", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	verb.Flags().BoolVar(&options.Upgrade, "upgrade", false,
 		"move to the present format, and refresh the skills and rules that you have not edited")
 	verb.Flags().BoolVar(&options.DryRun, "dry-run", false, "name the files, and write none")

@@ -20,8 +20,8 @@ func (a *app) inventoryVerb() *cobra.Command {
 	verb := &cobra.Command{
 		Use: "inventory", Args: arguments(0, 0),
 		Short: "Show what is loaded, docked, guarded and on record",
-		Long: "Prints where you left off, the always-loaded bytes against the budget, the dock, the rules with when each\n" +
-			"host's hook last fired here, and the size of the record. It decides nothing and writes nothing.",
+		Long: "Prints where you left off, the always-loaded bytes against the budget, the dock, the rules with when\n" +
+			"each host's hook last fired here, and the size of the record. It decides nothing and writes nothing.",
 		Example: "  coldstart inventory",
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, _ []string) error {
 			inventory, err := session.TakeInventory(ctx, root)
@@ -51,7 +51,8 @@ func printInventory(p page, inventory session.Inventory) {
 
 	fmt.Fprintln(p, "\n"+p.Bold("Always-loaded core"))
 	core := inventory.Core
-	p.say(inBlock, phrase.Count(core.Bytes, "byte"), " of a budget of ", phrase.Number(core.Budget), when(core.Bytes > core.Budget, ": over the budget"))
+	p.say(inBlock, phrase.Count(core.Bytes, "byte"), " of a budget of ", phrase.Number(core.Budget),
+		when(core.Bytes > core.Budget, ": over the budget"))
 	for _, part := range core.Parts {
 		fmt.Fprintf(p, "%s%5s  %s\n", inBlock, phrase.Number(part.Bytes), term.Clean(part.Path))
 	}
@@ -72,7 +73,8 @@ func printInventory(p page, inventory session.Inventory) {
 
 	fmt.Fprintln(p, "\n"+p.Bold("Project record"))
 	r := inventory.Record
-	p.say(inBlock, phrase.Count(r.Sections, "section"), ": ", phrase.Number(r.Finished), " finished, ", phrase.Count(r.Stubs, "stub"))
+	p.say(inBlock, phrase.Count(r.Sections, "section"), ": ", phrase.Number(r.Finished), " finished, ",
+		phrase.Count(r.Stubs, "stub"))
 	p.say(inBlock, phrase.Count(r.Decisions, "decision"), ": ", phrase.Number(r.Standing), " standing")
 	p.say(inBlock, phrase.Count(r.Notes, "note"))
 	p.say(inBlock, phrase.Count(r.Closes, "close record"))

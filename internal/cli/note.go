@@ -14,9 +14,8 @@ func (a *app) noteVerb() *cobra.Command {
 	verb := &cobra.Command{
 		Use: "note TEXT", Args: arguments(1, 1), ValidArgsFunction: cobra.NoFileCompletions,
 		Short: "File what was learned, such as a trap or a failed approach",
-		Long: "Files a note, dated today. It joins the reading list of the active section's sessions, " +
-			"and of any session\n" +
-			"that reads or changes its paths. To retire a note, delete its file.",
+		Long: "Files a note, dated today. It joins the reading list of the active section's sessions, and of any\n" +
+			"session that reads or changes its paths. To retire a note, delete its file.",
 		Example: "  coldstart note \"Redis drops keys under load; keep the buckets in memory\" --path 'server/**'",
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, args []string) error {
 			noted, err := session.Note(ctx, root, args[0], paths)

@@ -127,7 +127,8 @@ func failAfter[T any](a *app, result T, err error) int {
 // asksForJSON also looks at the arguments, since a bad flag stops their parsing.
 func (a *app) asksForJSON() bool {
 	i := slices.Index(a.Args, "--format")
-	return a.format == "json" || slices.Contains(a.Args, "--format=json") || i >= 0 && i+1 < len(a.Args) && a.Args[i+1] == "json"
+	return a.format == "json" || slices.Contains(a.Args, "--format=json") ||
+		i >= 0 && i+1 < len(a.Args) && a.Args[i+1] == "json"
 }
 
 // printProblems prints each problem; of many with one remedy, only the first few.

@@ -44,8 +44,8 @@ func printPaused(p page, paused session.Paused) {
 	if paused.Section == "" {
 		p.say("Paused, with no active section.")
 	} else {
-		p.field("Paused",
-			fmt.Sprintf("session %d of %s; nothing was marked done.", max(paused.Session, 1), paused.Section))
+		number := max(paused.Session, 1)
+		p.field("Paused", fmt.Sprintf("session %d of %s; nothing was marked done.", number, paused.Section))
 	}
 	for _, line := range [][2]string{
 		{"Next:", paused.Next},

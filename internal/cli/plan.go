@@ -17,11 +17,9 @@ func (a *app) planVerb() *cobra.Command {
 	verb := &cobra.Command{
 		Use: "plan [TITLE]", Args: arguments(0, 1),
 		Short: "Begin planning, with a new card if given a title",
-		Long: "Declares a planning session. With TITLE it writes a new card: " +
-			"complete if the flags give a goal, a step\n" +
-			"and a check, and otherwise a stub that shows what to fill in. " +
-			"The card becomes active if no section is.\n" +
-			"One that is jotted down during a build leaves the build running.",
+		Long: "Declares a planning session. With TITLE it writes a new card: complete if the flags give a goal, a\n" +
+			"step and a check, and otherwise a stub that shows what to fill in. The card becomes active if no\n" +
+			"section is. One that is jotted down during a build leaves the build running.",
 		Example: "  coldstart plan \"Rate limiting\"\n" +
 			"  coldstart plan \"Drop the old cache\" --later --about \"Nothing reads it\"\n" +
 			"  coldstart plan \"Fix login\" --goal \"Expired tokens get a 401\" --step \"Check the expiry\" \\\n" +
@@ -77,8 +75,8 @@ func printPlanned(p page, planned session.Planned) {
 	case planned.Mode == record.Build:
 		p.say("The build goes on. Take this card up later with ", start, ".")
 	case len(planned.Lacks) > 0:
-		p.say("It is a stub: give it ", phrase.List(planned.Lacks, 3),
-			", then end the planning with `coldstart close`.")
+		lacks := phrase.List(planned.Lacks, 3)
+		p.say("It is a stub: give it ", lacks, ", then end the planning with `coldstart close`.")
 	case planned.Created:
 		p.say("Build it with ", start, ".")
 	default:

@@ -13,10 +13,9 @@ func (a *app) regenerateVerb() *cobra.Command {
 	verb := &cobra.Command{
 		Use: "regenerate", Args: arguments(0, 0),
 		Short: "Bring the generated files up to date",
-		Long: "Rewrites the maps, host files and projections that differ, removes those whose source is gone, " +
-			"and names\n" +
-			"each. After a git merge, it also resolves conflicts in the maps and the pointer, " +
-			"where those are committed.",
+		Long: "Rewrites the maps, host files and projections that differ, removes those whose source is gone, and\n" +
+			"names each. After a git merge, it also resolves conflicts in the maps and the pointer, where those\n" +
+			"are committed.",
 		Example: "  coldstart regenerate",
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, _ []string) error {
 			regenerated, err := setup.Regenerate(ctx, root, a.catalogue())
@@ -46,7 +45,7 @@ func printChanges(p page, regenerated setup.Regenerated) {
 		p.field("removed", name)
 	}
 	if regenerated.Merged {
-		p.say("The pointer's conflict is resolved: the records say where work stands, " +
-			"and both sides' text is kept. Stage it with git add.")
+		p.say("The pointer's conflict is resolved: the records say where work stands, and both sides' text is kept. ",
+			"Stage it with git add.")
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 // spell rewrites each `coldstart …` in a message as this user would type it:
 // for Mage when Mage made the call, and otherwise with the config's command.
-// The floors below can so give remedies that work without knowing who asked.
+// So other packages can give remedies that work, without knowing who asked.
 func (a *app) spell(message string) string {
 	return projections.Respell(a.spellTargets(message), a.config)
 }

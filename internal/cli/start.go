@@ -24,8 +24,8 @@ func (a *app) startVerb() *cobra.Command {
 			"and takes up that section's last handoff.",
 		Example:           "  coldstart start\n  coldstart start rate-limit\n  coldstart start --ready",
 		ValidArgsFunction: a.completeSlugs(layout.SectionsDir),
-		RunE: a.announcing(func(ctx context.Context, root *store.Root, section string) (session.Announcement, error) {
-			options.Section = section
+		RunE: a.onOptionalRoot(func(ctx context.Context, root *store.Root, slug string) (session.Announcement, error) {
+			options.Section = slug
 			return session.Start(ctx, root, options)
 		}),
 	}
@@ -42,7 +42,7 @@ func (a *app) lookVerb() *cobra.Command {
 		Short:   "Say where work stands, and change nothing",
 		Long:    "Makes the same announcement as start, and writes nothing at all.",
 		Example: "  coldstart look\n  coldstart look --format json",
-		RunE: a.announcing(func(ctx context.Context, root *store.Root, _ string) (session.Announcement, error) {
+		RunE: a.onOptionalRoot(func(ctx context.Context, root *store.Root, _ string) (session.Announcement, error) {
 			return session.Look(ctx, root)
 		}),
 	}
@@ -50,9 +50,9 @@ func (a *app) lookVerb() *cobra.Command {
 	return verb
 }
 
-// announcing is onRoot for the two verbs that have something to say without a
+// onOptionalRoot is onRoot for the two verbs that have something to say without a
 // root. They run no commands, so they skip the cost of catching signals.
-func (a *app) announcing(
+func (a *app) onOptionalRoot(
 	announce func(context.Context, *store.Root, string) (session.Announcement, error),
 ) func(*cobra.Command, []string) error {
 	return func(verb *cobra.Command, args []string) error {

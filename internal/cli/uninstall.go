@@ -15,8 +15,8 @@ func (a *app) uninstallVerb() *cobra.Command {
 	verb := &cobra.Command{
 		Use: "uninstall", Args: arguments(0, 0),
 		Short: "Unwire every agent host, and keep the record",
-		Long: "Takes Coldstart's block, capabilities and hooks out of the hosts' files, which get their original bytes\n" +
-			"back, and empties the list of hosts in the config. It works from any clone.",
+		Long: "Takes Coldstart's block, capabilities and hooks out of the hosts' files, which get their original\n" +
+			"bytes back, and empties the list of hosts in the config. It works from any clone.",
 		Example: "  coldstart uninstall --dry-run\n  coldstart uninstall",
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, _ []string) error {
 			result, err := setup.Uninstall(ctx, root, dryRun)

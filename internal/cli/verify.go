@@ -15,20 +15,22 @@ import (
 )
 
 func (a *app) verifyVerb() *cobra.Command {
-	var lax checks.Options
-	verify := a.verifying(&lax, &cobra.Command{
+	var options checks.Options
+	verify := a.withVerification(&options, &cobra.Command{
 		Use:   "verify",
 		Short: "Judge the record, and print a receipt",
 		Long: "Runs each class that applies to this root, the project's own included, and ends with the one sentence " +
 			"that the run supports. It never writes to the tree.",
-		Example: "  coldstart verify\n  coldstart verify --only links,anchors\n  coldstart verify --strict --format sarif",
+		Example: "  coldstart verify\n  coldstart verify --only links,anchors\n" +
+			"  coldstart verify --strict --format sarif",
 	})
-	verify.Flags().BoolVar(&lax.Strict, "strict", false, "make ratchets errors, and prove that every class can fail")
+	verify.Flags().BoolVar(&options.Strict, "strict", false,
+		"make ratchets errors, and prove that every class can fail")
 	return verify
 }
 
 func (a *app) verifyStrictVerb() *cobra.Command {
-	return a.verifying(&checks.Options{Strict: true}, &cobra.Command{
+	return a.withVerification(&checks.Options{Strict: true}, &cobra.Command{
 		Use:   "verifystrict",
 		Short: "Verify with ratchets as errors, and prove that every class can fail",
 		Long: "This is `coldstart verify --strict`, which a close must pass. It adds the falsifiability matrix: " +
@@ -37,17 +39,21 @@ func (a *app) verifyStrictVerb() *cobra.Command {
 	})
 }
 
-// verifying gives a verb the flags and the body of verification.
-func (a *app) verifying(opts *checks.Options, verb *cobra.Command) *cobra.Command {
-	verb.Flags().StringArrayVar(&opts.Only, "only", nil, "run only this `CLASS`; repeat it, or list several with commas")
+// withVerification gives a verb the flags and the body of verification.
+func (a *app) withVerification(opts *checks.Options, verb *cobra.Command) *cobra.Command {
+	verb.Flags().StringArrayVar(&opts.Only, "only", nil,
+		"run only this `CLASS`; repeat it, or list several with commas")
 	completeFlag(verb, "only", a.completeClasses)
 	a.formatFlag(verb, receipt.Formats()...)
 	verb.ValidArgsFunction = cobra.NoFileCompletions
 
-	refuse := a.refusing(verb, func(err error) error { return a.printReceipt(checks.Refuse(err, classes.Roster, *opts)) })
+	refuse := a.receiptOnError(verb, func(err error) error {
+		return a.printReceipt(checks.Refuse(err, classes.Roster, *opts))
+	})
 	verb.RunE = func(verb *cobra.Command, args []string) error {
 		if len(args) > 0 {
-			return refuse(errors.New(verb.Name() + " takes no argument; name a class with --only, or a folder with --root"))
+			const fix = "name a class with --only, or a folder with --root"
+			return refuse(errors.New(verb.Name() + " takes no argument; " + fix))
 		}
 		ctx, stop := a.prepare(verb.Context())
 		defer stop()
@@ -58,9 +64,9 @@ func (a *app) verifying(opts *checks.Options, verb *cobra.Command) *cobra.Comman
 	return verb
 }
 
-// refusing gives a program that asked for a receipt one, even for a mistyped command. It does
+// receiptOnError gives a program that asked for a receipt one, even for a mistyped command. It does
 // so for a bad flag, and returns the function that does it for any other error.
-func (a *app) refusing(verb *cobra.Command, printRefusal func(error) error) func(error) error {
+func (a *app) receiptOnError(verb *cobra.Command, printRefusal func(error) error) func(error) error {
 	refuse := func(err error) error {
 		if a.asksForJSON() {
 			a.format = "json"
@@ -70,11 +76,13 @@ func (a *app) refusing(verb *cobra.Command, printRefusal func(error) error) func
 		}
 		return printRefusal(err)
 	}
-	verb.SetFlagErrorFunc(func(verb *cobra.Command, err error) error { return refuse(a.top.FlagErrorFunc()(verb, err)) })
+	verb.SetFlagErrorFunc(func(verb *cobra.Command, err error) error {
+		return refuse(a.top.FlagErrorFunc()(verb, err))
+	})
 	return refuse
 }
 
-// progress passes lines to stderr as inert text.
+// progress passes lines to stderr with control codes escaped.
 type progress struct{ *app }
 
 func (p progress) Write(line []byte) (int, error) {
@@ -85,12 +93,12 @@ func (p progress) Write(line []byte) (int, error) {
 // printReceipt prints a receipt, and takes its exit code for the invocation's.
 func (a *app) printReceipt(r checks.Receipt) error {
 	r = a.respell(r)
-	defer a.conclude(r)
+	defer a.finishReceipt(r)
 	return receipt.Write(a.out, cmp.Or(a.format, "text"), r)
 }
 
-// conclude follows the writing of a receipt.
-func (a *app) conclude(r checks.Receipt) {
+// finishReceipt makes a written receipt safe for a terminal, and sets the exit code.
+func (a *app) finishReceipt(r checks.Receipt) {
 	if a.format == "json" || a.format == "sarif" {
 		escaped := escapeControls(a.out.String())
 		a.out.Reset()

@@ -25,7 +25,7 @@ func writeGitHub(w io.Writer, r page) {
 	}
 	for _, class := range r.Classes {
 		if class.Status == checks.Broken {
-			annotate(checks.Error, class.Name+" is broken", "", excuse(class))
+			annotate(checks.Error, class.Name+" is broken", "", reasonText(class))
 		}
 	}
 	for _, class := range r.Classes {
@@ -34,7 +34,7 @@ func writeGitHub(w io.Writer, r page) {
 			if f.Line > 0 {
 				place += fmt.Sprintf("line=%d,", f.Line)
 			}
-			annotate(f.Severity, class.Name, place, story(f.Problem))
+			annotate(f.Severity, class.Name, place, problemText(f.Problem))
 		}
 	}
 
@@ -43,5 +43,5 @@ func writeGitHub(w io.Writer, r page) {
 	if skipped := r.Named(checks.Skipped); len(skipped) > 0 {
 		summary = append(summary, "skipped: "+term.Clean(phrase.List(skipped, len(skipped))))
 	}
-	annotate("notice", "coldstart", "", strings.Join(append(summary, term.Clean(verdict(r))), "\n"))
+	annotate("notice", "coldstart", "", strings.Join(append(summary, term.Clean(lastLine(r))), "\n"))
 }

@@ -43,7 +43,7 @@ type (
 
 func writeJUnit(w io.Writer, r page) error {
 	runner, roster := r.heading()
-	suite := junitSuite{Name: "coldstart", Output: term.Clean(runner) + "\n" + term.Clean(roster) + "\n" + verdict(r)}
+	suite := junitSuite{Name: "coldstart", Output: term.Clean(runner) + "\n" + term.Clean(roster) + "\n" + lastLine(r)}
 	for _, class := range r.Classes {
 		suite.add(r, class)
 	}
@@ -66,7 +66,8 @@ func (s *junitSuite) add(r page, class checks.Result) {
 		fmt.Fprintln(&output, term.Clean(note))
 	}
 	for _, f := range class.Findings {
-		fmt.Fprintf(&findings, "%s: %s: %s\n", term.Clean(problem.Place(repoPath(r, f), f.Line)), f.Severity, story(f.Problem))
+		place := term.Clean(problem.Place(repoPath(r, f), f.Line))
+		fmt.Fprintf(&findings, "%s: %s: %s\n", place, f.Severity, problemText(f.Problem))
 	}
 
 	c := junitCase{Name: class.Name, Class: s.Name}
@@ -78,7 +79,7 @@ func (s *junitSuite) add(r page, class checks.Result) {
 		c.Failure = &junitOutcome{phrase.Count(len(class.Findings), "finding"), findings.String()}
 	case checks.Broken:
 		s.Errors++
-		c.Error = &junitOutcome{term.Clean(class.Reason), excuse(class) + "\n" + findings.String()}
+		c.Error = &junitOutcome{term.Clean(class.Reason), reasonText(class) + "\n" + findings.String()}
 	case checks.Skipped, checks.Unselected:
 		s.Skipped++
 		c.Skipped = &junitOutcome{Message: term.Clean(class.Reason)}

@@ -138,7 +138,7 @@ func checksCell(results []audit.Check) string {
 	return phrase.List(parts, most)
 }
 
-// literal returns users' text as Markdown that only reads as that text. A word that a forge would
+// literal returns users' text as Markdown that only reads as that text. A word that GitHub would
 // turn into a link, a mention or a reference to an issue is set as code.
 func literal(text string) string {
 	text = phrase.Clip(text, longestText)
@@ -150,22 +150,19 @@ func literal(text string) string {
 		if i%2 == 1 {
 			words = append(words, part)
 		} else {
-			words = append(words, forgeWord().ReplaceAllString(part, "`$0`"))
+			words = append(words, autolinked().ReplaceAllString(part, "`$0`"))
 		}
 	}
 	return markdown.EscapeLabel(strings.Join(words, "`"))
 }
 
-var forgeWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\S*(@\w|[#!]\d|://)\S*`) })
+var autolinked = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\S*(@\w|[#!]\d|://)\S*`) })
 
 func code(text string) string { return markdown.CodeSpan(phrase.Clip(text, longestText)) }
 
 // fenced returns the end of some output as a code block that nothing in it can close.
 func fenced(text, indent string) string {
 	lines := term.Lines(strings.ToValidUTF8(text[max(0, len(text)-longestOutput):], ""))
-	fence := "```"
-	for strings.Contains(strings.Join(lines, "\n"), fence) {
-		fence += "`"
-	}
+	fence := markdown.FenceFor(strings.Join(lines, "\n"))
 	return indent + strings.Join(slices.Concat([]string{fence + "text"}, lines, []string{fence}), "\n"+indent) + "\n"
 }

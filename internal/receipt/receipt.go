@@ -91,14 +91,14 @@ func (r page) heading() (runner, roster string) {
 	return runner, fmt.Sprintf("%s, %s, %s mode", shape, r.scope, r.Mode())
 }
 
-// verdict is the last line. It states the exit because `go run` does not pass it on.
-func verdict(r page) string { return fmt.Sprintf("exit %d: %s", r.Exit, r.claim) }
+// lastLine is the last line. It states the exit because `go run` does not pass it on.
+func lastLine(r page) string { return fmt.Sprintf("exit %d: %s", r.Exit, r.claim) }
 
 // repoPath returns a finding's file as CI services name it: from the git top level.
 func repoPath(r page, f checks.Finding) string { return path.Join(r.Prefix, f.Path) }
 
-// story returns all that a finding says besides its place, as inert lines.
-func story(f problem.Problem) string {
+// problemText returns all that a problem says besides its place, safe to print.
+func problemText(f problem.Problem) string {
 	lines := append([]string{term.Clean(f.Message)}, term.Lines(f.Detail)...)
 	if f.Fix != "" {
 		lines = append(lines, "fix: "+term.Clean(f.Fix))
@@ -106,7 +106,7 @@ func story(f problem.Problem) string {
 	return strings.Join(lines, "\n")
 }
 
-// excuse returns why a class gave no verdict, as inert lines.
-func excuse(class checks.Result) string {
-	return story(problem.Problem{Message: class.Reason, Detail: class.Detail})
+// reasonText returns why a class gave no verdict, safe to print.
+func reasonText(class checks.Result) string {
+	return problemText(problem.Problem{Message: class.Reason, Detail: class.Detail})
 }

@@ -86,7 +86,7 @@ func writeSARIF(w io.Writer, r page) error {
 			if class.Status == checks.Broken {
 				level = "error"
 			}
-			text := class.Name + " is " + string(class.Status) + ": " + excuse(class)
+			text := class.Name + " is " + string(class.Status) + ": " + reasonText(class)
 			notices = append(notices, sarifNotification{level, sarifMessage(text), sarifRule{ID: class.Name}})
 		}
 		for _, f := range class.Findings {
@@ -94,7 +94,10 @@ func writeSARIF(w io.Writer, r page) error {
 			at.Physical.Artifact.URI = (&url.URL{Path: repoPath(r, f)}).String()
 			at.Physical.Artifact.URIBaseID = "%SRCROOT%"
 			at.Physical.Region.StartLine = max(f.Line, 1) // code scanning requires a line
-			run.Results = append(run.Results, sarifResult{class.Name, i, f.Severity, sarifMessage(story(f.Problem)), [1]sarifLocation{at}})
+			run.Results = append(run.Results, sarifResult{
+				RuleID: class.Name, RuleIndex: i, Level: f.Severity,
+				Message: sarifMessage(problemText(f.Problem)), Locations: [1]sarifLocation{at},
+			})
 		}
 	}
 	run.Tool.Driver = driver

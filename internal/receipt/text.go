@@ -47,7 +47,7 @@ func writeText(w io.Writer, style term.Style, r page) {
 	if r.Exit != 0 {
 		paint = style.Red
 	}
-	fmt.Fprintln(w, paint(term.Clean(verdict(r))))
+	fmt.Fprintln(w, paint(term.Clean(lastLine(r))))
 }
 
 func writeClass(w io.Writer, style term.Style, class checks.Result, nameWidth int) {

@@ -28,7 +28,7 @@ func TestClean(t *testing.T) {
 func TestClean_LeavesNothingThatSteers(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		got := Clean(string(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes")) + rapid.String().Draw(t, "text"))
-		if !utf8.ValidString(got) || strings.ContainsFunc(got, steers) {
+		if !utf8.ValidString(got) || strings.ContainsFunc(got, isUnsafe) {
 			t.Fatalf("got %q", got)
 		}
 	})

@@ -1,9 +1,9 @@
-// Package term makes text fit for a terminal: inert, measured in columns, and
+// Package term makes text fit for a terminal: free of control codes, measured in columns, and
 // coloured only where a person will see it. It also holds the one layout of a
-// finding or problem.
+// problem.
 //
 // It does not wrap lines, move the cursor or read input. Counts and lists are
-// in package phrase, where lower floors can reach them.
+// in package phrase, which packages that do not print can import.
 package term
 
 import (
@@ -15,16 +15,16 @@ import (
 	"github.com/rivo/uniseg"
 )
 
-// Clean returns s as one inert line. Whatever would steer a terminal, break
+// Clean returns s as one line that is safe to print. Whatever would control a terminal, break
 // the line or reorder its letters is spelled as a Go escape, such as \x1b.
 func Clean(s string) string {
-	if utf8.ValidString(s) && !strings.ContainsFunc(s, steers) {
+	if utf8.ValidString(s) && !strings.ContainsFunc(s, isUnsafe) {
 		return s
 	}
 	var b strings.Builder
 	for len(s) > 0 {
 		r, size := utf8.DecodeRuneInString(s)
-		if steers(r) || (r == utf8.RuneError && size == 1) {
+		if isUnsafe(r) || (r == utf8.RuneError && size == 1) {
 			b.WriteString(strings.Trim(strconv.QuoteToASCII(s[:size]), `"`))
 		} else {
 			b.WriteString(s[:size])
@@ -34,11 +34,11 @@ func Clean(s string) string {
 	return b.String()
 }
 
-func steers(r rune) bool {
+func isUnsafe(r rune) bool {
 	return unicode.IsControl(r) || (r > unicode.MaxASCII && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp))
 }
 
-// Lines splits a block, such as a diff or a command's output, into inert lines.
+// Lines splits a block, such as a diff or a command's output, into lines that [Clean] has made safe.
 func Lines(block string) []string {
 	var lines []string
 	for line := range strings.Lines(block) {

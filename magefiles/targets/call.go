@@ -89,7 +89,7 @@ func (c *command) run(ctx context.Context) error {
 		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-min(time.Until(deadline)/4, 2*time.Second)))
 		defer cancel()
 	}
-	typed := claim(c)
+	typed := takeTyped(c)
 	invocation := cli.Invocation{
 		Args: c.args(typed), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Process: process.Shared{},
 	}

@@ -14,8 +14,8 @@ type typedTarget struct {
 }
 
 var (
-	claiming  sync.Mutex // dependencies run in parallel
-	unclaimed = split(os.Args[1:])
+	typedMutex   sync.Mutex // dependencies run in parallel
+	typedTargets = split(os.Args[1:])
 )
 
 func split(args []string) []typedTarget {
@@ -30,25 +30,25 @@ func split(args []string) []typedTarget {
 	return targets
 }
 
-// claim returns what was typed to make a call: under the verb's own name or,
+// takeTyped returns what was typed to make a call: under the verb's own name or,
 // failing that, under an alias. For a call from Go code it returns nothing.
-func claim(c *command) typedTarget {
-	claiming.Lock()
-	defer claiming.Unlock()
-	i := slices.IndexFunc(unclaimed, func(t typedTarget) bool {
+func takeTyped(c *command) typedTarget {
+	typedMutex.Lock()
+	defer typedMutex.Unlock()
+	i := slices.IndexFunc(typedTargets, func(t typedTarget) bool {
 		_, named := t.names(c.verb)
-		return named && t.gives(c)
+		return named && t.matches(c)
 	})
 	if i < 0 && len(c.texts) > 0 {
-		i = slices.IndexFunc(unclaimed, func(t typedTarget) bool { return t.gives(c) })
+		i = slices.IndexFunc(typedTargets, func(t typedTarget) bool { return t.matches(c) })
 	}
 	if i < 0 {
 		return typedTarget{}
 	}
-	typed := unclaimed[i]
+	typed := typedTargets[i]
 	// With no values at stake it stays, since a dependency may be calling before the typed target's turn.
 	if len(c.texts) > 0 {
-		unclaimed = slices.Delete(unclaimed, i, i+1)
+		typedTargets = slices.Delete(typedTargets, i, i+1)
 	}
 	return typed
 }
@@ -59,8 +59,8 @@ func (t typedTarget) names(verb string) (namespace string, ok bool) {
 	return t.name[:end], t.name[end:] == verb || t.name == "go" && verb == "start"
 }
 
-// gives reports whether Mage would make the call's values of these flags.
-func (t typedTarget) gives(c *command) bool {
+// matches reports whether Mage would make the call's values of these flags.
+func (t typedTarget) matches(c *command) bool {
 	return !slices.ContainsFunc(c.texts, func(text text) bool {
 		values := t.values(text.flag)
 		return values == nil || values[len(values)-1] != text.passed

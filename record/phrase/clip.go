@@ -8,7 +8,7 @@ import (
 	"github.com/coldstart/coldstart/record/markdown"
 )
 
-// Clip returns text as one inert line of at most limit bytes, and says what it cut.
+// Clip returns text as one line that is safe to print, of at most limit bytes, and says what it cut.
 func Clip(text string, limit int) string {
 	text = strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Bidi_Control, r) {

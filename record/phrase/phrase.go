@@ -1,4 +1,4 @@
-// Package phrase builds the pieces of English that messages on every floor
+// Package phrase builds the pieces of English that messages in every package
 // share: counts, lists and suggestions. It does not print or translate.
 package phrase
 
@@ -12,7 +12,8 @@ import (
 func Count(n int, noun string) string {
 	switch {
 	case n == 1:
-	case strings.HasSuffix(noun, "s"), strings.HasSuffix(noun, "x"), strings.HasSuffix(noun, "ch"), strings.HasSuffix(noun, "sh"):
+	case strings.HasSuffix(noun, "s"), strings.HasSuffix(noun, "x"),
+		strings.HasSuffix(noun, "ch"), strings.HasSuffix(noun, "sh"):
 		noun += "es"
 	case len(noun) > 1 && strings.HasSuffix(noun, "y") && !strings.ContainsAny(noun[len(noun)-2:], "aeiou"):
 		noun = strings.TrimSuffix(noun, "y") + "ies"

@@ -6,24 +6,24 @@ import (
 	"github.com/coldstart/coldstart/record/phrase"
 )
 
-// Join joins errors. The result is Problems only if each one is, since exit 2 outranks exit 1.
+// Join joins errors. The result is a List only if each one is, since exit 2 outranks exit 1.
 func Join(failures []error) error {
 	var problems List
-	var broken []error
+	var others []error
 	for _, err := range failures {
 		if found := From(err); found != nil {
 			problems = append(problems, found...)
 		} else if err != nil {
-			broken = append(broken, err)
+			others = append(others, err)
 		}
 	}
-	if len(broken) == 0 {
+	if len(others) == 0 {
 		return problems.Err()
 	}
 	if len(problems) > 0 {
-		broken = append(broken, errors.New(problems.Error()))
+		others = append(others, errors.New(problems.Error()))
 	}
-	return errors.Join(broken...)
+	return errors.Join(others...)
 }
 
 // Unknown returns the error for a mistyped name, which suggests the closest of those known.

@@ -73,6 +73,6 @@ func TestRun_RunsEachDistinctCommandOnce(t *testing.T) {
 	recordtest.Must(t, err)
 	recordtest.Equal(t, len(strings.Fields(string(ran))), commands)
 	recordtest.Equal(t, []int{report.Exit, report.Commands}, []int{1, commands})
-	recordtest.Equal(t, len(report.Having(audit.Fails)), sessions/commands)
-	recordtest.Equal(t, len(report.Having(audit.Holds)), sessions-sessions/commands)
+	recordtest.Equal(t, len(report.SessionsWith(audit.Fails)), sessions/commands)
+	recordtest.Equal(t, len(report.SessionsWith(audit.Holds)), sessions-sessions/commands)
 }

@@ -30,7 +30,7 @@ type branch struct {
 	changes map[string]git.Change // since the base
 	commits []git.Change          // of each commit since the base, oldest first
 	listed  map[string]bool       // the files, from the root, that the branch's new records list
-	done    []*done               // the sessions that were closed as done since the base
+	done    []*doneSession        // the sessions that were closed as done since the base
 }
 
 func (a *audit) judgeBranch(ctx context.Context) error {
@@ -48,7 +48,7 @@ func (a *audit) judgeBranch(ctx context.Context) error {
 	for _, p := range b.pairSections() {
 		b.judgeRecords(p)
 		b.judgeEarlierSessions(p)
-		b.admitFinished(p)
+		b.collectFinished(p)
 	}
 	b.judgeConfig()
 	if err := b.judgeNewRecords(ctx); err != nil {
@@ -67,11 +67,11 @@ func (a *audit) judgeBranch(ctx context.Context) error {
 		}
 	}
 	b.judgeCoverage()
-	if err := errors.Join(b.judgeStrayTests(ctx), b.runLostClasses(ctx)); err != nil {
+	if err := errors.Join(b.judgeUncoveredTests(ctx), b.runRemovedClasses(ctx)); err != nil {
 		return err
 	}
 	b.noteRuns()
-	return b.lookAgain(ctx)
+	return b.checkUnchanged(ctx)
 }
 
 // open reads both sides.
@@ -114,41 +114,41 @@ func (b *branch) open(ctx context.Context, scratch string) error {
 	return b.readBase(ctx, commit, scratch)
 }
 
-// admitFinished finds the sessions of a section that became done or dropped since the base.
-func (b *branch) admitFinished(p pair) {
+// collectFinished finds the sessions of a section that became done or dropped since the base.
+func (b *branch) collectFinished(p pair) {
 	if p.now == nil {
 		return
 	}
 	imported := 0
 	for _, block := range p.now.Sessions {
-		b.noteListed(p, block)
+		b.collectListed(p, block)
 		old, ending := p.earlier(block), p.now.Ending(block)
 		if block.Status == card.StatusOpen || old != nil && old.Status == block.Status && !p.closedAgain(block) {
 			continue
 		}
-		switch c := b.admit(p.now, block); {
+		switch c := b.addClaim(p.now, block); {
 		case c.Verdict == Dropped:
 			b.judgeDrop(c)
 		case c.Verdict == Imported && p.was != nil:
 			b.refute(recordsClass, c, c.problem("its record says that it was imported, but the base has this section, "+
-				"and an import never changes one", "delete "+ending.Path+", "+c.closeAgain("")))
+				"and an import never changes one", "delete "+ending.Path+", "+c.reopenFix("")))
 		case c.Verdict == Imported:
 			imported++
 		case ending != nil:
-			b.done = append(b.done, &done{claim: c, pair: p, old: old})
+			b.done = append(b.done, &doneSession{claim: c, pair: p, old: old})
 		}
 	}
 	if imported > 0 {
 		b.warn(exceptionsClass, problem.Problem{
-			Path: p.now.Path, Fix: weighIt,
+			Path: p.now.Path, Fix: reviewFix,
 			Message: p.now.Slug + ": " + phrase.Count(imported, "session") +
 				" imported as done, and never verified here",
 		})
 	}
 }
 
-// noteListed takes in the files that a session's newest records list, if the branch added those.
-func (b *branch) noteListed(p pair, block *card.Session) {
+// collectListed collects the files that a session's newest records list, if the branch added those.
+func (b *branch) collectListed(p pair, block *card.Session) {
 	for _, head := range p.now.Heads(block) {
 		if recordNamed(p.was, head.Name()) == nil {
 			for name := range head.Changed {
@@ -161,9 +161,10 @@ func (b *branch) noteListed(p pair, block *card.Session) {
 func (b *branch) judgeDrop(c *claim) {
 	switch {
 	case c.ending != nil:
-		b.except(c, record.Exception{Kind: record.DropWaiver, Detail: "no check ran", Reason: c.ending.Reasons.Drop})
+		reason := c.ending.Reasons.Drop
+		b.addException(c, record.Exception{Kind: record.DropWaiver, Detail: "no check ran", Reason: reason})
 	case b.base.config.Format == 1: // which let a drop be written by hand
-		b.except(c, record.Exception{Kind: record.DropWaiver, Detail: "no check ran"})
+		b.addException(c, record.Exception{Kind: record.DropWaiver, Detail: "no check ran"})
 	default:
 		b.refute(recordsClass, c, c.problem("it is marked dropped, with no record of that",
 			"write `Status: open`, and run `coldstart close "+phrase.ShellWord(c.Section)+" --drop WHY`"))
@@ -176,8 +177,8 @@ func (b *branch) fromRoot(path string) (name string, judged bool) {
 	return name, below && !layout.InRecord(name)
 }
 
-// lookAgain refuses a verdict on files that moved while the checks ran. New untracked files are nobody's change.
-func (b *branch) lookAgain(ctx context.Context) error {
+// checkUnchanged refuses a verdict on files that changed while the checks ran. New untracked files are nobody's change.
+func (b *branch) checkUnchanged(ctx context.Context) error {
 	if b.memo.Commands() == 0 {
 		return nil
 	}

@@ -19,8 +19,8 @@ type claim struct {
 	ending   *record.Close // nil if it has no record
 }
 
-// admit adds a finished session to the report.
-func (a *audit) admit(section *history.Section, block *card.Session) *claim {
+// addClaim adds a finished session to the report.
+func (a *audit) addClaim(section *history.Section, block *card.Session) *claim {
 	c := &claim{section: section, block: block, ending: section.Ending(block), Session: &Session{
 		Section: section.Slug, Number: block.Number, Goal: block.Goal, Verdict: Unjudged,
 		Checks: []Check{}, Exceptions: []record.Exception{},
@@ -29,7 +29,7 @@ func (a *audit) admit(section *history.Section, block *card.Session) *claim {
 	case block.Status == card.StatusDropped:
 		c.Verdict = Dropped
 	case c.ending == nil:
-		a.refute(recordsClass, c, c.problem("it is marked done, with no successful close on record", c.closeAgain("")))
+		a.refute(recordsClass, c, c.problem("it is marked done, with no successful close on record", c.reopenFix("")))
 	case c.ending.Outcome == record.Imported:
 		c.Verdict = Imported
 	}
@@ -37,12 +37,12 @@ func (a *audit) admit(section *history.Section, block *card.Session) *claim {
 	return c
 }
 
-// problem words a finding about the session.
+// problem returns a finding about the session.
 func (c *claim) problem(message, fix string) problem.Problem {
 	return problem.Problem{Path: c.section.Path, Line: c.block.Line, Message: c.String() + ": " + message, Fix: fix}
 }
 
-// checkProblem words a finding about one of the session's checks.
+// checkProblem returns a finding about one of the session's checks.
 func (c *claim) checkProblem(line, message, fix string, outcome trial.Outcome) problem.Problem {
 	p := c.problem(message, fix)
 	if i := slices.IndexFunc(c.block.Checks, func(check card.Check) bool { return check.Text == line }); i >= 0 {
@@ -58,15 +58,15 @@ func (a *audit) refute(kind class, c *claim, p problem.Problem) {
 	c.Verdict = Fails
 }
 
-// settle gives a verdict to a claim that nothing has refuted.
-func (c *claim) settle(verdict Verdict) {
+// setVerdict gives a verdict to a claim that nothing has refuted.
+func (c *claim) setVerdict(verdict Verdict) {
 	if c.Verdict != Fails {
 		c.Verdict = verdict
 	}
 }
 
-// closeAgain tells how a session gets a new record.
-func (c *claim) closeAgain(waiver string) string {
+// reopenFix tells how a session gets a new record.
+func (c *claim) reopenFix(waiver string) string {
 	slug := phrase.ShellWord(c.section.Slug)
 	if waiver != "" {
 		waiver = " " + waiver
@@ -75,7 +75,7 @@ func (c *claim) closeAgain(waiver string) string {
 		"and then `coldstart close " + slug + waiver + "`"
 }
 
-const retireIt = "if a later session has outdated it, write `Retired: why` in this session's block"
+const retireFix = "if a later session has outdated it, write `Retired: why` in this session's block"
 
 // commandsOf returns a session's command checks.
 func commandsOf(block *card.Session) []string {
@@ -88,8 +88,8 @@ func commandsOf(block *card.Session) []string {
 	return lines
 }
 
-// weighChecks takes in how a claim's checks fared, and reports whether all passed.
-func (a *audit) weighChecks(c *claim, results []trial.CheckResult) bool {
+// judgeChecks records the results of a claim's checks, and reports whether all passed.
+func (a *audit) judgeChecks(c *claim, results []trial.CheckResult) bool {
 	passed := true
 	for _, result := range results {
 		after := result.After
@@ -102,7 +102,7 @@ func (a *audit) weighChecks(c *claim, results []trial.CheckResult) bool {
 		if c.Checks = append(c.Checks, check); after.Failed() {
 			passed = false
 			a.refute(checksClass, c, c.checkProblem(result.Line,
-				"the check "+phrase.Quote(result.Line)+" "+after.Failure, after.Fix+"; "+retireIt, after))
+				"the check "+phrase.Quote(result.Line)+" "+after.Failure, after.Fix+"; "+retireFix, after))
 		}
 	}
 	return passed

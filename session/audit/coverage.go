@@ -10,13 +10,13 @@ import (
 
 // covered reports whether a session that became done answers for a file.
 func (b *branch) covered(name string) bool {
-	return slices.ContainsFunc(b.done, func(d *done) bool {
+	return slices.ContainsFunc(b.done, func(d *doneSession) bool {
 		return d.lists(name) || d.covers(name) && !b.listed[name]
 	})
 }
 
-// strays returns the changes that no done session answers for. An untracked file is not the branch's.
-func (b *branch) strays() work {
+// uncovered returns the changes that no done session answers for. An untracked file is not the branch's.
+func (b *branch) uncovered() work {
 	w := make(work)
 	for path, change := range b.changes {
 		if name, judged := b.fromRoot(path); judged && !b.covered(name) {
@@ -29,9 +29,9 @@ func (b *branch) strays() work {
 	return w
 }
 
-// judgeCoverage lists the changes that no check speaks for, and those that no other clone will see.
+// judgeCoverage lists the changes that no session covers, and those that no other clone will see.
 func (b *branch) judgeCoverage() {
-	for _, path := range slices.Sorted(maps.Keys(b.strays())) {
+	for _, path := range slices.Sorted(maps.Keys(b.uncovered())) {
 		name, _ := b.fromRoot(path)
 		message := "the file changed, and no session covers it"
 		if b.listed[name] {
@@ -42,7 +42,7 @@ func (b *branch) judgeCoverage() {
 	for _, path := range b.now.Dirty {
 		name, judged := b.fromRoot(path)
 		role, _ := layout.RoleOf(name)
-		isWork := slices.ContainsFunc(b.done, func(d *done) bool { return d.lists(name) })
+		isWork := slices.ContainsFunc(b.done, func(d *doneSession) bool { return d.lists(name) })
 		isTracked := judged && !slices.Contains(b.now.Untracked, path)
 		if isWork || isTracked || role == layout.CardRole || role == layout.CloseRole {
 			b.warn(coverageClass, problem.Problem{

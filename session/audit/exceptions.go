@@ -19,23 +19,23 @@ const (
 	settings     record.ExceptionKind = "settings"      // the proof needs the branch's config
 )
 
-const weighIt = "a reviewer should weigh this"
+const reviewFix = "a reviewer should weigh this"
 
-// except lists an exception.
-func (b *branch) except(c *claim, exception record.Exception) {
+// addException lists an exception.
+func (b *branch) addException(c *claim, exception record.Exception) {
 	c.Exceptions = append(c.Exceptions, exception)
-	b.warn(exceptionsClass, c.problem(exception.String(), weighIt))
+	b.warn(exceptionsClass, c.problem(exception.String(), reviewFix))
 }
 
 // listExceptions lists those that a record gives, and those that it should have given.
-func (b *branch) listExceptions(d *done) {
+func (b *branch) listExceptions(d *doneSession) {
 	for _, exception := range d.ending.Exceptions {
-		b.except(d.claim, exception)
+		b.addException(d.claim, exception)
 	}
 	also := func(kind record.ExceptionKind, reason string, details ...string) {
 		given := slices.ContainsFunc(d.Exceptions, func(e record.Exception) bool { return e.Kind == kind })
 		if len(details) > 0 && !given {
-			b.except(d.claim, record.Exception{Kind: kind, Detail: strings.Join(details, "; "), Reason: reason})
+			b.addException(d.claim, record.Exception{Kind: kind, Detail: strings.Join(details, "; "), Reason: reason})
 		}
 	}
 	was, now := b.againstBase(d)
@@ -72,8 +72,8 @@ func (b *branch) listExceptions(d *done) {
 	}
 }
 
-// listExcuses tells of the lines that excuse a run, where the base has not agreed to them.
-func (b *branch) listExcuses(d *done) {
+// listExcuses lists the card's lines that excuse a run, where the base has not agreed to them.
+func (b *branch) listExcuses(d *doneSession) {
 	var lines []string
 	if why := d.block.NoProof; why != "" && (!d.agreed() || d.old.NoProof == "") {
 		lines = append(lines, "No proof: "+why)
@@ -85,6 +85,6 @@ func (b *branch) listExcuses(d *done) {
 	case !d.agreed():
 		b.note(termsClass, strings.Join(append([]string{d.String() + " was planned on this branch"}, lines...), "; "))
 	case len(lines) > 0 && b.base.config.Format == 1: // with a later format, they are changed terms
-		b.except(d.claim, record.Exception{Kind: record.Replanned, Detail: strings.Join(lines, "; ")})
+		b.addException(d.claim, record.Exception{Kind: record.Replanned, Detail: strings.Join(lines, "; ")})
 	}
 }

@@ -31,7 +31,7 @@ func (p past) find(path, short string) (git.Version, bool) {
 }
 
 // readPast looks up the files that a session's record lists.
-func (b *branch) readPast(ctx context.Context, d *done) error {
+func (b *branch) readPast(ctx context.Context, d *doneSession) error {
 	d.past = past{versions: make(map[string][]git.Version)}
 	var paths []string
 	for name := range d.ending.Changed {
@@ -67,7 +67,7 @@ func (b *branch) readPast(ctx context.Context, d *done) error {
 }
 
 // beforePlanning returns the last commit that can hold none of a session's work, or nothing if any may.
-func (b *branch) beforePlanning(ctx context.Context, d *done) (string, error) {
+func (b *branch) beforePlanning(ctx context.Context, d *doneSession) (string, error) {
 	if d.past.begun {
 		return "", nil
 	}
@@ -79,7 +79,7 @@ func (b *branch) beforePlanning(ctx context.Context, d *done) (string, error) {
 }
 
 // change returns what a session did to a file, if history holds both versions that its record gives.
-func (b *branch) change(d *done, name string) (_ git.Change, known bool) {
+func (b *branch) change(d *doneSession, name string) (_ git.Change, known bool) {
 	path := b.prefix + name
 	listing, isListing := proof.Listed(d.ending, name)
 	old, hadOld := d.past.find(path, listing.Old)
@@ -88,7 +88,7 @@ func (b *branch) change(d *done, name string) (_ git.Change, known bool) {
 }
 
 // start returns a listed file as it was before the session, with none of what anyone did to it since.
-func (b *branch) start(d *done, name string) git.Version {
+func (b *branch) start(d *doneSession, name string) git.Version {
 	path := b.prefix + name
 	change, changed := b.changes[path]
 	listing, isListing := proof.Listed(d.ending, name)
@@ -105,8 +105,8 @@ func (b *branch) start(d *done, name string) git.Version {
 	return b.present[path]
 }
 
-// lostStart returns a listed file whose version from before the session is known to be missing from this clone.
-func (b *branch) lostStart(d *done) string {
+// missingStart returns a listed file whose version from before the session is known to be missing from this clone.
+func (b *branch) missingStart(d *doneSession) string {
 	for _, name := range slices.Sorted(maps.Keys(d.ending.Changed)) {
 		listing, isListing := proof.Listed(d.ending, name)
 		if _, had := d.past.find(b.prefix+name, listing.Old); had || !isListing {
@@ -120,9 +120,9 @@ func (b *branch) lostStart(d *done) string {
 }
 
 // followsAnother reports whether a session began a file as another on the branch had left it.
-func (b *branch) followsAnother(d *done, name string) bool {
+func (b *branch) followsAnother(d *doneSession, name string) bool {
 	own, _ := proof.Listed(d.ending, name)
-	return slices.ContainsFunc(b.done, func(other *done) bool {
+	return slices.ContainsFunc(b.done, func(other *doneSession) bool {
 		theirs, listed := proof.Listed(other.ending, name)
 		return other != d && listed && theirs.New == own.Old
 	})

@@ -22,12 +22,12 @@ func (a *audit) judgeProject(ctx context.Context) error {
 			if block.Status != card.StatusDone {
 				continue
 			}
-			switch c := a.admit(section, block); {
+			switch c := a.addClaim(section, block); {
 			case c.Verdict == Imported:
 			case block.Retired != "":
-				c.settle(Retired)
+				c.setVerdict(Retired)
 			case len(commandsOf(block)) == 0:
-				c.settle(Manual)
+				c.setVerdict(Manual)
 			default:
 				claims, lines = append(claims, c), append(lines, commandsOf(block)...)
 			}
@@ -51,8 +51,8 @@ func (a *audit) judgeProject(ctx context.Context) error {
 			check.After.Output = "" // shown once, however many sessions share the command
 			byLine[line] = check
 		}
-		a.weighChecks(c, results)
-		c.settle(Holds)
+		a.judgeChecks(c, results)
+		c.setVerdict(Holds)
 	}
 	a.noteRuns()
 	return nil
@@ -62,7 +62,7 @@ func (a *audit) judgeProject(ctx context.Context) error {
 func (a *audit) noteRuns() {
 	a.note(checksClass, phrase.Count(a.memo.Commands(), "distinct command")+" ran")
 	for _, verdict := range []Verdict{Manual, Retired, Imported} {
-		if names := a.report.Having(verdict); len(names) > 0 {
+		if names := a.report.SessionsWith(verdict); len(names) > 0 {
 			a.note(checksClass, "not run, as "+string(verdict)+": "+phrase.List(names, mostNamed))
 		}
 	}

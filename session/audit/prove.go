@@ -20,7 +20,7 @@ func (b *branch) input(config record.Config, lines []string) trial.Input {
 
 // try runs a session's checks with and without some work.
 func (b *branch) try(
-	ctx context.Context, d *done, config record.Config, w work, skipWithout bool,
+	ctx context.Context, d *doneSession, config record.Config, w work, skipWithout bool,
 ) (trial.Result, error) {
 	input := b.input(config, d.commands())
 	input.SkipWithout, input.SkipEarlier = skipWithout, d.changesTests()
@@ -33,13 +33,13 @@ func (b *branch) try(
 }
 
 // excusedFromProof reports whether the card or a waiver says that no check fails without the work.
-// A record that says proved all the same is held to its word.
-func (d *done) excusedFromProof() bool {
+// A record that says proved all the same must still be proved.
+func (d *doneSession) excusedFromProof() bool {
 	return d.ending.Proof != record.Proved && (d.block.NoProof != "" || d.ending.Reasons.NoProof != "")
 }
 
 // prove runs a session's proof again.
-func (b *branch) prove(ctx context.Context, d *done) error {
+func (b *branch) prove(ctx context.Context, d *doneSession) error {
 	if d.block.Retired != "" {
 		b.judgeRetirement(d)
 		return nil
@@ -51,62 +51,66 @@ func (b *branch) prove(ctx context.Context, d *done) error {
 	b.judgePresence(d, listed)
 	if len(d.commands()) == 0 {
 		d.Proof = record.NoProof
-		d.settle(Manual)
+		d.setVerdict(Manual)
 		return nil
 	}
 	fmt.Fprintln(b.Progress, "proving", d.Session)
 	result, err := b.tryWork(ctx, d, b.withUnlisted(d, listed))
-	if err == nil && b.weighChecks(d.claim, result.Checks) {
-		b.weighBentTests(d, result)
-		b.weighProof(d, result)
+	if err == nil && b.judgeChecks(d.claim, result.Checks) {
+		b.judgeEarlierTests(d, result)
+		b.judgeProof(d, result)
 	}
 	return err
 }
 
 // tryWork tries a session's own work under the base's config, and goes further only where that is not enough.
-func (b *branch) tryWork(ctx context.Context, d *done, own work) (trial.Result, error) {
+func (b *branch) tryWork(ctx context.Context, d *doneSession, own work) (trial.Result, error) {
 	config, excused := b.base.config, d.excusedFromProof()
 	narrow, wide := b.withoutExcusedTests(d, own), b.withoutExcusedTests(d, b.withSuccessors(d, own))
 	result, err := b.try(ctx, d, config, narrow, excused)
-	if err == nil && result.Verdict == trial.Unknown && !result.Failed() && !preparesAlike(config, b.config) {
+	if err == nil && result.Verdict == trial.Unknown && !result.Failed() && !sameCopySettings(config, b.config) {
 		config = b.config
 		if result, err = b.try(ctx, d, config, narrow, excused); result.Verdict != trial.Unknown {
-			b.except(d.claim, record.Exception{Kind: settings, Detail: "only the branch's config gives a sound copy"})
+			b.addException(d.claim, record.Exception{
+				Kind: settings, Detail: "only the branch's config gives a sound copy",
+			})
 		}
 	}
 	if first := result; err == nil && first.Verdict == trial.None && !excused && !maps.Equal(narrow, wide) {
 		result, err = b.try(ctx, d, config, wide, false)
 		result.Earlier, result.ChangedTests = first.Earlier, first.ChangedTests
 	}
-	if rewound := b.rewind(own, b.sinceStart(d)); err == nil && result.Earlier != nil && !maps.Equal(narrow, rewound) {
-		result.Earlier, err = b.confirmBent(ctx, d, config, rewound)
+	rewound := b.rewind(own, b.sessionsAfter(d))
+	if err == nil && result.Earlier != nil && !maps.Equal(narrow, rewound) {
+		result.Earlier, err = b.confirmEarlierFailure(ctx, d, config, rewound)
 	}
 	return result, err
 }
 
-func preparesAlike(a, b record.Config) bool {
+func sameCopySettings(a, b record.Config) bool {
 	return a.Setup == b.Setup && slices.Equal(a.Link, b.Link) && slices.Equal(a.Tests, b.Tests)
 }
 
 // judgeRetirement lets a session go unproved only if there is another on the branch that can have outdated it.
-func (b *branch) judgeRetirement(d *done) {
-	if !slices.ContainsFunc(b.done, func(other *done) bool { return other.block.Retired == "" }) {
+func (b *branch) judgeRetirement(d *doneSession) {
+	if !slices.ContainsFunc(b.done, func(other *doneSession) bool { return other.block.Retired == "" }) {
 		b.refute(proofClass, d.claim, d.problem(
 			"it is retired already, and no session on the branch can have outdated it", "take out the line `Retired`"))
 		return
 	}
-	b.except(d.claim, record.Exception{Kind: retired, Detail: "no check ran", Reason: d.block.Retired})
-	d.settle(Retired)
+	b.addException(d.claim, record.Exception{Kind: retired, Detail: "no check ran", Reason: d.block.Retired})
+	d.setVerdict(Retired)
 }
 
 // judgePresence finds work that was never committed or was reverted, which passing checks do not always show.
-func (b *branch) judgePresence(d *done, listed work) {
+func (b *branch) judgePresence(d *doneSession, listed work) {
 	var absent, merged []string
 	for _, name := range slices.Sorted(maps.Keys(d.ending.Changed)) {
 		path := b.prefix + name
 		_, isWork := listed[path]
 		_, changed := b.changes[path]
-		if !isWork && !slices.ContainsFunc(b.done, func(next *done) bool { return b.carriesOn(d, next, name) }) {
+		isSuccessor := func(next *doneSession) bool { return b.isSuccessor(d, next, name) }
+		if !isWork && !slices.ContainsFunc(b.done, isSuccessor) {
 			absent = append(absent, name)
 		} else if isWork && !changed && !d.past.begun {
 			merged = append(merged, name)
@@ -115,13 +119,13 @@ func (b *branch) judgePresence(d *done, listed work) {
 	gone := "its changes to " + phrase.List(absent, mostNamed) + " are not in this tree"
 	switch {
 	case len(absent) == 0:
-	case len(absent) == len(d.ending.Changed) && d.ending.Unlisted == 0 && b.lostStart(d) == "":
-		b.refute(proofClass, d.claim, d.problem(gone, "commit the work, or undo its revert; "+retireIt))
+	case len(absent) == len(d.ending.Changed) && d.ending.Unlisted == 0 && b.missingStart(d) == "":
+		b.refute(proofClass, d.claim, d.problem(gone, "commit the work, or undo its revert; "+retireFix))
 	default:
-		b.except(d.claim, record.Exception{Kind: undone, Detail: gone})
+		b.addException(d.claim, record.Exception{Kind: undone, Detail: gone})
 	}
 	if len(merged) > 0 {
-		b.except(d.claim, record.Exception{
+		b.addException(d.claim, record.Exception{
 			Kind: mergedBefore, Detail: "the base has its changes to " + phrase.List(merged, mostNamed) + " already",
 		})
 	}
@@ -129,28 +133,28 @@ func (b *branch) judgePresence(d *done, listed work) {
 
 // predatesProof reports whether a session was closed under format 1, which asked for none.
 // In a project that never had that format, such a record is no excuse.
-func (b *branch) predatesProof(d *done) bool {
+func (b *branch) predatesProof(d *doneSession) bool {
 	isOld := func(entry *record.Close) bool { return entry.Format == 1 }
 	return isOld(d.ending) && d.ending.Proof == "" &&
 		(b.base.config.Format == 1 || slices.ContainsFunc(b.base.tree.Closes, isOld))
 }
 
-// weighProof holds what the copy showed against what the record claims.
-func (b *branch) weighProof(d *done, result trial.Result) {
-	fix := "see that all of its work is committed; if no check can fail without it, " + d.closeAgain("--no-proof WHY")
-	lost := b.lostStart(d)
+// judgeProof compares what the copy showed with what the record claims.
+func (b *branch) judgeProof(d *doneSession, result trial.Result) {
+	fix := "see that all of its work is committed; if no check can fail without it, " + d.reopenFix("--no-proof WHY")
+	lost := b.missingStart(d)
 	switch d.Proof = record.Proof(result.Verdict); {
 	case result.Verdict == trial.Proved, result.Verdict == trial.None && d.excusedFromProof():
-		d.settle(Holds)
+		d.setVerdict(Holds)
 	case result.Verdict == trial.Unknown:
-		b.weighDoubt(d, result.Why, result.Remedy, result.Detail)
+		b.judgeUnknownProof(d, result.Why, result.Remedy, result.Detail)
 	case lost != "":
-		b.weighDoubt(d, "this clone lacks "+lost+" as it was when the session began",
+		b.judgeUnknownProof(d, "this clone lacks "+lost+" as it was when the session began",
 			"audit the branch before it is squashed, in a clone that is not shallow; or "+
-				d.closeAgain("--no-proof WHY"), "")
+				d.reopenFix("--no-proof WHY"), "")
 	case b.predatesProof(d):
-		b.except(d.claim, record.Exception{Kind: unproved, Detail: result.Why})
-		d.settle(Holds)
+		b.addException(d.claim, record.Exception{Kind: unproved, Detail: result.Why})
+		d.setVerdict(Holds)
 	case d.ending.Proof == record.Proved:
 		b.refute(proofClass, d.claim, d.problem("its record says proved, but "+result.Why, fix))
 	default:
@@ -158,14 +162,14 @@ func (b *branch) weighProof(d *done, result trial.Result) {
 	}
 }
 
-// weighDoubt judges a proof that the audit could not decide. That stands only if the record claims no more.
-func (b *branch) weighDoubt(d *done, why, remedy, output string) {
+// judgeUnknownProof judges a proof that the audit could not decide. That stands only if the record claims no more.
+func (b *branch) judgeUnknownProof(d *doneSession, why, remedy, output string) {
 	if d.Proof = record.UnknownProof; d.ending.Proof != record.Proved {
-		b.except(d.claim, record.Exception{Kind: unproved, Detail: why})
-		d.settle(Holds)
+		b.addException(d.claim, record.Exception{Kind: unproved, Detail: why})
+		d.setVerdict(Holds)
 		return
 	}
 	p := d.problem("its record says proved, and that cannot be tested here: "+why, remedy)
 	p.Detail = output
-	b.doubt(proofClass, p)
+	b.cannotJudge(proofClass, p)
 }

@@ -42,7 +42,7 @@ func sameRecord(a, b *record.Close) bool {
 	return bytes.Equal(encode(*a), encode(*b))
 }
 
-// judgeRecords holds a section's records against the base's.
+// judgeRecords compares a section's records with the base's.
 func (b *branch) judgeRecords(p pair) {
 	if p.now != nil {
 		// What was malformed in the base already is for verification to report.
@@ -73,7 +73,7 @@ func (b *branch) judgeRecords(p pair) {
 	}
 }
 
-// judgeNewRecords holds the records that the branch added against their first committed versions.
+// judgeNewRecords compares the records that the branch added with their first committed versions.
 func (b *branch) judgeNewRecords(ctx context.Context) error {
 	first := make(map[string]git.Version)
 	for _, change := range slices.Backward(b.commits) {

@@ -33,7 +33,7 @@ type Session struct {
 
 func (s *Session) String() string { return fmt.Sprintf("session %d of %s", s.Number, s.Section) }
 
-// A Check is how one command fared.
+// A Check is the result of one command.
 type Check struct {
 	record.CommandResult
 	Failure string `json:"failure,omitempty"` // finishes the sentence "the check …"
@@ -64,8 +64,8 @@ func newReport(options Options) Report {
 	return r
 }
 
-// Having returns the names of the sessions that have a verdict.
-func (r Report) Having(verdict Verdict) []string {
+// SessionsWith returns the names of the sessions that have a verdict.
+func (r Report) SessionsWith(verdict Verdict) []string {
 	var names []string
 	for _, session := range r.Sessions {
 		if session.Verdict == verdict {
@@ -77,14 +77,15 @@ func (r Report) Having(verdict Verdict) []string {
 
 // Claim returns the one sentence that the audit supports.
 func (r Report) Claim() string {
-	errs, failing, held := phrase.Count(r.Count(checks.Error), "error"), r.Having(Fails), len(r.Having(Holds))
+	errs := phrase.Count(r.Count(checks.Error), "error")
+	failing, held := r.SessionsWith(Fails), len(r.SessionsWith(Holds))
 	var claim string
 	switch {
 	case r.Error != "":
 		return "The audit could not be completed, so nothing is claimed about this tree."
 	case r.Exit == 2:
 		return "Nothing is claimed about this tree, because the audit could not judge " +
-			cmp.Or(phrase.List(r.Having(Unjudged), mostNamed), "it") + "."
+			cmp.Or(phrase.List(r.SessionsWith(Unjudged), mostNamed), "it") + "."
 	case len(failing) > 0:
 		return fmt.Sprintf("The audit found %s, and cannot uphold %s.", errs, phrase.List(failing, mostNamed))
 	case r.Exit == 1:
@@ -127,8 +128,8 @@ func (a *audit) note(c class, text string) {
 	a.report.Classes[c].Notes = append(a.report.Classes[c].Notes, text)
 }
 
-// doubt reports what keeps a class from giving a verdict.
-func (a *audit) doubt(c class, p problem.Problem) {
+// cannotJudge reports what keeps a class from giving a verdict.
+func (a *audit) cannotJudge(c class, p problem.Problem) {
 	a.fail(c, p)
 	a.report.Classes[c].Status, a.report.Classes[c].Reason = checks.Broken, "it could not be judged"
 }

@@ -19,8 +19,8 @@ import (
 	"github.com/coldstart/coldstart/session/proof/trial"
 )
 
-// A done is a session that was closed as done on the branch.
-type done struct {
+// A doneSession is a session that was closed as done on the branch.
+type doneSession struct {
 	*claim
 	pair pair
 	old  *card.Session // as the base has it; nil if it was planned on the branch
@@ -28,23 +28,23 @@ type done struct {
 }
 
 // agreed reports whether the base holds terms for the session. A stub agreed to nothing.
-func (d *done) agreed() bool { return d.old != nil && len(d.old.Lacks()) == 0 }
+func (d *doneSession) agreed() bool { return d.old != nil && len(d.old.Lacks()) == 0 }
 
 // amended reports whether a person has let the terms change.
-func (d *done) amended() bool { return d.ending.Reasons.Amend != "" }
+func (d *doneSession) amended() bool { return d.ending.Reasons.Amend != "" }
 
 // covers reports whether the session may change a file. With no Changes, it may change any.
-func (d *done) covers(name string) bool {
+func (d *doneSession) covers(name string) bool {
 	return len(d.block.Changes) == 0 || glob.AnyCovers(card.Paths(d.block.Changes), name)
 }
 
-func (d *done) lists(name string) bool {
+func (d *doneSession) lists(name string) bool {
 	_, listed := d.ending.Changed[name]
 	return listed
 }
 
 // commands returns the checks that the session must pass: those that the base holds, and any that it has gained.
-func (d *done) commands() []string {
+func (d *doneSession) commands() []string {
 	if d.agreed() && !d.amended() {
 		return lists.Union(commandsOf(d.block), commandsOf(d.old))
 	}
@@ -52,12 +52,12 @@ func (d *done) commands() []string {
 }
 
 // changesTests reports whether the card or a waiver lets the session change what earlier tests expect.
-func (d *done) changesTests() bool {
+func (d *doneSession) changesTests() bool {
 	return d.block.ChangesTests != "" || d.ending.Reasons.ChangesTests != ""
 }
 
 // againstBase returns the terms that the base holds, and those of the branch.
-func (b *branch) againstBase(d *done) (was, now proof.Terms) {
+func (b *branch) againstBase(d *doneSession) (was, now proof.Terms) {
 	now = proof.TermsOf(d.section.Card, d.block, record.Config{})
 	if !d.agreed() {
 		return now, now
@@ -83,29 +83,29 @@ func describe(terms proof.Terms) []string {
 	return texts
 }
 
-// judgeTerms holds a session's card against the base's, and against its own record.
-func (b *branch) judgeTerms(d *done) {
+// judgeTerms compares a session's card with the base's, and with its own record.
+func (b *branch) judgeTerms(d *doneSession) {
 	was, now := b.againstBase(d)
 	if weakened := describe(was.Weakened(now)); len(weakened) > 0 && !d.amended() {
 		p := d.problem("with no waiver, these terms of the base were removed, reworded or eased:",
-			"restore them, or merge the new plan first; or "+d.closeAgain("--amend WHY"))
+			"restore them, or merge the new plan first; or "+d.reopenFix("--amend WHY"))
 		p.Detail = strings.Join(weakened, "\n")
 		b.refute(termsClass, d.claim, p)
 	}
 	if unseen := history.Unseen(d.block, d.ending); len(unseen) > 0 {
 		b.refute(recordsClass, d.claim, d.problem("its close never saw "+phrase.List(unseen, mostNamed),
-			"move that to a new session, or "+d.closeAgain("")))
+			"move that to a new session, or "+d.reopenFix("")))
 	}
 	for _, command := range d.ending.Commands {
 		if !slices.Contains(commandsOf(d.block), command.Run) {
 			b.refute(recordsClass, d.claim, d.problem("its record has the check "+phrase.Quote(command.Run)+
-				", and its card does not", "put the check back; "+retireIt))
+				", and its card does not", "put the check back; "+retireFix))
 		}
 	}
 	outside := slices.DeleteFunc(slices.Sorted(maps.Keys(d.ending.Changed)), d.covers)
 	if len(outside) > 0 && d.ending.Reasons.Outside == "" {
 		b.refute(termsClass, d.claim, d.problem("with no waiver, it changed "+phrase.List(outside, mostNamed)+
-			" outside its Changes", "undo that, or "+d.closeAgain("--outside WHY")))
+			" outside its Changes", "undo that, or "+d.reopenFix("--outside WHY")))
 	}
 }
 
@@ -116,7 +116,7 @@ func (b *branch) judgeEarlierSessions(p pair) {
 	}
 	for _, old := range p.was.Sessions {
 		block, wasDone := p.later(old), old.Status == card.StatusDone
-		finding := problem.Problem{Path: p.was.Path, Fix: weighIt}
+		finding := problem.Problem{Path: p.was.Path, Fix: reviewFix}
 		if block != nil {
 			finding.Path, finding.Line = p.now.Path, block.Line
 		}
@@ -134,7 +134,7 @@ func (b *branch) judgeEarlierSessions(p pair) {
 			b.warn(exceptionsClass, saying("its checks were retired ("+block.Retired+")"))
 		case block.Status == card.StatusDone && block.Retired == "" && !p.closedAgain(block):
 			for _, line := range lists.Missing(commandsOf(block), commandsOf(old)) {
-				finding.Fix = "put the check back; " + retireIt
+				finding.Fix = "put the check back; " + retireFix
 				b.fail(termsClass, saying("it is done, and its check "+phrase.Quote(line)+" was removed or reworded"))
 			}
 		}
@@ -151,16 +151,16 @@ func (p pair) closedAgain(block *card.Session) bool {
 func (b *branch) judgeConfig() {
 	for _, term := range termsOf(&card.Session{}, b.base.config).Weakened(termsOf(&card.Session{}, b.config)) {
 		b.warn(exceptionsClass, problem.Problem{
-			Path: layout.ConfigFile, Fix: weighIt,
+			Path: layout.ConfigFile, Fix: reviewFix,
 			Message: "the config may ask less than the base's, where this differs: " + term.Text,
 		})
 	}
 }
 
-// runLostClasses runs the base's own classes that the branch has removed or changed. Verification
+// runRemovedClasses runs the base's own classes that the branch has removed or changed. Verification
 // no longer does, and the sessions were closed under them unless a waiver says otherwise.
-func (b *branch) runLostClasses(ctx context.Context) error {
-	if len(b.done) == 0 || slices.ContainsFunc(b.done, (*done).amended) {
+func (b *branch) runRemovedClasses(ctx context.Context) error {
+	if len(b.done) == 0 || slices.ContainsFunc(b.done, (*doneSession).amended) {
 		return nil
 	}
 	for _, lost := range b.base.config.Classes {

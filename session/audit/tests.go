@@ -20,7 +20,7 @@ import (
 
 // withoutExcusedTests takes out the test files that another session was allowed to change. Their earlier
 // versions need not pass, unless the session at hand was the last to change them and began from a known version.
-func (b *branch) withoutExcusedTests(d *done, w work) work {
+func (b *branch) withoutExcusedTests(d *doneSession, w work) work {
 	w = maps.Clone(w)
 	for _, other := range b.done {
 		if other == d || !other.changesTests() {
@@ -37,20 +37,20 @@ func (b *branch) withoutExcusedTests(d *done, w work) work {
 	return w
 }
 
-// sinceStart returns the sessions whose work was not yet there when one began. That is all of them
+// sessionsAfter returns the sessions whose work was not yet there when one began. That is all of them
 // if a squash has lost the versions between.
-func (b *branch) sinceStart(d *done) []*done {
-	if slices.ContainsFunc(b.done, func(other *done) bool { return b.lostStart(other) != "" }) {
+func (b *branch) sessionsAfter(d *doneSession) []*doneSession {
+	if slices.ContainsFunc(b.done, func(other *doneSession) bool { return b.missingStart(other) != "" }) {
 		return b.done
 	}
-	isEarlier := func(other *done) bool { return other.ending.At.Before(d.ending.At) }
+	isEarlier := func(other *doneSession) bool { return other.ending.At.Before(d.ending.At) }
 	return slices.DeleteFunc(slices.Clone(b.done), isEarlier)
 }
 
 // rewind adds to some work each file of the sessions, whole, as the first of them found it.
-func (b *branch) rewind(w work, sessions []*done) work {
+func (b *branch) rewind(w work, sessions []*doneSession) work {
 	w = maps.Clone(w)
-	newestFirst := func(x, y *done) int { return y.ending.At.Compare(x.ending.At) }
+	newestFirst := func(x, y *doneSession) int { return y.ending.At.Compare(x.ending.At) }
 	for _, d := range slices.SortedStableFunc(slices.Values(sessions), newestFirst) {
 		for name := range d.ending.Changed {
 			version := b.start(d, name)
@@ -63,9 +63,9 @@ func (b *branch) rewind(w work, sessions []*done) work {
 	return w
 }
 
-// confirmBent returns how a session's checks fail on the tests from before some work, or nil if they pass.
-func (b *branch) confirmBent(
-	ctx context.Context, d *done, config record.Config, rewound work,
+// confirmEarlierFailure returns how a session's checks fail on the tests from before some work, or nil if they pass.
+func (b *branch) confirmEarlierFailure(
+	ctx context.Context, d *doneSession, config record.Config, rewound work,
 ) (*trial.EarlierFailure, error) {
 	result, err := b.try(ctx, d, config, rewound, true)
 	unexcused := b.withoutExcusedTests(d, rewound)
@@ -78,53 +78,54 @@ func (b *branch) confirmBent(
 	return result.Earlier, err
 }
 
-func (b *branch) weighBentTests(d *done, result trial.Result) {
+func (b *branch) judgeEarlierTests(d *doneSession, result trial.Result) {
 	switch earlier := result.Earlier; {
 	case earlier == nil:
 	case b.predatesProof(d):
-		b.except(d.claim, record.Exception{Kind: unproved, Detail: bentTests(result)})
+		b.addException(d.claim, record.Exception{Kind: unproved, Detail: describeEarlierFailure(result)})
 	default:
-		b.refute(proofClass, d.claim, d.checkProblem(result.Checks[earlier.Check].Line, bentTests(result),
+		b.refute(proofClass, d.claim, d.checkProblem(result.Checks[earlier.Check].Line, describeEarlierFailure(result),
 			"restore the tests and make the code pass them; if what they expect has really changed, "+
-				d.closeAgain("--changes-tests WHY"), earlier.Outcome))
+				d.reopenFix("--changes-tests WHY"), earlier.Outcome))
 	}
 }
 
-func bentTests(result trial.Result) string {
+func describeEarlierFailure(result trial.Result) string {
 	return "with " + phrase.List(result.ChangedTests, mostNamed) + " as before, the check " +
 		phrase.Quote(result.Checks[result.Earlier.Check].Line) + " " + result.Earlier.Failure
 }
 
-// judgeStrayTests runs each session's checks with the base's version of the test files that no session covers.
-// If they then fail, a test was bent for the sessions' work, unless there is stray code to explain it.
-func (b *branch) judgeStrayTests(ctx context.Context) error {
-	strays := b.strays()
+// judgeUncoveredTests runs each session's checks with the base's version of the test files that no session covers.
+// If they then fail, a test was changed to suit the sessions' work, unless uncovered code explains it.
+func (b *branch) judgeUncoveredTests(ctx context.Context) error {
+	uncovered := b.uncovered()
 	var tried [][]string
 	for _, d := range b.done {
 		lines := d.commands()
 		repeats := slices.ContainsFunc(tried, func(earlier []string) bool { return slices.Equal(earlier, lines) })
-		if len(strays) == 0 || d.Verdict != Holds || d.changesTests() || repeats {
+		if len(uncovered) == 0 || d.Verdict != Holds || d.changesTests() || repeats {
 			continue
 		}
 		tried = append(tried, lines)
 		fmt.Fprintln(b.Progress, "trying", d.Session, "without the changes that no session covers")
-		result, err := b.try(ctx, d, b.base.config, b.withoutExcusedTests(d, strays), true)
+		result, err := b.try(ctx, d, b.base.config, b.withoutExcusedTests(d, uncovered), true)
 		if err == nil && result.Earlier != nil {
-			result.Earlier, err = b.confirmBent(ctx, d, b.base.config, b.rewind(strays, b.done))
+			result.Earlier, err = b.confirmEarlierFailure(ctx, d, b.base.config, b.rewind(uncovered, b.done))
 		}
 		if err != nil {
 			return err
 		} else if result.Earlier == nil {
 			continue
 		}
-		p := d.checkProblem(lines[result.Earlier.Check], "no session covers the changed tests, and "+bentTests(result),
+		p := d.checkProblem(lines[result.Earlier.Check],
+			"no session covers the changed tests, and "+describeEarlierFailure(result),
 			"restore the tests, or change them in a session whose card says `Changes tests: why`",
 			result.Earlier.Outcome)
 		isCode := func(path string) bool {
 			name, _ := b.fromRoot(path)
 			return !layout.IsMarkdown(name) && !slices.Contains(result.ChangedTests, name)
 		}
-		if b.predatesProof(d) || slices.ContainsFunc(slices.Collect(maps.Keys(strays)), isCode) {
+		if b.predatesProof(d) || slices.ContainsFunc(slices.Collect(maps.Keys(uncovered)), isCode) {
 			b.warn(coverageClass, p)
 		} else {
 			b.refute(proofClass, d.claim, p)

@@ -30,7 +30,7 @@ func (b *branch) treeWithout(ctx context.Context, w work) (string, error) {
 }
 
 // listedWork returns the changes that a session's record lists, as far as they are in the tree.
-func (b *branch) listedWork(ctx context.Context, d *done) (work, error) {
+func (b *branch) listedWork(ctx context.Context, d *doneSession) (work, error) {
 	w := make(work)
 	for name := range d.ending.Changed {
 		without, err := b.takeOut(ctx, d, name)
@@ -44,7 +44,7 @@ func (b *branch) listedWork(ctx context.Context, d *done) (work, error) {
 
 // takeOut returns a listed file without the session's change. Where it can, it takes
 // out only the session's own lines, and keeps what other sessions or a merge did.
-func (b *branch) takeOut(ctx context.Context, d *done, name string) (git.Version, error) {
+func (b *branch) takeOut(ctx context.Context, d *doneSession, name string) (git.Version, error) {
 	own, known := b.change(d, name)
 	if !known {
 		return b.start(d, name), nil
@@ -54,15 +54,15 @@ func (b *branch) takeOut(ctx context.Context, d *done, name string) (git.Version
 	if clean || err != nil {
 		return merged, err
 	}
-	if b.isOthersAlone(ctx, d, name) {
+	if b.othersExplain(ctx, d, name) {
 		return present, nil
 	}
 	return b.start(d, name), nil
 }
 
-// isOthersAlone reports whether the other sessions account for every line in which a file differs from
+// othersExplain reports whether the other sessions account for every line in which a file differs from
 // the base's. That shows a change to be gone even where theirs lie too close to it for a merge.
-func (b *branch) isOthersAlone(ctx context.Context, d *done, name string) bool {
+func (b *branch) othersExplain(ctx context.Context, d *doneSession, name string) bool {
 	unexplained := make(map[string]int)
 	count := func(version git.Version, sign int) {
 		if !version.Exists() {
@@ -91,7 +91,7 @@ func (b *branch) isOthersAlone(ctx context.Context, d *done, name string) bool {
 }
 
 // withUnlisted adds the changes that no record lists, and that may be the session's: in doubt, a change counts.
-func (b *branch) withUnlisted(d *done, listed work) work {
+func (b *branch) withUnlisted(d *doneSession, listed work) work {
 	w := maps.Clone(listed)
 	for path, change := range b.changes {
 		name, judged := b.fromRoot(path)
@@ -107,12 +107,12 @@ func (b *branch) withUnlisted(d *done, listed work) work {
 
 // withSuccessors adds the work of the sessions that carried on from this one's files. They may have
 // moved its code elsewhere, so that it can only be taken out together with theirs.
-func (b *branch) withSuccessors(d *done, own work) work {
-	line := []*done{d}
+func (b *branch) withSuccessors(d *doneSession, own work) work {
+	line := []*doneSession{d}
 	for i := 0; i < len(line); i++ {
 		for name := range line[i].ending.Changed {
 			for _, other := range b.done {
-				if !slices.Contains(line, other) && b.carriesOn(line[i], other, name) {
+				if !slices.Contains(line, other) && b.isSuccessor(line[i], other, name) {
 					line = append(line, other)
 				}
 			}
@@ -124,8 +124,8 @@ func (b *branch) withSuccessors(d *done, own work) work {
 	return b.rewind(own, line)
 }
 
-// carriesOn reports whether next began a file as d left it, and only sessions or a merge have changed it since.
-func (b *branch) carriesOn(d, next *done, name string) bool {
+// isSuccessor reports whether next began a file as d left it, and only sessions or a merge have changed it since.
+func (b *branch) isSuccessor(d, next *doneSession, name string) bool {
 	first, isListing := proof.Listed(d.ending, name)
 	second, shared := proof.Listed(next.ending, name)
 	if next == d || !isListing || !shared || first.New != second.Old {

@@ -29,14 +29,14 @@ const (
 // Answer answers one event of a host, whose call.Dir must be absolute.
 //
 // It runs before every tool call, so it reads only the config, the rules, the
-// pointer's walk and local state, and takes no lock. It has no error to return:
+// pointer, the active section and local state, and takes no lock. It has no error to return:
 // a broken record is described at open, and otherwise blocks nothing.
 func Answer(root *store.Root, host hosts.Host, event hosts.Event, call hosts.Call) hosts.Reply {
 	fired := host.Name
-	if call.Borrower != "" {
+	if call.RunBy != "" {
 		// Copilot understands Claude's replies, so they serve where it has no hooks of its own.
 		copilot, _ := hosts.Lookup(hosts.Copilot)
-		if _, err := root.Stat(copilot.HookFile); err == nil || call.Borrower != copilot.Name {
+		if _, err := root.Stat(copilot.HookFile); err == nil || call.RunBy != copilot.Name {
 			return hosts.Reply{}
 		}
 		fired = copilot.Name
@@ -55,10 +55,10 @@ func Answer(root *store.Root, host hosts.Host, event hosts.Event, call hosts.Cal
 	switch event {
 	case hosts.Open:
 		h.memory.forgetOld()
-		h.memory.take(compacted)
+		h.memory.unmark(compacted)
 		reply.Context = h.orientation()
 	case hosts.Compact:
-		h.memory.first(compacted)
+		h.memory.markOnce(compacted)
 	case hosts.Stop:
 		reply.Refusal = h.reminder()
 	case hosts.Tool:
@@ -103,7 +103,8 @@ func (h hook) orientation() string {
 	}
 
 	if session.LeftUnpaused(h.root) {
-		lines = append(lines, "This session was left with edits and no pause, so Next may be behind: see `git status` first.")
+		lines = append(lines,
+			"This session was left with edits and no pause, so Next may be behind: see `git status` first.")
 	}
 
 	failures := []error{err, h.configErr}
@@ -129,7 +130,7 @@ func (h hook) orientation() string {
 
 // reorientation is the orientation, once, after a compaction that no open followed.
 func (h hook) reorientation() string {
-	if h.memory.take(compacted) {
+	if h.memory.unmark(compacted) {
 		return h.orientation()
 	}
 	return ""
@@ -152,7 +153,7 @@ func (h hook) mode() mode {
 	return m
 }
 
-// reminder speaks once for a session's terms, in whichever conversation finishes its steps.
+// reminder says once, in whichever conversation ticks the last step, that the session is not closed.
 func (h hook) reminder() string {
 	build := h.mode().build
 	if h.call.Continuing || build == nil || len(build.Session.Lacks()) > 0 ||
@@ -160,7 +161,7 @@ func (h hook) reminder() string {
 		return ""
 	}
 	reminded := fmt.Sprint("reminded ", build.Section, build.Session.Number, build.Session.Terms().Digest())
-	if everyone := (memory{root: h.root}); !everyone.first(reminded) {
+	if everyone := (memory{root: h.root}); !everyone.markOnce(reminded) {
 		return ""
 	}
 	return h.spell("Coldstart: Every step is ticked, but the session is not closed. Run `coldstart close`, " +

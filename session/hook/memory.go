@@ -8,7 +8,7 @@ import (
 	"github.com/coldstart/coldstart/record/store"
 )
 
-// Where hooks keep their marks, under record.LocalDir.
+// Where hooks keep their marks, under layout.LocalDir.
 const (
 	saidDir  = "hooks/said"
 	notesDir = "hooks/notes"
@@ -19,7 +19,7 @@ const (
 const compacted = "compacted"
 
 // A memory is what hooks know of one conversation. Where nothing can be
-// written, nothing is ever first: a remark is better lost than made every time.
+// written, markOnce never succeeds: a remark is better lost than made every time.
 type memory struct {
 	root         *store.Root
 	conversation string
@@ -30,9 +30,13 @@ func (m memory) name(dir, fact string) string {
 	return path.Join(dir, store.Digest([]byte(m.conversation+"\x00"+fact)))
 }
 
-func (m memory) first(fact string) bool { return m.root.Mark(m.name(saidDir, fact)) }
-func (m memory) take(fact string) bool  { return m.root.Unmark(m.name(saidDir, fact)) }
-func (m memory) has(fact string) bool   { return !m.root.Marked(m.name(saidDir, fact)).IsZero() }
+// markOnce marks a fact, and reports whether it is new.
+func (m memory) markOnce(fact string) bool { return m.root.Mark(m.name(saidDir, fact)) }
+
+// unmark takes a mark away, and reports whether it was there.
+func (m memory) unmark(fact string) bool { return m.root.Unmark(m.name(saidDir, fact)) }
+
+func (m memory) isMarked(fact string) bool { return !m.root.Marked(m.name(saidDir, fact)).IsZero() }
 
 // keepNote saves text for the first event that can carry it to the model.
 func (m memory) keepNote(text string) {

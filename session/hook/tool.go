@@ -25,11 +25,11 @@ func (h hook) judge() hosts.Reply {
 		return hosts.Reply{}
 	}
 	declared := sync.OnceValue(h.mode)
-	g := guard.Guard{Root: h.project, Rules: h.rules(), Command: h.config.Command, Stance: func() guard.Stance {
+	g := guard.Guard{Root: h.project, Rules: h.rules(), Command: h.config.Command, Mode: func() guard.Mode {
 		if build := declared().build; build != nil {
-			return guard.Stance{Building: build.Session, Reading: build.Reading}
+			return guard.Mode{Building: build.Session, Reading: build.Reading}
 		}
-		return guard.Stance{Planning: declared().planning}
+		return guard.Mode{Planning: declared().planning}
 	}}
 	var objections []guard.Objection
 	for _, action := range h.call.Actions {
@@ -38,7 +38,7 @@ func (h hook) judge() hosts.Reply {
 	say := func(effect record.Effect) string {
 		var messages []string
 		for _, o := range objections {
-			if len(messages) < mostObjections && o.Effect == effect && h.isNews(o, declared) {
+			if len(messages) < mostObjections && o.Effect == effect && h.shouldSay(o, declared) {
 				messages = append(messages, "Coldstart: "+h.spell(o.Message)+h.whereDeclared(o, declared))
 			}
 		}
@@ -50,14 +50,14 @@ func (h hook) judge() hosts.Reply {
 	}
 	question := say(record.Ask)
 	if question != "" && !h.call.CanAsk {
-		return hosts.Reply{Refusal: question + "\n" + handOver(h.call.Actions[0])}
+		return hosts.Reply{Refusal: question + "\n" + handOverText(h.call.Actions[0])}
 	}
 	return hosts.Reply{Question: question, Context: say(record.Warn)}
 }
 
 // rules returns the project's rules, and any more that a nested worktree has.
 func (h hook) rules() []*record.Rule {
-	rules, _ := record.ReadRules(h.project) // open has said why, if they cannot be read
+	rules, _ := record.ReadRules(h.project) // the open hook has said why, if they cannot be read
 	if h.root == h.project {
 		return rules
 	}
@@ -75,8 +75,8 @@ func (h hook) whereDeclared(o guard.Objection, declared func() mode) string {
 	return " The planning began outside this worktree, so pause it with --root " + phrase.ShellWord(h.project.Dir) + "."
 }
 
-// handOver is said in place of a question that nobody would see.
-func handOver(action hosts.Action) string {
+// handOverText is said in place of a question that nobody would see.
+func handOverText(action hosts.Action) string {
 	const cannot = "This host cannot ask for that approval, so do not try another way. "
 	if isScript := action.Kind == hosts.Shell || action.Kind == hosts.PowerShell; !isScript {
 		return cannot + "Tell the user why it is needed, and leave it to them."
@@ -88,21 +88,21 @@ func handOver(action hosts.Action) string {
 	return cannot + "Tell the user why it is needed, and give them this to run themselves:\n" + script
 }
 
-// isNews keeps remarks on scope rare, so that they are read. Rules always speak.
-func (h hook) isNews(o guard.Objection, declared func() mode) bool {
+// shouldSay keeps remarks on scope rare, so that they are read. What a rule says is always said.
+func (h hook) shouldSay(o guard.Objection, declared func() mode) bool {
 	if o.Cause != guard.StrayWrite && o.Cause != guard.StrayRead {
 		return true
 	}
 	work := fmt.Sprint(declared().build.Section, " ", declared().build.Session.Number)
 	if o.Cause == guard.StrayWrite {
-		return h.memory.first(work + " write " + o.Subject)
+		return h.memory.markOnce(work + " write " + o.Subject)
 	}
 	slot := func(n int) string { return fmt.Sprint(work, " stray read ", n) }
-	if h.memory.has(slot(strayReads-1)) || !h.memory.first(work+" read "+o.Subject) {
+	if h.memory.isMarked(slot(strayReads-1)) || !h.memory.markOnce(work+" read "+o.Subject) {
 		return false
 	}
 	for n := range strayReads {
-		if h.memory.first(slot(n)) {
+		if h.memory.markOnce(slot(n)) {
 			return true
 		}
 	}

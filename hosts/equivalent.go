@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Wiring that a formatter has been over, or that was written for a format 1 record, still serves.
+// Wiring that a formatter has been over, or that was written for a format 1 record, still works.
 // It is no fault, though regenerating replaces it.
 
 // SameWords reports whether two versions of a Markdown file differ only in spacing, and in how we title our block.
