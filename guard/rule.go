@@ -63,6 +63,10 @@ func compile(rule *record.Rule, key string, texts []string) (compiled patterns, 
 	}
 	for _, text := range texts {
 		if hosts.Kind(rule.When) == hosts.Shell {
+			if strings.Contains(text, "\u00a0") {
+				fault(phrase.Quote(text)+" has a no-break space, which does not match a space",
+					`type a plain space, or write \xa0 to match that character`)
+			}
 			if expression, err := regexp.Compile(text); err != nil {
 				cause := strings.TrimPrefix(err.Error(), "error parsing regexp: ")
 				fault(phrase.Quote(text)+" is not a regular expression: "+cause,

@@ -115,6 +115,9 @@ func parseConfig(raw []byte) (Config, error) {
 		}
 	}
 	config.Command = cmp.Or(fields.Text("command"), config.Command)
+	if strings.Contains(config.Command, "\u00a0") { // every hook would fail, and hooks fail silently
+		fields.Reject("command", "command has a no-break space, which is no space to a shell", "type a plain space")
+	}
 	config.Budget = cmp.Or(fields.Number("budget"), config.Budget)
 	config.Timeout = fields.Duration("timeout", config.Timeout)
 	config.Tests, config.Link, config.Setup = parseTests(fields), parseLink(fields), fields.Text("setup")

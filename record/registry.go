@@ -84,6 +84,10 @@ func (r *Registry) addRow(cells []string, line int, lines map[string]int) {
 	if len(cells) == 0 || strings.EqualFold(strings.Join(cells, " "), "pattern kind purpose") {
 		return
 	}
+	if strings.EqualFold(strings.Join(slices.Sorted(slices.Values(cells)), " "), "kind pattern purpose") {
+		r.Add(line, "the columns are in another order", "keep them in the order pattern, kind, purpose")
+		return
+	}
 	if len(cells) != 3 || strings.Contains(strings.Join(cells, ""), "\n") {
 		r.Add(line, "the row is not three cells on one line", "write pattern, kind and purpose with a tab between them, and close any quotes")
 		return

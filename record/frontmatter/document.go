@@ -24,7 +24,7 @@ type Document struct {
 // Split parses the front matter of decoded text. Faults are added to source.
 func Split(source *problem.Source, text []byte) Document {
 	document := Document{Fields: Fields{source: source}, Body: text}
-	isFence := func(line []byte) bool { return string(bytes.TrimRight(line, " \t\n")) == "---" }
+	isFence := func(line []byte) bool { return string(bytes.TrimRight(line, " \t\n"+noBreak)) == "---" }
 	start, offset, number, above := -1, 0, 0, 0
 	for line := range bytes.Lines(text) {
 		offset, number = offset+len(line), number+1

@@ -1,7 +1,6 @@
 package frontmatter
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -36,11 +35,15 @@ const quoteFix = "put the value in double quotes"
 func ParseFields(source *problem.Source, text []byte, above int) Fields {
 	fields := Fields{source: source, above: above}
 	if line := noBreakLine(text); line != 0 {
-		source.Add(above+line, "YAML does not take a no-break space for a space", "type a plain space in its place")
+		fields.rejectNoBreak(line)
 		return fields
 	}
 	var document yaml.Node
 	if err := yaml.Unmarshal(text, &document); err != nil {
+		if line := noBreakFault(text); line != 0 {
+			fields.rejectNoBreak(line)
+			return fields
+		}
 		line, message := 1, err.Error()
 		if fault, ok := errors.AsType[*yaml.LoadError](err); ok {
 			line, message = cmp.Or(fault.ContextMark.Line, fault.Mark.Line, 1), fault.Message
@@ -59,29 +62,15 @@ func ParseFields(source *problem.Source, text []byte, above int) Fields {
 	return fields.nested(document.Content[0], "the YAML")
 }
 
-// noBreakLine returns the first line with a no-break space in its indent, or next
-// to its key's colon, or 0. Pasted text has them, and they look like spaces.
-func noBreakLine(text []byte) int {
-	const noBreak = "\u00a0"
-	if !bytes.Contains(text, []byte(noBreak)) {
-		return 0
-	}
-	for i, line := range strings.Split(string(text), "\n") {
-		content := strings.TrimLeft(line, " -"+noBreak)
-		key, value, hasColon := strings.Cut(content, ":")
-		isKey := hasColon && !strings.ContainsAny(key, " #\"'")
-		if strings.Contains(line[:len(line)-len(content)], noBreak) ||
-			isKey && (strings.HasSuffix(key, noBreak) || strings.HasPrefix(strings.TrimLeft(value, " "), noBreak)) {
-			return i + 1
-		}
-	}
-	return 0
-}
-
-// isPlainData rejects what decoding into a node lets through: aliases and repeated keys.
+// isPlainData rejects what decoding into a node lets through: aliases, repeated keys,
+// and syntax that a no-break space has turned into text.
 func (f Fields) isPlainData(node *yaml.Node) bool {
 	if node.Kind == yaml.AliasNode {
 		f.source.Add(f.above+node.Line, "YAML aliases are not allowed", "write the value out in full")
+		return false
+	}
+	if hidesSyntax(node) {
+		f.rejectNoBreak(node.Line)
 		return false
 	}
 	if node.Kind == yaml.MappingNode {
