@@ -18,11 +18,12 @@ hosts: [%s]
 # How a shell in this project calls Coldstart.
 # command: go tool coldstart
 
-# A close runs the checks again in a copy, without the work. These say which
-# other files are tests ("!" for code), which ignored files the copy needs, and
-# what builds the rest.
+# A close runs the checks again in a copy, without the work.
+# More files that are tests, or with "!" that are code.
 # tests: [qa/**, "!src/test_runner.py"]
+# The ignored files that the copy needs.
 # link: [.env]
+# The command that builds the rest.
 # setup: npm run build
 
 # The project's own checks. Each must fail once its plant is in place.
