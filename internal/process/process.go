@@ -4,6 +4,7 @@ package process
 
 import (
 	"context"
+	"math"
 	"os"
 	"os/signal"
 	"runtime"
@@ -40,16 +41,23 @@ func (p Own) Prepare(ctx context.Context) (context.Context, context.CancelFunc) 
 	return p.Shared.Prepare(ctx)
 }
 
-// pace sets how far the heap may grow, and does so again after each collection. Parsing makes much
-// garbage, so Go's rule that the heap may double is too often for a small heap, and too large for a big one.
+// pace sets how far the heap may grow, and does so again after each collection. Go lets it double.
+// That is too little for a small heap, since parsing makes much garbage, and too much for one huge card.
 func pace(struct{}) {
 	const (
-		room         = 32 << 20
-		leastHeap    = 4 << 20 // Go takes any heap to be at least this large
-		leastPercent = 25
+		leastRoom = 40 << 20
+		leastHeap = 4 << 20 // Go takes any heap to be at least this large
+		limit     = 256 << 20
+		outgrown  = 288 << 20 // to keep a larger heap within the limit would take all the time
 	)
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(max(leastPercent, int(100*room/max(live[0].Value.Uint64(), leastHeap))))
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := max(sample[0].Value.Uint64(), leastHeap)
+	debug.SetGCPercent(int(100 * max(leastRoom, live) / live))
+	if live < outgrown {
+		debug.SetMemoryLimit(limit)
+	} else {
+		debug.SetMemoryLimit(math.MaxInt64)
+	}
 	runtime.AddCleanup(new(*byte), pace, struct{}{})
 }

@@ -41,8 +41,8 @@ func (p *Page) Drain() iter.Seq[Block] { return p.blocks(true) }
 func (p *Page) blocks(drain bool) iter.Seq[Block] {
 	return func(yield func(Block) bool) {
 		for node := p.root.FirstChild(); node != nil; {
-			if drain && node.Parent() == p.root && node.PreviousSibling() != nil {
-				p.root.RemoveChild(node.PreviousSibling())
+			if drain {
+				freeBefore(node, p.root)
 			}
 			block := Block{Nested: node.Parent() != p.root, page: p, node: node}
 			switch node := node.(type) {

@@ -108,3 +108,10 @@ func after(node, top ast.Node) ast.Node {
 	}
 	return nil
 }
+
+// freeBefore drops the child of top that a walk has just left for node.
+func freeBefore(node, top ast.Node) {
+	if before := node.PreviousSibling(); before != nil && node.Parent() == top {
+		top.RemoveChild(before)
+	}
+}

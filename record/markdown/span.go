@@ -51,16 +51,13 @@ func (p *Page) spans(block ast.Node) Spans {
 }
 
 func (p *Page) flatten(block ast.Node) Spans {
-	count := 0
-	for node := range descendants(block) {
-		if count++; endsLine(node) {
-			count++
-		}
-	}
-	spans := slices.Grow(Spans(nil), count)
+	var spans Spans
 	var holder Span        // the link or image that the walk is inside
 	var holderEnd ast.Node // the first node past it
 	for node := range descendants(block) {
+		if block.Kind() == ast.KindDocument { // made for this call
+			freeBefore(node, block)
+		}
 		if node == holderEnd {
 			holder = Span{}
 		}
@@ -89,16 +86,11 @@ func (p *Page) flatten(block ast.Node) Spans {
 		if span.Text != "" {
 			spans = append(spans, span)
 		}
-		if endsLine(node) {
+		if text, ok := node.(*ast.Text); ok && (text.SoftLineBreak() || text.HardLineBreak()) {
 			spans = append(spans, Span{Kind: Break, Text: " ", Line: span.Line})
 		}
 	}
 	return spans
-}
-
-func endsLine(node ast.Node) bool {
-	text, ok := node.(*ast.Text)
-	return ok && (text.SoftLineBreak() || text.HardLineBreak())
 }
 
 // Text flattens the spans to one line. Code keeps its backticks, so that
