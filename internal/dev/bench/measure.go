@@ -31,7 +31,10 @@ type result struct {
 }
 
 func (r result) with(more result) result {
-	r.Times, r.Memory = append(r.Times, more.Times...), append(r.Memory, more.Memory...)
+	if r.Times == nil { // later rounds count the memory of setting the scene
+		r.Memory = more.Memory
+	}
+	r.Times = append(r.Times, more.Times...)
 	slices.Sort(r.Times)
 	r.Seconds = r.Times[len(r.Times)/2]
 	return r

@@ -31,7 +31,7 @@ func report(out io.Writer, s suite, columns []results) {
 		for _, all := range columns {
 			row, peaks = append(row, cell(w, all)), append(peaks, all[w.name].Memory...)
 		}
-		memory := "" // hyperfine before 1.20 gives none, and a later one counts a scene's
+		memory := "" // hyperfine before 1.20 gives none, and it counts the reset before each write
 		if len(peaks) > 0 && !w.writes {
 			memory = fmt.Sprintf("%.0f MB", slices.Max(peaks)/1e6)
 		}
