@@ -151,3 +151,14 @@ func TestVerify_NamesTheCommit(t *testing.T) {
 		t.Errorf("got %q, then %q", clean, dirty)
 	}
 }
+
+func TestVerify_ListsOnlyTheFirstFindingsAndStillFails(t *testing.T) {
+	t.Parallel()
+	dir := checktest.Project(t, hermetic.Files{layout.CoreFile: strings.Repeat("[a](gone.md)\n", 50_001)})
+	r := checks.Verify(t.Context(), dir, classes.Roster, checks.Options{Only: []string{"links"}})
+	links := r.Classes[slices.IndexFunc(r.Classes, func(c checks.Result) bool { return c.Name == "links" })]
+	if r.Exit != 1 || len(links.Findings) != 50_000 ||
+		!slices.Contains(links.Notes, "only the first 50,000 errors are listed") {
+		t.Errorf("exit %d, with %d findings and the notes %q", r.Exit, len(links.Findings), links.Notes)
+	}
+}

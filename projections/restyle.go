@@ -3,7 +3,6 @@ package projections
 import (
 	"bytes"
 	"slices"
-	"strings"
 
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/textfile"
@@ -17,22 +16,22 @@ func readsTheSame(present, wanted []byte) bool {
 }
 
 // contentLines leaves out blank lines, the rules of tables and the comments for Prettier.
-func contentLines(page []byte) []string {
-	var lines []string
-	for line := range strings.Lines(string(textfile.Normalize(page))) {
-		if strings.Trim(line, "|- \n") != "" && line != pageStart && "\n"+line != pageEnd {
+func contentLines(page []byte) [][]byte {
+	var lines [][]byte
+	for line := range bytes.Lines(textfile.Normalize(page)) {
+		if len(bytes.Trim(line, "|- \n")) > 0 && string(line) != pageStart && string(line) != pageEnd[1:] {
 			lines = append(lines, line)
 		}
 	}
 	return lines
 }
 
-func sameLine(a, b string) bool {
+func sameLine(a, b []byte) bool {
 	// Only a table's rows hold users' text.
-	if a == b || a[0] != '|' {
-		return a == b
+	if same := bytes.Equal(a, b); same || a[0] != '|' {
+		return same
 	}
-	spansA, spansB := markdown.Inline(a), markdown.Inline(b)
+	spansA, spansB := markdown.Inline(string(a)), markdown.Inline(string(b))
 	return spansA.Text() == spansB.Text() && slices.Equal(linksOf(spansA), linksOf(spansB))
 }
 
