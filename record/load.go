@@ -38,18 +38,18 @@ func LoadVisiting(ctx context.Context, root *store.Root, visit Visitor) (*Tree, 
 	return grow(ctx, &Tree{Root: root, Config: config, Registry: registry, Files: files}, visit)
 }
 
-// LoadSections is Load for the cards and their close records alone.
+// LoadSections is Load for the cards and their close records alone, without their links and anchors.
 func LoadSections(ctx context.Context, root *store.Root) (*Tree, error) {
 	return loadPart(ctx, root, []string{layout.SectionsDir}, layout.CardRole, layout.CloseRole)
 }
 
-// LoadMemory is Load for the decisions and notes alone.
+// LoadMemory is Load for the decisions and notes alone, likewise.
 func LoadMemory(ctx context.Context, root *store.Root) (*Tree, error) {
 	return loadPart(ctx, root, []string{layout.DecisionsDir, layout.NotesDir}, layout.DecisionRole, layout.NoteRole)
 }
 
 func loadPart(ctx context.Context, root *store.Root, folders []string, roles ...layout.Role) (*Tree, error) {
-	tree := &Tree{Root: root, Registry: &Registry{}}
+	tree := &Tree{Root: root, Registry: &Registry{}, isPart: true}
 	for _, folder := range folders {
 		files, err := filesBelow(ctx, root, folder)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -120,7 +120,11 @@ func (t *Tree) parse(file *File, raw []byte, problems problem.List, visit Visito
 // readPage parses a Markdown file, and fills in its facts.
 func (t *Tree) readPage(file *File, document frontmatter.Document) *markdown.Page {
 	page := document.Page()
-	file.setFacts(page.Facts())
+	if t.isPart {
+		file.setFacts(page.Title())
+	} else {
+		file.setFacts(page.Facts())
+	}
 	if t.Config.Shape == Harness {
 		file.Code = page.Code()
 	}

@@ -28,6 +28,7 @@ type Tree struct {
 	Rules     []*Rule
 	Dock      []*Skill // one for each folder of dock/
 
+	isPart   bool // of the record, so its links cannot be judged and are not collected
 	files    map[string]*File
 	folders  map[string]bool
 	closes   map[string][]*Close

@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"bytes"
+	"iter"
 	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
@@ -24,10 +25,18 @@ type Link struct {
 }
 
 // Facts collects the page's facts.
-func (p *Page) Facts() Facts {
+func (p *Page) Facts() Facts { return p.facts(p.linkNodes()) }
+
+// Title returns just the facts' Title, TitleLine and TooDeep, for which no paragraph need be parsed.
+func (p *Page) Title() Facts {
+	facts := p.facts(descendants(p.root))
+	return Facts{Title: facts.Title, TitleLine: facts.TitleLine, TooDeep: facts.TooDeep}
+}
+
+func (p *Page) facts(nodes iter.Seq[ast.Node]) Facts {
 	var facts Facts
 	var anchors Anchors
-	for node := range p.linkNodes() {
+	for node := range nodes {
 		switch node := node.(type) {
 		case *ast.Heading:
 			spans := p.spans(node)
