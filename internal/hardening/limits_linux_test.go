@@ -1,14 +1,18 @@
 package hardening
 
 import (
+	"bufio"
+	"errors"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/coldstart/coldstart/record/frontmatter"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/record/textfile"
 )
@@ -106,5 +110,33 @@ func TestLimits_RefuseTooManyFiles(t *testing.T) {
 	p.write(layout.SectionsDir+"/first/one-more.png", "")
 	if exit, output := p.run("verify"); exit != 2 || !strings.Contains(output, "limit of 200,000 files") {
 		t.Errorf("exit %d\n%s", exit, output)
+	}
+}
+
+func TestLimits_KeepTheWorstLegalCardsSmall(t *testing.T) {
+	if !*full {
+		t.Skip("takes half a minute; pass -full")
+	}
+	p := newProject(t)
+	planned(p)
+	for _, unit := range []string{"*a", "[a](b)", "![a](b)", "# a\n", "## Session N\n", "- [ ] a\n", "a\n=\n"} {
+		card, err := os.Create(p.path(layout.CardFile("first")))
+		must(t, err)
+		text := bufio.NewWriter(card) // keeps its first error for Flush
+		fmt.Fprint(text, "# A\n\n## Session 1\n\n### Checks\n\n")
+		const room = 100
+		count := min(textfile.MaxMarks/markdown.Marks([]byte(unit)), store.MaxTextBytes/(len(unit)+5)) - room
+		for i := range count {
+			fmt.Fprint(text, strings.Replace(unit, "N", strconv.Itoa(i+2), 1))
+		}
+		must(t, errors.Join(text.Flush(), card.Close()))
+		command := p.command("verify")
+		command.Stdout, command.Stderr = nil, nil
+		_ = command.Run() // such a card has faults
+		const mostMB = 320
+		peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss * 1024 / 1e6
+		if t.Logf("%d of %q: %d MB", count, unit, peak); command.ProcessState.ExitCode() > 1 || peak > mostMB {
+			t.Errorf("%q: %v, and at most %d MB are allowed", unit, command.ProcessState, mostMB)
+		}
 	}
 }
