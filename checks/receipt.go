@@ -1,7 +1,9 @@
 package checks
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/coldstart/coldstart/record/phrase"
@@ -54,6 +56,11 @@ const (
 type Finding struct {
 	Severity Severity `json:"severity"`
 	problem.Problem
+}
+
+// SortFindings puts errors first, so that a shortened list still shows why a class failed.
+func SortFindings(findings []Finding) {
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
 }
 
 // A Severity says whether a finding fails the run.

@@ -217,8 +217,7 @@ func judge(ctx context.Context, p Pass, c Class) Result {
 		}()
 		return c.Run(ctx, &p)
 	}()
-	// Errors first, so that a shortened list still shows why the class failed.
-	slices.SortStableFunc(p.findings, func(a, b Finding) int { return cmp.Compare(a.Severity, b.Severity) })
+	SortFindings(p.findings)
 
 	result := Result{Name: c.Name, Summary: c.Summary, Doc: c.Doc, Status: OK, Notes: p.notes, Findings: p.findings}
 	if err != nil {

@@ -27,12 +27,8 @@ type Project struct {
 // whole checkout, because a project below the top level may lean on files above.
 // Each of the links, a path from the root, leads back to the real one.
 func Copy(ctx context.Context, root *store.Root, links []string) (_ *Project, err error) {
-	top, inGit := root.GitTop()
-	if !inGit {
-		top = root.Dir
-	}
-	inGit = inGit && git.Installed()
-	prefix := root.GitPrefix()
+	_, inGit := root.Git()
+	top, prefix := root.Top(), root.GitPrefix()
 	leftOut := []string{prefix + layout.LocalDir}
 	for _, name := range links {
 		leftOut = append(leftOut, prefix+name)

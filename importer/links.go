@@ -42,10 +42,7 @@ type linker struct {
 }
 
 func newLinker(s *source, project *store.Root) (*linker, error) {
-	dir, inGit := project.GitTop()
-	if !inGit {
-		dir = project.Dir
-	}
+	dir := project.Top()
 	top, err := store.Open(dir)
 	l := &linker{
 		source: s, top: top, prefix: project.GitPrefix(),

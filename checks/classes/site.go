@@ -134,11 +134,7 @@ func (s *site) find(name string) (presence, error) {
 
 func (s *site) list(folder string) (err error) {
 	if s.top == nil {
-		dir, inGit := s.tree.Root.GitTop()
-		if !inGit {
-			dir = s.tree.Root.Dir
-		}
-		if s.top, err = store.Open(dir); err != nil {
+		if s.top, err = store.Open(s.tree.Root.Top()); err != nil {
 			return err
 		}
 	}

@@ -11,7 +11,8 @@ import "context"
 
 // Init makes a record in this project, and wires its agent hosts.
 func Init(ctx context.Context, hosts *string, upgrade, dryRun *bool, root, format *string) error {
-	return call("init").text("hosts", hosts).toggle("upgrade", upgrade).toggle("dry-run", dryRun).common(root, format).run(ctx)
+	return call("init").text("hosts", hosts).toggle("upgrade", upgrade).toggle("dry-run", dryRun).
+		common(root, format).run(ctx)
 }
 
 // Start takes up the planned work, and says what it is.
@@ -73,8 +74,8 @@ func Run(ctx context.Context, section, agent, agentArg, agentCommand, jobs, atte
 ) error {
 	return call("run").text("agent", agent).text("agent-arg", agentArg).text("agent-command", agentCommand).
 		text("jobs", jobs).text("attempts", attempts).text("for", For).text("max-cost", maxCost).
-		text("attempt-time", attemptTime).text("silence", silence).text("rate-wait", rateWait).toggle("dry-run", dryRun).
-		common(root, format).argument("section", section).run(ctx)
+		text("attempt-time", attemptTime).text("silence", silence).text("rate-wait", rateWait).
+		toggle("dry-run", dryRun).common(root, format).argument("section", section).run(ctx)
 }
 
 // Verify checks the record, and prints a receipt.

@@ -23,7 +23,7 @@ func NameFault(base string) string {
 		return "Windows does not allow " + base[forbidden:forbidden+1] + " in a name"
 	case strings.HasSuffix(base, ".") || strings.HasSuffix(base, " "):
 		return "Windows drops the dot or space that ends this name"
-	case IsReservedName(base):
+	case isReservedName(base):
 		return "Windows keeps this name for a device"
 	}
 	return ""

@@ -36,7 +36,7 @@ func Slug(title string) string {
 	}
 	name := norm.NFC.String(slug.String())
 	// A decision named "map" would be MAP.md on a file system that ignores case.
-	if lossy || name == "" || name == "map" || IsReservedName(name) {
+	if lossy || name == "" || name == "map" || isReservedName(name) {
 		return strings.TrimPrefix(fmt.Sprintf("%s-%.3x", name, sha256.Sum256([]byte(title))), "-")
 	}
 	return name
@@ -61,8 +61,8 @@ func IsSlug(name string) bool {
 	return name != "" && name != "." && name != ".." && !strings.ContainsAny(name, "/\\\x00")
 }
 
-// IsReservedName reports whether Windows takes a file of this name for a device.
-func IsReservedName(base string) bool {
+// isReservedName reports whether Windows takes a file of this name for a device.
+func isReservedName(base string) bool {
 	stem, _, _ := strings.Cut(base, ".")
 	if len(stem) > len("conout$ ") {
 		return false

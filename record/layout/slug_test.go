@@ -24,7 +24,7 @@ func TestSlug_KeepsLettersAndStaysDistinct(t *testing.T) {
 		strings.Repeat("é", 200), strings.Repeat("é", 201),
 	} {
 		slug := layout.Slug(title)
-		if seen[slug] != "" || slug == "map" || layout.IsReservedName(slug) {
+		if seen[slug] != "" || slug == "map" || layout.NameFault(slug) != "" {
 			t.Errorf("%q gives %q, which is reserved or is that of %q", title, slug, seen[slug])
 		}
 		seen[slug] = title

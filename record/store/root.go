@@ -125,6 +125,14 @@ func (r *Root) GitTop() (dir string, ok bool) {
 	return dir, true
 }
 
+// Top returns the top level of the git checkout or, outside git, the root's own folder.
+func (r *Root) Top() string {
+	if top, inGit := r.GitTop(); inGit {
+		return top
+	}
+	return r.Dir
+}
+
 // FS returns the project's files, confined to the root.
 func (r *Root) FS() fs.FS { return r.confined.FS() }
 

@@ -37,9 +37,6 @@ func NewEditor(raw []byte) *Editor {
 // Count returns the number of lines.
 func (e *Editor) Count() int { return len(e.lines) }
 
-// All returns the lines, each with its line end.
-func (e *Editor) All() []string { return e.lines }
-
 // Line returns the text of a line, counted from 1; past the end it is empty.
 func (e *Editor) Line(number int) string {
 	if number > len(e.lines) {

@@ -3,7 +3,6 @@ package audit
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/record"
@@ -140,10 +139,7 @@ func (a *audit) finish(err error) Report {
 	r.Commands = a.memo.Commands()
 	for i := range r.Classes {
 		result := &r.Classes[i]
-		// Errors first, so that a shortened list still shows why the class failed.
-		slices.SortStableFunc(result.Findings, func(a, b checks.Finding) int {
-			return cmp.Compare(a.Severity, b.Severity)
-		})
+		checks.SortFindings(result.Findings)
 		switch {
 		case result.Status == checks.Broken:
 			r.Exit = 2
