@@ -54,7 +54,7 @@ func (d *Decision) parse(document frontmatter.Document, facts markdown.Facts) {
 		}
 	}
 	d.SupersedesLine = document.Line("supersedes")
-	if d.Title = titleIn(document, facts); d.Title == "" {
+	if d.Title = facts.Title; d.Title == "" {
 		d.Add(document.HeaderEnd+1, "the decision has no title", "put `# Title` below the front matter")
 	}
 }

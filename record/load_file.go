@@ -83,11 +83,13 @@ func (t *Tree) parse(file *File, raw []byte, problems problem.List, visit Visito
 		result.decision = &Decision{Source: source, Slug: slug}
 		document := frontmatter.SplitAuthored(&result.decision.Source, text)
 		t.readPage(file, document)
+		file.Title = titleIn(document, file.Facts)
 		result.decision.parse(document, file.Facts)
 	case layout.NoteRole:
 		result.note = &Note{Source: source, Slug: slug}
 		document := frontmatter.SplitAuthored(&result.note.Source, text)
 		t.readPage(file, document)
+		file.Title = titleIn(document, file.Facts)
 		result.note.parse(document, file.Facts)
 	case layout.RuleRole:
 		result.rule = &Rule{Source: source, Slug: slug}

@@ -29,7 +29,7 @@ type Note struct {
 }
 
 func (n *Note) parse(document frontmatter.Document, facts markdown.Facts) {
-	n.Title, n.Date = titleIn(document, facts), dateIn(document)
+	n.Title, n.Date = facts.Title, dateIn(document)
 	n.Section, n.Paths = sectionIn(document), pathsIn(document)
 }
 
