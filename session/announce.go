@@ -94,7 +94,11 @@ func (a Announcement) nothingToResume() string {
 		if a.Goal != "" {
 			what += " (" + phrase.Clip(a.Goal, goalBytes) + ")"
 		}
-		return lead + what + " is a stub, lacking " + phrase.List(a.Lacks, 3) + ". Plan it with `coldstart plan`."
+		plan := "`coldstart plan`"
+		if a.Sessions == 0 { // only its name gets it a session to fill in
+			plan = phrase.Clip(command("plan", a.Section), 2*pathBytes)
+		}
+		return lead + what + " is a stub, lacking " + phrase.List(a.Lacks, 3) + ". Plan it with " + plan + "."
 	case NoneReady:
 		return lead + "no section is ready and free. `coldstart board` shows why."
 	case SessionOver:

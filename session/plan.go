@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -46,7 +47,7 @@ type Planned struct {
 	TwoJobs bool        `json:"stop"`
 }
 
-// Plan declares a planning session and, given a title, writes a new card.
+// Plan declares a planning session and, given a title, writes a new card or fills in the follow-up of that name.
 func Plan(ctx context.Context, root *store.Root, options PlanOptions) (Planned, error) {
 	draft, err := options.draft()
 	if err != nil {
@@ -68,12 +69,13 @@ func Plan(ctx context.Context, root *store.Root, options PlanOptions) (Planned, 
 		}
 		section, session, building := here.Section, here.Session, here.Building()
 		if draft.Title != "" {
-			if section, err = addCard(ctx, &files, root, draft, elsewhere); err != nil {
+			if section, err = addCard(ctx, &files, root, draft, options.Later, elsewhere); err != nil {
 				return err
 			}
 			session = section.Current()
 			// A place that nobody chose, or that leads nowhere, gives way to the new card.
-			if !options.Later && (here.Section == nil || !here.Chosen || here.IsStub() && here.Mode != record.Plan) {
+			givesWay := here.Section == nil || !here.Chosen || here.IsStub() && here.Mode != record.Plan
+			if !options.Later && (givesWay || here.Slug() == section.Slug) {
 				here = files.move(ctx, here, here.At(section, session))
 			}
 		}
@@ -98,7 +100,7 @@ func describePlan(here *pointer.Position, section *history.Section, session *car
 }
 
 func addCard(
-	ctx context.Context, files *batch, root *store.Root, draft card.Draft, elsewhere func() bool,
+	ctx context.Context, files *batch, root *store.Root, draft card.Draft, later bool, elsewhere func() bool,
 ) (*history.Section, error) {
 	tree, err := record.Load(ctx, root)
 	if err != nil {
@@ -114,8 +116,14 @@ func addCard(
 				"plan it first, or pick one from `coldstart board`")
 		}
 	}
-	slug := freeSlug(draft.Title, slugs, elsewhere)
-	change := store.Change{Path: layout.CardFile(slug), Content: draft.Bytes()}
+	slug, content := freeSlug(draft.Title, slugs, elsewhere), draft.Bytes()
+	if followUp := findFollowUp(tree, draft.Title); followUp != nil && !later {
+		slug = followUp.Slug
+		if content, err = fillIn(root, followUp, draft); err != nil {
+			return nil, err
+		}
+	}
+	change := store.Change{Path: layout.CardFile(slug), Content: content}
 	files.add(change, nil)
 	files.addMaps(tree, change)
 	if files.err != nil {
@@ -125,6 +133,30 @@ func addCard(
 		files.afterwards(func() error { return proof.Planned(root, slug, change.Content) })
 	}
 	return history.In(tree, slug), tree.Card(slug).Problems.Err()
+}
+
+// findFollowUp returns the card with no session whose title or slug is the name, if there is one.
+func findFollowUp(tree *record.Tree, name string) *card.Card {
+	for _, plan := range tree.Cards {
+		isNamed := plan.Slug == name || strings.EqualFold(plan.Title, name)
+		if isNamed && len(plan.Sessions) == 0 && len(plan.Problems) == 0 {
+			return plan
+		}
+	}
+	return nil
+}
+
+// fillIn returns a follow-up's file with the draft added.
+func fillIn(root *store.Root, followUp *card.Card, draft card.Draft) ([]byte, error) {
+	text, err := root.ReadText(followUp.Path)
+	if err != nil {
+		return nil, err
+	}
+	if len(draft.Needs) > 0 && bytes.HasPrefix(text, []byte("---")) {
+		return nil, problem.Refuse(followUp.Path, 1, "this follow-up has front matter, which --needs does not edit",
+			"list the sections there under `needs:`, and leave out --needs")
+	}
+	return draft.Below(string(text)), nil
 }
 
 func (o PlanOptions) draft() (card.Draft, error) {

@@ -19,7 +19,8 @@ func (a *app) planVerb() *cobra.Command {
 		Short: "Begin planning, with a new card if given a title",
 		Long: "Declares a planning session. With TITLE it writes a new card: complete if the flags give a goal, a\n" +
 			"step and a check, and otherwise a stub that shows what to fill in. The card becomes active if no\n" +
-			"section is. One that is jotted down during a build leaves the build running.",
+			"section is. One that is jotted down during a build leaves the build running. The title or slug of\n" +
+			"a follow-up that has no session fills in that card.",
 		Example: "  coldstart plan \"Rate limiting\"\n" +
 			"  coldstart plan \"Drop the old cache\" --later --about \"Nothing reads it\"\n" +
 			"  coldstart plan \"Fix login\" --goal \"Expired tokens get a 401\" --step \"Check the expiry\" \\\n" +

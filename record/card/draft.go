@@ -47,9 +47,21 @@ type StepDraft struct {
 func (d Draft) Bytes() []byte {
 	var card frontmatter.Builder
 	d.addTitle(&card)
+	return d.finish(&card)
+}
+
+// Below returns the file of a card that had no session: its text as it was, and then the draft without its title.
+// The draft may have front matter only if that text has none.
+func (d Draft) Below(text string) []byte {
+	var card frontmatter.Builder
+	card.Add(strings.TrimSpace(text))
+	return d.finish(&card)
+}
+
+func (d Draft) finish(card *frontmatter.Builder) []byte {
 	card.Add(string(d.Prose))
 	for i, session := range d.Sessions {
-		session.addTo(&card, i+1)
+		session.addTo(card, i+1)
 	}
 	return card.Bytes([]frontmatter.Field{{Key: "needs", Value: frontmatter.YAMLList(d.Needs)}}, d.Extra)
 }
