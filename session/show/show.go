@@ -120,8 +120,10 @@ func (r *reader) choose(view board.View) []choice {
 		}
 		section := history.Of(plan, r.tree.ClosesOf(plan.Slug))
 		timelines := section.Timelines()
+		// A follow-up has no record yet. A renamed section that has some is judged by them.
+		isNewPlan := r.query.Since != "" && !r.old[plan.Path] && len(r.tree.ClosesOf(plan.Slug)) == 0
 		for _, session := range append(slices.Clip(plan.Sessions), nil) {
-			if at, isNews := r.newest(timelines[session]); isNews || inFull {
+			if at, isNews := r.newest(timelines[session]); isNews || isNewPlan || inFull {
 				chosen = append(chosen, choice{section, session, timelines[session], at})
 			}
 		}
