@@ -160,7 +160,7 @@ func printRun(p page, result loop.Result) {
 		since := "--since " + result.Since[:12]
 		p.say("Review: `git switch ", result.Branch, "`,",
 			" then `coldstart show ", since, "` and `coldstart audit ", since, "`")
-		p.say("Merge: `git merge ", result.Branch, "`, from the branch that you are on now")
+		p.say("Merge: switch back, then `git merge ", result.Branch, "`")
 	}
 }
 
