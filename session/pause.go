@@ -29,6 +29,9 @@ type Paused struct {
 	Next     string   `json:"next"`
 	Blockers []string `json:"blockers"`
 	Reading  []string `json:"reading"`
+
+	// NotStarted is set for a session that could be built and has no baseline, so the record carries no work.
+	NotStarted bool `json:"not_started"`
 }
 
 // Pause saves a session's handoff and sets the mode to idle. It claims nothing, so
@@ -68,6 +71,7 @@ func Pause(ctx context.Context, root *store.Root, options PauseOptions) (Paused,
 		if err := files.write(w); err != nil || at.Session == nil {
 			return err
 		}
+		paused.NotStarted = !at.IsStub() && !proof.Started(subjectAt(at))
 		if paused.Next == "" {
 			paused.Next, _ = at.Session.FirstOpenStep()
 		}

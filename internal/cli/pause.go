@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session"
 )
@@ -55,5 +56,9 @@ func printPaused(p page, paused session.Paused) {
 		if line[1] != "" {
 			p.field(line[0], line[1])
 		}
+	}
+	if paused.NotStarted {
+		p.say("It was never started, so no work was handed over. If some is done, run `coldstart start ",
+			phrase.ShellWord(paused.Section), " --from REF`, with the commit before it, and pause again.")
 	}
 }

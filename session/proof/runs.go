@@ -116,9 +116,9 @@ func (j *Judgment) weighProof(v *Verdict, line int) {
 	default:
 		fix := "add a check that fails without the work, such as one that names a new test; " +
 			"if there can be none, as for a refactor, say why with " + j.closeWith("--no-proof WHY")
-		if len(j.found.changes) == 0 {
+		if len(j.found.changes) <= len(j.result.ChangedTests) { // no code changed
 			fix = "if the work was done before the start, run " + j.startFrom() + ", with the commit before it; " +
-				"if none is needed, say why with " + j.closeWith("--no-proof WHY")
+				"if no code needs to change, say why with " + j.closeWith("--no-proof WHY")
 		}
 		j.refuse(v, NoProof, line, "there is no proof: "+j.result.Why, fix)
 	}
