@@ -28,6 +28,7 @@ type Options struct {
 	Flags []projections.Flag // those that every verb takes
 
 	Progress io.Writer // told of each of the project's commands as it starts; may be nil
+	Memo     *Memo     // may be nil
 }
 
 // classTimeout bounds a class that runs none of the project's commands.
@@ -78,7 +79,7 @@ func verify(
 		return r.aborted(cmp.Or(interruption(ctx), err))
 	}
 
-	template := Pass{Options: opts, Tree: tree, Roster: roster, ask: askChild, ignored: ignoredOnce(ctx, tree)}
+	template := Pass{Options: opts, Tree: tree, Roster: roster, ask: opts.Memo.ask, ignored: ignoredOnce(ctx, tree)}
 	judgeAll(ctx, template, r.Classes)
 	switch err := interruption(ctx); {
 	case err != nil:

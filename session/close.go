@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
@@ -32,6 +33,7 @@ type CloseOptions struct {
 
 	Catalogue projections.Catalogue // of the verbs, for verification
 	Progress  io.Writer             // nil is silent
+	Memo      *checks.Memo          // for a caller that closes many sessions; may be nil
 }
 
 // Closed is what a close did.

@@ -114,7 +114,8 @@ func (c *closing) verify(ctx context.Context, tree *record.Tree, at *pointer.Pos
 	fmt.Fprintln(c.options.Progress, "verifying the record")
 	tree.Apply(projections.Maps(tree)...)
 	receipt := checks.Judge(ctx, tree, classes.Roster, checks.Options{
-		Strict: true, Verbs: c.options.Catalogue.Verbs, Flags: c.options.Catalogue.Flags, Progress: c.options.Progress,
+		Strict: true, Verbs: c.options.Catalogue.Verbs, Flags: c.options.Catalogue.Flags,
+		Progress: c.options.Progress, Memo: c.options.Memo,
 	})
 	c.result.Receipt = &record.ReceiptSummary{
 		Runner: receipt.Runner, Tree: receipt.Tree, Exit: receipt.Exit,

@@ -191,7 +191,7 @@ func (j *job) recheck(ctx context.Context, own, theirs []string) (faults problem
 
 func (j *job) verify(ctx context.Context, tree *record.Tree) (faults problem.List) {
 	receipt := checks.Judge(ctx, tree, classes.Roster, checks.Options{
-		Strict: true, Verbs: j.Catalogue.Verbs, Flags: j.Catalogue.Flags, Progress: passing{j},
+		Strict: true, Verbs: j.Catalogue.Verbs, Flags: j.Catalogue.Flags, Progress: passing{j}, Memo: &j.memo,
 	})
 	for _, class := range receipt.Classes {
 		for _, finding := range class.Findings {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/coldstart/coldstart/checks/classes"
 	"github.com/coldstart/coldstart/record/git"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/session/loop/journal"
@@ -158,6 +159,7 @@ func (r *runner) begin(ctx context.Context) (err error) {
 		return err
 	}
 	r.begun = true
+	r.background.Go(func() { r.memo.Fill(ctx, classes.Roster(r.config)) }) // while the first agent works
 	return r.git.SetBranch(ctx, runBranch(r.journal), r.journal.Read().Tip)
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/git"
@@ -66,6 +67,8 @@ type runner struct {
 	substitutes string   // what git.Writer.Substitutes said before any agent ran
 	begun       bool     // there was work, so the journal and the branch exist
 	claims      map[string]*flock.Flock
+	memo        checks.Memo
+	background  sync.WaitGroup
 	merging     sync.Mutex
 }
 

@@ -17,6 +17,7 @@ import (
 // work runs jobs until none is left, and returns what stopped it sooner.
 func (r *runner) work(ctx context.Context) (stopped error) {
 	ctx, cancel := context.WithCancelCause(ctx)
+	defer r.background.Wait()
 	defer cancel(nil)
 	stop := func(err error) {
 		if err == nil {
