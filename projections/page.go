@@ -1,7 +1,6 @@
 package projections
 
 import (
-	"bytes"
 	"strings"
 
 	"github.com/coldstart/coldstart/record/markdown"
@@ -20,7 +19,7 @@ const (
 
 // A page is Markdown being written. Its methods take Markdown, so users' text
 // goes through cell, code or link first.
-type page struct{ bytes.Buffer }
+type page struct{ strings.Builder }
 
 func newPage(title, introduction string) *page {
 	p := &page{}
@@ -71,7 +70,7 @@ func (p *page) row(cells []string) {
 
 func (p *page) file(path string) File {
 	p.WriteString(pageEnd)
-	return File{Path: path, Content: p.Bytes()}
+	return File{Path: path, Content: []byte(p.String())}
 }
 
 // mostCellRunes keeps one runaway title or goal from swamping a table.

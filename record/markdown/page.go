@@ -56,8 +56,9 @@ func (p *Page) nodes(wanted func(typed []byte) bool) iter.Seq[ast.Node] {
 			if node.Kind() != ast.KindParagraph || node.HasChildren() || !wanted(typed(node, p.source)) {
 				continue
 			}
-			for inline := range descendants(p.inlines(node, linkParser())) {
-				if !yield(inline) {
+			holder := p.inlines(node, linkParser())
+			for inline := range descendants(holder) {
+				if freeBefore(inline, holder); !yield(inline) {
 					return
 				}
 			}
