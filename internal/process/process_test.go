@@ -17,7 +17,8 @@ func TestPrepare_PacesTheCollectorHoweverOftenItIsCalled(t *testing.T) {
 	}
 	awaitLimit := func(isSet bool) {
 		t.Helper()
-		for deadline := time.Now().Add(time.Minute); (debug.SetMemoryLimit(-1) != math.MaxInt64) != isSet; runtime.GC() {
+		deadline := time.Now().Add(time.Minute)
+		for ; (debug.SetMemoryLimit(-1) != math.MaxInt64) != isSet; runtime.GC() {
 			if time.Now().After(deadline) {
 				t.Fatalf("the memory limit stays at %d", debug.SetMemoryLimit(-1))
 			}

@@ -36,7 +36,8 @@ func TestWork_DoesItsJobAfterEveryReset(t *testing.T) {
 			t.Errorf("%s writes, and is not reset between runs", w.name)
 		}
 	}
-	if _, err := b.rehearse(t.Context(), dir, work{command: "coldstart hook claude tool", stdin: "{"}, false); err == nil {
+	broken := work{command: "coldstart hook claude tool", stdin: "{"}
+	if _, err := b.rehearse(t.Context(), dir, broken, false); err == nil {
 		t.Error("a hook that failed would be timed")
 	}
 }
@@ -46,7 +47,8 @@ func TestPrepare_LeavesAStrangersFolderAlone(t *testing.T) {
 	if err := os.MkdirAll(filepath.Join(b.dir, "mature-10-0", ".git"), 0o777); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := b.prepare(t.Context(), project{corpus.Shapes()[0], 10, 0}); err == nil || !strings.Contains(err.Error(), "mature-10-0") {
+	_, err := b.prepare(t.Context(), project{corpus.Shapes()[0], 10, 0})
+	if err == nil || !strings.Contains(err.Error(), "mature-10-0") {
 		t.Errorf("prepare = %v", err)
 	}
 }

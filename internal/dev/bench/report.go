@@ -21,7 +21,8 @@ func report(out io.Writer, s suite, columns []results) {
 		header = append(header, p.String())
 	}
 	header = append(header, "Memory")
-	fmt.Fprintf(out, "\n## %s\n\n| %s |\n|%s\n", s.title, strings.Join(header, " | "), strings.Repeat("---|", len(header)))
+	rule := strings.Repeat("---|", len(header))
+	fmt.Fprintf(out, "\n## %s\n\n| %s |\n|%s\n", s.title, strings.Join(header, " | "), rule)
 	for _, w := range s.works {
 		row := []string{w.name}
 		if hasTargets {

@@ -41,7 +41,8 @@ var (
 	built   = started + fmt.Sprintf(`echo '// %s' >>%s; sed 's/^- \[ \]/- [x]/' %[3]s >ticked; mv ticked %[3]s; `,
 		corpus.ActiveWork, corpus.ActiveFile, layout.CardFile(corpus.ActiveSection))
 	adrs = `mkdir adr; for n in $(seq 10 29); do
-		printf '# %s. Use queue %s\n\nDate: 2020-01-%s\n\n## Status\n\nAccepted\n' $n $n $n >adr/00$n-use-queue.md; done`
+		printf '# %s. Use queue %s\n\nDate: 2020-01-%s\n\n## Status\n\nAccepted\n' $n $n $n >adr/00$n-use-queue.md
+	done`
 )
 
 // Work that is timed in more than one table.
@@ -84,7 +85,8 @@ func suites(o Options, source string) []suite {
 // turnWork is what an agent waits for again and again during a session.
 func turnWork() []work {
 	hook := func(name, event, fields, says string) work {
-		return work{name: name, command: "coldstart hook claude " + event, stdin: `{"session_id":"s",` + fields + `}`, says: says}
+		payload := `{"session_id":"s",` + fields + `}`
+		return work{name: name, command: "coldstart hook claude " + event, stdin: payload, says: says}
 	}
 	tool := func(name, input string) string { return `"tool_name":"` + name + `","tool_input":{` + input + `}` }
 	works := []work{
@@ -111,8 +113,9 @@ func readingWork() []work {
 	proved.target = target{strict, 1.75}
 	return []work{
 		{
-			name:    lychee,
-			command: `lychee --offline --include-fragments --hidden --no-progress --exclude-path '/MAP\.md$' ` + layout.Dir,
+			name: lychee,
+			command: `lychee --offline --include-fragments --hidden --no-progress ` +
+				`--exclude-path '/MAP\.md$' ` + layout.Dir,
 		},
 		{name: verify, command: "coldstart verify", target: target{lychee, 0.4}},
 		{name: strict, command: "coldstart verifystrict"},
@@ -122,7 +125,10 @@ func readingWork() []work {
 		view("board --format html", corpus.ActiveSection),
 		{name: "search", command: "coldstart search stale token", target: oneLoad},
 		{name: "audit", command: "coldstart audit"},
-		{name: "look, no pointer", command: "coldstart look", before: "rm " + layout.PointerFile, says: "Goal:", target: oneLoad},
+		{
+			name: "look, no pointer", command: "coldstart look",
+			before: "rm " + layout.PointerFile, says: "Goal:", target: oneLoad,
+		},
 		proved,
 	}
 }
@@ -130,14 +136,23 @@ func readingWork() []work {
 func changingWork() []work {
 	return []work{
 		firstStart,
-		{name: "note", command: "coldstart note 'Tokens expire early' --path 'server/**'", before: started, writes: true},
+		{
+			name: "note", command: "coldstart note 'Tokens expire early' --path 'server/**'",
+			before: started, writes: true,
+		},
 		{name: "pause", command: "coldstart pause --next 'Check the expiry'", before: started, writes: true},
-		{name: "decide", command: "coldstart decide 'Limits are per tenant' --why 'Offices share an address'", writes: true},
+		{
+			name: "decide", command: "coldstart decide 'Limits are per tenant' --why 'Offices share an address'",
+			writes: true,
+		},
 		{
 			name: "plan", writes: true,
-			command: "coldstart plan 'Fix login' --goal 'Old tokens get a 401' --step 'Check the expiry' --check true",
+			command: "coldstart plan 'Fix login' --goal 'Old tokens get a 401' --step 'Check them' --check true",
 		},
-		{name: "regenerate", command: "coldstart regenerate", before: "rm .coldstart/*/MAP.md", writes: true, says: "wrote"},
+		{
+			name: "regenerate", command: "coldstart regenerate",
+			before: "rm .coldstart/*/MAP.md", writes: true, says: "wrote",
+		},
 	}
 }
 
@@ -147,10 +162,19 @@ func upkeepWork() []work {
 		{name: "search --path", command: "coldstart search --path server/token/expiry.go"},
 		{name: "classes", command: "coldstart classes"},
 		{name: "dock list", command: "coldstart dock list"},
-		{name: "audit --since", command: "coldstart audit --since HEAD", before: built + "coldstart close", says: "upholds 1"},
+		{
+			name: "audit --since", command: "coldstart audit --since HEAD",
+			before: built + "coldstart close", says: "upholds 1",
+		},
 		{name: "dock remove", command: "coldstart dock remove go", writes: true},
-		{name: "init, fresh", command: "coldstart init --root fresh --hosts claude", before: "mkdir fresh", writes: true},
-		{name: "import, 20 ADRs", command: "coldstart import adr adr", before: adrs, writes: true, says: "20 decisions"},
+		{
+			name: "init, fresh", command: "coldstart init --root fresh --hosts claude",
+			before: "mkdir fresh", writes: true,
+		},
+		{
+			name: "import, 20 ADRs", command: "coldstart import adr adr",
+			before: adrs, writes: true, says: "20 decisions",
+		},
 		{name: "uninstall", command: "coldstart uninstall", writes: true},
 	}
 }
@@ -201,7 +225,8 @@ func selected(works []work, only []string) []work {
 
 func checkSelection(o Options) error {
 	for _, prefix := range o.Only {
-		if !slices.ContainsFunc(suites(o, ""), func(s suite) bool { return len(selected(s.works, []string{prefix})) > 0 }) {
+		hasIt := func(s suite) bool { return len(selected(s.works, []string{prefix})) > 0 }
+		if !slices.ContainsFunc(suites(o, ""), hasIt) {
 			return fmt.Errorf("no work's name begins with %q; name a verb, or mage", prefix)
 		}
 	}

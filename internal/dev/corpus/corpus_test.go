@@ -56,7 +56,8 @@ func generated(t *testing.T, root *store.Root) map[string]string {
 func TestWrite_PassesStrictVerificationAndResumes(t *testing.T) {
 	for seed, documents := range []int{1, 10, 200, 200} {
 		root := generate(t, corpus.Shapes()[seed%2], documents, uint64(seed))
-		if receipt := checks.Verify(t.Context(), root.Dir, classes.Roster, checks.Options{Strict: true}); receipt.Exit != 0 {
+		receipt := checks.Verify(t.Context(), root.Dir, classes.Roster, checks.Options{Strict: true})
+		if receipt.Exit != 0 {
 			t.Errorf("%d documents: %+v", documents, receipt)
 		}
 		if announcement, err := session.Look(t.Context(), root); err != nil || announcement.State != session.Resumable {
