@@ -55,6 +55,9 @@ func (b *branch) prove(ctx context.Context, d *doneSession) error {
 		return nil
 	}
 	fmt.Fprintln(b.Progress, "proving", d.Session)
+	if listed, err = b.withUnclaimed(ctx, d, listed); err != nil {
+		return err
+	}
 	result, err := b.tryWork(ctx, d, b.withUnlisted(d, listed))
 	if err == nil && b.judgeChecks(d.claim, result.Checks) {
 		b.judgeEarlierTests(d, result)

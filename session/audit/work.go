@@ -105,6 +105,36 @@ func (b *branch) withUnlisted(d *doneSession, listed work) work {
 	return w
 }
 
+// withUnclaimed adds what the branch did to the session's files before any session began them.
+// Otherwise a test could be bent first, and then be touched by a session that passes for all of its change.
+func (b *branch) withUnclaimed(ctx context.Context, d *doneSession, listed work) (work, error) {
+	w := maps.Clone(listed)
+	for name := range d.ending.Changed {
+		cameFirst := func(other *doneSession) bool {
+			return other.lists(name) && other.ending.At.Before(d.ending.At)
+		}
+		own, known := b.change(d, name)
+		if !known || slices.ContainsFunc(b.done, cameFirst) || b.followsAnother(d, name) {
+			continue
+		}
+		without, first := b.present[own.Path], b.start(d, name)
+		if change, isWork := listed[own.Path]; isWork {
+			without = change.Old
+		}
+		if first == own.Old || first == without {
+			continue
+		}
+		merged, clean, err := b.snapshots.Merge(ctx, without, git.Change{Path: own.Path, Old: own.Old, New: first})
+		if err != nil {
+			return nil, err
+		} else if !clean {
+			merged = first
+		}
+		w.set(own.Path, merged, b.present[own.Path])
+	}
+	return w, nil
+}
+
 // withSuccessors adds the work of the sessions that carried on from this one's files. They may have
 // moved its code elsewhere, so that it can only be taken out together with theirs.
 func (b *branch) withSuccessors(d *doneSession, own work) work {
