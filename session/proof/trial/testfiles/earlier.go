@@ -58,6 +58,7 @@ func (s *Sorted) newTestWords(c call) (added []*syntax.Word, namesOthers bool) {
 	for i, node := range c.nodes {
 		word := c.words[i]
 		if !c.mayBePath(i) {
+			namesOthers = namesOthers || c.isOperand(i) && s.start.holdsTests(path.Join(c.dir, word))
 			continue
 		}
 		name, test := s.splitTestID(word, c.dir)
@@ -67,7 +68,8 @@ func (s *Sorted) newTestWords(c call) (added []*syntax.Word, namesOthers bool) {
 			if added = append(added, node); i == 0 || isFlag(c.words[i-1]) && takesFile().MatchString(c.words[i-1]) {
 				return added, false
 			}
-		case was && i > 0 && (hasTestName(name+"/") || hasTestName(name) || c.program() == "go"):
+		case was && i > 0 && (hasTestName(name+"/") || hasTestName(name) || c.program() == "go"),
+			c.isOperand(i) && s.start.holdsTests(name):
 			namesOthers = true
 		}
 	}
@@ -90,6 +92,13 @@ func (c call) mayBePath(i int) bool {
 		return strings.ContainsAny(word, "./") || hasTestName(word+"/") || hasTestName(word+".py")
 	}
 }
+
+// isOperand leaves out what may be the value of a flag, as in `--cov calc`.
+func (c call) isOperand(i int) bool {
+	return i > 0 && !isFlag(c.words[i]) && !takesFolder().MatchString(c.words[i-1])
+}
+
+var takesFolder = oneOf(`--(cov|source|ignore|rootdir|root|dir|include|exclude) -[ktg]`)
 
 var filterFlags = []string{"-run", "-k", "-t", "-g", "--grep", "--test-name-pattern", "--testNamePattern"}
 
@@ -129,6 +138,16 @@ func (v version) holds(pattern string) bool {
 	}
 	for name, exists := range v.names {
 		if exists && glob.Covers(pattern, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// holdsTests reports whether a path or glob covers a test file, as a folder of code may.
+func (v version) holdsTests(pattern string) bool {
+	for name, exists := range v.names {
+		if exists && glob.Covers(pattern, name) && hasTestName(name) {
 			return true
 		}
 	}

@@ -177,7 +177,7 @@ func TestEarlier_LeavesOutNewTests(t *testing.T) {
 	start := files{
 		"tests/test_old.py": "def test_old_one(): pass", "a_test.go": "func TestOld()", "b_test.go": "func TestKept()",
 		"a.test.js": `it("adds up")`, "package.json": `{"scripts": {"test": "jest"}}`, "Makefile": "test:\n\tjest\n",
-		"src/lib.rs": "#[test] fn old() {}",
+		"src/lib.rs": "#[test] fn old() {}", "calc/test_add.py": "1",
 	}
 	edits := files{
 		"tests/test_old.py": "def test_old_one(): pass\ndef test_fresh(): pass", "tests/test_new.py": "1",
@@ -203,6 +203,9 @@ func TestEarlier_LeavesOutNewTests(t *testing.T) {
 		"sh check.sh":                                      "",
 
 		"pytest tests/test_new.py tests/test_old.py":      "pytest  tests/test_old.py",
+		"pytest tests/test_new.py calc":                   "pytest  calc",
+		"pytest -q calc/ tests/test_new.py":               "pytest -q calc/ ",
+		"pytest --cov calc tests/test_new.py":             "",
 		"pytest -k test_fresh && pytest":                  "true && pytest",
 		"grep -q TestNew a_test.go && go test .":          "true && go test .",
 		"go test ./new .":                                 "go test  .",
