@@ -51,17 +51,24 @@ func (w *Watcher) Piped() io.Writer { return &w.piped }
 // Counts returns the sum of all summaries, and whether there was one. Call it
 // when the command has ended, and before reading Plain.
 func (w *Watcher) Counts() (counts Counts, recognised bool) {
+	total := w.total()
+	return total.Counts, total.recognised
+}
+
+func (w *Watcher) total() tally {
 	shown, piped := w.shown.end(w.Plain), w.piped.end(nil)
 	if piped.recognised && piped.all() >= shown.all() {
-		return piped.Counts, true
+		return piped
 	}
-	return shown.Counts, shown.recognised
+	return shown
 }
 
 // A tally is the sum of the summaries so far.
 type tally struct {
 	Counts
 	recognised bool
+	suites     Suites
+	goReported bool // some package named its tests
 }
 
 func (t *tally) add(summary Counts) { t.Counts, t.recognised = t.plus(summary), true }
@@ -75,6 +82,7 @@ type stream struct {
 	line    []byte
 	total   tally
 	goTest  goReader
+	cargo   cargoReader
 	tap     tapReader
 	summary summaryReader
 	afterCR bool // so that CRLF is one line end
@@ -121,6 +129,7 @@ func (s *stream) endLine(plain io.Writer) {
 	}
 	if line = strings.TrimRight(line, " "); line != "" {
 		s.goTest.read(line, &s.total)
+		s.cargo.read(line, &s.total)
 		s.tap.read(line, &s.total)
 		s.summary.read(line, &s.total)
 	}
@@ -132,6 +141,7 @@ func (s *stream) end(plain io.Writer) tally {
 	if len(s.line) > 0 {
 		s.endLine(plain)
 	}
+	s.cargo.endTarget(&s.total)
 	s.tap.endRun(&s.total)
 	return s.total
 }

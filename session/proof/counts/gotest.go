@@ -26,7 +26,7 @@ func Env(ctx context.Context) []string {
 
 var (
 	goResult  = pattern(`^ *--- (PASS|FAIL|SKIP): (\S+) \(\d+\.\d+s\)$`)
-	goVerdict = pattern(`^(ok  |FAIL|\?   )\t\S+(\t\d+\.\d+s|\t\(cached\)|` +
+	goVerdict = pattern(`^(ok  |FAIL|\?   )\t(\S+)(\t\d+\.\d+s|\t\(cached\)|` +
 		`\t\[no test files\]| \[(?:build|setup) failed\])`)
 )
 
@@ -42,6 +42,7 @@ type goReader struct {
 type goPackage struct {
 	tests   Counts
 	verbose bool
+	passed  bool            // its program said so, which it does last
 	parents map[string]bool // only their subtests count, or skipping them all would be a pass
 }
 
@@ -62,10 +63,13 @@ func (r *goReader) read(line string, total *tally) {
 		open.begin(name)
 	} else if result := goResult().FindStringSubmatch(line); result != nil {
 		open.end(result[2], result[1])
+	} else if strings.HasSuffix(line, "PASS") {
+		open.passed = true
 	} else if verdict := goVerdict().FindStringSubmatch(line); verdict != nil {
 		delete(r.packages, event.Package)
+		open.noteEnding(verdict[2], verdict[1] == "ok  ", total)
 		switch {
-		case strings.Contains(verdict[2], "["), strings.HasSuffix(line, "[no tests to run]"):
+		case strings.Contains(verdict[3], "["), strings.HasSuffix(line, "[no tests to run]"):
 			total.add(Counts{})
 		case open.verbose:
 			total.add(open.tests)
@@ -74,6 +78,16 @@ func (r *goReader) read(line string, total *tally) {
 		default:
 			total.add(Counts{Passed: 1})
 		}
+	}
+}
+
+func (p *goPackage) noteEnding(name string, ok bool, total *tally) {
+	total.goReported = total.goReported || p.verbose
+	switch {
+	case ok && !p.passed:
+		total.note(name, quiet)
+	case p.verbose:
+		total.note(name, Finished)
 	}
 }
 

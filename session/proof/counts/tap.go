@@ -40,10 +40,10 @@ func (r *tapReader) read(line string, total *tally) {
 		if result[1] == "" {
 			r.tests = r.tests.plus(outcome)
 		}
-		r.noticeFile(result[1], result[3], outcome)
+		r.noticeFile(result[1], result[3], outcome, total)
 	} else if result := specResult().FindStringSubmatch(line); result != nil {
 		r.beginResult(total)
-		r.noticeFile(result[1], result[3], outcomeOf(result[2] == "✔", line))
+		r.noticeFile(result[1], result[3], outcomeOf(result[2] == "✔", line), total)
 	} else if figure := nodeFigure().FindStringSubmatch(line); figure != nil {
 		r.readFigure(figure[1], number(figure[2]), total)
 	}
@@ -66,9 +66,11 @@ func outcomeOf(passed bool, description string) Counts {
 	return Counts{Failed: 1}
 }
 
-func (r *tapReader) noticeFile(indent, name string, outcome Counts) {
+func (r *tapReader) noticeFile(indent, name string, outcome Counts, total *tally) {
 	if indent == "" && !r.wasNested && nodeFile().MatchString(name) {
-		r.files = r.files.plus(outcome)
+		if r.files = r.files.plus(outcome); outcome.Passed > 0 {
+			total.note(name, Empty)
+		}
 	}
 	r.wasNested = indent != ""
 }

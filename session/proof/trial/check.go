@@ -24,6 +24,8 @@ type Outcome struct {
 	// Failure is empty if the check passed. Otherwise it finishes the sentence
 	// "the check …", and Fix says what to do.
 	Failure, Fix string
+
+	suites counts.Suites
 }
 
 // Failed reports whether the check failed, which it can although it exited 0.
@@ -52,7 +54,7 @@ func Check(ctx context.Context, command shell.Command) (Outcome, error) {
 	if tests, recognised := watcher.Counts(); recognised {
 		o.Counts = &tests
 	}
-	o.Output = tail.String()
+	o.suites, o.Output = suitesIn(command.Dir, watcher.Suites(command.Line)), tail.String()
 	const makeItPass = "change the work until the command passes from the project's root"
 	switch {
 	case errors.Is(err, shell.ErrTimeout):

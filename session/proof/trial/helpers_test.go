@@ -1,6 +1,7 @@
 package trial_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -24,7 +25,9 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	buildCache, _ := exec.Command("go", "env", "GOCACHE").Output() // Go itself runs these tests
+	ownHome, _ := os.UserHomeDir()                                 // where rustup keeps its compilers
 	for _, variable := range append(testbin.GitEnv(), "GOCACHE="+strings.TrimSpace(string(buildCache)),
+		"RUSTUP_HOME="+cmp.Or(os.Getenv("RUSTUP_HOME"), filepath.Join(ownHome, ".rustup")),
 		"HOME="+home, "XDG_CACHE_HOME="+home, "LocalAppData="+home) {
 		name, value, _ := strings.Cut(variable, "=")
 		_ = os.Setenv(name, value) // the names are sound

@@ -57,7 +57,7 @@ func (c *comparison) decide(ctx context.Context) {
 
 // doubt returns what keeps the runs from being the whole story.
 func (c *comparison) doubt(ctx context.Context) (doubt, bool) {
-	switch {
+	switch silenced := c.silencedSuite(); {
 	case len(c.work.Meddling) > 0:
 		name := c.fromRoot(c.work.Meddling[0].Path)
 		return doubt{
@@ -65,6 +65,11 @@ func (c *comparison) doubt(ctx context.Context) (doubt, bool) {
 				name, phrase.Quote(c.work.Meddling[0].Line)),
 			remedy: fmt.Sprintf("take that out; if it is harmless, add %q to `tests:` in %s",
 				"!"+name, layout.ConfigFile),
+		}, true
+	case silenced != "":
+		return doubt{
+			why:    "the tests of " + phrase.Quote(silenced) + " do not run to their end with the work",
+			remedy: "see that the code neither exits nor hides tests",
 		}, true
 	case len(c.suspicions) > 0:
 		return c.unsoundCopy(ctx, c.suspicions[0].check), true

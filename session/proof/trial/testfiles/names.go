@@ -72,6 +72,11 @@ func hasSettingsName(name string) bool {
 	return settingsName().MatchString(base) || path.Base(dir) == ".cargo" || dir == "pytest/" || dir == "unittest/"
 }
 
+var nodeTest = pattern(`(?s)["']node:test["'].*\b(describe|it|test)\(\s*["'\x60]`)
+
+// DeclaresNodeTests reports whether a file has tests for node:test, as a helper or a plain script has not.
+func DeclaresNodeTests(content []byte) bool { return nodeTest().Match(content) }
+
 func usesTestKit(name string, content []byte) bool {
 	kit, known := testKit[language(name)]
 	return known && kit().Match(content)
