@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -22,6 +23,9 @@ const (
 
 // A writer with this much unread is endless, as in `yes | head`. It is cut off, and has not failed.
 var maxUnreadBytes, maxUnreadLines = 256 << 20, 1_000_000
+
+// The commands after one that was cut off still run, and may fail. Those that write this often are an endless loop.
+const maxRefusedWrites = 100
 
 // relayPipes rewrites each `a | b` as `a >relay | b`.
 func relayPipes(file *syntax.File) {
@@ -54,13 +58,15 @@ type relay struct {
 
 	mu                       sync.Mutex
 	unreadBytes, unreadLines int
+	refused                  atomic.Int64
 }
 
 func (r *relay) Write(p []byte) (int, error) {
 	if r.copy != nil {
 		_, _ = r.copy.Write(p) // a failed copy does not fail the command
 	}
-	if isCutOff(r) {
+	if r.isFull() {
+		r.refused.Add(1)
 		return 0, io.ErrClosedPipe
 	}
 	if _, err := r.next.Write(p); err == nil {
@@ -73,13 +79,16 @@ func (r *relay) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// isCutOff reports whether w is a relay that has given up on its writer.
-func isCutOff(w io.Writer) bool {
-	r, ok := w.(*relay)
-	if !ok {
-		return false
-	}
+func (r *relay) isFull() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.unreadBytes > maxUnreadBytes || r.unreadLines > maxUnreadLines
+}
+
+// refusedWrites counts the writes that w has refused, if it is a relay.
+func refusedWrites(w io.Writer) int64 {
+	if r, ok := w.(*relay); ok {
+		return r.refused.Load()
+	}
+	return 0
 }

@@ -44,6 +44,7 @@ func (r *run) program(ctx context.Context, in interp.HandlerContext, args []stri
 		fmt.Fprintf(in.Stderr, "%s: not found\n", args[0])
 		return notFound
 	}
+	refusedBefore := refusedWrites(in.Stdout)
 	cmd, err := r.start(ctx, in, path, args)
 	switch {
 	case errors.Is(err, errNotAProgram):
@@ -57,7 +58,7 @@ func (r *run) program(ctx context.Context, in interp.HandlerContext, args []stri
 
 	state, _ := cmd.ProcessState.Sys().(syscall.WaitStatus)
 	switch {
-	case cmd.ProcessState.Success(), isCutOff(in.Stdout):
+	case cmd.ProcessState.Success(), refusedWrites(in.Stdout) > refusedBefore:
 		return nil
 	case state.Signaled():
 		status := signalled + interp.ExitStatus(state.Signal()) //nolint:gosec // signals are below 128

@@ -125,7 +125,7 @@ func adjustCall(ctx context.Context, args []string) ([]string, error) {
 	// $$ is Coldstart, and $PPID is whoever called it.
 	isCaller := func(arg string) bool { return arg == strconv.Itoa(os.Getpid()) || arg == strconv.Itoa(os.Getppid()) }
 	switch {
-	case isCutOff(interp.HandlerCtx(ctx).Stdout): // no SIGPIPE will end this loop
+	case refusedWrites(interp.HandlerCtx(ctx).Stdout) > maxRefusedWrites: // no SIGPIPE will end this loop
 		return []string{"exit", "0"}, nil
 	case args[0] == "kill" && slices.ContainsFunc(args, isCaller):
 		return nil, errors.New("ended by a signal to itself")
