@@ -17,6 +17,7 @@ import (
 	"github.com/coldstart/coldstart/session/history"
 	"github.com/coldstart/coldstart/session/loop/keep"
 	"github.com/coldstart/coldstart/session/pointer"
+	"github.com/coldstart/coldstart/session/proof/trial/copies"
 )
 
 // collect reads all that is kept of the agent's worktree into the job's state. Work that
@@ -78,8 +79,16 @@ func (j *job) hasNestedWork(ctx context.Context, changes []git.Change) bool {
 func (j *job) ruleOn(ctx context.Context, changes []git.Change) (undo []git.Entry, err error) {
 	rules := keep.Rules{Section: j.slug, Changes: card.Paths(j.session.Changes), Conflicts: j.state.Conflicts}
 	j.state.Undone = nil
+	private, err := j.usersIgnoredFiles(ctx, changes)
+	if err != nil {
+		return nil, err
+	}
 	for _, change := range changes {
 		path := change.Path
+		if private[path] {
+			undo = append(undo, git.Entry{Path: path})
+			continue
+		}
 		name, inside := strings.CutPrefix(path, j.prefix)
 		if change.Path = name; !inside {
 			if keep.IsAnotherProjects(path) {
@@ -99,6 +108,25 @@ func (j *job) ruleOn(ctx context.Context, changes []git.Change) (undo []git.Entr
 		}
 	}
 	return undo, nil
+}
+
+// usersIgnoredFiles returns the new files that came from the user's checkout. They may be
+// secrets, whatever the agent has made of .gitignore.
+func (j *job) usersIgnoredFiles(ctx context.Context, changes []git.Change) (map[string]bool, error) {
+	found, link := make(map[string]bool), j.fromTop(j.config.Link...)
+	for _, change := range changes {
+		if !change.Old.Exists() && copies.Furnishes(j.git.Top, change.Path, link) {
+			found[change.Path] = true
+		}
+	}
+	if len(found) == 0 {
+		return found, nil
+	}
+	notIgnored, err := git.Repo(j.git.Top).Files(ctx)
+	for _, name := range notIgnored {
+		delete(found, name)
+	}
+	return found, err
 }
 
 // rule returns the version of a file that is kept, and whether the agent has lost nothing by that.

@@ -83,6 +83,19 @@ func TestRun_GivesEachWorktreeItsOwnDependencies(t *testing.T) {
 	p.contains(r.Sections[0].Reason, "the setup exited 1")
 }
 
+func TestRun_CommitsNoneOfTheUsersIgnoredFiles(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.write(".gitignore", "node_modules/\n.env\n")
+	p.write("node_modules/lib/index.js", "lib\n")
+	p.write(".env", "TOKEN=1\n")
+	p.sh("echo 'link: [.env]' >> .coldstart/config.yaml")
+	p.plan("a", "--change .gitignore")
+	p.commit()
+	p.expect(p.run("test -f .env && echo dist > .gitignore && work"), 0, "a done 1")
+	p.equal(p.sh("git log --all --oneline -- .env node_modules"), "")
+}
+
 func TestRun_JudgesTheWorktreesCodeUnderAnEditableInstall(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)

@@ -15,6 +15,9 @@ import (
 	"github.com/coldstart/coldstart/record/lists"
 )
 
+// dependencyFolders are all that installedBeside can return.
+var dependencyFolders = []string{"node_modules", ".venv", "venv", "vendor", "deps"}
+
 // installedBeside returns the folders in which the packages of a manifest are installed.
 func installedBeside(manifest string) []string {
 	switch manifest {

@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/coldstart/coldstart/hermetic/mirror"
 	"github.com/coldstart/coldstart/record/git"
@@ -35,6 +38,17 @@ func Furnish(ctx context.Context, top, dir, prefix string, link []string) (conte
 		err = c.mirror.Sync(ctx, files)
 	}
 	return shell.WithEnv(ctx, c.Env(ctx)), errors.Join(err, c.writePythonHook())
+}
+
+// Furnishes reports whether a file is one that [Furnish] may have copied from the checkout at top.
+func Furnishes(top, name string, link []string) bool {
+	isLinked := func(linked string) bool { return strings.HasPrefix(name+"/", path.Clean(linked)+"/") }
+	isInstalled := func(folder string) bool { return slices.Contains(dependencyFolders, folder) }
+	if !slices.ContainsFunc(link, isLinked) && !slices.ContainsFunc(strings.Split(path.Dir(name), "/"), isInstalled) {
+		return false
+	}
+	_, err := os.Lstat(filepath.Join(top, name))
+	return err == nil
 }
 
 // ignoredDependencies leaves what git has, such as a committed vendor folder or link, as git made it.
