@@ -3,6 +3,7 @@ package loop
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,7 +14,19 @@ import (
 	"github.com/coldstart/coldstart/session/proof/trial"
 )
 
-func runBranch(j *journal.Journal) string { return "coldstart/run-" + j.ID }
+func runBranch(j *journal.Journal) string {
+	if earlier := j.Read().GivenUp; earlier > 0 {
+		return fmt.Sprintf("coldstart/run-%s-%d", j.ID, earlier+1)
+	}
+	return "coldstart/run-" + j.ID
+}
+
+// isCheckedOut reports whether a person is on a run's branch.
+func (r *runner) isCheckedOut(j *journal.Journal) bool {
+	return slices.ContainsFunc(append(r.git.OtherWorktrees(), r.git.Top), func(top string) bool {
+		return git.DirsOf(top).Branch() == runBranch(j) && !strings.Contains(top, j.ID)
+	})
+}
 
 // logsOf returns the private folder that holds a run's logs.
 func logsOf(j *journal.Journal) string { return "runs/" + j.ID }
@@ -39,10 +52,8 @@ func (r *runner) canCarryOn(ctx context.Context, earlier *journal.Journal, head 
 	if tip, _ := r.git.BranchTip(ctx, branch); tip != run.Tip && run.Phase != journal.Running {
 		return false
 	}
-	for _, top := range append(r.git.OtherWorktrees(), r.git.Top) {
-		if git.DirsOf(top).Branch() == branch && !strings.Contains(top, earlier.ID) {
-			return false
-		}
+	if r.isCheckedOut(earlier) {
+		return false
 	}
 	if run.Start == head {
 		tip, _ := repo.Commit(ctx, run.Tip) // the repository may have been cloned anew
@@ -190,13 +201,24 @@ func (r *runner) settle(ctx context.Context, j *journal.Journal, phase journal.P
 	return j.Update(func(run *journal.Run) { run.Phase = phase })
 }
 
-// moveBranch moves a run's branch, and says so if that loses a commit which is not the run's.
+// moveBranch moves a run's branch, unless that could harm a person: then the run takes a new one.
 func (r *runner) moveBranch(ctx context.Context, j *journal.Journal, from, to string) error {
 	branch := runBranch(j)
-	if found, _ := r.git.BranchTip(ctx, branch); found != from && found != "" {
-		if base, _ := git.Repo(r.git.Top).MergeBase(ctx, found, to); base != found {
-			r.say("Something else moved " + branch + " to " + found + ". It is put back.")
-		}
+	found, _ := r.git.BranchTip(ctx, branch)
+	losesCommits := false
+	if found != from && found != "" {
+		base, _ := git.Repo(r.git.Top).MergeBase(ctx, found, to)
+		losesCommits = base != found
 	}
-	return r.git.SetBranch(ctx, branch, to)
+	switch {
+	// Before this run has begun, the commits may have been made at any time since a kill.
+	case found != to && r.isCheckedOut(j), losesCommits && !r.begun:
+		if err := j.Update(func(run *journal.Run) { run.GivenUp++ }); err != nil {
+			return err
+		}
+		r.say("Someone is using " + branch + ", so it is left as it is. The run's work is on " + runBranch(j) + ".")
+	case losesCommits:
+		r.say("Something else moved " + branch + " to " + found + ". It is put back.")
+	}
+	return r.git.SetBranch(ctx, runBranch(j), to)
 }

@@ -111,6 +111,40 @@ func TestRun_NeverOverwritesAPersonsCommit(t *testing.T) {
 	p.expect(p.run("work"), 0, "a done 2")
 }
 
+func TestRun_KeepsWhatAPersonCommitsToAKilledRunsBranch(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.plan("b")
+	p.commit()
+	command := p.command(p.agent(halfway)...)
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	pid := p.awaitFile("pid")
+	_, _ = command.Process.Kill(), command.Wait()
+	p.awaitDeath(pid)
+	first := p.sh("git for-each-ref --format='%(refname:short)' 'refs/heads/coldstart/run-*'")
+	mine := p.sh("git switch -q " + first + "; git commit -q --allow-empty -m Mine; git rev-parse HEAD; git switch -q main")
+	r := p.run(halfway)
+	p.expect(r, 0, "b done 1")
+	p.equal(p.sh("git rev-parse "+first), mine)
+	p.passesReview(r)
+}
+
+func TestRun_MovesNoBranchThatAPersonIsOn(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.plan("a")
+	p.commit()
+	wait := p.start(p.agent(`echo up > "$HOME/up"; await 'test -e "$HOME/go"'; work`)...)
+	p.awaitFile("up")
+	p.sh(`git switch -q $(git for-each-ref --format='%(refname:short)' refs/heads/coldstart); touch "$HOME/go"`)
+	r := wait()
+	p.expect(r, 0, "a done 1")
+	p.equal(p.sh("git status --porcelain; git switch -q main"), "")
+	p.passesReview(r)
+}
+
 func TestRun_TwoRunsNeverTakeTheSameSection(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)

@@ -39,6 +39,8 @@ type Run struct {
 	Start    string             `json:"start"` // the commit that it grew from
 	Tip      string             `json:"tip"`   // where its branch belongs
 	Sections map[string]Section `json:"sections"`
+
+	GivenUp int `json:"given_up,omitempty"` // branches that it has left to a person
 }
 
 // A Section is one that the run has taken.
