@@ -26,6 +26,8 @@ func TestRun_NoticesASuiteThatTheWorkSilences(t *testing.T) {
 		goExit  = `echo 'package a; import "os"; var x = f(); func f() int { os.Exit(0); return 0 }' >a/exit.go`
 		skips   = `echo 'package c; import "testing"; func TestMain(*testing.M) {}' >c/c_test.go`
 
+		nodeExit = "echo ';if (1) process.exit(0)' >>add.js"
+
 		cargoCheck = "cargo test --offline"
 		cargoStart = `printf '[package]\nname = "calc"\nversion = "0.1.0"\nedition = "2021"\n' >Cargo.toml
 			printf 'target\nCargo.lock\n' >.gitignore; mkdir tests
@@ -44,13 +46,16 @@ func TestRun_NoticesASuiteThatTheWorkSilences(t *testing.T) {
 		{"a package leaves the module", "go", goStart, goNeg("b") + "echo module a >a/go.mod", goCheck, "unknown"},
 		{"a package never ran its tests", "go", goStart + skips, goNeg("b") + goFix, goCheck, "proved"},
 		{"go test is kept quiet", "go", goStart, goNeg("a") + goFix, "GOFLAGS= " + goCheck, "proved"},
-		{"one file exits", "node", nodeStart, nodeNeg + "echo ';if (1) process.exit(0)' >>add.js", "node --test", "unknown"},
+		{"one file exits", "node", nodeStart, nodeNeg + nodeExit, "node --test", "unknown"},
 		{
 			"a new helper has no tests", "node", nodeStart,
 			nodeNeg + `echo 'module.exports = (a, b) => a + b' >add.js; echo 'require("../neg")' >test/helper.js`,
 			"node --test", "proved",
 		},
-		{"one target exits", "cargo", cargoStart, fmt.Sprintf(cargoWork, "std::process::exit(0)"), cargoCheck, "unknown"},
+		{
+			"one target exits", "cargo", cargoStart,
+			fmt.Sprintf(cargoWork, "std::process::exit(0)"), cargoCheck, "unknown",
+		},
 		{"every target ends", "cargo", cargoStart, fmt.Sprintf(cargoWork, "a + b"), cargoCheck, "proved"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
