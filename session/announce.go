@@ -17,6 +17,7 @@ const (
 	readingBytes  = 440
 	blockersBytes = 220
 	changedBytes  = 110
+	noticesBytes  = 680 // for all of them together
 )
 
 // Lines returns the announcement as an agent or a person reads it: three lines
@@ -42,7 +43,7 @@ func (a Announcement) Lines(spell func(string) string) []string {
 		"Read: " + reading,
 	}
 	if notices := a.notices(); len(notices) > 0 {
-		lines = append(lines, strings.Join(notices, " | "))
+		lines = append(lines, phrase.Clip(strings.Join(notices, " | "), noticesBytes))
 	}
 	return lines
 }
@@ -69,6 +70,9 @@ func (a Announcement) notices() []string {
 	}
 	if len(changed) > 0 {
 		notices = append(notices, "Changed: "+phrase.ClipList(changed, ", ", changedBytes))
+	}
+	if len(a.BegunOn) > 0 {
+		notices = append(notices, "Begun on: "+phrase.ClipList(a.BegunOn, ", ", changedBytes))
 	}
 	if len(a.Meanwhile) > 0 {
 		notices = append(notices, "Changed during the pause: "+phrase.ClipList(a.Meanwhile, ", ", changedBytes))

@@ -48,6 +48,7 @@ type Announcement struct {
 	Changed   []string `json:"changed"`  // files of the reading list that differ from the last close or pause
 	Gone      []string `json:"gone"`
 	Meanwhile []string `json:"meanwhile"` // files that changed during the pause which this start ended
+	BegunOn   []string `json:"begun_on"`  // branches with records of the section that are not here; only a start asks git
 	Damaged   []string `json:"damaged"`   // records of the section that are malformed, or whose parents are
 	Lacks     []string `json:"lacks"`     // what keeps the session a stub
 
@@ -115,7 +116,8 @@ func announce(ctx context.Context, at *pointer.Position, list lister) (a Announc
 
 func (a Announcement) withLists() Announcement {
 	for _, list := range []*[]string{
-		&a.Reading, &a.Blockers, &a.Waits, &a.TakenBy, &a.Changed, &a.Gone, &a.Meanwhile, &a.Damaged, &a.Lacks,
+		&a.Reading, &a.Blockers, &a.Waits, &a.TakenBy, &a.Changed, &a.Gone,
+		&a.Meanwhile, &a.BegunOn, &a.Damaged, &a.Lacks,
 	} {
 		*list = lists.OrEmpty(*list)
 	}

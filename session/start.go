@@ -93,6 +93,9 @@ func start(ctx context.Context, w store.Writer, options StartOptions) (Announcem
 		return Announcement{}, err
 	}
 	announcement, err := announce(ctx, to, reading.Renew)
+	if announcement.State == Resumable {
+		announcement.BegunOn = lists.OrEmpty(queue.BranchesWith(ctx, w.Root, to.Slug()))
+	}
 	if announcement.Meanwhile = lists.OrEmpty(meanwhile); len(earlier.changes) > 0 {
 		announcement.Paused = earlier.changes[0].Path
 	}

@@ -23,6 +23,23 @@ func LiveElsewhere(root *store.Root, slug string) []string {
 	return tops
 }
 
+// BranchesWith returns the local and fetched branches that hold records of a section which are not here.
+func BranchesWith(ctx context.Context, root *store.Root, slug string) []string {
+	repo, ok := root.Git()
+	if !ok {
+		return nil
+	}
+	added, _ := repo.AddedElsewhere(ctx, layout.ClosesDir(slug)+"/*.json") // if git fails, only a notice is lost
+	var branches []string
+	for name, branch := range added {
+		if _, err := root.Lstat(name); err != nil {
+			branches = append(branches, branch)
+		}
+	}
+	slices.Sort(branches)
+	return slices.Compact(branches)
+}
+
 // otherCheckouts yields the root in each other worktree, with that worktree's top folder.
 func otherCheckouts(root *store.Root) iter.Seq2[*store.Root, string] {
 	return func(yield func(*store.Root, string) bool) {
