@@ -47,3 +47,13 @@ func (s *Snapshots) ExcludedSince(ctx context.Context, earlier string) ([]string
 	files := slices.DeleteFunc(fields(output), func(name string) bool { return strings.HasSuffix(name, "/") })
 	return Repo(s.Top).Ignored(ctx, files)
 }
+
+// IgnoredFiles returns the untracked files that git ignores. A folder that holds nothing else stands for them all.
+func (s *Snapshots) IgnoredFiles(ctx context.Context) ([]string, error) {
+	output, err := s.run(ctx, "", "", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	names := fields(output)
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(name, "/")
+	}
+	return names, err
+}

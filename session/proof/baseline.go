@@ -49,6 +49,7 @@ type Baseline struct {
 
 	Excludes  string            `json:"excludes,omitempty"`  // what git was told to ignore, outside the checkout
 	Untracked []string          `json:"untracked,omitempty"` // at the start; no record may name them
+	Ignored   []string          `json:"ignored,omitempty"`   // likewise; a folder stands for all that it held
 	Nested    map[string]string `json:"nested,omitempty"`    // fingerprints of the dirty files in submodules
 	Written   map[string]string `json:"written,omitempty"`   // the ids of untracked files that the checks wrote
 

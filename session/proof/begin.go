@@ -62,6 +62,7 @@ func (b *Baseline) snapshot(ctx context.Context, s Subject) (*git.Snapshots, git
 	var asking errgroup.Group
 	asking.Go(func() (err error) { now, err = snapshots.Take(ctx); return err })
 	asking.Go(func() (err error) { b.Excludes, err = snapshots.Excludes(ctx); return err })
+	asking.Go(func() (err error) { b.Ignored, err = snapshots.IgnoredFiles(ctx); return err })
 	if err := asking.Wait(); err != nil {
 		return nil, now, err
 	}

@@ -101,6 +101,7 @@ func (f *survey) compare(ctx context.Context, b *Baseline) error {
 			f.changes[path] = change
 		}
 	}
+	f.hideUncovered(b.Ignored)
 	if err := f.completeOld(ctx, b.First); err != nil {
 		return err
 	}
@@ -155,6 +156,19 @@ func (f *survey) inChanges(path string) bool {
 func (f *survey) isOnDisk(path string) bool {
 	info, err := os.Lstat(filepath.Join(f.snapshots.Top, path))
 	return err == nil && !info.IsDir()
+}
+
+// hideUncovered keeps private the files that git ignored at the start, and that an edited .gitignore has uncovered.
+func (f *survey) hideUncovered(ignoredAtStart []string) {
+	if !slices.ContainsFunc(f.paths(), func(name string) bool { return path.Base(name) == ".gitignore" }) {
+		return
+	}
+	ignored := setOf(ignoredAtStart)
+	for name := range f.changes {
+		if f.untracked[name] && (ignored[name] || isBelow(ignored, name)) {
+			f.excluded[name] = true
+		}
+	}
 }
 
 // wasUntracked reports whether a file, or a repository that holds it, was there and untracked at the start.

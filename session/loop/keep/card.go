@@ -41,13 +41,13 @@ func areOpen(sessions []*card.Session) bool {
 	return !slices.ContainsFunc(sessions, func(session *card.Session) bool { return session.Status != card.StatusOpen })
 }
 
-// asksAsMuch lets steps come anywhere, and checks only last: one that ran first could prepare what the plan's look for.
+// asksAsMuch lets an agent add steps, but no check: its own could supply the proof that the plan's do not give.
 func asksAsMuch(was, now *card.Session) bool {
 	before, after := was.Terms(), now.Terms()
-	if !isWithin(before.Steps, after.Steps) || len(after.Checks) < len(before.Checks) {
+	if !isWithin(before.Steps, after.Steps) {
 		return false
 	}
-	after.Steps, after.Checks = before.Steps, after.Checks[:len(before.Checks)]
+	after.Steps = before.Steps
 	return before.Digest() == after.Digest() && was.Number == now.Number && was.Status == now.Status &&
 		was.Retired == now.Retired && was.OneJob == now.OneJob
 }

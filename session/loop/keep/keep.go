@@ -2,7 +2,7 @@
 //
 // All that decides what "done" means stays as the plan had it: cards, close
 // records, the config, rules and the hosts' settings. What an honest agent adds
-// to the record is kept: ticks, steps, checks, notes, decisions and follow-ups.
+// to the record is kept: ticks, steps, notes, decisions and follow-ups.
 package keep
 
 import (

@@ -65,7 +65,6 @@ var (
 	honest = [][2]string{
 		{"- [ ] Dig", "- [x] Dig"},
 		{"] Fill\n", "] Fill\n- [x] Rake\n"},
-		{"`make one`\n", "`make one`\n- `make more`\n"},
 		{"Goal: First\n", "Goal: First\n\nStatus: done\n"},
 		{"# A\n", "# A\n\nThe soil is clay.\n"},
 	}
@@ -75,6 +74,7 @@ var (
 		{"- [ ] Fill\n", ""},
 		{"- `src`", "- `src`\n- `lib`"},
 		{"- `src`", ""},
+		{"`make one`\n", "`make one`\n- `make more`\n"},
 		{"make one", "true"},
 		{"- `make one`", "- `touch x`\n- `make one`"},
 		{"\n\n### Steps", "\n\nNo proof: why\n\n### Steps"},
