@@ -136,3 +136,15 @@ func (r Receipt) Claim() string {
 	}
 	return b.String() + "."
 }
+
+// Problems returns every finding, each message led by the name of its class.
+func (r Receipt) Problems() problem.List {
+	var problems problem.List
+	for _, class := range r.Classes {
+		for _, finding := range class.Findings {
+			finding.Message = class.Name + ": " + finding.Message
+			problems = append(problems, finding.Problem)
+		}
+	}
+	return problems
+}

@@ -121,17 +121,14 @@ func (c *closing) verify(ctx context.Context, tree *record.Tree, at *pointer.Pos
 		Runner: receipt.Runner, Tree: receipt.Tree, Exit: receipt.Exit,
 		Applicable: receipt.Applicable, Registered: len(receipt.Classes),
 	}
-	var problems problem.List
+	problems := receipt.Problems()
+	for i := range problems {
+		problems[i].Kind = unverified
+	}
 	broken := lists.Trimmed([]string{receipt.Error})
 	for _, class := range receipt.Classes {
 		if class.Status == checks.Broken {
 			broken = append(broken, class.Name+": "+class.Reason)
-		}
-		for _, finding := range class.Findings {
-			problems = append(problems, problem.Problem{
-				Kind: unverified, Path: finding.Path, Line: finding.Line,
-				Message: class.Name + ": " + finding.Message, Fix: finding.Fix, Detail: finding.Detail,
-			})
 		}
 	}
 	if receipt.Exit == 0 {

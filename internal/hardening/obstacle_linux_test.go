@@ -115,7 +115,10 @@ func TestObstacle_StopsAVerbCleanly(t *testing.T) {
 			var cases [][2]string
 			for _, kind := range slices.Sorted(maps.Keys(obstacles)) {
 				for _, name := range r.inTheWay() {
-					cases = append(cases, [2]string{kind, name})
+					// Git itself waits for ever on such a pipe, in any command.
+					if kind != "pipe" || path.Base(name) != ".gitignore" || !strings.HasSuffix(s.name, " in git") {
+						cases = append(cases, [2]string{kind, name})
+					}
 				}
 			}
 			for _, c := range sample(random, cases, 3) {

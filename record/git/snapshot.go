@@ -38,8 +38,8 @@ func OpenSnapshots(dirs Dirs, dir string, earlier ...string) (*Snapshots, error)
 	return s, withRemedy(os.MkdirAll(s.objects, 0o700))
 }
 
-// ObjectDirs returns every folder that holds objects of a snapshot.
-func (s *Snapshots) ObjectDirs() []string {
+// objectDirs returns every folder that holds objects of a snapshot.
+func (s *Snapshots) objectDirs() []string {
 	return append([]string{s.objects}, s.borrows...)
 }
 
@@ -50,7 +50,7 @@ func (s *Snapshots) run(ctx context.Context, index, input string, args ...string
 		quoted[i] = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(dir) + `"`
 	}
 	env := []string{
-		"GIT_OBJECT_DIRECTORY=" + s.ObjectDirs()[0],
+		"GIT_OBJECT_DIRECTORY=" + s.objectDirs()[0],
 		"GIT_ALTERNATE_OBJECT_DIRECTORIES=" + strings.Join(quoted, string(filepath.ListSeparator)),
 	}
 	if index != "" {

@@ -52,7 +52,7 @@ func (in *StandIn) Create(ctx context.Context, gitDir, tree string, edits []Edit
 	}
 	files := map[string]string{
 		"HEAD": "ref: " + branch + "\n", "config": config, "packed-refs": in.refs,
-		"objects/info/alternates": strings.Join(in.snapshots.ObjectDirs(), "\n") + "\n",
+		"objects/info/alternates": strings.Join(in.snapshots.objectDirs(), "\n") + "\n",
 	}
 	for _, name := range []string{"shallow", "info/exclude"} {
 		if content, err := os.ReadFile(filepath.Join(in.snapshots.Common, name)); err == nil {

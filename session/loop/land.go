@@ -193,13 +193,9 @@ func (j *job) verify(ctx context.Context, tree *record.Tree) (faults problem.Lis
 	receipt := checks.Judge(ctx, tree, classes.Roster, checks.Options{
 		Strict: true, Verbs: j.Catalogue.Verbs, Flags: j.Catalogue.Flags, Progress: passing{j}, Memo: &j.memo,
 	})
-	for _, class := range receipt.Classes {
-		for _, finding := range class.Findings {
-			faults = append(faults, problem.Problem{
-				Path: finding.Path, Line: finding.Line, Fix: finding.Fix, Detail: finding.Detail,
-				Message: "after the merge, " + class.Name + ": " + finding.Message,
-			})
-		}
+	for _, fault := range receipt.Problems() {
+		fault.Message = "after the merge, " + fault.Message
+		faults = append(faults, fault)
 	}
 	if receipt.Exit != 0 && len(faults) == 0 {
 		why := cmp.Or(receipt.Error, "`coldstart verifystrict` shows why")

@@ -22,12 +22,12 @@ func Begin(ctx context.Context, s Subject, from string) (meanwhile []string, err
 	switch {
 	case err != nil:
 	case b == nil:
-		b, err = Take(ctx, s)
+		b, err = newBaseline(ctx, s)
 	case b.Paused:
 		meanwhile, err = b.resume(ctx, s)
 	}
 	if err == nil && from != "" {
-		err = b.ReachBack(ctx, s, from)
+		err = b.reachBack(ctx, s, from)
 	}
 	if err != nil {
 		return nil, err
@@ -35,8 +35,8 @@ func Begin(ctx context.Context, s Subject, from string) (meanwhile []string, err
 	return meanwhile, b.Save(s)
 }
 
-// Take returns the baseline of a session that starts now. It saves nothing.
-func Take(ctx context.Context, s Subject) (*Baseline, error) {
+// newBaseline returns the baseline of a session that starts now. It saves nothing.
+func newBaseline(ctx context.Context, s Subject) (*Baseline, error) {
 	b := &Baseline{Started: time.Now(), Terms: TermsOf(s.Section.Card, s.Session, s.Config)}
 	snapshots, _, err := b.snapshot(ctx, s)
 	if err != nil {
@@ -105,9 +105,9 @@ func (b *Baseline) advance(ctx context.Context, found *survey) (err error) {
 	return err
 }
 
-// ReachBack makes all that changed since the branch left a commit the session's
+// reachBack makes all that changed since the branch left a commit the session's
 // own. It takes nothing away, so it cannot clear a session of what it has done.
-func (b *Baseline) ReachBack(ctx context.Context, s Subject, ref string) error {
+func (b *Baseline) reachBack(ctx context.Context, s Subject, ref string) error {
 	repo, ok := s.Root.Git()
 	if !ok {
 		return errors.New("--from needs git, and this project has none")

@@ -45,7 +45,7 @@ func List(ctx context.Context, root *store.Root, subject Subject) ([]string, err
 	if err != nil {
 		return subject.Own(), err
 	}
-	return In(tree, subject), nil
+	return listIn(tree, subject), nil
 }
 
 // Keep is List, and also saves the answer so that later calls need not read every decision.
@@ -66,7 +66,7 @@ func Renew(ctx context.Context, root *store.Root, subject Subject) ([]string, er
 	if err != nil {
 		return subject.Own(), err
 	}
-	list.Files = In(tree, subject)
+	list.Files = listIn(tree, subject)
 	list.Listed = stamp(root, list.Files...)
 	content, _ := textfile.EncodeJSON(list) // plain data always encodes
 	_ = root.WriteLocal(savedFile, content) // it only saves time
@@ -124,8 +124,8 @@ func stamp(root *store.Root, names ...string) string {
 	return store.Digest(stamps)
 }
 
-// In is List for a tree that is already loaded.
-func In(tree *record.Tree, subject Subject) []string {
+// listIn is List for a tree that is already loaded.
+func listIn(tree *record.Tree, subject Subject) []string {
 	changes := card.Paths(subject.Session.Changes)
 	var decisions, notes []match
 	lapsed := make(map[string]bool)
