@@ -9,6 +9,7 @@ package markdown
 import (
 	"bytes"
 	"iter"
+	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
@@ -37,12 +38,13 @@ func Parse(text []byte, firstLine int) *Page {
 }
 
 // opening stands above each page's text, and is no Block. goldmark reads up to the end of the first
-// line that is not blank whenever it parses a paragraph's content, so that must be near.
-const opening = "___\n"
+// line that is not blank whenever it parses a paragraph's content, so that must be near. The blank line
+// closes it, or it would count towards the depth of the first line.
+const opening = "___\n\n"
 
 func newPage(text []byte, firstLine int) *Page {
 	source := bytes.Join([][]byte{[]byte(opening), text}, nil)
-	return &Page{source: source, context: parser.NewContext(), line: firstLine - 1}
+	return &Page{source: source, context: parser.NewContext(), line: firstLine - strings.Count(opening, "\n")}
 }
 
 // nodes yields the page's blocks in reading order, each with its inline content.
