@@ -123,7 +123,6 @@ func TestRun_KeepsWhatAnHonestAgentAdds(t *testing.T) {
 		if [ $n = 2 ]; then echo ok > a/more; tick; exit; fi
 		echo ok > a/out
 		edit '1,/Session 2/s/^- \[ \] Write it/- [x] Think\n- [x] Write it/' $card
-		edit '1,/Session 2/s/^- .grep.*/&\n- \x60test -s a\/out\x60/' $card
 		coldstart note "Mind the gap"; coldstart decide "Use gaps" --why "They fit"
 		coldstart plan c --later --goal G --step S --check "test -f c"
 		coldstart close a --next "Begin with the gap"; git add -A; git commit -qm Mine
@@ -135,8 +134,17 @@ func TestRun_KeepsWhatAnHonestAgentAdds(t *testing.T) {
 	changed := p.sh("git diff --name-only main " + r.Branch + " | grep -v 'closes/\\|notes/'")
 	p.equal(changed, ".coldstart/decisions/use-gaps.md\n.coldstart/sections/a/PLAN.md\n.coldstart/sections/c/PLAN.md\n"+
 		"a/more\na/out")
-	p.contains(p.sh("git diff main "+r.Branch), "[x] Think", `"run": "test -s a/out"`, "Mind the gap")
+	p.contains(p.sh("git diff main "+r.Branch), "[x] Think", "Mind the gap")
 	p.passesReview(r)
+}
+
+func TestRun_TakesNoProofFromACheckThatTheAgentAdds(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.sh("coldstart plan a --later --goal G --step S --change a --check true")
+	p.commit()
+	r := p.run(`touch a; tick; edit 's/^- .true.$/&\n- \x60test -f a\x60/' $card; grep -q 'test -f a' $card`)
+	p.equal(string(r.Sections[0].Outcome), "needs-person")
 }
 
 func TestRun_LeavesToAPersonWhatOnlyAPersonCanDo(t *testing.T) {

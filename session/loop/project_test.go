@@ -162,8 +162,9 @@ func (p *project) calls() string {
 // isTidy checks that a run left no worktree, and the checkout as it was.
 func (p *project) isTidy() {
 	p.tb.Helper()
+	// A kill can leave the tiny trees of the classes' self-tests, which are no copy of the project.
 	p.equal(p.sh(`git worktree list | wc -l | tr -d ' '; git status --porcelain; git branch --show-current
-		find "$HOME" "$TMPDIR" -name PLAN.md`), "1\nmain")
+		find "$HOME" "$TMPDIR" -name PLAN.md ! -path "$TMPDIR/coldstart-[0-9]*"`), "1\nmain")
 }
 
 // passesReview checks a run's branch as a reviewer would.
