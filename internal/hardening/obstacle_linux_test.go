@@ -107,21 +107,26 @@ func (r rehearsal) inTheWay() []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
+// obstacleCases pairs each kind of obstacle with each name that it can stand at.
+func (r rehearsal) obstacleCases() [][2]string {
+	var cases [][2]string
+	for _, kind := range slices.Sorted(maps.Keys(obstacles)) {
+		for _, name := range r.inTheWay() {
+			// Git itself waits for ever on such a pipe, in any command.
+			if kind != "pipe" || path.Base(name) != ".gitignore" || !strings.HasSuffix(r.name, " in git") {
+				cases = append(cases, [2]string{kind, name})
+			}
+		}
+	}
+	return cases
+}
+
 func TestObstacle_StopsAVerbCleanly(t *testing.T) {
 	random := seeded()
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
 			r := rehearse(t, s)
-			var cases [][2]string
-			for _, kind := range slices.Sorted(maps.Keys(obstacles)) {
-				for _, name := range r.inTheWay() {
-					// Git itself waits for ever on such a pipe, in any command.
-					if kind != "pipe" || path.Base(name) != ".gitignore" || !strings.HasSuffix(s.name, " in git") {
-						cases = append(cases, [2]string{kind, name})
-					}
-				}
-			}
-			for _, c := range sample(random, cases, 3) {
+			for _, c := range sample(random, r.obstacleCases(), 3) {
 				t.Run(c[0]+" "+c[1], func(t *testing.T) {
 					p := r.copyTo(newProject(t))
 					mend := obstacles[c[0]](&p, c[1])

@@ -30,19 +30,19 @@ func Project(t *testing.T, contents Files) *store.Root {
 }
 
 // Put writes the files below dir.
-func Put(t testing.TB, dir string, contents Files) {
-	t.Helper()
+func Put(tb testing.TB, dir string, contents Files) {
+	tb.Helper()
 	for name, content := range contents {
-		Must(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
-		Must(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o666))
+		Must(tb, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o777))
+		Must(tb, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o666))
 	}
 }
 
 // Must ends the test on an error.
-func Must(t testing.TB, err error) {
-	t.Helper()
+func Must(tb testing.TB, err error) {
+	tb.Helper()
 	if err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 }
 
