@@ -102,8 +102,13 @@ func holdsRecord(dir string) bool {
 	return err == nil
 }
 
+// isGitTop passes over an empty .git, as git does. A sandbox may put one in a folder to keep it read-only.
 func isGitTop(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	info, err := os.Stat(filepath.Join(dir, ".git"))
+	if err != nil || !info.IsDir() {
+		return err == nil && info.Size() > 0
+	}
+	_, err = os.Lstat(filepath.Join(dir, ".git", "HEAD"))
 	return err == nil
 }
 
