@@ -25,14 +25,13 @@ func Live(root *store.Root) (planning bool, build *Build) {
 	return header.Mode == record.Plan, build
 }
 
-// LeftUnpaused reports whether a build is live here, and its card or a file in its
+// LeftUnpaused reports whether the card of a root's live build, or a file in its
 // Changes was edited after the pointer was. It is for a hook, so it goes by files'
 // times, and looks at only so many: past that, there may be edits.
-func LeftUnpaused(root *store.Root) bool {
+func LeftUnpaused(root *store.Root, build *Build) bool {
 	const mostFiles = 200
-	_, build := Live(root)
 	started, err := root.Stat(layout.PointerFile)
-	if build == nil || err != nil {
+	if err != nil {
 		return false
 	}
 	edited := func(name string) bool {

@@ -98,11 +98,12 @@ func (h hook) orientation() string {
 	if err == nil {
 		lines = append(lines, announcement.Lines(h.spell)...)
 	}
-	if h.mode().planning {
+	declared := h.mode()
+	if declared.planning {
 		lines = append(lines, "Mode: planning, so only "+layout.Dir+"/ may be written.")
 	}
 
-	if session.LeftUnpaused(h.root) {
+	if declared.build != nil && declared.root == h.root && session.LeftUnpaused(h.root, declared.build) {
 		lines = append(lines,
 			"This session was left with edits and no pause, so Next may be behind: see `git status` first.")
 	}
