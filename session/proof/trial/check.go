@@ -14,6 +14,8 @@ import (
 	"github.com/coldstart/coldstart/shell"
 )
 
+const allowMoreTime = "make it finish sooner, or raise `timeout:` in " + layout.ConfigFile
+
 // An Outcome is how one run of a check ended.
 type Outcome struct {
 	Exit   int // -1 if there was none, as after a timeout
@@ -25,7 +27,8 @@ type Outcome struct {
 	// "the check …", and Fix says what to do.
 	Failure, Fix string
 
-	suites counts.Suites
+	timedOut bool
+	suites   counts.Suites
 }
 
 // Failed reports whether the check failed, which it can although it exited 0.
@@ -58,8 +61,8 @@ func Check(ctx context.Context, command shell.Command) (Outcome, error) {
 	const makeItPass = "change the work until the command passes from the project's root"
 	switch {
 	case errors.Is(err, shell.ErrTimeout):
-		o.Failure = fmt.Sprintf("was stopped after %s", command.Timeout)
-		o.Fix = "make it finish sooner, or raise `timeout:` in " + layout.ConfigFile
+		o.timedOut, o.Failure = true, fmt.Sprintf("was stopped after %s", command.Timeout)
+		o.Fix = allowMoreTime
 	case err != nil:
 		o.Failure, o.Fix = fmt.Sprintf("gave no exit code: %v", err), makeItPass
 	case exit != 0:

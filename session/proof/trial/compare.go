@@ -12,31 +12,27 @@ import (
 )
 
 // A comparison is the part of a trial that runs in the copy.
+//
+// The run with the work goes first. It shows which checks can pass in the copy at all,
+// and it warms the caches, so that a later run fails only for what was taken out.
 type comparison struct {
 	*trial
 	copy *copies.Copy
 	work *testfiles.Sorted
 
-	// A suspicion counts only once its check has passed in the copy with the work in place.
-	suspicions []suspicion
-	unsound    map[int]Outcome // the checks that did not
-	setup      Outcome         // of the last run
+	with    *copyRun // nil until the checks have run with the work
+	tooSlow string   // a command that timed out, and that nearly does so with the work too
 }
 
-// A suspicion is something that a run in the copy seems to show of one check.
-type suspicion struct {
-	kind    suspicionKind
-	check   int
-	outcome Outcome
+// A copyRun is how the setup and the checks ended on one version of the files.
+type copyRun struct {
+	setup  Outcome
+	checks []Outcome
 }
 
-type suspicionKind int
-
-const (
-	failsWithout suspicionKind = iota
-	failsEarlier
-	runsFewer // tests with the work than without it
-)
+func (r *copyRun) timedOut() bool {
+	return r.setup.timedOut || slices.ContainsFunc(r.checks, func(check Outcome) bool { return check.timedOut })
+}
 
 func (t *trial) compare(ctx context.Context) error {
 	prefix := t.Root.GitPrefix()
@@ -52,17 +48,18 @@ func (t *trial) compare(ctx context.Context) error {
 		return err
 	}
 	defer kept.Close()
-	c := &comparison{trial: t, copy: kept, unsound: make(map[int]Outcome), work: testfiles.Sort(testfiles.Work{
+	c := &comparison{trial: t, copy: kept, work: testfiles.Sort(testfiles.Work{
 		Files: kept.Files, Changes: kept.Changes, Start: kept.Start(), Now: os.DirFS(t.Snapshots.Top),
 		Prefix: prefix, Checks: t.Checks, Globs: t.Config.Tests,
 	})}
 	for _, name := range c.work.ChangedTests() {
 		t.result.ChangedTests = append(t.result.ChangedTests, t.fromRoot(name))
 	}
-	for _, run := range []func(context.Context) error{c.runEarlierTests, c.runWithoutWork, c.runWithWork} {
-		if err := run(ctx); err != nil {
-			return err
-		}
+	if err := c.runWithoutWork(ctx); err != nil {
+		return err
+	}
+	if err := c.runEarlierTests(ctx); err != nil {
+		return err
 	}
 	c.decide(ctx)
 	return nil
@@ -74,25 +71,69 @@ func (t *trial) fromRoot(name string) string {
 	return filepath.ToSlash(rel)
 }
 
-// lay prepares the copy for a run. Setup may fail on other versions of the
-// files; the checks then say whether that matters.
-func (c *comparison) lay(ctx context.Context, undos []testfiles.Undo) (err error) {
+// run undoes some changes in the copy, and runs the setup and each check that is not empty.
+// The setup may fail on other versions of the files; the checks then say whether that matters.
+func (c *comparison) run(ctx context.Context, title string, undos []testfiles.Undo, lines []string) (*copyRun, error) {
 	swaps := make([]copies.Swap, len(undos))
 	for i, undo := range undos {
 		swaps[i] = copies.Swap(undo)
 	}
-	if err := c.copy.Lay(ctx, swaps); err != nil || c.Config.Setup == "" {
-		return err
+	run := &copyRun{checks: make([]Outcome, len(lines))}
+	err := c.copy.Lay(ctx, swaps)
+	if err == nil && c.Config.Setup != "" {
+		fmt.Fprintln(c.Progress, "setting up the copy")
+		run.setup, err = c.runInCopy(ctx, c.Config.Setup)
 	}
-	fmt.Fprintln(c.Progress, "setting up the copy")
-	c.setup, err = c.runInCopy(ctx, c.Config.Setup)
-	return err
+	for i, line := range lines {
+		if err == nil && line != "" {
+			c.announce(title+", check", i)
+			run.checks[i], err = c.runInCopy(ctx, line)
+		}
+	}
+	return run, err
 }
 
 func (c *comparison) runInCopy(ctx context.Context, line string) (Outcome, error) {
 	command := c.command(c.copy.Line(line), c.copy.Root())
 	command.Env = slices.Concat(command.Env, c.copy.Env(ctx))
 	return Check(ctx, command)
+}
+
+// runWithWork runs every check, since one that needs an ignored file would fail in a fresh clone.
+func (c *comparison) runWithWork(ctx context.Context) (err error) {
+	if c.with = c.Memo.withWork[c.memoKey()]; c.with != nil {
+		return nil
+	}
+	const title = "in the copy with the work"
+	c.with, err = c.run(ctx, title, nil, c.Checks)
+	if err == nil && c.with.timedOut() {
+		c.with, err = c.run(ctx, title, nil, c.Checks) // the first try may have spent its time filling a cache
+	}
+	if err == nil {
+		c.Memo.withWork[c.memoKey()] = c.with
+	}
+	return err
+}
+
+func (c *comparison) runWithoutWork(ctx context.Context) error {
+	if c.SkipWithout || len(c.work.Code) == 0 {
+		return nil
+	}
+	if err := c.runWithWork(ctx); err != nil {
+		return err
+	}
+	without, err := c.run(ctx, "without the work", c.work.Code, c.Checks)
+	if err != nil {
+		return err
+	}
+	for i, outcome := range without.checks {
+		check, with := &c.result.Checks[i], c.with.checks[i]
+		check.Without, check.Proves = &outcome, c.reallyFails(without, i)
+		if !with.Failed() && c.ranFewer(check.After, outcome) && c.ranFewer(with, outcome) {
+			check.After.failForFewerTests(outcome)
+		}
+	}
+	return nil
 }
 
 func (c *comparison) runEarlierTests(ctx context.Context) error {
@@ -106,48 +147,40 @@ func (c *comparison) runEarlierTests(ctx context.Context) error {
 	if slices.Max(lines) == "" {
 		return nil
 	}
-	if err := c.lay(ctx, c.work.Tests); err != nil {
+	earlier, err := c.run(ctx, "with the earlier tests", c.work.Tests, lines)
+	if err != nil {
 		return err
 	}
-	for i, line := range lines {
-		if line == "" {
-			continue
-		}
-		c.announce("with the earlier tests, check", i)
-		outcome, err := c.runInCopy(ctx, line)
-		if err != nil {
-			return err
-		}
-		if outcome.Failed() && !outcome.foundNoTests() {
-			c.suspicions = append(c.suspicions, suspicion{failsEarlier, i, outcome})
+	for i, outcome := range earlier.checks {
+		switch {
+		case !outcome.Failed() || outcome.foundNoTests():
+		case c.with == nil: // only a failure makes that run worth its time
+			if err := c.runWithWork(ctx); err != nil {
+				return err
+			}
+			return c.runEarlierTests(ctx)
+		case c.reallyFails(earlier, i):
+			c.result.Earlier = &EarlierFailure{i, outcome}
+			return nil
 		}
 	}
 	return nil
 }
 
-// runWithoutWork goes on after a failure, since any check may turn out to run fewer tests with the work.
-func (c *comparison) runWithoutWork(ctx context.Context) error {
-	if c.SkipWithout || len(c.work.Code) == 0 {
-		return nil
+// reallyFails reports whether a check failed because of what a run took out. A timeout
+// is a hang only if the same command needs at most half the time with the work.
+func (c *comparison) reallyFails(run *copyRun, check int) bool {
+	outcome, with := run.checks[check], c.with.checks[check]
+	switch half := c.Config.Timeout / 2; {
+	case !outcome.Failed() || with.Failed():
+	case run.setup.timedOut && c.with.setup.Time > half:
+		c.tooSlow = c.Config.Setup
+	case outcome.timedOut && with.Time > half:
+		c.tooSlow = c.Checks[check]
+	default:
+		return true
 	}
-	if err := c.lay(ctx, c.work.Code); err != nil {
-		return err
-	}
-	for i, line := range c.Checks {
-		c.announce("without the work, check", i)
-		outcome, err := c.runInCopy(ctx, line)
-		if err != nil {
-			return err
-		}
-		c.result.Checks[i].Without = &outcome
-		if outcome.Failed() {
-			c.suspicions = append(c.suspicions, suspicion{failsWithout, i, outcome})
-		}
-		if c.ranFewer(c.result.Checks[i].After, outcome) {
-			c.suspicions = append(c.suspicions, suspicion{runsFewer, i, outcome})
-		}
-	}
-	return nil
+	return false
 }
 
 // ranFewer takes a summary that is missing for tests cut short, unless the check
@@ -157,51 +190,4 @@ func (c *comparison) ranFewer(with, without Outcome) bool {
 		return without.Counts != nil && !c.work.CapturesTestOutput()
 	}
 	return with.ran() < without.ran()
-}
-
-// runWithWork runs the checks from the first, which may build what later ones
-// use, until no suspicion is left that could change the result.
-func (c *comparison) runWithWork(ctx context.Context) error {
-	if c.recall(); len(c.suspicions) == 0 {
-		return nil
-	}
-	if err := c.lay(ctx, nil); err != nil {
-		return err
-	}
-	for i := 0; slices.ContainsFunc(c.suspicions, func(s suspicion) bool { return s.check >= i }); i++ {
-		c.announce("in the copy with the work, check", i)
-		outcome, err := c.runInCopy(ctx, c.Checks[i])
-		if err != nil {
-			return err
-		}
-		if outcome.Failed() {
-			c.unsound[i] = outcome
-		} else {
-			c.Memo.passed[c.copyRun(i)] = outcome
-			c.confirm(i, outcome)
-		}
-	}
-	return nil
-}
-
-// confirm acts on the suspicions of a check that is sound in the copy. One of each kind is enough.
-func (c *comparison) confirm(i int, with Outcome) {
-	check := &c.result.Checks[i]
-	settled := make(map[suspicionKind]bool)
-	for _, s := range c.suspicions {
-		switch {
-		case s.check != i:
-			continue
-		case s.kind == failsWithout:
-			check.Proves = true
-		case s.kind == failsEarlier:
-			c.result.Earlier = &EarlierFailure{i, s.outcome}
-		case c.ranFewer(with, s.outcome):
-			check.After.failForFewerTests(s.outcome)
-		default:
-			continue
-		}
-		settled[s.kind] = true
-	}
-	c.suspicions = slices.DeleteFunc(c.suspicions, func(s suspicion) bool { return s.check == i || settled[s.kind] })
 }

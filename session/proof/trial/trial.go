@@ -2,9 +2,9 @@
 // runs on the checkout, and then up to three times in a copy:
 //
 //	                 code          test files
-//	earlier tests    now           at the start   must pass
+//	with the work    now           now            must pass, or the copy cannot be trusted
 //	without the work at the start  now            at least one check must fail
-//	with the work    now           now            shows that the copy is sound
+//	earlier tests    now           at the start   must pass
 //
 // The package knows nothing of cards, records or waivers, and changes none of the user's files.
 package trial

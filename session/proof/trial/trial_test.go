@@ -67,7 +67,7 @@ func TestRun_Verdicts(t *testing.T) {
 			"a built file under setup", tool + "echo out >.gitignore; echo 'setup: cp src/word out'" + config,
 			fix + "cp src/word out", "grep -q ok out", "proved",
 		},
-		{"one sound check is enough", tool + "echo .env >.gitignore; : >.env", fix, "test -f .env\nsh check.sh", "proved"},
+		{"one check of two needs an ignored file", tool + "echo .env >.gitignore", fix + ": >.env", "sh check.sh\ntest -f .env", "unknown"},
 		{
 			"a bent test in an unsound copy", tool + "echo .env >.gitignore; : >.env",
 			otherWork + "echo 'test -f .env' >check.sh", "test -f src/other\nsh check.sh", "unknown",
@@ -109,7 +109,7 @@ func TestRun_RunsNoMoreOftenThanNeeded(t *testing.T) {
 	}{
 		{name: "failing", work: otherWork, runs: 1},
 		{name: "nothing changed", start: fix, runs: 1},
-		{name: "no proof", start: fix, work: otherWork, runs: 2},
+		{name: "no proof", start: fix, work: otherWork, runs: 3},
 		{name: "only tests", start: fix, work: addTest, runs: 2},
 		{name: "proved", work: fix, runs: 3},
 		{name: "proved with a new test", work: fix + addTest, runs: 4},
@@ -150,6 +150,18 @@ func TestRun_AHangWithoutTheWorkIsAFailure(t *testing.T) {
 	result, err := trial.Run(t.Context(), in)
 	must(t, err)
 	p.expect(result, "proved")
+}
+
+func TestRun_ATimeoutOfASlowCheckIsNoProof(t *testing.T) {
+	t.Parallel()
+	need(t, "sleep")
+	p := begin(t, "")
+	p.sh(fix)
+	in := p.input("sleep 1; test -f src/word || sleep 60")
+	in.Config.Timeout = 2 * time.Second
+	result, err := trial.Run(t.Context(), in)
+	must(t, err)
+	p.expect(result, "unknown")
 }
 
 func TestRun_RemedyNamesWhatTheCopyLacks(t *testing.T) {

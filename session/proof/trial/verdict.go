@@ -27,7 +27,9 @@ func (t *trial) unknown(d doubt) {
 // is in doubt, or raising a doubt would be a way around the refusal.
 func (c *comparison) decide(ctx context.Context) {
 	proved := slices.ContainsFunc(c.result.Checks, func(check CheckResult) bool { return check.Proves })
-	mayProve := proved || slices.ContainsFunc(c.suspicions, func(s suspicion) bool { return s.kind == failsWithout })
+	mayProve := slices.ContainsFunc(c.result.Checks, func(check CheckResult) bool {
+		return check.Without != nil && check.Without.Failed()
+	})
 	c.result.Verdict = None
 	switch {
 	case c.result.Failed():
@@ -71,8 +73,14 @@ func (c *comparison) doubt(ctx context.Context) (doubt, bool) {
 			why:    "the tests of " + phrase.Quote(silenced) + " do not run to their end with the work",
 			remedy: "see that the code neither exits nor hides tests",
 		}, true
-	case len(c.suspicions) > 0:
-		return c.unsoundCopy(ctx, c.suspicions[0].check), true
+	case c.with != nil && slices.ContainsFunc(c.with.checks, Outcome.Failed):
+		return c.failureInCopy(ctx, slices.IndexFunc(c.with.checks, Outcome.Failed)), true
+	case c.tooSlow != "":
+		return doubt{
+			why: phrase.Quote(c.tooSlow) + " timed out in a copy of the project, and is so slow with the work " +
+				"that this may be no hang",
+			remedy: allowMoreTime,
+		}, true
 	case len(c.work.Lost) > 0 && !c.SkipEarlier:
 		return doubt{
 			why:    "tests that were inside " + c.fromRoot(c.work.Lost[0]) + " changed, and could not be run again",
@@ -82,15 +90,21 @@ func (c *comparison) doubt(ctx context.Context) (doubt, bool) {
 	return doubt{}, false
 }
 
-func (c *comparison) unsoundCopy(ctx context.Context, check int) doubt {
-	if c.setup.Failed() {
+// failureInCopy explains a check that passes on the checkout, and fails in the copy with the same files.
+func (c *comparison) failureInCopy(ctx context.Context, check int) doubt {
+	if setup := c.with.setup; setup.Failed() {
 		return doubt{
-			why:    "the `setup` command " + c.setup.Failure + " in a copy of the project",
+			why:    "the `setup` command " + setup.Failure + " in a copy of the project",
 			remedy: "mend `setup:` in " + layout.ConfigFile + ", and list the ignored files it needs under `link:`",
-			detail: c.setup.Output,
+			detail: setup.Output,
 		}
 	}
-	line, outcome := c.Checks[check], c.unsound[check]
+	line, outcome := c.Checks[check], c.with.checks[check]
+	why := fmt.Sprintf("the check %s %s in a copy of the project, even with the work",
+		phrase.Quote(line), outcome.Failure)
+	if outcome.timedOut {
+		return doubt{why: why, remedy: allowMoreTime, detail: outcome.Output}
+	}
 	// The list is only a hint, so the remedy stands without it.
 	ignored, _ := git.Repo(c.Root.Dir).IgnoredPaths(ctx)
 	ignored = slices.DeleteFunc(ignored, func(name string) bool {
@@ -107,8 +121,7 @@ func (c *comparison) unsoundCopy(ctx context.Context, check int) doubt {
 		lacks += " (" + phrase.List(ignored, 5) + ")"
 	}
 	return doubt{
-		why: fmt.Sprintf("the check %s %s in a copy of the project, even with the work",
-			phrase.Quote(line), outcome.Failure),
+		why: why,
 		remedy: "the copy lacks " + lacks + "; in " + layout.ConfigFile +
 			", give as `setup:` the command that builds such files, or list under `link:` those that are not built",
 		detail: outcome.Output,
