@@ -9,10 +9,13 @@ package markdown
 import (
 	"bytes"
 	"iter"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
 )
 
 // A Page is one parsed Markdown text. It is not safe for concurrent use.
@@ -20,6 +23,9 @@ type Page struct {
 	source  []byte
 	root    ast.Node
 	context parser.Context
+	reader  text.BlockReader
+
+	hasDefinitions bool // perhaps; one makes a link of [text] alone
 
 	// The last block whose spans were asked for, since a reader often asks again.
 	spanned   ast.Node
@@ -42,20 +48,33 @@ func Parse(text []byte, firstLine int) *Page {
 // closes it, or it would count towards the depth of the first line.
 const opening = "___\n\n"
 
-func newPage(text []byte, firstLine int) *Page {
-	source := bytes.Join([][]byte{[]byte(opening), text}, nil)
-	return &Page{source: source, context: parser.NewContext(), line: firstLine - strings.Count(opening, "\n")}
+var decoder = sync.OnceValue(func() text.Decoder { return text.NewDecoder() })
+
+func newPage(body []byte, firstLine int) *Page {
+	source := bytes.Join([][]byte{[]byte(opening), body}, nil)
+	return &Page{
+		source: source, context: parser.NewContext(), reader: text.NewBlockReader(source, nil, decoder()),
+		hasDefinitions: bytes.Contains(source, []byte("]:")), line: firstLine - strings.Count(opening, "\n"),
+	}
 }
 
-// nodes yields the page's blocks in reading order, each with its inline content.
-// That of a paragraph has no emphasis, and is left out unless its source is wanted.
-func (p *Page) nodes(wanted func(typed []byte) bool) iter.Seq[ast.Node] {
+// A shortcut returns the inline nodes of a block that matter, if it can tell them without a syntax tree.
+type shortcut func(block ast.Node) (nodes []ast.Node, ok bool)
+
+// nodes yields the page's blocks in reading order, each with its inline content, which may lack its emphasis.
+func (p *Page) nodes(try shortcut) iter.Seq[ast.Node] {
 	return func(yield func(ast.Node) bool) {
 		for node := range descendants(p.root) {
 			if !yield(node) {
 				return
 			}
-			if node.Kind() != ast.KindParagraph || node.HasChildren() || !wanted(typed(node, p.source)) {
+			if !isPutOff(node) {
+				continue
+			}
+			if found, ok := try(node); ok {
+				if slices.ContainsFunc(found, func(inline ast.Node) bool { return !yield(inline) }) {
+					return
+				}
 				continue
 			}
 			holder := p.inlines(node, linkParser())
@@ -68,13 +87,18 @@ func (p *Page) nodes(wanted func(typed []byte) bool) iter.Seq[ast.Node] {
 	}
 }
 
-// linkNodes is nodes for the paragraphs that could hold a link, an image or a tag.
+// linkNodes is nodes for a reader of links, images and tags.
 func (p *Page) linkNodes() iter.Seq[ast.Node] {
 	linkMark := []byte("](")
-	if bytes.Contains(p.source, []byte("]:")) { // a definition makes a link of [text] alone
+	if p.hasDefinitions {
 		linkMark = linkMark[:1]
 	}
-	return p.nodes(func(typed []byte) bool { return bytes.Contains(typed, linkMark) || bytes.ContainsRune(typed, '<') })
+	return p.nodes(func(block ast.Node) ([]ast.Node, bool) {
+		if source := typed(block, p.source); !bytes.Contains(source, linkMark) && !bytes.ContainsRune(source, '<') {
+			return nil, true
+		}
+		return p.plainLinks(block)
+	})
 }
 
 func (p *Page) lineAt(offset int) int {

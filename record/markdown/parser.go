@@ -17,7 +17,7 @@ var (
 	pageParser = sync.OnceValue(func() parser.Parser {
 		return newParser(allInlines(),
 			depthLimit{}, parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), parser.NewListParser(),
-			parser.NewListItemParser(), parser.NewCodeBlockParser(), parser.NewATXHeadingParser(),
+			parser.NewListItemParser(), parser.NewCodeBlockParser(), putOffHeading{parser.NewATXHeadingParser()},
 			parser.NewFencedCodeBlockParser(), parser.NewBlockquoteParser(), parser.NewHTMLBlockParser(),
 			parser.NewParagraphParser())
 	})
@@ -60,9 +60,32 @@ func (putOff) Transform(paragraph *ast.Paragraph, reader text.Reader, pc parser.
 	if bytes.Contains(typed(paragraph, reader.Source()), []byte("]:")) {
 		parser.LinkReferenceParagraphTransformer.Transform(paragraph, reader, pc)
 	}
-	if lines := paragraph.Source(); !mayUnderline(reader) {
-		paragraph.SetSource(lines[:0:len(lines)])
+	if !mayUnderline(reader) {
+		hideLines(paragraph)
 	}
+}
+
+// putOffHeading does the same for a heading that begins with #.
+type putOffHeading struct{ parser.BlockParser }
+
+func (putOffHeading) Close(heading ast.Node, _ text.Reader, _ parser.Context) {
+	hideLines(heading.(ast.BlockNode))
+}
+
+func hideLines(block ast.BlockNode) {
+	lines := block.Source()
+	block.SetSource(lines[:0:len(lines)])
+}
+
+// isPutOff reports whether a node is a block whose inline content is yet to be parsed.
+func isPutOff(node ast.Node) bool {
+	switch node := node.(type) {
+	case *ast.Paragraph:
+		return len(node.Source()) == 0
+	case *ast.Heading:
+		return len(node.Source()) == 0
+	}
+	return false
 }
 
 // mayUnderline reports whether the reader's line could make a heading of the paragraph above.
@@ -75,7 +98,7 @@ func mayUnderline(reader text.Reader) bool {
 // linesOf returns the lines of a heading or paragraph, even those that putOff hid.
 func linesOf(block ast.Node) []text.Segment {
 	lines := block.(ast.BlockNode).Source()
-	if len(lines) == 0 && block.Kind() == ast.KindParagraph {
+	if len(lines) == 0 {
 		return lines[:cap(lines)]
 	}
 	return lines

@@ -15,7 +15,7 @@ func TestParse_FindsWhatGoldmarkFindsInOnePass(t *testing.T) {
 	piece := rapid.SampledFrom([]string{
 		"\n", "\n", "\n\n", " ", "  ", "    ", "\t", "word", "- ", "1. ", "> ", "# ", "---", "===", "-", "```", "`",
 		"*", "_", "**", "\\", "[a](b)", "[c]", "[c]: d", "[", "![", "]", ":", "(e)", "<a id=f>", "<div>", "<!--", "-->",
-		"<?", "?>", "<x:y>", "$", "$$", "&amp;",
+		"<?", "?>", "<x:y>", "$", "$$", "&amp;", "`g`", "``", "[ ] ", "[x]", "!", "(", ")", "\"",
 	})
 	type reading struct {
 		Spans    []Spans
@@ -30,7 +30,7 @@ func TestParse_FindsWhatGoldmarkFindsInOnePass(t *testing.T) {
 		r.Relinked = page.Relink(func(Link) (string, bool) { return "z", true })
 		for block := range page.Blocks() {
 			r.Sources, r.Lines = append(r.Sources, block.Source()), append(r.Lines, block.Line, block.LastLine())
-			r.Spans = append(r.Spans, block.Spans())
+			r.Spans = append(r.Spans, joined(block.Spans()))
 		}
 		return r
 	}
@@ -42,4 +42,18 @@ func TestParse_FindsWhatGoldmarkFindsInOnePass(t *testing.T) {
 			t.Fatalf("%q: %s", text, diff)
 		}
 	})
+}
+
+// joined makes one span of each run of words, since it does not matter where they are cut.
+func joined(spans Spans) Spans {
+	var all Spans
+	for _, span := range spans {
+		if last := len(all) - 1; last >= 0 && span.Kind == Words && all[last].Kind == Words &&
+			all[last].Link == span.Link && all[last].Line == span.Line {
+			all[last].Text += span.Text
+		} else {
+			all = append(all, span)
+		}
+	}
+	return all
 }

@@ -44,10 +44,18 @@ func Inline(line string) Spans {
 }
 
 func (p *Page) spans(block ast.Node) Spans {
-	if p.spanned != block {
-		p.spanned, p.lastSpans = block, p.flatten(p.inlines(block, spanParser()))
+	if p.spanned == block {
+		return p.lastSpans
 	}
-	return p.lastSpans
+	spans, ok := Spans(nil), isPutOff(block)
+	if ok {
+		spans, ok = p.plainSpans(block)
+	}
+	if !ok {
+		spans = p.flatten(p.inlines(block, spanParser()))
+	}
+	p.spanned, p.lastSpans = block, spans
+	return spans
 }
 
 func (p *Page) flatten(block ast.Node) Spans {
