@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/coldstart/coldstart/record/markdown"
+	"github.com/coldstart/coldstart/record/phrase"
 )
 
 // leadInLevel ranks a line that ends in a colon below all six levels of heading.
@@ -25,11 +26,35 @@ type topic struct {
 	notes         bool // where a command is only an example
 }
 
-var (
-	checksName = pattern(`^([a-z]+ )?(checks?|verif[a-z]+|validat[a-z]+|tests?|testing|acceptance|proof|qa)` +
-		`( criteria| plan| steps| commands)?$|^(commands|done when|definition of done|success criteria)$`)
-	notesName = pattern(`\b(notes?|context|background|examples?|references?|usage)\b`)
-)
+// namesChecks reports whether a heading's name is a usual one for checks, such as "manual test plan".
+func namesChecks(name string) bool {
+	switch name {
+	case "commands", "done when", "definition of done", "success criteria":
+		return true
+	}
+	for _, ending := range []string{" criteria", " plan", " steps", " commands"} {
+		name = strings.TrimSuffix(name, ending)
+	}
+	if _, second, qualified := strings.Cut(name, " "); qualified {
+		name = second
+	}
+	switch name {
+	case "check", "checks", "test", "tests", "testing", "acceptance", "proof", "qa":
+		return true
+	}
+	return !strings.ContainsAny(name, " -") && (strings.HasPrefix(name, "verif") || strings.HasPrefix(name, "validat"))
+}
+
+// mentionsNotes reports whether a heading, in lower case, has a word such as "notes" or "example".
+func mentionsNotes(heading string) bool {
+	for word := range strings.FieldsFuncSeq(heading, func(r rune) bool { return !phrase.IsWordRune(r) }) {
+		switch word {
+		case "note", "notes", "context", "background", "example", "examples", "reference", "references", "usage":
+			return true
+		}
+	}
+	return false
+}
 
 func (o *outline) enterHeading(heading markdown.Block) {
 	text := heading.Spans().Text()
@@ -50,14 +75,14 @@ func (o *outline) topic() topic {
 	}
 	var t topic
 	for _, heading := range o.headings {
-		text := strings.ToLower(spaced(heading))
-		part, _ := partNamed(text)
-		t.steps, t.checks = t.steps || part == stepsPart, t.checks || part == checksPart
-		// Most cards have no other headings, so hooks compile no pattern.
-		if _, isBare := partLabelled(text); text != "" && !isBare {
-			t.checks = t.checks || checksName().MatchString(headingName(text))
-			t.notes = t.notes || notesName().MatchString(text)
+		if heading == "" {
+			continue
 		}
+		text := strings.ToLower(heading)
+		part, _ := partNamed(text)
+		t.steps = t.steps || part == stepsPart
+		t.checks = t.checks || part == checksPart || namesChecks(headingName(text))
+		t.notes = t.notes || mentionsNotes(text)
 	}
 	o.known = &t
 	return t
