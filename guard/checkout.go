@@ -9,21 +9,33 @@ import (
 
 // checkoutOf returns the folders of the innermost checkout that holds an absolute path, which need not exist.
 func checkoutOf(name string) (git.Dirs, bool) {
-	for top := name; top != filepath.Dir(top); top = filepath.Dir(top) {
+	top, _ := topAbove(name)
+	if top == "" {
+		return git.Dirs{}, false
+	}
+	dirs := git.DirsOf(top)
+	dirs.Own, dirs.Common = followLinks(dirs.Own), followLinks(dirs.Common)
+	return dirs, true
+}
+
+// topAbove returns that checkout's top level, if there is one, and whether its .git is a file, as a worktree's is.
+func topAbove(name string) (top string, isLinked bool) {
+	for top = name; top != filepath.Dir(top); top = filepath.Dir(top) {
 		if info, err := os.Stat(filepath.Join(top, ".git")); err == nil && (info.IsDir() || info.Mode().IsRegular()) {
-			dirs := git.DirsOf(top)
-			dirs.Own, dirs.Common = followLinks(dirs.Own), followLinks(dirs.Common)
-			return dirs, true
+			return top, !info.IsDir()
 		}
 	}
-	return git.Dirs{}, false
+	return "", false
 }
 
 // Enclosing is for an absolute path in a worktree that lies among the files of another checkout of its repository,
 // as Claude's do in .claude/worktrees. It returns the same path in the outermost such checkout. Any other is unchanged.
 func Enclosing(name string) string {
-	inner, ok := checkoutOf(name)
-	if !ok || inner.Own == inner.Common || below(inner.Common, inner.Top) != "" {
+	if _, isLinked := topAbove(name); !isLinked {
+		return name
+	}
+	inner, _ := checkoutOf(name)
+	if inner.Own == inner.Common || below(inner.Common, inner.Top) != "" {
 		return name
 	}
 	outer, ok := checkoutOf(filepath.Dir(inner.Top))

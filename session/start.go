@@ -32,7 +32,8 @@ func Start(ctx context.Context, root *store.Root, options StartOptions) (Announc
 		return Announcement{}, errors.New("--ready picks the section itself; give a section or --ready, not both")
 	}
 	// A repeat takes no lock and asks git nothing.
-	if header, _ := pointer.Live(root); header.Mode == record.Build && options.From == "" && !options.Ready {
+	if file, err := record.ReadPointer(root); err == nil && file.Mode == record.Build &&
+		options.From == "" && !options.Ready {
 		here, err := pointer.Locate(ctx, root)
 		if err == nil && (options.Section == "" || options.Section == here.Slug()) &&
 			here.Building() && here.Saved() && proof.Running(subjectAt(here)) {

@@ -61,9 +61,9 @@ func Run(ctx context.Context, invocation Invocation) (exit int) {
 			exit = exitBroken
 		}
 	}()
-	a.top = a.topCommand()
-	a.top.SetArgs(append([]string{}, invocation.Args...)) // nil would mean os.Args
-	if err := a.top.ExecuteContext(ctx); err != nil {
+	top := a.topCommand()
+	top.SetArgs(append([]string{}, invocation.Args...)) // nil would mean os.Args
+	if err := top.ExecuteContext(ctx); err != nil {
 		return a.fail(err)
 	}
 	return a.exit
@@ -72,8 +72,8 @@ func Run(ctx context.Context, invocation Invocation) (exit int) {
 // An app is the state of one invocation.
 type app struct {
 	Invocation
-	out *output
-	top *cobra.Command
+	out       *output
+	described *cobra.Command // see everyVerb
 
 	rootDir string // --root
 	format  string // --format

@@ -53,7 +53,7 @@ func (a *app) mageCommand(line string) (command string, ok bool) {
 	case target == "regenerate", target == "inventory":
 		return "", false
 	}
-	verb, _, _ := a.top.Find(words[:1]) // every target is a verb
+	verb, _, _ := a.everyVerb().Find(words[:1]) // every target is a verb
 	command = a.Mage + target
 	awaitsValue := false
 	for _, word := range args {

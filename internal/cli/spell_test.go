@@ -9,7 +9,6 @@ import (
 
 func TestSpell_GivesWhatMageAccepts(t *testing.T) {
 	a := &app{Invocation: Invocation{Mage: "mage cs:"}, out: &output{to: io.Discard}, config: record.Config{Command: "go tool coldstart"}}
-	a.top = a.topCommand()
 	for line, want := range map[string]string{
 		`regenerate`:                           `mage cs:regenerate`,
 		`close --dry-run --outside WHY`:        `mage cs:close -dryrun -outside=WHY`,
@@ -31,6 +30,14 @@ func TestSpell_GivesWhatMageAccepts(t *testing.T) {
 	} {
 		if got := a.spell("run `coldstart " + line + "` now"); got != "run `"+want+"` now" {
 			t.Errorf("%s is spelled: %s\nwant %s", line, got, want)
+		}
+	}
+}
+
+func TestVerbs_AreDeclaredUnderTheirOwnNames(t *testing.T) {
+	for _, declared := range new(app).verbs() {
+		if name := declared.make().Name(); name != declared.name {
+			t.Errorf("%s is declared as %s", name, declared.name)
 		}
 	}
 }

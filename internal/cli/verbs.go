@@ -14,21 +14,67 @@ import (
 
 func init() { cobra.EnableCommandSorting = false }
 
-// addVerbs declares the verbs, in the order of the help.
-func (a *app) addVerbs(top *cobra.Command) {
-	add := func(group string, verbs ...*cobra.Command) {
-		top.AddGroup(&cobra.Group{ID: group, Title: group + ":"})
-		for _, verb := range verbs {
-			verb.GroupID = group
-			top.AddCommand(verb)
-		}
+// A declaration makes a verb when it is needed.
+type declaration struct {
+	group, name string
+	make        func() *cobra.Command
+}
+
+// verbs are in the order of the help.
+func (a *app) verbs() []declaration {
+	return []declaration{
+		{"Work", "plan", a.planVerb},
+		{"Work", "start", a.startVerb},
+		{"Work", "note", a.noteVerb},
+		{"Work", "decide", a.decideVerb},
+		{"Work", "pause", a.pauseVerb},
+		{"Work", "close", a.closeVerb},
+		{"Work", "run", a.runVerb},
+		{"See", "look", a.lookVerb},
+		{"See", "board", a.boardVerb},
+		{"See", "show", a.showVerb},
+		{"See", "search", a.searchVerb},
+		{"See", "inventory", a.inventoryVerb},
+		{"Verify", "verify", a.verifyVerb},
+		{"Verify", "verifystrict", a.verifyStrictVerb},
+		{"Verify", "audit", a.auditVerb},
+		{"Verify", "classes", a.classesVerb},
+		{"Verify", "regenerate", a.regenerateVerb},
+		{"Set up", "init", a.initVerb},
+		{"Set up", "dock", a.dockVerb},
+		{"Set up", "import", a.importVerb},
+		{"Set up", "hook", a.hookVerb},
+		{"Set up", "uninstall", a.uninstallVerb},
 	}
-	add("Work", a.planVerb(), a.startVerb(), a.noteVerb(), a.decideVerb(), a.pauseVerb(), a.closeVerb(), a.runVerb())
-	add("See", a.lookVerb(), a.boardVerb(), a.showVerb(), a.searchVerb(), a.inventoryVerb())
-	add("Verify", a.verifyVerb(), a.verifyStrictVerb(), a.auditVerb(), a.classesVerb(), a.regenerateVerb())
-	add("Set up", a.initVerb(), a.dockVerb(), a.importVerb(), a.hookVerb(), a.uninstallVerb())
+}
+
+// addVerbs declares the verb that the arguments begin with or, if they begin with none, all.
+// To declare the others would add a fifteenth to the time of every hook.
+func (a *app) addVerbs(top *cobra.Command) {
+	verbs := a.verbs()
+	if i := slices.IndexFunc(verbs, func(verb declaration) bool { return verb.name == argument(a.Args) }); i >= 0 {
+		top.AddCommand(verbs[i].make())
+		return
+	}
+	for _, declared := range verbs {
+		if !top.ContainsGroup(declared.group) {
+			top.AddGroup(&cobra.Group{ID: declared.group, Title: declared.group + ":"})
+		}
+		verb := declared.make()
+		verb.GroupID = declared.group
+		top.AddCommand(verb)
+	}
 	top.SetHelpCommandGroupID("Set up")
 	top.SetCompletionCommandGroupID("Set up")
+}
+
+// everyVerb returns the whole command line, to be described and never run.
+func (a *app) everyVerb() *cobra.Command {
+	if a.described == nil {
+		a.described = new(app).topCommand()
+		a.described.InitDefaultCompletionCmd()
+	}
+	return a.described
 }
 
 // mageTargets are the verbs that magefiles/targets wraps, each under its own name.
@@ -72,11 +118,8 @@ func argument(args []string) string { return strings.Join(args[:min(len(args), 1
 
 // catalogue declares the verbs to the floors below.
 func (a *app) catalogue() projections.Catalogue {
-	a.top.InitDefaultCompletionCmd()
-	return projections.Catalogue{
-		Verbs: describeVerbs(a.top),
-		Flags: describeFlags(a.top.PersistentFlags()),
-	}
+	top := a.everyVerb()
+	return projections.Catalogue{Verbs: describeVerbs(top), Flags: describeFlags(top.PersistentFlags())}
 }
 
 func describeVerbs(parent *cobra.Command) []projections.Verb {

@@ -77,7 +77,7 @@ func (a *app) receiptOnError(verb *cobra.Command, printRefusal func(error) error
 		return printRefusal(err)
 	}
 	verb.SetFlagErrorFunc(func(verb *cobra.Command, err error) error {
-		return refuse(a.top.FlagErrorFunc()(verb, err))
+		return refuse(verb.Root().FlagErrorFunc()(verb, err))
 	})
 	return refuse
 }
