@@ -25,19 +25,30 @@ func LiveElsewhere(root *store.Root, slug string) []string {
 
 // BranchesWith returns the local and fetched branches that hold records of a section which are not here.
 func BranchesWith(ctx context.Context, root *store.Root, slug string) []string {
+	isAbsent := func(name string) bool {
+		_, err := root.Lstat(name)
+		return err != nil
+	}
+	branches, _ := branchesBySection(ctx, root, slug, isAbsent) // if git fails, only a notice is lost
+	return branches[slug]
+}
+
+// branchesBySection returns the other branches that have added a wanted record to the sections that match a glob.
+func branchesBySection(
+	ctx context.Context, root *store.Root, slugs string, wanted func(name string) bool,
+) (map[string][]string, error) {
 	repo, ok := root.Git()
 	if !ok {
-		return nil
+		return nil, nil
 	}
-	added, _ := repo.AddedElsewhere(ctx, layout.ClosesDir(slug)+"/*.json") // if git fails, only a notice is lost
-	var branches []string
-	for name, branch := range added {
-		if _, err := root.Lstat(name); err != nil {
-			branches = append(branches, branch)
+	added, err := repo.AddedElsewhere(ctx, layout.ClosesDir(slugs)+"/*.json")
+	branches := make(map[string][]string)
+	for _, name := range slices.Sorted(maps.Keys(added)) {
+		if role, slug := layout.RoleOf(name); role == layout.CloseRole && wanted(name) {
+			branches[slug] = lists.Union(branches[slug], []string{added[name]})
 		}
 	}
-	slices.Sort(branches)
-	return slices.Compact(branches)
+	return branches, err
 }
 
 // otherCheckouts yields the root in each other worktree, with that worktree's top folder.
@@ -70,7 +81,7 @@ func building(root *store.Root) string {
 func begunElsewhere(ctx context.Context, tree *record.Tree) (map[string][]string, error) {
 	begun := make(map[string][]string)
 	seen := make(map[string]bool)
-	isNews := func(name string) bool {
+	isNew := func(name string) bool {
 		role, _ := layout.RoleOf(name)
 		return role == layout.CloseRole && tree.File(name) == nil
 	}
@@ -84,21 +95,16 @@ func begunElsewhere(ctx context.Context, tree *record.Tree) (map[string][]string
 			}
 			entries, _ := other.List(layout.ClosesDir(plan.Slug)) // most sections have no such folder
 			for _, entry := range entries {
-				if name := layout.ClosesDir(plan.Slug) + "/" + entry.Name(); isNews(name) {
+				if name := layout.ClosesDir(plan.Slug) + "/" + entry.Name(); isNew(name) {
 					begun[plan.Slug], seen[name] = lists.Union(begun[plan.Slug], []string{top}), true
 				}
 			}
 		}
 	}
-	repo, ok := tree.Root.Git()
-	if !ok {
-		return begun, nil
-	}
-	branches, err := repo.AddedElsewhere(ctx, layout.ClosesDir("*")+"/*.json")
-	for _, name := range slices.Sorted(maps.Keys(branches)) {
-		if _, slug := layout.RoleOf(name); isNews(name) && !seen[name] {
-			begun[slug] = lists.Union(begun[slug], []string{branches[name]})
-		}
+	isUnseen := func(name string) bool { return isNew(name) && !seen[name] }
+	branches, err := branchesBySection(ctx, tree.Root, "*", isUnseen)
+	for slug, names := range branches {
+		begun[slug] = append(begun[slug], names...)
 	}
 	return begun, err
 }
