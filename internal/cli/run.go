@@ -134,11 +134,13 @@ func printOrder(p page, result loop.Result) {
 }
 
 func printRun(p page, result loop.Result) {
-	done := 0
+	done, notStarted := 0, 0
 	for _, section := range result.Sections {
 		printSection(p, section)
 		if section.Outcome == loop.Done {
 			done++
+		} else if section.Outcome == loop.NotStarted {
+			notStarted++
 		}
 	}
 	if result.Branch == "" {
@@ -146,7 +148,12 @@ func printRun(p page, result loop.Result) {
 		return
 	}
 	fmt.Fprintln(p)
-	p.say(fmt.Sprintf("%d of %s done, on %s.", done, phrase.Count(len(result.Sections), "section"), result.Branch))
+	taken := phrase.Count(len(result.Sections)-notStarted, "section")
+	summary := fmt.Sprintf("%d of %s done, on %s.", done, taken, result.Branch)
+	if notStarted > 0 {
+		summary += " " + phrase.Count(notStarted, "other section") + " not started."
+	}
+	p.say(summary)
 	if result.Dollars > 0 {
 		p.field("Cost:", fmt.Sprintf("$%.2f", result.Dollars))
 	}
