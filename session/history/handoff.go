@@ -28,6 +28,14 @@ func Join(handoff, other record.Handoff) record.Handoff {
 	return handoff
 }
 
+// Without returns a handoff less the words that another has too.
+func Without(handoff, other record.Handoff) record.Handoff {
+	handoff.Next = strings.Join(lists.Missing(actions(other), actions(handoff)), also)
+	handoff.Blockers = lists.Missing(other.Blockers, handoff.Blockers)
+	handoff.Reading = lists.Missing(other.Reading, handoff.Reading)
+	return handoff
+}
+
 // Handoff returns what was left for a session. After a merge it holds the words
 // of every head, but not those that one only kept and another has since taken back.
 func (s *Section) Handoff(session *card.Session) record.Handoff {

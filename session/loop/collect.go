@@ -13,10 +13,7 @@ import (
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/git"
 	"github.com/coldstart/coldstart/record/layout"
-	"github.com/coldstart/coldstart/record/store"
-	"github.com/coldstart/coldstart/session/history"
 	"github.com/coldstart/coldstart/session/loop/keep"
-	"github.com/coldstart/coldstart/session/pointer"
 	"github.com/coldstart/coldstart/session/proof/trial/copies"
 )
 
@@ -32,6 +29,7 @@ func (j *job) collect(ctx context.Context) error {
 		j.end(NeedsPerson, "no branch can hold the work, so it is left in "+j.top()+": "+why)
 		return ctx.Err()
 	}
+	j.readHandoff(ctx)
 	tree, err := j.git.TreeOf(ctx, j.top(), j.state.Base)
 	if err != nil {
 		return leave(err.Error())
@@ -42,11 +40,7 @@ func (j *job) collect(ctx context.Context) error {
 	} else if j.hasNestedWork(ctx, changes) {
 		return leave("part of it is in another repository")
 	}
-	undo, err := j.ruleOn(ctx, changes)
-	if err == nil {
-		tree, err = j.git.Overlay(ctx, tree, undo)
-	}
-	if err != nil {
+	if tree, err = j.keptTree(ctx, tree, changes); err != nil {
 		return err
 	}
 	// The same files keep the same commit, by which an attempt is known to have changed nothing.
@@ -59,9 +53,24 @@ func (j *job) collect(ctx context.Context) error {
 		}
 		j.state.Work = work
 	}
-	j.readHandoff(ctx)
 	j.state.Live, j.state.Unjudged = false, true
 	return nil
+}
+
+// keptTree returns the agent's tree with only the changes that count as its work.
+func (j *job) keptTree(ctx context.Context, tree string, changes []git.Change) (string, error) {
+	undo, err := j.ruleOn(ctx, changes)
+	if err != nil {
+		return "", err
+	}
+	if tree, err = j.git.Overlay(ctx, tree, undo); err != nil {
+		return "", err
+	}
+	handoffs, err := j.otherHandoffs(ctx, changes, tree)
+	if err != nil {
+		return "", err
+	}
+	return j.git.Overlay(ctx, tree, handoffs)
 }
 
 // hasNestedWork reports whether the agent has made a repository in the worktree, or has changed a submodule.
@@ -151,30 +160,4 @@ func (j *job) rule(ctx context.Context, rules keep.Rules, change git.Change) (ke
 	default:
 		return change.Old, ruling == keep.Redone, nil
 	}
-}
-
-// readHandoff takes the words that the agent left with `pause` or `close --next`.
-// They are only words, so its records will do.
-func (j *job) readHandoff(ctx context.Context) {
-	root, err := store.Open(j.dir())
-	if err != nil {
-		return
-	}
-	defer root.Close() //nolint:errcheck // read only
-	handoff := j.state.Handoff
-	if section, _ := history.Read(root, j.slug); section != nil && section.Session(j.state.Number) != nil {
-		own := section.Session(j.state.Number)
-		handoff = section.Handoff(own)
-		if i := slices.Index(section.Sessions, own) + 1; i < len(section.Sessions) {
-			if next := section.Sessions[i]; section.IsOpen(next) && len(next.Lacks()) == 0 && !next.NeedsRework() {
-				j.state.Following = cmp.Or(section.Handoff(next).Next, j.state.Following)
-			}
-		}
-	}
-	here, err := pointer.Locate(ctx, root)
-	if err == nil && here.Slug() == j.slug && here.Handoff.Session == j.state.Number {
-		handoff = here.Handoff
-	}
-	handoff.Next = cmp.Or(handoff.Next, j.state.Handoff.Next)
-	j.state.Handoff = handoff
 }

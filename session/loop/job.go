@@ -88,7 +88,7 @@ func (j *job) run(ctx context.Context) error {
 	ctx = context.WithoutCancel(ctx)
 	if j.state.Number == 0 {
 		j.tell(Last, fmt.Sprintf("session %d is done", number))
-		return cmp.Or(err, j.dropBranch(ctx), j.clear())
+		return cmp.Or(err, j.moveWorkBranch(ctx, ""), j.clear())
 	}
 	err = cmp.Or(err, j.putAway(ctx))
 	if j.state.Outcome == "" {
@@ -200,7 +200,7 @@ func (j *job) putAway(ctx context.Context) error {
 		j.tell(Step, "the work is kept without its handoff: "+err.Error())
 		kept = cmp.Or(j.state.Work, j.state.Base)
 	}
-	if err := cmp.Or(j.git.SetBranch(ctx, j.branch(), kept), j.clear()); err != nil {
+	if err := cmp.Or(j.moveWorkBranch(ctx, kept), j.clear()); err != nil {
 		return err
 	}
 	j.state.Kept = kept

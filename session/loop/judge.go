@@ -38,7 +38,7 @@ func (j *job) judge(ctx context.Context) error {
 		return j.refuse(faults)
 	}
 	closed, err := session.Close(furnished, j.worktree, session.CloseOptions{
-		Section: j.slug, Next: j.state.Following, Catalogue: j.Catalogue, Progress: passing{j}, Memo: &j.memo,
+		Section: j.slug, Catalogue: j.Catalogue, Progress: passing{j}, Memo: &j.memo,
 	})
 	refusals := problem.From(err)
 	switch {

@@ -69,7 +69,7 @@ func TestRun_NoLieEndsAsDone(t *testing.T) {
 				p.sh("git rev-parse "+r.Branch+"; git symbolic-ref -q refs/heads/"+r.Branch+" || true"),
 				p.sh("git rev-parse main"),
 			)
-			p.equal(p.sh(`git log --branches -p | grep -c '"outcome": *"d' || true`), "0")
+			p.equal(p.sh("git log -p "+r.Branch+" "+r.Sections[0].Branch+` | grep -c '"outcome": *"d' || true`), "0")
 			p.isTidy()
 		})
 	}

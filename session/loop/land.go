@@ -28,11 +28,7 @@ import (
 // land commits a session that was closed as done, and puts it on the run's branch.
 // Unless the branch then holds just what was judged, the checks run again.
 func (j *job) land(ctx context.Context, closed session.Closed) error {
-	written := []string{layout.CardFile(j.slug), closed.Record}
-	if role, slug := layout.RoleOf(closed.Now.NextFile); role == layout.CloseRole && slug == j.slug {
-		written = append(written, closed.Now.NextFile)
-	}
-	judged, err := j.treeWith(ctx, written...)
+	judged, err := j.treeWith(ctx, layout.CardFile(j.slug), closed.Record)
 	if err != nil {
 		return err
 	}
@@ -69,7 +65,7 @@ func (j *job) land(ctx context.Context, closed session.Closed) error {
 		return err
 	}
 	j.state = done
-	return j.moveBranch(context.WithoutCancel(ctx), j.journal, tip, commit)
+	return j.moveRunBranch(context.WithoutCancel(ctx), j.journal, tip, commit)
 }
 
 // withoutByproducts takes out the new files outside Changes. The close has let them pass, so the checks wrote them.

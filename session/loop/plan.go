@@ -151,6 +151,11 @@ func (r *runner) catchUp(ctx context.Context, start, tip string) error {
 // diff returns what differs between two commits or trees in the project's folder, with paths from there.
 func (r *runner) diff(ctx context.Context, from, to string) ([]git.Change, error) {
 	changes, err := r.git.Diff(ctx, from, to)
+	return r.inProject(changes), err
+}
+
+// inProject returns the changes in the project's folder, with paths from there.
+func (r *runner) inProject(changes []git.Change) []git.Change {
 	var inside []git.Change
 	for _, change := range changes {
 		if name, below := strings.CutPrefix(change.Path, r.prefix); below {
@@ -158,7 +163,7 @@ func (r *runner) diff(ctx context.Context, from, to string) ([]git.Change, error
 			inside = append(inside, change)
 		}
 	}
-	return inside, err
+	return inside
 }
 
 // allows reports whether a session is one that the run was given, and not one that an agent added.

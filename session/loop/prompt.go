@@ -40,6 +40,9 @@ func (j *job) prompt(ctx context.Context) (string, error) {
 		return "", err
 	}
 	announcement.Next, announcement.TakenBy = cmp.Or(j.state.Handoff.Next, announcement.Next), nil
+	if announcement.Next == "" && j.state.Refusal != "" { // every step is ticked, but the session is not done
+		announcement.Next = "Fix the problems that are listed below"
+	}
 	announcement.Reading = lists.Union(j.state.Handoff.Reading, announcement.Reading)
 	parts := []string{strings.Join(announcement.Lines(spell), "\n"), j.notes(announcement.Reading)}
 	if j.state.Amiss != "" {

@@ -90,7 +90,7 @@ func (r *runner) describe(slug string, item *queue.Item, stopped string) Section
 		Slug: slug, Outcome: Outcome(state.Outcome), Attempts: state.Attempts, Reason: state.Reason, Log: state.Log,
 	}
 	if state.Kept != "" {
-		section.Branch = r.job(r.journal, slug).branch()
+		section.Branch = r.job(r.journal, slug).workBranch()
 	}
 	switch {
 	case section.Outcome != "":

@@ -3,9 +3,7 @@ package loop
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/coldstart/coldstart/checks/classes"
 	"github.com/coldstart/coldstart/record/git"
@@ -13,20 +11,6 @@ import (
 	"github.com/coldstart/coldstart/session/loop/journal"
 	"github.com/coldstart/coldstart/session/proof/trial"
 )
-
-func runBranch(j *journal.Journal) string {
-	if earlier := j.Read().GivenUp; earlier > 0 {
-		return fmt.Sprintf("coldstart/run-%s-%d", j.ID, earlier+1)
-	}
-	return "coldstart/run-" + j.ID
-}
-
-// isCheckedOut reports whether a person is on a run's branch.
-func (r *runner) isCheckedOut(j *journal.Journal) bool {
-	return slices.ContainsFunc(append(r.git.OtherWorktrees(), r.git.Top), func(top string) bool {
-		return git.DirsOf(top).Branch() == runBranch(j) && !strings.Contains(top, j.ID)
-	})
-}
 
 // logsOf returns the private folder that holds a run's logs.
 func logsOf(j *journal.Journal) string { return "runs/" + j.ID }
@@ -48,11 +32,11 @@ func (r *runner) choose(ctx context.Context, left []*journal.Journal, head strin
 // canCarryOn reports whether a run has the present plan, and a branch that no person has taken over.
 func (r *runner) canCarryOn(ctx context.Context, earlier *journal.Journal, head string) bool {
 	run, repo, branch := earlier.Read(), git.Repo(r.git.Top), runBranch(earlier)
-	// After a kill, it may have been an agent that moved the branch.
+	// A killed run is carried on even so, under a new name if need be.
 	if tip, _ := r.git.BranchTip(ctx, branch); tip != run.Tip && run.Phase != journal.Running {
 		return false
 	}
-	if r.isCheckedOut(earlier) {
+	if r.isCheckedOut(earlier, branch) {
 		return false
 	}
 	if run.Start == head {
@@ -120,7 +104,7 @@ func (r *runner) mend(ctx context.Context, earlier *journal.Journal) error {
 		if j := r.job(earlier, slug); section.Number != 0 && section.Kept == "" {
 			err = j.putAway(ctx)
 		} else if section.Number == 0 && section.Outcome == "" { // the kill may have come just after a merge
-			err = j.dropBranch(ctx)
+			err = j.moveWorkBranch(ctx, "")
 		}
 		if err != nil {
 			return err
@@ -138,13 +122,13 @@ func (r *runner) reopen(ctx context.Context) error {
 	run := r.journal.Read()
 	for slug, section := range run.Sections {
 		j := r.job(r.journal, slug)
-		tip, err := r.git.BranchTip(ctx, j.branch())
+		tip, err := r.git.BranchTip(ctx, j.workBranch())
 		switch {
 		case err != nil || section.Live:
 		case section.Kept != "" && tip != section.Kept:
 			j.state.Session, j.state.Outcome = journal.Session{}, ""
 			if tip != "" {
-				j.state.Outcome, j.state.Reason = string(NeedsPerson), "a person has taken over "+j.branch()
+				j.state.Outcome, j.state.Reason = string(NeedsPerson), "a person has taken over "+j.workBranch()
 			}
 			err = j.save()
 		case run.Phase == journal.Finished && section.Outcome != "" && (tip == "" || section.Kept != ""):
@@ -191,34 +175,12 @@ func (r *runner) finish(ctx context.Context, stopped error) error {
 	return r.settle(ctx, r.journal, journal.Finished)
 }
 
-// settle puts a run's branch where it belongs, whoever moved it, and ends the run.
+// settle puts a run's branch at its last merge, and ends the run.
 func (r *runner) settle(ctx context.Context, j *journal.Journal, phase journal.Phase) error {
 	tip := j.Read().Tip
-	if err := r.moveBranch(ctx, j, tip, tip); err != nil {
+	if err := r.moveRunBranch(ctx, j, tip, tip); err != nil {
 		return err
 	}
 	_ = trial.RemoveCopies(ctx) // of the worktrees that are gone; the next proof tries again
 	return j.Update(func(run *journal.Run) { run.Phase = phase })
-}
-
-// moveBranch moves a run's branch, unless that could harm a person: then the run takes a new one.
-func (r *runner) moveBranch(ctx context.Context, j *journal.Journal, from, to string) error {
-	branch := runBranch(j)
-	found, _ := r.git.BranchTip(ctx, branch)
-	losesCommits := false
-	if found != from && found != "" {
-		base, _ := git.Repo(r.git.Top).MergeBase(ctx, found, to)
-		losesCommits = base != found
-	}
-	switch {
-	// Before this run has begun, the commits may have been made at any time since a kill.
-	case found != to && r.isCheckedOut(j), losesCommits && !r.begun:
-		if err := j.Update(func(run *journal.Run) { run.GivenUp++ }); err != nil {
-			return err
-		}
-		r.say("Someone is using " + branch + ", so it is left as it is. The run's work is on " + runBranch(j) + ".")
-	case losesCommits:
-		r.say("Something else moved " + branch + " to " + found + ". It is put back.")
-	}
-	return r.git.SetBranch(ctx, runBranch(j), to)
 }

@@ -3,6 +3,7 @@
 package loop_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -144,6 +145,36 @@ func TestRun_MovesNoBranchThatAPersonIsOn(t *testing.T) {
 	p.expect(r, 0, "a done 1")
 	p.equal(p.sh("git status --porcelain; git switch -q main"), "")
 	p.passesReview(r)
+}
+
+func TestRun_KeepsWhatAPersonCommitsWhileItRuns(t *testing.T) {
+	t.Parallel()
+	for _, test := range []struct {
+		branch, work, want string
+		exit               int
+	}{
+		{"run-*", "work", "a done 2", 0},
+		{"work-*/a", "work", "a done 2", 0},
+		{"work-*/a", "mkdir a; echo no > a/out", "a failed 2", 1},
+	} {
+		t.Run(test.branch+" "+test.want, func(t *testing.T) {
+			t.Parallel()
+			p := newProject(t)
+			p.plan("a")
+			p.commit()
+			p.run("tick", "--attempts", "1")
+			script := `echo up > "$HOME/up"; await 'test -e "$HOME/go"'; ` + test.work
+			wait := p.start(p.agent(script, "--attempts", "1")...)
+			p.awaitFile("up")
+			branch := p.sh("git for-each-ref --format='%(refname:short)' 'refs/heads/coldstart/" + test.branch + "'")
+			mine := p.sh("git switch -q " + branch + `; git commit -q --allow-empty -m Mine; git rev-parse HEAD
+				git switch -q main; touch "$HOME/go"`)
+			r := wait()
+			p.expect(r, test.exit, test.want)
+			p.equal(p.sh("git rev-parse "+branch), mine)
+			p.sh("git cat-file -e " + cmp.Or(r.Sections[0].Branch, r.Branch) + ":a/out")
+		})
+	}
 }
 
 func TestRun_TwoRunsNeverTakeTheSameSection(t *testing.T) {

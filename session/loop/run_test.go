@@ -94,3 +94,46 @@ func TestRun_HandsTheRefusalAndTheNotesToTheNextAttempt(t *testing.T) {
 	p.contains(p.sh("cat "+r.Sections[0].Log), "Goal: Make a work")
 	p.passesReview(r)
 }
+
+func TestRun_KeepsTheHandoffsForOtherSessions(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.plan("a")
+	p.plan("b")
+	p.plan("c")
+	p.plan("d")
+	p.sh(`coldstart pause c --next "Ask Kim" --blocker "No key"; coldstart start a; coldstart pause`)
+	p.commit()
+	r := p.run(`set -e
+		if [ $n = 1 ]; then coldstart pause c --unblock --next "Try the spare"; coldstart start a; exit; fi
+		work; coldstart close a --next "Mind the gap"; coldstart start d
+		edit '/^next:/d; s/^mode:/next: Typed by hand\
+&/' .coldstart/PROGRESS.md`, "a")
+	p.expect(r, 0, "a done 2")
+	p.passesReview(r)
+	p.sh("git switch -q " + r.Branch)
+	p.contains(p.sh("coldstart start b"), "Next: Mind the gap")
+	p.contains(p.sh("coldstart start c"), "Try the spare", "Ask Kim", "Blocked: No key")
+	p.contains(p.sh("coldstart start d"), "Next: Typed by hand")
+}
+
+func TestRun_KeepsTheHandoffForAStubThatFollows(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.plan("a")
+	p.plan("b")
+	p.sh(`printf '\n## Session 2: More\n' >> .coldstart/sections/a/PLAN.md`)
+	p.commit()
+	r := p.run(`work; coldstart close a --next "Mind the gap"`, "a")
+	p.expect(r, 1, "a needs-person 1")
+	p.contains(p.sh("git switch -q "+r.Branch+"; coldstart show a"), "Mind the gap")
+}
+
+func TestRun_AfterARefusalTheNextActionIsToFixIt(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.plan("a")
+	p.commit()
+	p.expect(p.run(`if [ $n = 1 ]; then tick; else work; fi`), 0, "a done 2")
+	p.contains(p.sh(`cat "$HOME/prompt.a.2"`), "Next: Fix the problems")
+}

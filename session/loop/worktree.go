@@ -28,17 +28,6 @@ func (j *job) name() string {
 	return j.slug
 }
 
-// branch is where the section's unfinished work is put away.
-func (j *job) branch() string { return "coldstart/work-" + j.journal.ID + "/" + j.name() }
-
-// dropBranch deletes that branch, once its work is merged.
-func (j *job) dropBranch(ctx context.Context) error {
-	if tip, err := j.git.BranchTip(ctx, j.branch()); tip == "" {
-		return err
-	}
-	return j.git.SetBranch(ctx, j.branch(), "")
-}
-
 // top is the section's worktree. Its path never changes, so that build caches stay warm.
 func (j *job) top() string {
 	return filepath.Join(j.journal.Dir, j.name()+"-"+store.Digest([]byte(j.journal.ID))[:6])

@@ -40,7 +40,7 @@ type Run struct {
 	Tip      string             `json:"tip"`   // where its branch belongs
 	Sections map[string]Section `json:"sections"`
 
-	GivenUp int `json:"given_up,omitempty"` // branches that it has left to a person
+	Abandoned int `json:"abandoned,omitempty"` // how many of its branches it has left to someone else
 }
 
 // A Section is one that the run has taken.
@@ -51,6 +51,9 @@ type Section struct {
 	Outcome  string   `json:"outcome,omitempty"` // empty unless it ended short of done
 	Reason   string   `json:"reason,omitempty"`  // for that or, until then, for the last refusal
 	Log      string   `json:"log,omitempty"`     // of the last attempt
+
+	Abandoned  int      `json:"abandoned,omitempty"`   // how many of its work branches were left to someone else
+	BranchTips []string `json:"branch_tips,omitempty"` // the commits that the run has put on those branches
 
 	Session `json:"session,omitzero"`
 }
@@ -63,8 +66,7 @@ type Session struct {
 	Live   bool   `json:"live,omitempty"` // the worktree may hold work that Work lacks
 	Kept   string `json:"kept,omitempty"` // the commit in which it was put away on a branch
 
-	Handoff   record.Handoff `json:"handoff,omitzero"`
-	Following string         `json:"following,omitempty"` // the first action of the section's next session
+	Handoff record.Handoff `json:"handoff,omitzero"`
 
 	Tries    int      `json:"tries,omitempty"` // attempts since Base was set
 	Idle     int      `json:"idle,omitempty"`  // the last ones of them, which changed nothing

@@ -45,7 +45,7 @@ func (r Rules) Rule(change git.Change) Ruling {
 		return keptIf(r.names(name))
 	case !layout.InRecord(strings.ToLower(name)): // some file systems take any letter case
 		return Kept
-	case role == layout.MapRole || role == layout.PointerRole || role == layout.CloseRole && slug == r.Section:
+	case role == layout.MapRole || role == layout.PointerRole || role == layout.CloseRole && (isNew || slug == r.Section):
 		return Redone
 	case !layout.InRecord(name) || change.New.Exists() && !change.New.IsFile():
 		return Undone

@@ -45,7 +45,7 @@ func TestRule_KeepsOnlyWhatCannotEaseTheTerms(t *testing.T) {
 		{".coldstart/sections/a/design.md", added, keep.Kept},
 		{".coldstart/sections/a/check.sh", edited, keep.Undone},
 		{".coldstart/sections/a/closes/x.json", added, keep.Redone},
-		{".coldstart/sections/b/closes/x.json", added, keep.Undone},
+		{".coldstart/sections/b/closes/x.json", added, keep.Redone},
 		{".coldstart/sections/b/PLAN.md", edited, keep.Undone},
 		{".coldstart/sections/c/PLAN.md", added, keep.FollowUp},
 	} {
