@@ -79,6 +79,44 @@ func SetBlock(present []byte, text string) ([]byte, error) {
 	return wired, nil
 }
 
+// PastLimit reports whether the host stops reading an instruction file before its block ends.
+func (h Host) PastLimit(present []byte) bool {
+	_, end, _ := findBlock(present) // damaged markers are reported where the file is edited
+	return h.Reads > 0 && end > h.Reads
+}
+
+// RaiseBlock is SetBlock with the block at the top of the file, below any front matter and title.
+func RaiseBlock(present []byte, text string) ([]byte, error) {
+	theirs, err := RemoveBlock(present)
+	if err != nil {
+		return nil, err
+	}
+	eol := lineEnd(theirs)
+	rest := bytes.TrimPrefix(theirs, []byte(bom))
+	empty := blockBegin + eol + blockEnd + eol
+	if body := afterHead(rest, eol); len(body) < len(rest) {
+		rest, empty = body, eol+empty
+	}
+	return SetBlock(slices.Concat(theirs[:len(theirs)-len(rest)], []byte(empty), rest), text)
+}
+
+// afterHead returns what follows the lines that must open a Markdown file.
+func afterHead(text []byte, eol string) []byte {
+	if fence := "---" + eol; bytes.HasPrefix(text, []byte(fence)) {
+		if matter, body, closed := bytes.Cut(text, []byte(eol+fence)); closed && len(matter) <= longestHead {
+			text = body
+		}
+	}
+	title, body, ended := bytes.Cut(bytes.TrimLeft(text, eol), []byte("\n"))
+	if ended && bytes.HasPrefix(title, []byte("# ")) && len(text)-len(body) <= longestHead {
+		return body
+	}
+	return text
+}
+
+// longestHead keeps what only looks like front matter or a title from holding the block down.
+const longestHead = 4 << 10
+
 // RemoveBlock is the inverse of SetBlock. It returns a file without a block as it is.
 func RemoveBlock(present []byte) ([]byte, error) {
 	start, end, err := findBlock(present)

@@ -33,14 +33,19 @@ func HasFormat1Block(present []byte) bool {
 // format1Plugin is the SHA-256 of that plugin's code, from its export on.
 const format1Plugin = "49babf2b4761c7d12945232792fc1185c214e9930c94346316c540bc1ae10d47"
 
+// cutFormat1Plugin reports whether a file has that plugin's code, and returns what comes before it.
+func cutFormat1Plugin(present []byte) (head []byte, ok bool) {
+	head, code, _ := bytes.Cut(withLineEnd(present, "\n"), []byte("\nexport const Coldstart"))
+	sum := sha256.Sum256(code)
+	return head, hex.EncodeToString(sum[:]) == format1Plugin
+}
+
 // HasFormat1Hooks reports whether the host's HookFile runs the command as it did for a format 1 record,
 // which had no forms for Windows.
 func (h Host) HasFormat1Hooks(present []byte, command string) bool {
 	if h.Name == OpenCode {
-		head, code, _ := bytes.Cut(withLineEnd(present, "\n"), []byte("\nexport const Coldstart"))
-		sum := sha256.Sum256(code)
-		return hex.EncodeToString(sum[:]) == format1Plugin &&
-			bytes.Contains(head, slices.Concat([]byte("command = "), marshal(command)))
+		head, ok := cutFormat1Plugin(present)
+		return ok && bytes.Contains(head, slices.Concat([]byte("command = "), marshal(command)))
 	}
 	doc, err := parseDocument(present)
 	return err == nil && h.Name != Cursor && h.hasHandlers(h.installed(doc), func(event Event, in installed) bool {

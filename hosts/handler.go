@@ -39,6 +39,10 @@ func (o object) with(fields object) object {
 	return o
 }
 
+func (o object) has(f field) bool {
+	return slices.ContainsFunc(o, func(own field) bool { return own.name == f.name && bytes.Equal(own.value, f.value) })
+}
+
 func list(element []byte) []byte { return slices.Concat([]byte("["), element, []byte("]")) }
 
 // fieldsOf returns an object's members as plain JSON, but for those named.

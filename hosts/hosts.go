@@ -31,6 +31,8 @@ type Host struct {
 	Name         string
 	Instructions string // the file that it always loads
 	Fallback     string // the file that it loads only while Instructions does not exist, if any
+	Override     string // the file that it loads in place of Instructions, if that exists
+	Reads        int    // how many bytes of the file it loads, unless that is all of them
 	Skills       string // the folder that it finds NAME/SKILL.md in
 	HookFile     string // the file that holds its hooks
 	Trust        string // what a user must do before it runs a project's hooks, if anything
@@ -72,7 +74,8 @@ func All() []Host {
 			signs: []string{".claude", "CLAUDE.md"}, hooks: claudeHooks, asks: true,
 		},
 		{
-			Name: Codex, Instructions: "AGENTS.md", Skills: ".agents/skills",
+			Name: Codex, Instructions: "AGENTS.md", Override: "AGENTS.override.md", Reads: 32 << 10,
+			Skills:   ".agents/skills",
 			HookFile: ".codex/hooks.json", Trust: "trust the project, then approve each hook in /hooks",
 			signs: []string{".codex", "AGENTS.md"}, hooks: claudeHooks,
 		},

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/coldstart/coldstart/projections/edits"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/store"
 )
@@ -81,6 +82,9 @@ func run(ctx context.Context, root *store.Root, options Options) (*writer, error
 	} else {
 		err = root.Update(ctx, func(locked store.Writer) error {
 			changes, err := writer.plan(ctx)
+			if err == nil {
+				err = edits.Keep(locked, writer.maps...)
+			}
 			if err != nil {
 				return err
 			}

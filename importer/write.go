@@ -35,7 +35,8 @@ type writer struct {
 	ledger  *ledger
 	linker  *linker
 	changes []store.Change
-	rows    []*entry // for the ledger
+	maps    []projections.Comparison // those among the changes
+	rows    []*entry                 // for the ledger
 
 	innerNames func() map[string]bool
 }
@@ -375,8 +376,9 @@ func (w *writer) addLedger() error {
 }
 
 func (w *writer) addMaps() error {
-	stale, err := projections.Stale(w.tree, projections.Maps(w.tree))
-	for _, page := range stale {
+	var err error
+	w.maps, err = projections.Stale(w.tree, projections.Maps(w.tree))
+	for _, page := range w.maps {
 		w.changes = append(w.changes, page.File)
 		w.report.Maps = append(w.report.Maps, page.Path)
 	}

@@ -28,9 +28,8 @@ const (
 // A Comparison is a wanted file and what was found in its place.
 type Comparison struct {
 	File
-	State State
-
-	present []byte
+	State   State
+	Present []byte
 }
 
 // Compare compares a wanted file with the one on disk, or in the tree's replacements.
@@ -41,7 +40,7 @@ func Compare(tree *record.Tree, wanted File) (Comparison, error) {
 		return Comparison{File: wanted}, err
 	}
 	present, err := tree.ReadGenerated(wanted.Path)
-	comparison := Comparison{File: wanted, State: Same, present: present}
+	comparison := Comparison{File: wanted, State: Same, Present: present}
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		if wanted.Content != nil {
@@ -62,7 +61,7 @@ func Compare(tree *record.Tree, wanted File) (Comparison, error) {
 
 // LooksGenerated reports whether the file on disk begins and ends as our pages do.
 func (c Comparison) LooksGenerated() bool {
-	text := textfile.Normalize(c.present)
+	text := textfile.Normalize(c.Present)
 	return bytes.HasPrefix(text, []byte(generatedHeader)) && bytes.HasSuffix(text, []byte(pageEnd))
 }
 

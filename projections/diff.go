@@ -26,10 +26,10 @@ func (c Comparison) Diff() (line int, diff string) {
 	if c.State != Differs {
 		return 0, ""
 	}
-	presentText, presentIsText := asText(c.present)
+	presentText, presentIsText := asText(c.Present)
 	wantedText, wantedIsText := asText(c.Content)
 	if !presentIsText || !wantedIsText {
-		return 0, fmt.Sprintf("not text: %s on disk, %s regenerated", phrase.Count(len(c.present), "byte"),
+		return 0, fmt.Sprintf("not text: %s on disk, %s regenerated", phrase.Count(len(c.Present), "byte"),
 			phrase.Count(len(c.Content), "byte"))
 	}
 	present, wanted := slices.Collect(strings.Lines(string(presentText))),

@@ -237,6 +237,11 @@ func (w *wiring) wireInstructions() {
 			instructionFiles = append(instructionFiles, host.Instructions)
 		}
 	}
+	for _, host := range w.wired {
+		if w.isOverridden(host) { // the other file keeps its block, for checkouts that lack this one
+			instructionFiles = append(instructionFiles, host.Override)
+		}
+	}
 	core, err := coreText(w.tree)
 	// Each text is settled before any file is edited, and holds for all its names.
 	texts := map[*hostFile]string{}
@@ -256,8 +261,32 @@ func (w *wiring) wireInstructions() {
 			continue
 		}
 		f, _ := w.open(name) // want reports the error
-		w.want(name, func(present []byte) ([]byte, error) { return hosts.SetBlock(present, cmp.Or(texts[f], core)) })
+		w.want(name, func(present []byte) ([]byte, error) { return w.setBlock(name, present, cmp.Or(texts[f], core)) })
 	}
+}
+
+// setBlock moves the block to the top of a file that is too long for a wired host to reach it.
+func (w *wiring) setBlock(name string, present []byte, text string) ([]byte, error) {
+	wired, err := hosts.SetBlock(present, text)
+	for _, host := range w.wired {
+		if (name == host.Instructions || name == host.Override) && host.PastLimit(wired) {
+			return hosts.RaiseBlock(wired, text)
+		}
+	}
+	return wired, err
+}
+
+// isOverridden reports whether the user has a file that the host loads in place of its usual one.
+func (w *wiring) isOverridden(host hosts.Host) bool {
+	if host.Override == "" {
+		return false
+	}
+	present, err := w.tree.Root.Read(host.Override)
+	if err != nil {
+		return !errors.Is(err, fs.ErrNotExist) // the attempt to edit it will say what is wrong
+	}
+	theirs, _ := hosts.RemoveBlock(present)
+	return len(bytes.TrimSpace(theirs)) > 0
 }
 
 // shadowsFallback reports whether the host's own file exists only because of Coldstart,
@@ -317,6 +346,9 @@ func (w *wiring) wireSkills(host hosts.Host) {
 
 func (w *wiring) unwire(host hosts.Host) {
 	w.release(host.Instructions, hosts.RemoveBlock)
+	if host.Override != "" {
+		w.release(host.Override, hosts.RemoveBlock)
+	}
 	if !w.isWired(host.Name) {
 		w.release(host.HookFile, host.Unwire)
 	}

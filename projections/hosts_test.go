@@ -76,6 +76,31 @@ func TestHosts_GiveEachHostTheCoreOnceAndHideNoInstructions(t *testing.T) {
 	}
 }
 
+func TestHosts_PutTheBlockWhereCodexReadsIt(t *testing.T) {
+	long := strings.Repeat("Use tabs.\n", 4000)
+	for name, c := range map[string]struct{ head, rest string }{
+		"plain":         {"", long},
+		"title":         {"# Mine\n", "\n" + long},
+		"front matter":  {"---\na: b\n---\n\n# Mine\n", long + "No line end"},
+		"as on Windows": {"\ufeff", strings.ReplaceAll(long, "\n", "\r\n")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			original := hermetic.Files{"AGENTS.md": c.head + c.rest, "AGENTS.override.md": c.head + c.rest}
+			after := rewired(t, original, hosts.Codex)
+			for file := range original {
+				text := after[file]
+				if !strings.HasPrefix(text, c.head) || !strings.HasSuffix(text, c.rest) ||
+					!strings.Contains(text[:200], "The core.") {
+					t.Errorf("%s begins %q", file, text[:200])
+				}
+			}
+			if !maps.Equal(after, rewired(t, after, hosts.Codex)) || !maps.Equal(original, rewired(t, after)) {
+				t.Error("wiring twice changes the files, or unwiring does not give them back")
+			}
+		})
+	}
+}
+
 func TestHostsToVerify_AcceptsWhatStillWorks(t *testing.T) {
 	const begin, end = "<!-- coldstart:begin (edit .coldstart/CORE.md) -->\n", "<!-- coldstart:end -->\n"
 	current := rewired(t, hermetic.Files{}, hosts.Cursor)

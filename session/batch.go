@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/coldstart/coldstart/projections"
+	"github.com/coldstart/coldstart/projections/edits"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/store"
@@ -19,7 +20,8 @@ import (
 // failure to make one. Nothing is written unless all of them could be made.
 type batch struct {
 	changes []store.Change
-	later   []func() error // changes to private files, which follow the rest
+	maps    []projections.Comparison // those among the changes
+	later   []func() error           // changes to private files, which follow the rest
 	err     error
 }
 
@@ -42,7 +44,7 @@ func (b *batch) addMaps(tree *record.Tree, changes ...store.Change) {
 	for _, file := range stale {
 		b.add(file.File, nil)
 	}
-	b.err = err
+	b.maps, b.err = append(b.maps, stale...), err
 }
 
 // point adds the pointer, which goes last.
@@ -125,6 +127,9 @@ func followByNumber(entry *record.Close, at *pointer.Position) {
 }
 
 func (b *batch) write(w store.Writer) error {
+	if b.err == nil {
+		b.err = edits.Keep(w, b.maps...)
+	}
 	if b.err == nil {
 		b.err = w.WriteAll(b.changes...)
 	}

@@ -17,7 +17,8 @@ func hostsWired() checks.Class {
 		Summary: "Each host has its instructions, capabilities and hooks",
 		Doc: "For each host in `config.yaml`, the core block, the docked capabilities and the hooks must be " +
 			"there and unaltered; no other host may keep any. What else a user keeps in those files is not judged. " +
-			"A file that git ignores may be absent. " +
+			"A file that git ignores may be absent. For Codex, the block must end within the first 32 KiB, and be " +
+			"in `AGENTS.override.md` too if there is one. " +
 			"A host can still skip hooks that it does not trust: `coldstart inventory` shows when each last fired.",
 		Run: runHostsWired,
 		SelfTest: checks.SelfTest{

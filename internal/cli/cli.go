@@ -123,6 +123,7 @@ func (a *app) openRoot() (*store.Root, error) {
 	if a.config, err = record.ReadConfig(root); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, errors.Join(err, root.Close())
 	}
+	root.Notify = a.notify
 	return root, nil
 }
 

@@ -42,6 +42,7 @@ func (a *app) initVerb() *cobra.Command {
 				return err
 			}
 			defer root.Close() //nolint:errcheck // a folder's handle
+			root.Notify = a.notify
 			result, err := session.Init(verb.Context(), root, options)
 			slices.Sort(result.Written)
 			return showRewired(a, result, result.Rewired, err, printInitialized)

@@ -2,9 +2,11 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/coldstart/coldstart/internal/term"
 	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/session/setup"
 )
@@ -15,7 +17,7 @@ func (a *app) regenerateVerb() *cobra.Command {
 		Short: "Bring the generated files up to date",
 		Long: "Rewrites the maps, host files and projections that differ, removes those whose source is gone, and\n" +
 			"names each. After a git merge, it also resolves conflicts in the maps and the pointer, where those\n" +
-			"are committed.",
+			"are committed. If text that you typed into one is replaced, it says where a copy is kept.",
 		Example: "  coldstart regenerate",
 		RunE: a.onRoot(func(ctx context.Context, root *store.Root, _ []string) error {
 			regenerated, err := setup.Regenerate(ctx, root, a.catalogue())
@@ -49,3 +51,6 @@ func printChanges(p page, regenerated setup.Regenerated) {
 			"Stage it with git add.")
 	}
 }
+
+// notify writes to standard error, so that it is seen whatever the verb and the format.
+func (a *app) notify(message string) { fmt.Fprintln(a.Stderr, "coldstart:", term.Clean(message)) }

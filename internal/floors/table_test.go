@@ -21,7 +21,7 @@ var floors = [][]string{
 	{"session/queue", "session/reading"},
 	{"session/pointer"},
 
-	{"guard/...", "hermetic/...", "projections"},
+	{"guard/...", "hermetic/...", "projections/..."},
 
 	{"checks"},
 	{"checks/checktest", "checks/classes"},

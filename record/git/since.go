@@ -76,3 +76,15 @@ func (r Repo) FilesAt(ctx context.Context, commit, folder string) ([]string, err
 	output, err := r.run(ctx, "", "ls-tree", "-r", "-z", "--name-only", commit, "--", folder)
 	return fields(output), err
 }
+
+// FileAt returns the bytes that a commit holds for a file.
+func (r Repo) FileAt(ctx context.Context, commit, name string) ([]byte, error) {
+	output, err := r.run(ctx, "", "cat-file", "blob", commit+":./"+name)
+	return []byte(output), err
+}
+
+// ChangedBetween returns the files below the folder that differ between two commits.
+func (r Repo) ChangedBetween(ctx context.Context, from, to string) ([]string, error) {
+	output, err := r.run(ctx, "", "diff-tree", "-r", "-z", "--name-only", "--relative", "--end-of-options", from, to)
+	return fields(output), err
+}

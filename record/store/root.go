@@ -40,6 +40,9 @@ type Root struct {
 	// becomes that change's. Tests use it to fail or stop a verb part-way.
 	BeforeWrite func(name string) error
 
+	// Notify, if set, tells the user of something that was done beside what they asked for.
+	Notify func(message string)
+
 	confined *os.Root
 	gitDirs  atomic.Pointer[git.Dirs] // once they are found
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/library"
 	"github.com/coldstart/coldstart/projections"
+	"github.com/coldstart/coldstart/projections/edits"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/record/layout"
@@ -254,6 +255,7 @@ func DockRemove(ctx context.Context, root *store.Root, name string) (Docked, err
 			return problem.Unknown(layout.DockDir, "docked capability", name, known,
 				"pick one from `coldstart dock list`")
 		}
+		edits.NoteUnedited(w, tree)
 		folder := path.Dir(skill.Path)
 		entries, err := root.List(folder)
 		switch {

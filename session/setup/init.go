@@ -66,6 +66,9 @@ func Init(ctx context.Context, root *store.Root, options InitOptions) (Initializ
 		case !isHome(root):
 			result.Hosts = lists.OrEmpty(hosts.Detect(root.FS()))
 		}
+		if hasConfig && (options.Upgrade || options.Hosts != nil) {
+			noteUnedited(ctx, w)
+		}
 		result.Created = !hasConfig && isAbsent(root, layout.RegistryFile)
 		authored := result.missingFiles(root)
 		if err := result.write(w, authored...); err != nil {

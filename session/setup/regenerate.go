@@ -7,6 +7,7 @@ import (
 	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/checks/classes"
 	"github.com/coldstart/coldstart/projections"
+	"github.com/coldstart/coldstart/projections/edits"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
@@ -70,7 +71,11 @@ func (r *Regenerated) refresh(w store.Writer, tree *record.Tree, wanted []projec
 		comparison, err := projections.Compare(tree, file)
 		if err == nil && comparison.State == projections.Same {
 			continue
-		} else if err == nil {
+		}
+		if err == nil {
+			err = edits.Keep(w, comparison)
+		}
+		if err == nil {
 			err = w.WriteAll(comparison.File)
 		}
 		switch {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/projections"
+	"github.com/coldstart/coldstart/projections/edits"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/problem"
@@ -31,6 +32,16 @@ func change(ctx context.Context, root *store.Root, dryRun bool, do func(*store.W
 		return do(nil)
 	}
 	return root.Update(ctx, func(w store.Writer) error { return do(&w) })
+}
+
+// noteUnedited comes before a change to what is wired, so that files which then differ are not taken for edited.
+func noteUnedited(ctx context.Context, w *store.Writer) {
+	if w == nil {
+		return
+	}
+	if tree, err := record.Load(ctx, w.Root); err == nil { // a broken record vouches for nothing
+		edits.NoteUnedited(*w, tree)
+	}
 }
 
 func (r *Rewired) write(w *store.Writer, files ...store.Change) error {
@@ -70,6 +81,12 @@ func (r *Rewired) rewire(w *store.Writer, tree *record.Tree, others ...projectio
 	stale, err := projections.Stale(tree, append(others, wanted...))
 	failures := []error{hostsErr, err}
 	for _, file := range stale {
+		if w != nil {
+			if err := edits.Keep(*w, file); err != nil {
+				failures = append(failures, err)
+				continue
+			}
+		}
 		failures = append(failures, r.write(w, file.File))
 		if tree.Config.Command != record.DefaultConfig().Command && hasHooks(file.Content) {
 			r.Command = tree.Config.Command

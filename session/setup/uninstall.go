@@ -17,6 +17,7 @@ func Uninstall(ctx context.Context, root *store.Root, dryRun bool) (Rewired, err
 		if err != nil {
 			return err
 		}
+		noteUnedited(ctx, w)
 		if err := result.setHosts(w, config.Hosts); err != nil {
 			return err
 		}
