@@ -16,6 +16,7 @@ const (
 	unproved     record.ExceptionKind = "unproved"      // nothing claims a proof, and the audit found none
 	mergedBefore record.ExceptionKind = "merged-before" // the base holds the work, and no pause that says whose it is
 	undone       record.ExceptionKind = "undone"        // part of the work is not in the tree
+	lostVersions record.ExceptionKind = "lost-versions" // its work cannot be told from another session's
 	settings     record.ExceptionKind = "settings"      // the proof needs the branch's config
 )
 

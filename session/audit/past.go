@@ -119,6 +119,17 @@ func (b *branch) missingStart(d *doneSession) string {
 	return ""
 }
 
+// lostShared returns the files that a session shares with another, and of which git's history lacks a version that
+// its record gives, as after a squash. In those, neither session's work can be taken out without the other's.
+func (b *branch) lostShared(d *doneSession) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(d.ending.Changed)), func(name string) bool {
+		_, hasVersions := proof.Listed(d.ending, name)
+		_, known := b.change(d, name)
+		sharesIt := func(other *doneSession) bool { return other != d && other.lists(name) }
+		return !hasVersions || known || !slices.ContainsFunc(b.done, sharesIt)
+	})
+}
+
 // followsAnother reports whether a session began a file as another on the branch had left it.
 func (b *branch) followsAnother(d *doneSession, name string) bool {
 	own, _ := proof.Listed(d.ending, name)

@@ -145,16 +145,18 @@ func (b *branch) predatesProof(d *doneSession) bool {
 // judgeProof compares what the copy showed with what the record claims.
 func (b *branch) judgeProof(d *doneSession, result trial.Result) {
 	fix := "see that all of its work is committed; if no check can fail without it, " + d.reopenFix("--no-proof WHY")
-	lost := b.missingStart(d)
+	lost, shared := b.missingStart(d), b.lostShared(d)
 	switch d.Proof = record.Proof(result.Verdict); {
+	case len(shared) > 0 && result.Verdict != trial.Unknown && (!d.excusedFromProof() || !d.changesTests()):
+		// Whatever the runs showed may be the other session's doing, so it counts neither for this one nor against it.
+		b.judgeLostVersions(d, shared)
 	case result.Verdict == trial.Proved, result.Verdict == trial.None && d.excusedFromProof():
 		d.setVerdict(Holds)
 	case result.Verdict == trial.Unknown:
 		b.judgeUnknownProof(d, result.Why, result.Remedy, result.Detail)
 	case lost != "":
 		b.judgeUnknownProof(d, "this clone lacks "+lost+" as it was when the session began",
-			"audit the branch before it is squashed, in a clone that is not shallow; or "+
-				d.reopenFix("--no-proof WHY"), "")
+			"run `git fetch --unshallow`; or "+d.reopenFix("--no-proof WHY"), "")
 	case b.predatesProof(d):
 		b.addException(d.claim, record.Exception{Kind: unproved, Detail: result.Why})
 		d.setVerdict(Holds)
@@ -163,6 +165,22 @@ func (b *branch) judgeProof(d *doneSession, result trial.Result) {
 	default:
 		b.refute(proofClass, d.claim, d.problem("there is no proof, and no waiver: "+result.Why, fix))
 	}
+}
+
+func (b *branch) judgeLostVersions(d *doneSession, shared []string) {
+	d.Proof = record.UnknownProof
+	for i := range d.Checks {
+		d.Checks[i].FailsWithout = false
+	}
+	exception := record.Exception{
+		Kind: lostVersions,
+		Detail: phrase.List(shared, mostNamed) + " changed in another session too, and git's history lacks the " +
+			"versions in between, so the checks pass but the proof cannot be repeated",
+	}
+	d.Exceptions = append(d.Exceptions, exception)
+	b.warn(exceptionsClass, d.problem(exception.String(),
+		"commit after each close, and audit before a squash or a rebase; or review the two sessions' tests"))
+	d.setVerdict(Holds)
 }
 
 // judgeUnknownProof judges a proof that the audit could not decide. That stands only if the record claims no more.

@@ -81,6 +81,9 @@ audited() {
 # passes expects a clean audit, with no warning either.
 passes() { audited 0 --strict; says "upholds ${1:-1} session"; }
 
+# upheld_with_lost_versions COUNT expects no error, and a warning that the proof could not be repeated.
+upheld_with_lost_versions() { audited 0; says "upholds $1 session"; says "lost-versions"; }
+
 # project makes what each scenario begins with: main holds two plans, and the branch work is checked out.
 project() {
   git init -q
