@@ -211,11 +211,6 @@ func (m *model) close() {
 	if isOpen() && earned { // it was cut short
 		m.closeWith(options)
 	}
-	if isOpen() && earned && strings.Contains(m.log[len(m.log)-1], "--amend") {
-		// Where another branch has another session at this number, its start looks like a rewording of this one.
-		options.Amend = "the card differs by branch"
-		m.closeWith(options)
-	}
 	if isOpen() == earned {
 		m.fail("the close of " + name + " gave the wrong verdict")
 	}

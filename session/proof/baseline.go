@@ -33,6 +33,7 @@ type Baseline struct {
 	Section string    `json:"section"`
 	Session int       `json:"session"`
 	Key     card.Key  `json:"key"`
+	Branch  string    `json:"branch,omitempty"` // on which it was last saved
 	Started time.Time `json:"started"`
 
 	Terms     Terms `json:"terms"`
@@ -121,7 +122,7 @@ func (b *Baseline) Save(s Subject) error {
 		}
 	}
 	earlier := b.file
-	b.Section, b.Session, b.Key = s.Section.Slug, s.Session.Number, s.Session.Key()
+	b.Section, b.Session, b.Key, b.Branch = s.Section.Slug, s.Session.Number, s.Session.Key(), s.Root.Branch()
 	err := b.write(s.Root, file)
 	if err == nil && earlier != "" && earlier != file {
 		s.Root.RemovePrivate(earlier)
@@ -153,7 +154,7 @@ func Started(s Subject) bool {
 // Load returns the session's baseline: this checkout's, or one rebuilt from a
 // pause that was made elsewhere. It is nil if the session was never started.
 func Load(ctx context.Context, s Subject) (*Baseline, error) {
-	if b, err := saved(s); b != nil || err != nil {
+	if b, err := savedOnThisBranch(ctx, s); b != nil || err != nil {
 		return b, err
 	}
 	if carried := carriers(s); len(carried) > 0 {
@@ -187,7 +188,7 @@ func (b *Baseline) isSpent(root *store.Root) bool {
 	const keep = 90 * 24 * time.Hour
 	section, err := history.Read(root, b.Section)
 	if err == nil && !b.Dropped {
-		session := section.Find(b.Key, b.Session)
+		session := section.Find(b.Key, 0) // its number may be that of another branch's session
 		return session != nil && session.Status == card.StatusDone && !section.IsOpen(session)
 	}
 	return (b.Dropped || errors.Is(err, fs.ErrNotExist)) && time.Since(b.Started) > keep

@@ -44,7 +44,7 @@ func newBaseline(ctx context.Context, s Subject) (*Baseline, error) {
 	}
 	committed := committedTerms(ctx, snapshots, b.Head, s)
 	b.Terms.learn(committed)
-	b.Replanned = replanned(s, committed)
+	b.Replanned = replanned(ctx, s, committed)
 	if snapshots != nil {
 		b.prune(ctx, s.Root, snapshots)
 	}

@@ -60,7 +60,7 @@ func Examine(ctx context.Context, s Subject, baseline *Baseline, waivers Waivers
 	if baseline != nil {
 		j.replanned = baseline.Replanned
 	} else {
-		j.replanned = replanned(s, committedTerms(ctx, j.found.snapshots, j.found.now.Head, s))
+		j.replanned = replanned(ctx, s, committedTerms(ctx, j.found.snapshots, j.found.now.Head, s))
 	}
 	if j.times = j.found.timesOutside(); j.found.snapshots == nil {
 		j.watched, err = fingerprintChanges(ctx, s)

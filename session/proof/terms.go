@@ -228,15 +228,12 @@ func committedTerms(ctx context.Context, snapshots *git.Snapshots, commit string
 	if err != nil {
 		return nil
 	}
-	return termsIn(raw, s)
+	return termsIn(sessionIn(raw, s))
 }
 
 // replanned returns what was weakened since the planning ended or, failing that, since the card was committed.
-func replanned(s Subject, committed Terms) Terms {
-	var planned Terms
-	if raw, err := s.Root.ReadPrivate(plannedFile(s.Section.Slug)); err == nil {
-		planned = termsIn(raw, s)
-	}
+func replanned(ctx context.Context, s Subject, committed Terms) Terms {
+	planned := plannedTerms(ctx, s)
 	if planned == nil {
 		planned = committed
 	}
@@ -248,24 +245,49 @@ func replanned(s Subject, committed Terms) Terms {
 	return weakened
 }
 
-// termsIn finds the subject's session in another version of its card. A stub agreed to nothing.
-func termsIn(raw []byte, s Subject) Terms {
+// sessionIn finds the subject's session in another version of its card. A stub agreed to nothing, and counts as none.
+func sessionIn(raw []byte, s Subject) (*card.Card, *card.Session) {
 	plan, err := card.Parse(s.Section.Slug, raw)
 	if err != nil {
-		return nil
+		return nil, nil
 	}
 	session := plan.Find(s.Session.Key(), s.Session.Number)
 	if session == nil || len(session.Lacks()) > 0 || s.Section.Find(session.Key(), session.Number) != s.Session {
+		return nil, nil
+	}
+	return plan, session
+}
+
+func termsIn(plan *card.Card, session *card.Session) Terms {
+	if session == nil {
 		return nil
 	}
 	return TermsOf(plan, session, record.Config{})
 }
 
-func plannedFile(slug string) string { return "planned/" + slug + ".md" }
+func plannedFile(slug string) string       { return "planned/" + slug + ".md" }
+func plannedBranchFile(slug string) string { return "planned/" + slug + ".branch" }
 
 // Planned keeps a card as the planning left it, so that a later start can tell whether it was reworded.
 func Planned(root *store.Root, slug string, content []byte) error {
+	if err := root.WritePrivate(plannedBranchFile(slug), []byte(root.Branch())); err != nil {
+		return err
+	}
 	return root.WritePrivate(plannedFile(slug), content)
+}
+
+// plannedTerms returns the session's terms on the card that Planned has kept, if there is one.
+func plannedTerms(ctx context.Context, s Subject) Terms {
+	raw, err := s.Root.ReadPrivate(plannedFile(s.Section.Slug))
+	if err != nil {
+		return nil
+	}
+	plan, session := sessionIn(raw, s)
+	branch, _ := s.Root.ReadPrivate(plannedBranchFile(s.Section.Slug))
+	if session == nil || s.isFromOtherBranch(ctx, session.Key(), string(branch), "") {
+		return nil
+	}
+	return termsIn(plan, session)
 }
 
 // ForgetPlans deletes every card that Planned has kept.
