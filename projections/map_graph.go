@@ -6,7 +6,6 @@ import (
 	"unicode"
 
 	"github.com/coldstart/coldstart/record"
-	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/session/history"
@@ -21,12 +20,12 @@ const (
 )
 
 // drawDependencies draws what the open sections wait for, as a Mermaid graph.
-func drawDependencies(p *page, tree *record.Tree, open []*card.Card) {
+func drawDependencies(p *page, tree *record.Tree, open []*history.Section) {
 	g := graph{tree: tree, ids: make(map[string]string)}
 	undrawn := 0
-	for _, card := range open {
-		for _, needed := range history.In(tree, card.Slug).WaitsIn(tree) {
-			if !g.connect(needed, card.Slug) {
+	for _, section := range open {
+		for _, needed := range section.WaitsIn(tree) {
+			if !g.connect(needed, section.Slug) {
 				undrawn++
 			}
 		}

@@ -11,16 +11,16 @@ import (
 )
 
 func sectionsMap(tree *record.Tree) File {
-	var open, finished []*card.Card
+	var open, finished []*history.Section
 	var broken []problem.Source
 	for _, card := range tree.Cards {
-		switch {
+		switch section := history.Of(card, tree.ClosesOf(card.Slug)); {
 		case len(card.Problems) > 0:
 			broken = append(broken, card.Source)
-		case history.In(tree, card.Slug).Finished():
-			finished = append(finished, card)
+		case section.Finished():
+			finished = append(finished, section)
 		default:
-			open = append(open, card)
+			open = append(open, section)
 		}
 	}
 	for _, entry := range tree.Closes {
@@ -42,16 +42,16 @@ func sectionsMap(tree *record.Tree) File {
 }
 
 // listSections gives each session a row, and names the section in its first.
-func listSections(p *page, tree *record.Tree, heading string, cards []*card.Card) {
+func listSections(p *page, tree *record.Tree, heading string, sections []*history.Section) {
 	add := p.table(heading, "Section", "Session", "Goal", "Status", "Needs")
-	for _, card := range cards {
+	for _, state := range sections {
+		card := state.Card
 		path := below(layout.SectionsDir, card.Path)
 		section := link(card.Title, path)
 		needs := list(card.Needs, func(slug string) string { return sectionLink(tree, slug) })
 		if len(card.Sessions) == 0 {
 			add(section, "", "", "stub", needs)
 		}
-		state := history.In(tree, card.Slug)
 		next := state.FirstOpen()
 		for _, session := range card.Sessions {
 			name, status := strconv.Itoa(session.Number), sessionStatus(tree, state, session)

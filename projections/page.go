@@ -95,7 +95,7 @@ func link(text, path string) string {
 
 // headingLink links to a heading of the page at path, or of this page if path is empty.
 func headingLink(text, path, heading string) string {
-	return label(text) + "(" + markdown.Destination(path) + "#" + new(markdown.Anchors).Next(heading) + ")"
+	return label(text) + "(" + markdown.Destination(path) + "#" + markdown.Anchor(heading) + ")"
 }
 
 // list renders each item, with commas between them.

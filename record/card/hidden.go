@@ -58,15 +58,15 @@ func (r *cardReader) reportDoubts() {
 	}
 }
 
-// notice looks at each block for work that the reader would pass over.
-func (r *cardReader) notice(block markdown.Block) {
+// notice looks at each block for work that the reader would pass over. A heading comes with its text.
+func (r *cardReader) notice(block markdown.Block, heading string) {
 	// An import keeps another tool's text around its sessions and in their steps.
 	if r.imported && (r.session == nil || r.part == stepsPart) {
 		return
 	}
 	switch block.Kind {
 	case markdown.Heading:
-		r.outline.enterHeading(block)
+		r.outline.enterHeading(block.Level, heading)
 		return
 	case markdown.Paragraph:
 		r.noticeNoBreak(block)

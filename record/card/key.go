@@ -43,6 +43,9 @@ func (c *Card) Find(key Key, number int) *Session {
 	if number != 0 {
 		best = c.Session(number)
 	}
+	if best != nil && len(c.Sessions) == 1 {
+		return best
+	}
 	most := 0
 	if best != nil && key != "" {
 		most = key.Likeness(best.Key())

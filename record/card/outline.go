@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/phrase"
 )
 
@@ -56,12 +55,11 @@ func mentionsNotes(heading string) bool {
 	return false
 }
 
-func (o *outline) enterHeading(heading markdown.Block) {
-	text := heading.Spans().Text()
-	if _, _, isSession := cutSessionHeading(text); isSession || heading.Level == 1 {
+func (o *outline) enterHeading(level int, text string) {
+	if _, _, isSession := cutSessionHeading(text); isSession || level == 1 {
 		text = "" // it names the work, not the kind of text below it
 	}
-	o.enter(heading.Level, text)
+	o.enter(level, text)
 }
 
 func (o *outline) enter(level int, text string) {

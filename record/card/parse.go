@@ -61,12 +61,16 @@ func (c *Card) ReadFrom(document frontmatter.Document, page *markdown.Page) {
 	}
 	reader := cardReader{card: c, numbers: make(map[int]bool), imported: document.Has("imported")}
 	for block := range page.Drain() {
-		reader.notice(block)
+		var heading string
+		if block.Kind == markdown.Heading {
+			heading = block.Spans().Text()
+		}
+		reader.notice(block, heading)
 		switch {
 		case block.Kind == markdown.HTMLBlock && len(c.Sessions) > 0 && hidesTheRest(block.Source()):
 			c.Add(block.Line, "the comment never ends, so it hides all below it", "end it with `-->`")
 		case block.Kind == markdown.Heading && !block.Nested:
-			reader.heading(block)
+			reader.heading(block, heading)
 		case reader.session != nil:
 			reader.content(block)
 		case block.Kind == markdown.Paragraph && len(c.Sessions) > 0 && !reader.strayGoal:
@@ -90,8 +94,7 @@ func hidesTheRest(html string) bool {
 		(strings.Contains(html, "\n#") || strings.Contains(html, "\n- "))
 }
 
-func (r *cardReader) heading(block markdown.Block) {
-	text := block.Spans().Text()
+func (r *cardReader) heading(block markdown.Block, text string) {
 	number, name, isSession := cutSessionHeading(text)
 	part, isPart := partNamed(text)
 	switch {
@@ -134,10 +137,13 @@ func (r *cardReader) openSession(block markdown.Block, number int, name, heading
 
 func cutSessionHeading(text string) (number int, name string, ok bool) {
 	rest, ok := cutPrefixFold(text, "session")
+	if !ok {
+		return 0, "", false
+	}
 	rest = strings.TrimLeft(rest, " \u00a0#")
 	name = strings.TrimLeft(rest, "0123456789")
 	number, err := strconv.Atoi(rest[:len(rest)-len(name)])
-	return number, strings.TrimLeft(name, " \u00a0:：.)-–—"), ok && err == nil
+	return number, strings.TrimLeft(name, " \u00a0:：.)-–—"), err == nil
 }
 
 func cutPrefixFold(text, prefix string) (rest string, ok bool) {
@@ -167,6 +173,9 @@ func partLabelled(text string) (cardPart, bool) {
 // partNamed is partLabelled for a heading, which people number, decorate and
 // qualify: `2. Steps`, `Checks (CI)`, `Manual checks`.
 func partNamed(text string) (cardPart, bool) {
+	if part, isBare := partLabelled(text); isBare {
+		return part, true
+	}
 	words := strings.Fields(headingName(text))
 	// Only these two: to read too much as Changes would let more through, not less.
 	if len(words) == 2 && (words[1] == "steps" || words[1] == "checks") {
@@ -189,7 +198,7 @@ func headingName(text string) string {
 // noticeStrayBox complains of an open checkbox that is no list item's, as in
 // `-[ ] a`. It looks like a step, and would hold up no close.
 func (r *cardReader) noticeStrayBox(block markdown.Block) {
-	if r.part != stepsPart {
+	if r.part != stepsPart || block.Kind == markdown.Item && block.LastLine() == block.Line {
 		return
 	}
 	for i, line := range strings.Split(shown(block), "\n") {

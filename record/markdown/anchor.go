@@ -18,8 +18,7 @@ func (a *Anchors) Next(heading string) string {
 	if a.repeats == nil {
 		a.repeats = make(map[string]int)
 	}
-	// İ is the one letter whose lower case is two, which strings.ToLower cannot give.
-	base := strings.Map(anchorRune, strings.ToLower(strings.ReplaceAll(heading, "İ", "i\u0307")))
+	base := Anchor(heading)
 	anchor := base
 	for {
 		if _, taken := a.repeats[anchor]; !taken {
@@ -31,8 +30,14 @@ func (a *Anchors) Next(heading string) string {
 	}
 }
 
+// Anchor returns the fragment of a heading that is the first on its page with that text.
+func Anchor(heading string) string {
+	// İ is the one letter whose lower case is two, which unicode.ToLower cannot give.
+	return strings.Map(anchorRune, strings.ReplaceAll(heading, "İ", "i\u0307"))
+}
+
 func anchorRune(r rune) rune {
-	switch {
+	switch r = unicode.ToLower(r); {
 	case r == ' ':
 		return '-'
 	case r == '-', r == '_', unicode.IsLetter(r), unicode.IsDigit(r):

@@ -35,11 +35,12 @@ func (p *Page) Targets() []Target {
 func Seal(source string) string {
 	const probe = "\n\n# probe\n"
 	source = strings.TrimRight(source, "\n")
-	last := Parse([]byte(source+probe), 1).root.LastChild()
+	page := Parse([]byte(source+probe), 1)
+	last := page.root.LastChild()
 	if last.Kind() == ast.KindHeading {
 		return source
 	}
-	block := strings.TrimSpace(source[strings.LastIndexByte(source[:last.Pos()-len(opening)], '\n')+1:])
+	block := strings.TrimSpace(source[strings.LastIndexByte(source[:last.Pos()-page.start], '\n')+1:])
 	if last.Kind() == ast.KindCodeBlock {
 		return source + "\n" + block[:len(block)-len(strings.TrimLeft(block, block[:1]))]
 	}
@@ -124,7 +125,7 @@ func (r *relinker) replace(start, stop int, text string) {
 func (r *relinker) apply() string {
 	slices.SortStableFunc(r.splices, func(a, b splice) int { return cmp.Or(a.start-b.start, a.stop-b.stop) })
 	var out strings.Builder
-	copied := len(opening)
+	copied := r.start
 	for _, edit := range r.splices {
 		out.Write(r.source[copied:max(edit.start, copied)])
 		out.WriteString(edit.text)

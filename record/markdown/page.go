@@ -21,6 +21,7 @@ import (
 // A Page is one parsed Markdown text. It is not safe for concurrent use.
 type Page struct {
 	source  []byte
+	start   int // of the text, in source
 	root    ast.Node
 	context parser.Context
 	reader  text.BlockReader
@@ -36,24 +37,32 @@ type Page struct {
 	offset, line int
 }
 
-// Parse reads text, which has LF line ends and begins on firstLine of its file.
+// Parse reads text, which has LF line ends and begins on firstLine of its file. The page shares its memory.
 func Parse(text []byte, firstLine int) *Page {
 	page := newPage(text, firstLine)
 	page.root = pageParser().Parse(page.source, parser.WithContext(page.context))
 	return page
 }
 
-// opening stands above each page's text, and is no Block. goldmark reads up to the end of the first
-// line that is not blank whenever it parses a paragraph's content, so that must be near. The blank line
-// closes it, or it would count towards the depth of the first line.
-const opening = "___\n\n"
+// openingFor returns what must stand above a page's text, and is no Block. Whenever goldmark parses
+// a paragraph's content, it reads up to the end of the first line that is not blank, so that must be near.
+func openingFor(body []byte) string {
+	const near = 200
+	if len(body) <= near || bytes.ContainsRune(bytes.TrimSpace(body[:near]), '\n') {
+		return ""
+	}
+	return "___\n\n" // without the blank line, it would count towards the depth of the next
+}
 
 var decoder = sync.OnceValue(func() text.Decoder { return text.NewDecoder() })
 
-func newPage(body []byte, firstLine int) *Page {
-	source := bytes.Join([][]byte{[]byte(opening), body}, nil)
+func newPage(source []byte, firstLine int) *Page {
+	opening := openingFor(source)
+	if opening != "" {
+		source = append([]byte(opening), source...)
+	}
 	return &Page{
-		source: source, context: parser.NewContext(), reader: text.NewBlockReader(source, nil, decoder()),
+		source: source, start: len(opening), context: parser.NewContext(), reader: text.NewBlockReader(source, nil, decoder()),
 		hasDefinitions: bytes.Contains(source, []byte("]:")), line: firstLine - strings.Count(opening, "\n"),
 	}
 }

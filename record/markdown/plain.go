@@ -2,6 +2,7 @@ package markdown
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
@@ -39,7 +40,7 @@ func shortCode(line []byte) (code []byte, ok bool) {
 // plainSpans returns the spans of a plain block that has no link.
 func (p *Page) plainSpans(block ast.Node) (Spans, bool) {
 	lines := linesOf(block)
-	spans := make(Spans, 0, 2)
+	spans := make(Spans, 0, 8) // on the stack; only those that are used are kept
 	for i, segment := range lines {
 		line, number := util.TrimRightSpace(p.source[segment.Start:segment.Stop]), p.lineAt(segment.Start)
 		add := func(kind SpanKind, text []byte) {
@@ -64,7 +65,7 @@ func (p *Page) plainSpans(block ast.Node) (Spans, bool) {
 			spans = append(spans, Span{Kind: Break, Text: " ", Line: number})
 		}
 	}
-	return spans, true
+	return slices.Clone(spans), true
 }
 
 func isCheckbox(line []byte) bool {
