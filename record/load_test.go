@@ -1,13 +1,17 @@
 package record_test
 
 import (
+	"reflect"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/card"
+	"github.com/coldstart/coldstart/record/frontmatter"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/record/recordtest"
 	"github.com/coldstart/coldstart/record/store"
 )
 
@@ -114,4 +118,25 @@ func FuzzLoad(f *testing.F) {
 		equal(t, []int{len(tree.Cards), len(tree.Closes), len(tree.Decisions), len(tree.Rules), len(tree.Dock)},
 			[]int{1, 1, 1, 1, 1})
 	})
+}
+
+// Load reads one file after another into the same memory, and parses each in place.
+func TestLoad_KeepsNothingThatTheNextFileOverwrites(t *testing.T) {
+	const text = "# A\n\n[A](A.md#A) <a id=A href=A>\n\n## Session 1: A\n\nGoal: A `A`\nNo proof: A\n\n### Read\n\n- [A](A)\n- A\n\n" +
+		"### Steps\n\n- [ ] A\n\n### Changes\n\n- `A`\n\n### Checks\n\n- `A`\n- A\n\n```\nA\n```\n"
+	contents := files{}
+	for letter := 'a'; letter <= 'z'; letter++ {
+		contents[layout.CardFile(string(letter))] = strings.ReplaceAll(text, "A", string(letter))
+	}
+	tree := load(t, contents)
+	equal(t, len(tree.Cards), len(contents))
+	for _, loaded := range tree.Cards {
+		raw := []byte(contents[loaded.Path])
+		alone, err := card.Parse(loaded.Slug, raw)
+		recordtest.Must(t, err)
+		equal(t, tree.File(loaded.Path).Facts, frontmatter.FactsOf(raw))
+		if !reflect.DeepEqual(loaded, alone) {
+			t.Errorf("loaded %+v, want %+v", loaded.Sessions[0], alone.Sessions[0])
+		}
+	}
 }

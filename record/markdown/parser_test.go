@@ -12,11 +12,17 @@ import (
 
 func TestParse_FindsWhatGoldmarkFindsInOnePass(t *testing.T) {
 	onePass := parser.New(parser.WithInlineParsers(util.Prioritized[parser.InlineParser](mathParser{}, 600)))
-	piece := rapid.SampledFrom([]string{
+	anyPiece := rapid.SampledFrom([]string{
 		"\n", "\n", "\n\n", " ", "  ", "    ", "\t", "word", "- ", "1. ", "> ", "# ", "---", "===", "-", "```", "`",
 		"*", "_", "**", "\\", "[a](b)", "[c]", "[c]: d", "[", "![", "]", ":", "(e)", "<a id=f>", "<div>", "<!--", "-->",
 		"<?", "?>", "<x:y>", "$", "$$", "&amp;", "`g`", "``", "[ ] ", "[x]", "!", "(", ")", "\"",
 	})
+	// Most of these make a plain block, which is read without a tree.
+	plainPiece := rapid.SampledFrom([]string{
+		"\n", "\n\n", " ", "  ", "word", "é", strings.Repeat("long ", 50), "# ", "- ", "- [ ] ", "[x] ", "> ", "`", "`a*b`",
+		"`[c](d)`", "[e](f)", "[g](h \"i\")", "[j](\nk)", "]", ")", "!", "*",
+	})
+	pieces := rapid.OneOf(rapid.SliceOfN(anyPiece, 0, 40), rapid.SliceOfN(plainPiece, 0, 20))
 	type reading struct {
 		Spans    []Spans
 		Sources  []string
@@ -35,7 +41,7 @@ func TestParse_FindsWhatGoldmarkFindsInOnePass(t *testing.T) {
 		return r
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		text := []byte(strings.Join(rapid.SliceOfN(piece, 0, 40).Draw(t, "pieces"), ""))
+		text := []byte(strings.Join(pieces.Draw(t, "pieces"), ""))
 		whole := newPage(text, 1)
 		whole.root = onePass.Parse(whole.source)
 		if diff := cmp.Diff(read(whole), read(Parse(text, 1))); diff != "" {
