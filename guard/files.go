@@ -9,11 +9,10 @@ import (
 	"strings"
 
 	"github.com/coldstart/coldstart/hosts"
-	"github.com/coldstart/coldstart/record/glob"
 )
 
 const (
-	maxFiles    = 2000 // of one action that are judged; each costs a few system calls
+	maxFiles    = 2000 // that one action may read, or write; each costs a few system calls
 	longestPath = 4096
 )
 
@@ -32,22 +31,30 @@ func (f file) names() []string {
 	return slices.DeleteFunc(slices.Compact([]string{f.given, f.real}), func(name string) bool { return name == "" })
 }
 
-// files returns each of the project's files among the targets, once.
-func (g Guard) files(targets []target) []file {
-	var files []file
+// files returns each of the project's files among the targets, once, and whether that is all of them.
+func (g Guard) files(targets []target) (files []file, complete bool) {
 	seen := map[target]bool{}
 	for _, t := range targets {
 		for _, t.path = range g.expand(t) {
-			if t.glob = false; seen[t] || len(seen) >= maxFiles {
+			if t.below != nil && below(t.path, g.Root.Dir) != "" {
+				t.path = g.Root.Dir // of a folder that holds the project, the rest is not judged
+			}
+			if t.glob = false; seen[t] {
 				continue
 			}
-			seen[t] = true
-			if f := (file{g.name(t.path), g.name(followLinks(t.path)), t}); len(f.names()) > 0 {
+			if seen[t] = true; len(seen) > maxFiles {
+				return files, false
+			}
+			f := file{g.name(t.path), g.name(followLinks(t.path)), t}
+			if f.use == removing && f.real == f.given { // removing a link leaves what it leads to
+				f.below = &recursion{}
+			}
+			if len(f.names()) > 0 {
 				files = append(files, f)
 			}
 		}
 	}
-	return files
+	return files, true
 }
 
 // expand does to a wildcard what the shell would, inside the project.
@@ -82,33 +89,6 @@ func (g Guard) name(abs string) string {
 		return path.Join(gitFolder, below(own.Common, abs))
 	}
 	return below(g.Root.Dir, abs)
-}
-
-// contents returns the names of files in a folder that the patterns may cover, and looks nowhere else.
-func (f file) contents(patterns []string) []string {
-	var names []string
-	for _, pattern := range patterns {
-		start := glob.Clean(pattern)
-		if glob.HasWildcards(start) {
-			start = path.Dir(glob.FixedHead(start))
-		}
-		if start = below(f.real, start); start == "" {
-			if start = "."; !glob.Overlap(glob.Clean(pattern), f.real+"/*") {
-				continue
-			}
-		}
-		left := maxFiles
-		_ = filepath.WalkDir(filepath.Join(f.path, start), func(name string, entry fs.DirEntry, err error) error {
-			if left--; left < 0 {
-				return fs.SkipAll
-			}
-			if err == nil && !entry.IsDir() {
-				names = append(names, path.Join(f.real, below(f.path, name)))
-			}
-			return nil // what cannot be listed is not seen
-		})
-	}
-	return names
 }
 
 // absolute returns the path that a name means in dir, or "" if that is unknown.

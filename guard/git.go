@@ -18,7 +18,7 @@ func (s *shell) git(args []word, stdin string) {
 	case "show", "cat-file", "diff", "log", "blame":
 		git.gitShow(verb, args)
 	case "grep":
-		git.reader(verb, args)
+		git.gitGrep(args)
 	case "rev-parse":
 		s.output = git.gitFolder(joined(args))
 	}

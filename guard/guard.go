@@ -7,7 +7,6 @@
 package guard
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -46,13 +45,13 @@ type Mode struct {
 // A Cause is the reason for an objection.
 type Cause string
 
-// The causes. Only a rule or planning can stop an action; the rest are warnings.
+// The causes. Straying is only warned of.
 const (
 	ByRule     Cause = "rule"
 	Planning   Cause = "planning"
 	StrayWrite Cause = "write"
 	StrayRead  Cause = "read"
-	NotParsed  Cause = "unread" // a script could not be followed to its end
+	PastLimit  Cause = "limit" // the action is too large to be followed to its end
 )
 
 // An Objection is one reason to deny an action, ask about it, or warn of it.
@@ -66,21 +65,30 @@ type Objection struct {
 // Judge returns every objection to an action whose host works in dir, an absolute path.
 func (g Guard) Judge(dir string, action hosts.Action) []Objection {
 	t := g.follow(dir, action)
-	reads, writes := g.files(t.reads), g.files(t.writes)
+	reads, allReads := g.files(t.reads)
+	writes, allWrites := g.files(t.writes)
 
 	var objections []Objection
+	w := walker{guard: g}
 	for _, rule := range g.Rules {
-		subjects := t.commands
-		switch hosts.Kind(rule.When) {
-		case hosts.Read:
-			subjects = subjectsOf(rule, reads)
-		case hosts.Write:
-			subjects = subjectsOf(rule, writes)
+		switch kind := hosts.Kind(rule.When); {
+		case len(rule.Problems) > 0:
+		case kind == hosts.Read:
+			objections = append(objections, w.judgeFiles(rule, reads)...)
+		case kind == hosts.Write:
+			objections = append(objections, w.judgeFiles(rule, writes)...)
 		default:
+			objections = append(objections, judgeCommands(rule, t.commands)...)
 		}
-		if subject, ok := firstMatch(rule, subjects); ok {
-			objections = append(objections, ruleObjection(rule, subject))
-		}
+	}
+	if !allReads || !allWrites {
+		t.limit = errTooMany
+	} else if w.pastLimit() {
+		t.limit = errTooWide
+	}
+	if t.limit != nil {
+		message := fmt.Sprintf("This call cannot be checked against the rules: %v.", t.limit)
+		return append(objections, Objection{Cause: PastLimit, Effect: record.Deny, Message: message})
 	}
 	reads, writes = slices.DeleteFunc(reads, onlyRulesApply), slices.DeleteFunc(writes, onlyRulesApply)
 	var mode Mode
@@ -97,15 +105,11 @@ func (g Guard) Judge(dir string, action hosts.Action) []Objection {
 	for _, f := range reads {
 		objections = append(objections, mode.judgeRead(g.Root, f)...)
 	}
-	if errors.Is(t.err, errTooLong) || errors.Is(t.err, errTooDeep) { // the shell itself reports a syntax error
-		message := fmt.Sprintf("This command was not checked against the rules: %v.", t.err)
-		objections = append(objections, Objection{Cause: NotParsed, Effect: record.Warn, Message: message})
-	}
 	return objections
 }
 
 func (g Guard) follow(dir string, action hosts.Action) trace {
-	s := shell{trace: &trace{printed: map[*syntax.CmdSubst]string{}}, dir: dir, vars: map[string]word{}}
+	s := shell{trace: &trace{printed: map[*syntax.CmdSubst]word{}}, dir: dir, vars: map[string]word{}}
 	if home, err := os.UserHomeDir(); err == nil {
 		s.vars["HOME"] = literal(home)
 	}
@@ -120,7 +124,9 @@ func (g Guard) follow(dir string, action hosts.Action) trace {
 	case hosts.Read:
 		s.read(literal(action.Text))
 	case hosts.Search:
-		s.search(action.Text)
+		s.hostSearch(action)
+	case hosts.Oversized:
+		s.trace.limit = errTooLarge
 	case hosts.Write:
 		s.write(literal(action.Text))
 	case hosts.Patch:

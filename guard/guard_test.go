@@ -21,11 +21,17 @@ import (
 // project returns a guard with the default rules, over a small tree.
 func project(tb testing.TB) guard.Guard {
 	tb.Helper()
-	tree, err := hermetic.New(hermetic.Files{
+	return guarding(tb, hermetic.Files{
 		".coldstart/MAP.md": "", ".env": "", ".env.example": "", "AGENTS.md": "", "README.md": "",
 		"src/a.go": "", "src/b.go": "", "docs/guide.md": "", ".git/coldstart/baseline": "",
 		".coldstart/sections/x/closes/1.json": "", ".coldstart/sections/draft/PLAN.md": "",
 	})
+}
+
+// guarding returns a guard with the default rules, over the files.
+func guarding(tb testing.TB, files hermetic.Files) guard.Guard {
+	tb.Helper()
+	tree, err := hermetic.New(files)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -284,12 +290,20 @@ func TestJudge_ShowsDeparturesFromALiveSession(t *testing.T) {
 	}
 }
 
-func TestJudge_SaysWhenAScriptIsPastALimit(t *testing.T) {
+func TestJudge_RefusesWhatIsPastALimit(t *testing.T) {
 	g := project(t)
 	const multiplying = `x='eval $x; eval $x; eval $x; eval $x'; eval $x`
-	for _, script := range []string{multiplying, strings.Repeat("$(", 400_000), strings.Repeat("x", 2<<20), strings.Repeat("eval ", 100) + "x"} {
-		if got := judge(g, hosts.Shell, script); got != "unread " {
-			t.Errorf("%.20s… gave %q", script, got)
+	var many strings.Builder
+	for i := range 2000 {
+		fmt.Fprint(&many, " ", i)
+	}
+	for _, script := range []string{
+		multiplying, strings.Repeat("$(", 400_000), strings.Repeat("x", 2<<20), strings.Repeat("eval ", 100) + "x\nif (",
+		"cat" + many.String() + " .env", "rm" + many.String() + " .coldstart/MAP.md",
+	} {
+		got := g.Judge(g.Root.Dir, hosts.Action{Kind: hosts.Shell, Text: script})
+		if len(got) != 1 || got[0].Cause != guard.PastLimit || got[0].Effect != record.Deny {
+			t.Errorf("%.20s… gave %v", script, got)
 		}
 	}
 }
@@ -339,14 +353,4 @@ func FuzzJudge(f *testing.F) {
 			}
 		}
 	})
-}
-
-func TestJudge_HoldsASearchsGlobToTheRulesAlone(t *testing.T) {
-	g := project(t)
-	g.Mode = func() guard.Mode { return guard.Mode{Building: &card.Session{}} }
-	for glob, want := range map[string]string{"**/.env*": "rule .env", "**/*": "", "*.md": "", "README.md": "read README.md"} {
-		if got := judge(g, hosts.Search, glob); got != want {
-			t.Errorf("%s gave %q, want %q", glob, got, want)
-		}
-	}
 }

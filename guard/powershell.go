@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -35,12 +36,16 @@ func (r *psReader) until(end string) (text string) {
 // block follows commands up to a closing bracket.
 func (r *psReader) block(depth int) {
 	if depth > maxNesting {
-		r.trace.err, r.rest = errTooDeep, ""
+		r.trace.limit, r.rest = errTooDeep, ""
 	}
 	var args []word
 	redirected := false
 	run := func() {
-		r.psCommand(args)
+		if len(args) > 0 { // else a pipe goes on in the next line
+			r.listed = nil
+			r.psCommand(args)
+			r.fed, r.piped = nil, false
+		}
 		args, redirected = nil, false
 	}
 	defer run()
@@ -57,8 +62,11 @@ func (r *psReader) block(depth int) {
 		case r.take("#"):
 			r.until("\n")
 			run()
-		case r.take("\n"), r.take(";"), r.take("|"), r.take("&"):
+		case r.take("\n"), r.take(";"), r.take("&"):
 			run()
+		case r.take("|"):
+			run()
+			r.fed, r.piped = r.listed, true
 		case r.take(">"), r.take("2>"), r.take("*>"):
 			redirected = true
 		case r.take("("), r.take("$("), r.take("@("), r.take("{"), r.take("@{"):
@@ -139,6 +147,9 @@ func (s *shell) psCommand(args []word) {
 		return
 	}
 	switch paths := named["path"]; {
+	case program == "ls":
+		s.listChildren(named, slices.Concat(paths, operands))
+		return
 	case program == "grep" && named["pattern"] == nil:
 		operands = slices.Concat(paths, skip(operands, 1))
 	case program == "touch": // a second operand is the text
@@ -147,10 +158,29 @@ func (s *shell) psCommand(args []word) {
 	default:
 		operands = slices.Concat(paths, operands, named["destination"])
 	}
-	if program == "grep" {
-		program = "cat"
+	if program == "grep" || program == "cat" {
+		program, operands = "cat", append(operands, word{found: s.fed})
 	}
 	s.program(program, slices.Insert(operands, 0, literal("--")), "")
+}
+
+// listChildren follows Get-ChildItem, to which a name with a dot before it is not hidden on Windows.
+func (s *shell) listChildren(named map[string][]word, operands []word) {
+	_, recurses := named["recurse"]
+	_, abbreviated := named["r"]
+	only := slices.Concat(named["filter"], named["include"], skip(operands, 1))
+	r := &recursion{leaveOut: "-Exclude '%s'", choose: func(name string, isDir bool) choice {
+		matches := func(pattern word) bool { return wildcardMatch(pattern.text, path.Base(name)) }
+		if isDir {
+			return skipUnless(recurses || abbreviated)
+		}
+		return skipUnless((len(only) == 0 || slices.ContainsFunc(only, matches)) &&
+			!slices.ContainsFunc(named["exclude"], matches))
+	}}
+	s.listed = s.targets(plain, orWorkingFolder(operands)[:1])
+	for i := range s.listed {
+		s.listed[i].below = r
+	}
 }
 
 // posixEquivalent names the program that does to files what a cmdlet, or one of its aliases, does.
@@ -158,6 +188,8 @@ func posixEquivalent(cmdlet string) string {
 	switch strings.ToLower(cmdlet) {
 	case "get-content", "gc", "cat", "type":
 		return "cat"
+	case "get-childitem", "gci", "ls", "dir":
+		return "ls"
 	case "select-string", "sls":
 		return "grep"
 	case "set-content", "add-content", "ac", "clear-content", "out-file", "tee-object", "tee", "new-item", "ni",

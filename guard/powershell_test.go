@@ -26,7 +26,7 @@ func TestJudge_FollowsPowerShell(t *testing.T) {
 		`ls | Out-File "$env:CLAUDE_PROJECT_DIR\list"`:            "planning list",
 		`Copy-Item -Destination docs src\a.go`:                    "planning docs/a.go",
 		"@'\nIt's git push -f\n'@ | Set-Content -Encoding utf8 a": "planning a",
-		strings.Repeat("(", 1000):                                 "unread ",
+		strings.Repeat("(", 1000):                                 "limit ",
 
 		`Write-Host "git push -f; rm src"`:                  "",
 		`$note = "git push -f"; "git push -f" | Write-Host`: "",

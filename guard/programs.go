@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -23,7 +24,7 @@ func (s *shell) call(args []word, stdin string) {
 		return
 	}
 	if s.nesting >= maxNesting {
-		s.trace.err = errTooDeep
+		s.trace.limit = errTooDeep
 		return
 	}
 	s.nesting++
@@ -50,6 +51,11 @@ func (s *shell) program(program string, args []word, stdin string) {
 		for _, name := range args {
 			delete(s.vars, name.text)
 		}
+		if program == "read" && len(args) > 0 {
+			s.set(args[len(args)-1].text, word{found: s.fed})
+		}
+	case "find":
+		s.find(args)
 	case "echo":
 		s.output = joined(args)
 	case "pwd":
@@ -70,6 +76,9 @@ func (s *shell) program(program string, args []word, stdin string) {
 	default:
 		if program == "cat" && len(args) == 0 {
 			s.output = stdin
+		}
+		if slices.Contains([]string{"sort", "uniq", "head", "tail", "tee"}, program) {
+			s.listed = s.fed
 		}
 		s.runner(program, args, stdin)
 		s.reader(program, args)
@@ -105,10 +114,12 @@ func (s *shell) runner(program string, args []word, stdin string) {
 		}
 	case "xargs":
 		o := parseOptions(args, "-n -I -P -L -d -a", true)
-		for i, arg := range o.operands {
-			if slot := o.flags["-I"].text; slot != "" && strings.Contains(arg.text, slot) {
-				o.operands[i] = word{text: strings.ReplaceAll(arg.text, slot, "${UNKNOWN}")}
-			}
+		if placeholder := o.flags["-I"].text; placeholder != "" {
+			s.callOnEach(o.operands, placeholder, s.fed)
+			return
+		}
+		if len(o.operands) > 0 && s.fed != nil {
+			o.operands = append(o.operands, word{text: "${UNKNOWN}", found: s.fed})
 		}
 		s.call(o.operands, "")
 	case "timeout":
@@ -126,7 +137,12 @@ func (s *shell) runner(program string, args []word, stdin string) {
 		case len(o.operands) == 0:
 			s.subshell().run(stdin)
 		case o.has("-c"):
-			s.subshell().run(o.operands[0].text)
+			sub := s.subshell()
+			for i, arg := range o.operands[1:] {
+				sub.set(strconv.Itoa(i), arg)
+				sub.set("@", arg) // the last stands for all
+			}
+			sub.run(o.operands[0].text)
 		}
 	case "pwsh", "powershell", "cmd": // the plain commands of cmd read like PowerShell's
 		givesScript := func(arg word) bool {
@@ -152,8 +168,16 @@ func (s *shell) within(dirs []word) *shell {
 // reader follows a program that shows what is in a file.
 func (s *shell) reader(program string, args []word) {
 	switch program {
-	case "cat", "tac", "nl", "less", "more", "bat", "od", "xxd", "hexdump", "strings", "base64", "diff":
-		s.read(parseOptions(args, "-x --exclude", false).operands...)
+	case "cat", "tac", "nl", "less", "more", "bat", "od", "xxd", "hexdump", "strings", "base64":
+		s.read(parseOptions(args, "", false).operands...)
+	case "diff":
+		s.compare(args)
+	case "tar":
+		s.tar(args)
+	case "dd":
+		if out := ddFiles(args, "of="); len(out) == 0 || isOutput(out[0].text) {
+			s.read(ddFiles(args, "if=")...)
+		}
 	case "head", "tail":
 		s.read(parseOptions(args, "-n -c --lines --bytes", false).operands...)
 	case "cut", "sort":
@@ -162,8 +186,12 @@ func (s *shell) reader(program string, args []word) {
 		s.read(parseOptions(args, "-F -v -f", false).filesAfterScript("-f")...)
 	case "jq", "yq":
 		s.read(queriedFiles(args)...)
-	case "grep", "egrep", "fgrep", "rg":
-		s.read(searchedFiles(program, args)...)
+	case "grep", "egrep", "fgrep":
+		s.grep(args)
+	case "rgrep":
+		s.grep(slices.Insert(args, 0, literal("-r")))
+	case "rg":
+		s.ripgrep(args)
 	case "sed":
 		if files, inPlace := sedFiles(args); !inPlace {
 			s.read(files...)
@@ -212,31 +240,17 @@ func (s *shell) writer(program string, args []word) {
 	case "wget":
 		s.write(parseOptions(args, "-O --output-document", false).values("-O", "--output-document")...)
 	case "dd":
-		for _, arg := range args {
-			if file, ok := strings.CutPrefix(arg.text, "of="); ok {
-				s.write(word{text: file, known: arg.known})
-			}
-		}
+		s.write(ddFiles(args, "of=")...)
 	}
 }
 
-// searchedFiles returns the files whose lines grep or rg would show.
-func searchedFiles(program string, args []word) []word {
-	valued := "-e -f -m -d -A -B -C --regexp --file --max-count --context --after-context --before-context" +
-		" --include --exclude --exclude-dir"
-	silent := []string{
-		"-q", "-c", "-l", "--quiet", "--count", "--files", "--files-with-matches", "--files-without-match",
+func ddFiles(args []word, key string) (files []word) {
+	for _, arg := range args {
+		if file, ok := strings.CutPrefix(arg.text, key); ok {
+			files = append(files, word{text: file, known: arg.known})
+		}
 	}
-	if program == "rg" {
-		valued += " -g -t -T -j -M -r --glob --iglob --type --type-not --color --sort" +
-			" --max-depth --max-columns --replace"
-	} else {
-		silent = append(silent, "-L")
-	}
-	if o := parseOptions(args, valued, false); !o.has(silent...) {
-		return o.filesAfterScript("-e", "-f", "--regexp", "--file")
-	}
-	return nil
+	return files
 }
 
 // queriedFiles returns the files of jq or yq, whose filter, such as .env, can look like one.
@@ -278,6 +292,9 @@ func (s *shell) transfer(args []word) (sources []word) {
 		return nil
 	}
 	sources, dest := operands[:len(operands)-1], operands[len(operands)-1]
+	if isOutput(dest.text) {
+		s.readBelow(recursion{}, sources)
+	}
 	if info, err := os.Stat(s.locate(dest)); (err != nil || !info.IsDir()) && !strings.HasSuffix(dest.text, "/") {
 		s.write(dest)
 		return sources

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -18,37 +19,48 @@ import (
 // maxReason is how much of a rule's text the agent is given.
 const maxReason = 1500
 
-// subjectsOf returns the names that a rule on files is tried on.
-func subjectsOf(rule *record.Rule, files []file) []string {
-	var names []string
-	for _, f := range files {
-		if f.use != undoing {
-			names = append(names, f.names()...)
-		}
-		if f.use == removing && f.real != "" && f.real == f.given { // removing a link leaves what it leads to
-			names = append(names, f.contents(rule.Match)...)
-		}
+// matcher returns the test of whether a rule matches a subject and does not except it.
+func matcher(rule *record.Rule) func(subject string) bool {
+	// Faults reports a pattern that does not compile; the others still hold.
+	lazily := func(key string, texts []string) func() patterns { // most calls are no rule's business
+		return sync.OnceValue(func() patterns {
+			compiled, _ := compile(rule, key, texts)
+			return compiled
+		})
 	}
-	return names
+	match, except := lazily("match", rule.Match), lazily("except", rule.Except)
+	return func(subject string) bool { return match().any(subject) && !except().any(subject) }
 }
 
-// firstMatch returns the first subject that the rule matches and does not except.
-func firstMatch(rule *record.Rule, subjects []string) (string, bool) {
-	if len(subjects) == 0 || len(rule.Problems) > 0 {
-		return "", false
+// judgeCommands returns a rule's objection to the first of the commands that it matches.
+func judgeCommands(rule *record.Rule, commands []string) []Objection {
+	if i := slices.IndexFunc(commands, matcher(rule)); i >= 0 {
+		return []Objection{ruleObjection(rule, commands[i])}
 	}
-	// Faults reports a pattern that does not compile; the others still hold.
-	match, _ := compile(rule, "match", rule.Match)
-	except := sync.OnceValue(func() patterns { // most calls match no rule
-		except, _ := compile(rule, "except", rule.Except)
-		return except
-	})
-	for _, subject := range subjects {
-		if match.any(subject) && !except().any(subject) {
-			return subject, true
+	return nil
+}
+
+// judgeFiles returns a rule's objection to the first file that it matches, whether named or reached in a folder.
+func (w *walker) judgeFiles(rule *record.Rule, files []file) []Objection {
+	matches := matcher(rule)
+	for _, f := range files {
+		if i := slices.IndexFunc(f.names(), matches); i >= 0 && f.use != undoing {
+			return []Objection{ruleObjection(rule, f.names()[i])}
+		}
+		if f.below == nil {
+			continue
+		}
+		var globs []string
+		for _, text := range rule.Match {
+			globs = append(globs, foldCase(glob.Clean(text)))
+		}
+		if name := w.firstBelow(f, globs, matches); name != "" {
+			objection := ruleObjection(rule, name)
+			objection.Message += f.below.advice(name)
+			return []Objection{objection}
 		}
 	}
-	return "", false
+	return nil
 }
 
 type patterns []func(subject string) bool
@@ -127,8 +139,9 @@ func Faults(root *store.Root, rule *record.Rule) problem.List {
 		}
 		g := Guard{Root: root, Rules: []*record.Rule{rule}}
 		fired := slices.ContainsFunc(g.Judge(root.Dir, action), func(o Objection) bool { return o.Cause == ByRule })
-		if err := g.follow(root.Dir, action).err; err != nil {
-			surprise, fix = fmt.Sprintf("does not parse as a shell command (%v)", err), "write it as you would type it"
+		if t := g.follow(root.Dir, action); cmp.Or(t.syntaxErr, t.limit) != nil {
+			surprise = fmt.Sprintf("does not parse as a shell command (%v)", cmp.Or(t.syntaxErr, t.limit))
+			fix = "write it as you would type it"
 		} else if fired == shouldFire {
 			return
 		}

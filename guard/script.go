@@ -8,8 +8,6 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"github.com/coldstart/coldstart/record/glob"
 )
 
 // Limits on what is parsed. Go cannot recover from a stack overflow.
@@ -19,21 +17,28 @@ const (
 	maxNesting = 16 // of commands that run commands, such as sudo and sh -c
 )
 
+// The limits that an action can pass, each with its remedy.
 var (
-	errTooLong = errors.New("it is over the limit of 1 MiB")
-	errTooDeep = errors.New("it nests too deeply")
+	errTooLong = errors.New("it is over the limit of 1 MiB; write long text with a file tool, or in several parts")
+	errTooDeep = errors.New("it nests too deeply; split it into simpler commands")
+	errTooMany = errors.New("it names more than the limit of 2,000 files; name their folder, " +
+		"or use narrower wildcards in several calls")
+	errTooWide = errors.New("it goes through more than the limit of 100,000 files; name a narrower folder, " +
+		"leave large ones out, or ask only for file names")
+	errTooLarge = errors.New("it is over the limit of 16 MiB or 2,000 paths; split it into several calls")
 )
 
 // A trace is what an action would do, as far as its text shows.
 type trace struct {
-	commands []string // each simple command, in the form that rules match
-	reads    []target
-	writes   []target
-	parsed   int   // bytes of script
-	err      error // why the rest could not be followed
+	commands  []string // each simple command, in the form that rules match
+	reads     []target
+	writes    []target
+	parsed    int   // bytes of script
+	limit     error // the one that kept the rest from being followed
+	syntaxErr error // the shell itself will report it
 
-	printed     map[*syntax.CmdSubst]string // the output of substitutions, where it is known
-	modeChanged bool                        // by a call of Coldstart, so far
+	printed     map[*syntax.CmdSubst]word // the output of substitutions, where it is known
+	modeChanged bool                      // by a call of Coldstart, so far
 }
 
 // A target is an absolute path, or a pattern that the shell would expand.
@@ -41,7 +46,8 @@ type target struct {
 	path      string
 	glob      bool
 	use       use
-	rulesOnly bool // only rules judge it: the mode may have changed by then, or a search only passes over it
+	rulesOnly bool       // only rules judge it, since the mode may have changed by then
+	below     *recursion // what is reached in it, if it is a folder and anything is
 }
 
 // A use is what happens to a target, where that is more than a plain read or write.
@@ -62,6 +68,8 @@ type shell struct {
 	pushed        *dirStack
 	vars          map[string]word // those with known values
 	input, output string          // the known text of the pipes before and after a statement
+	fed, listed   []target        // the files whose names those pipes carry
+	piped         bool            // standard input is a pipe or a file
 	nesting       int
 }
 
@@ -80,7 +88,7 @@ func (s *shell) subshell() *shell {
 // withinLimit counts a script towards the limit, and reports whether it is within it.
 func (s *shell) withinLimit(script string) bool {
 	if s.trace.parsed += len(script); s.trace.parsed > maxScript {
-		s.trace.err = errTooLong
+		s.trace.limit = errTooLong
 	}
 	return s.trace.parsed <= maxScript
 }
@@ -91,8 +99,11 @@ func (s *shell) run(script string) {
 		return
 	}
 	for stmt, err := range syntax.NewParser().StmtsSeq(shallowReader{strings.NewReader(script)}) {
-		if err != nil {
-			s.trace.err = err
+		if errors.Is(err, errTooDeep) {
+			s.trace.limit = errTooDeep
+			return
+		} else if err != nil {
+			s.trace.syntaxErr = err
 			return
 		}
 		syntax.Walk(stmt, s.visit)
@@ -122,9 +133,10 @@ func (s *shell) visit(node syntax.Node) bool {
 	case *syntax.CmdSubst:
 		sub := s.subshell()
 		sub.statements(n.Stmts)
-		// Only a folder's path is kept: it is how scripts find the project.
+		s.trace.printed[n] = word{found: sub.listed}
+		// Of text, only a folder's path is kept: it is how scripts find the project.
 		if len(n.Stmts) == 1 && filepath.IsAbs(sub.output) && len(sub.output) <= maxValue {
-			s.trace.printed[n] = sub.output
+			s.trace.printed[n] = literal(sub.output)
 		}
 		return false
 	case *syntax.ProcSubst:
@@ -137,8 +149,9 @@ func (s *shell) visit(node syntax.Node) bool {
 		if n.Op == syntax.Pipe || n.Op == syntax.PipeAll {
 			from, to := s.subshell(), s.subshell()
 			from.statement(n.X)
-			to.input = from.output
+			to.input, to.fed, to.piped = from.output, from.listed, true
 			to.statement(n.Y)
+			s.listed = to.listed
 			return false
 		}
 	case *syntax.WordIter:
@@ -165,7 +178,8 @@ func (s *shell) statements(list []*syntax.Stmt) {
 
 func (s *shell) statement(stmt *syntax.Stmt) {
 	stdin := s.input
-	s.input, s.output = "", ""
+	s.input, s.output, s.listed = "", "", nil
+	defer func(piped bool) { s.piped = piped }(s.piped)
 	for _, r := range stmt.Redirs {
 		syntax.Walk(r, s.visit)
 		switch r.Op {
@@ -177,10 +191,11 @@ func (s *shell) statement(stmt *syntax.Stmt) {
 			}
 		case syntax.RdrIn:
 			s.read(s.expand(r.Word))
+			s.piped = true
 		case syntax.Hdoc, syntax.DashHdoc:
-			stdin = hereDocument(r)
+			stdin, s.piped = hereDocument(r), true
 		case syntax.WordHdoc:
-			stdin = s.expand(r.Word).text
+			stdin, s.piped = s.expand(r.Word).text, true
 		default:
 		}
 	}
@@ -214,7 +229,7 @@ func (s *shell) assign(list []*syntax.Assign) {
 }
 
 func (s *shell) set(name string, value word) {
-	if delete(s.vars, name); value.known && len(s.vars) < maxVars {
+	if delete(s.vars, name); (value.known || value.found != nil) && len(s.vars) < maxVars {
 		s.vars[name] = value
 	}
 }
@@ -229,27 +244,22 @@ func (s *shell) locate(w word) string {
 
 func (s *shell) read(files ...word) {
 	s.trace.reads = append(s.trace.reads, s.targets(plain, files)...)
+	for _, file := range files {
+		s.trace.reads = append(s.trace.reads, file.found...)
+	}
 }
+
 func (s *shell) write(files ...word) { s.change(plain, files) }
 
 func (s *shell) change(how use, files []word) {
 	s.trace.writes = append(s.trace.writes, s.targets(how, files)...)
 }
 
-// search follows a tool that reads the files which a glob picks. Only the top folder is tried for a leading **.
-func (s *shell) search(pattern string) {
-	if !glob.HasWildcards(pattern) {
-		s.read(literal(pattern))
-	} else if path := s.locate(literal(strings.TrimPrefix(pattern, "**/"))); path != "" {
-		s.trace.reads = append(s.trace.reads, target{path: path, glob: true, rulesOnly: true})
-	}
-}
-
 func (s *shell) targets(how use, files []word) []target {
 	var known []target
 	for _, file := range files {
 		if path := s.locate(file); path != "" {
-			known = append(known, target{path, file.glob, how, s.trace.modeChanged})
+			known = append(known, target{path: path, glob: file.glob, use: how, rulesOnly: s.trace.modeChanged})
 		}
 	}
 	return known

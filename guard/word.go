@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/coldstart/coldstart/shell/quoting"
 )
 
 // Limits on the variables that are followed, which a script could otherwise double and double again.
@@ -20,6 +22,8 @@ type word struct {
 	known bool
 	glob  bool // it has a wildcard outside quotes
 	brace bool // it has a { outside quotes
+
+	found []target // the files that find would put in its place, where its text is not known
 }
 
 func literal(text string) word { return word{text: text, known: true} }
@@ -76,7 +80,7 @@ func (s *shell) expandParts(out *word, text *strings.Builder, parts []syntax.Wor
 		case *syntax.Lit:
 			out.glob = out.glob || !quoted && strings.ContainsAny(p.Value, "*?[")
 			out.brace = out.brace || !quoted && strings.Contains(p.Value, "{")
-			text.WriteString(unescape(p.Value, quoted))
+			text.WriteString(quoting.Unescape(p.Value, quoted))
 		case *syntax.SglQuoted:
 			text.WriteString(p.Value)
 		case *syntax.DblQuoted:
@@ -84,17 +88,22 @@ func (s *shell) expandParts(out *word, text *strings.Builder, parts []syntax.Wor
 		case *syntax.ParamExp:
 			written := source(p)
 			value := s.variable(strings.Trim(written, "${}"))
+			if value.found != nil {
+				out.found = value.found
+			}
 			if !value.known || text.Len()+len(value.text) > maxValue {
 				value, out.known = word{text: written}, false
 			}
 			out.glob = out.glob || value.glob
 			text.WriteString(value.text)
 		default:
-			if substitution, ok := p.(*syntax.CmdSubst); ok && s.trace.printed[substitution] != "" {
-				text.WriteString(s.trace.printed[substitution])
+			substitution, _ := p.(*syntax.CmdSubst)
+			printed := s.trace.printed[substitution]
+			if printed.known {
+				text.WriteString(printed.text)
 				continue
 			}
-			out.known = false
+			out.known, out.found = false, printed.found
 			text.WriteString("$(...)")
 		}
 	}
@@ -111,18 +120,6 @@ func source(node syntax.Node) string {
 	var text strings.Builder
 	_ = syntax.NewPrinter().Print(&text, node) // it fails only on a node that the parser does not make
 	return text.String()
-}
-
-// unescape drops the backslashes that the shell would.
-func unescape(text string, quoted bool) string {
-	var out strings.Builder
-	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' && i+1 < len(text) && (!quoted || strings.IndexByte("\"\\$`", text[i+1]) >= 0) {
-			i++
-		}
-		out.WriteByte(text[i])
-	}
-	return out.String()
 }
 
 // hereDocument returns the literal text of a here-document.
@@ -159,6 +156,12 @@ func commandLine(program string, args []word) string {
 type options struct {
 	operands []word
 	flags    map[string]word // by "-x" or "--name"; the last value given
+	given    []option        // all of them, in order
+}
+
+type option struct {
+	flag  string
+	value word
 }
 
 // parseOptions knows from valued, a list with spaces, which flags take a value.
@@ -175,6 +178,7 @@ func parseOptions(args []word, valued string, inOrder bool) options {
 			if attached == "" && takesValue(flag) && len(args) > 0 {
 				o.flags[flag], args = args[0], args[1:]
 			}
+			o.given = append(o.given, option{flag, o.flags[flag]})
 		}
 		switch {
 		case arg.text == "--":
@@ -209,6 +213,20 @@ func (o options) values(flags ...string) []word {
 		}
 	}
 	return given
+}
+
+// each returns every use of any of the flags, in order.
+func (o options) each(flags ...string) []option {
+	return slices.DeleteFunc(slices.Clone(o.given), func(g option) bool { return !slices.Contains(flags, g.flag) })
+}
+
+// texts returns the value of every use of any of the flags, in order.
+func (o options) texts(flags ...string) []string {
+	var texts []string
+	for _, given := range o.each(flags...) {
+		texts = append(texts, given.value.text)
+	}
+	return texts
 }
 
 func (o options) has(flags ...string) bool { return len(o.values(flags...)) > 0 }

@@ -54,14 +54,14 @@ type payload struct {
 	} `json:"output"`
 }
 
-// Decode reads the JSON that the host sends to a hook.
+// Decode reads the JSON that the host sends to a hook. What it could make of the call comes even with an error.
 func (h Host) Decode(r io.Reader) (Call, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxPayload+1))
 	if err != nil {
 		return Call{}, fmt.Errorf("read the hook's payload: %w", err)
 	}
 	if len(data) > maxPayload {
-		return Call{}, errors.New("the hook's payload is over the limit of 16 MiB")
+		return Call{Actions: []Action{{Kind: Oversized}}}, errors.New("the hook's payload is over the limit of 16 MiB")
 	}
 	var p payload
 	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte(bom)), &p); err != nil {
@@ -84,7 +84,7 @@ func (h Host) Decode(r io.Reader) (Call, error) {
 		// A reminder would also restart a turn that the user has just stopped.
 		call.Continuing = p.CursorLoops > 0 || p.CursorStatus == "aborted"
 	}
-	if call.Actions, err = decodeActions(tool, args); err != nil {
+	if call.Actions, err = h.decodeActions(tool, args); err != nil {
 		return call, fmt.Errorf("the arguments of %s's tool %s: %w", h.Name, tool, err)
 	}
 	if runtime.GOOS == "windows" {

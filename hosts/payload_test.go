@@ -2,7 +2,7 @@ package hosts_test
 
 import (
 	"encoding/json"
-	"slices"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -26,15 +26,23 @@ var payloads = []struct {
 	{hosts.Claude, `"tool_name":"Grep","tool_input":{"pattern":"x"}`, nil},
 	{hosts.Claude, `"tool_name":"mcp__db__write","tool_input":{"path":[1]}`, nil},
 	{hosts.Claude, `"hook_event_name":"SessionStart","source":"compact"`, nil},
-	{hosts.Claude, `"tool_name":"Grep","tool_input":{"path":"b","glob":".env*"}`, []action{{Kind: hosts.Read, Text: "b"}, {Kind: hosts.Search, Text: ".env*", Dir: "b"}}},
+	{hosts.Claude, `"tool_name":"Grep","tool_input":{"path":"b","glob":"*.a,*.b *.{c,d}","output_mode":"content"}`,
+		[]action{{Kind: hosts.Search, Text: "b", Globs: []string{"*.a", "*.b", "*.{c,d}"}}}},
+	{hosts.Gemini, `"tool_name":"grep_search","tool_input":{"names_only":true}`, nil},
+	{hosts.Gemini, `"tool_name":"grep_search","tool_input":{"no_ignore":true}`,
+		[]action{{Kind: hosts.Search, Text: ".", NoIgnore: true}}},
+	{hosts.Copilot, `"toolName":"grep","toolArgs":{"paths":[` + strings.Repeat(`"a",`, 2000) + `".env"]}`,
+		[]action{{Kind: hosts.Oversized}}},
 	{hosts.Claude, `"tool_name":"PowerShell","tool_input":{"command":"ls"}`, []action{{Kind: hosts.PowerShell, Text: "ls"}}},
 	{hosts.Claude, `"tool_name":"Monitor","tool_input":{"command":"ls"}`, []action{{Kind: hosts.Shell, Text: "ls"}}},
 	{hosts.Copilot, `"toolName":"grep","toolArgs":{"paths":"a"}`, []action{{Kind: hosts.Read, Text: "a"}}},
 	{hosts.Copilot, `"toolName":"rg","toolArgs":{"paths":["a","b"],"glob":"!c"}`, []action{{Kind: hosts.Read, Text: "a"}, {Kind: hosts.Read, Text: "b"}}},
 	{hosts.Copilot, `"toolName":"str_replace_editor","toolArgs":{"command":"view","path":"a"}`, []action{{Kind: hosts.Read, Text: "a"}}},
 	{hosts.Copilot, `"toolName":"str_replace_editor","toolArgs":{"command":"insert","path":"a"}`, []action{{Kind: hosts.Write, Text: "a"}}},
-	{hosts.Gemini, `"tool_name":"read_many_files","tool_input":{"include":["./a"]}`, []action{{Kind: hosts.Search, Text: "a"}}},
-	{hosts.Gemini, `"tool_name":"grep_search","tool_input":{"include_pattern":"*.go"}`, []action{{Kind: hosts.Search, Text: "*.go"}}},
+	{hosts.Gemini, `"tool_name":"read_many_files","tool_input":{"include":["./a"]}`,
+		[]action{{Kind: hosts.Read, Text: "a"}, {Kind: hosts.Search, Text: ".", Globs: []string{"a", "a/**"}}}},
+	{hosts.Gemini, `"tool_name":"grep_search","tool_input":{"include_pattern":"*.go"}`,
+		[]action{{Kind: hosts.Search, Text: ".", Globs: []string{"*.go"}}}},
 	{hosts.Cursor, `"tool_name":"Shell","tool_input":{"command":"ls","working_directory":"b"}`, []action{{Kind: hosts.Shell, Text: "ls", Dir: "b"}}},
 	{hosts.Cursor, `"tool_name":"Delete","tool_input":{"file_path":"/p/a"}`, []action{{Kind: hosts.Write, Text: "/p/a"}}},
 	{hosts.Codex, `"tool_name":"apply_patch","tool_input":{"command":PATCH}`, []action{{Kind: hosts.Patch, Text: patch}}},
@@ -64,7 +72,7 @@ func payload(host, fields string) string {
 func TestDecode_ReadsEveryDialect(t *testing.T) {
 	for _, p := range payloads {
 		got, err := host(t, p.host).Decode(strings.NewReader(payload(p.host, p.fields)))
-		if err != nil || got.Conversation != "s" || got.Dir != "/p" || !slices.Equal(got.Actions, p.want) {
+		if err != nil || got.Conversation != "s" || got.Dir != "/p" || !reflect.DeepEqual(got.Actions, p.want) {
 			t.Errorf("%s %s:\n got %+v, %v\nwant %+v", p.host, p.fields, got, err, p.want)
 		}
 	}

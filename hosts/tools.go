@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -13,11 +14,12 @@ type Kind string
 // The kinds of action.
 const (
 	Read       Kind = "read"       // Text is the path of a file
-	Search     Kind = "search"     // Text is a glob for files whose lines may be shown
+	Search     Kind = "search"     // Text is a folder, the lines of whose files may be shown
 	Write      Kind = "write"      // Text is the path of a file
 	Patch      Kind = "patch"      // Text is a patch in the apply_patch format
 	Shell      Kind = "shell"      // Text is a POSIX shell script
 	PowerShell Kind = "powershell" // Text is a PowerShell script
+	Oversized  Kind = "oversized"  // the call is past a limit, so what it does is not known
 )
 
 // An Action is one thing that a tool call does.
@@ -25,15 +27,21 @@ type Action struct {
 	Kind Kind
 	Text string
 	Dir  string // where the tool runs, if not in the call's folder; it may be relative to that
+
+	// What narrows or widens a Search, as the options of rg do.
+	Globs    []string
+	FileType string
+	NoIgnore bool
 }
 
 // kindOf takes the tool names of all hosts at once: no two mean different things by one name, and each puts a
 // prefix on the tools of MCP servers. A tool that is known to do none of these things has no kind.
 func kindOf(tool string) (kind Kind, known bool) {
 	switch strings.ToLower(tool) {
-	case "read", "read_file", "read_many_files", "view", "view_image",
-		"grep", "grep_search", "search_file_content", "rg":
+	case "read", "read_file", "view", "view_image":
 		return Read, true
+	case "grep", "grep_search", "search_file_content", "rg", "read_many_files":
+		return Search, true
 	case "write", "write_file", "create", "edit", "multiedit", "notebookedit", "replace", "strreplace", "delete",
 		"str_replace_editor":
 		return Write, true
@@ -67,6 +75,11 @@ type arguments struct {
 	Include        textList `json:"include"`
 	IncludePattern textList `json:"include_pattern"`
 	Glob           textList `json:"glob"`
+	Exclude        textList `json:"exclude"`
+	Type           string   `json:"type"`
+	OutputMode     string   `json:"output_mode"`
+	NamesOnly      bool     `json:"names_only"`
+	NoIgnore       bool     `json:"no_ignore"`
 
 	Command   string `json:"command"`
 	Cmd       string `json:"cmd"`
@@ -92,7 +105,7 @@ func (l *textList) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func decodeActions(tool string, raw json.RawMessage) ([]Action, error) {
+func (h Host) decodeActions(tool string, raw json.RawMessage) ([]Action, error) {
 	kind, _ := kindOf(tool)
 	if kind == "" {
 		return nil, nil
@@ -111,8 +124,8 @@ func decodeActions(tool string, raw json.RawMessage) ([]Action, error) {
 	}
 	file := cmp.Or(args.FilePath, args.FilePathJS, args.NotebookPath, args.Path)
 	switch {
-	case kind == Read, kind == Write && args.Command == "view": // str_replace_editor also shows files
-		return args.reads(cmp.Or(file, args.DirPath)), nil
+	case kind == Read, kind == Search, kind == Write && args.Command == "view": // str_replace_editor also shows files
+		return args.reads(cmp.Or(file, args.DirPath), kind == Search && h.showsLines(args)), nil
 	case kind == Write && file != "":
 		return []Action{{Kind: Write, Text: file}}, nil
 	case kind == Write:
@@ -122,23 +135,56 @@ func decodeActions(tool string, raw json.RawMessage) ([]Action, error) {
 	return []Action{{Kind: kind, Text: script, Dir: cmp.Or(args.DirPath, args.Workdir, args.WorkingDirectory)}}, nil
 }
 
-// maxReads is how many of one call's paths and globs are passed on.
+// showsLines reports whether a search gives lines, and not only the names of files or counts.
+func (h Host) showsLines(args arguments) bool {
+	if args.OutputMode == "" {
+		return h.Name != Claude && h.Name != Copilot && !args.NamesOnly
+	}
+	return args.OutputMode == "content"
+}
+
+// maxReads is how many paths and globs one call may have.
 const maxReads = 2000
 
-// reads returns the files that a tool names, and the globs that pick others.
-func (args arguments) reads(file string) []Action {
+// reads returns the files that a tool names and, if it searches, how it goes through those that are folders.
+func (args arguments) reads(file string, searches bool) []Action {
+	names := slices.DeleteFunc(append(args.Paths, file), func(name string) bool { return name == "" })
+	var globs []string
 	var actions []Action
-	for _, name := range append(args.Paths, file) {
-		if name != "" {
-			actions = append(actions, Action{Kind: Read, Text: name})
+	for _, glob := range slices.Concat(args.Include, args.IncludePattern, splitGlobs(args.Glob)) {
+		globs = append(globs, strings.TrimPrefix(glob, "./"))
+		if searches && !strings.ContainsAny(glob, "*?[{!") {
+			globs = append(globs, path.Join(glob, "**")) // Gemini takes a folder for all that it holds
+			actions = append(actions, Action{Kind: Read, Text: path.Clean(glob), Dir: file})
 		}
 	}
-	for _, globs := range []textList{args.Include, args.IncludePattern, args.Glob} {
-		for _, glob := range globs {
-			if !strings.HasPrefix(glob, "!") {
-				actions = append(actions, Action{Kind: Search, Text: path.Clean(glob), Dir: file})
-			}
+	for _, glob := range args.Exclude {
+		globs = append(globs, "!"+glob)
+	}
+	if len(names)+len(actions) > maxReads {
+		return []Action{{Kind: Oversized}}
+	}
+	if searches && len(names) == 0 {
+		names = []string{"."}
+	}
+	for _, name := range names {
+		action := Action{Kind: Read, Text: name}
+		if searches {
+			action = Action{Kind: Search, Text: name, Globs: globs, FileType: args.Type, NoIgnore: args.NoIgnore}
+		}
+		actions = append(actions, action)
+	}
+	return actions
+}
+
+// splitGlobs takes apart the several globs that Claude allows in one string.
+func splitGlobs(texts []string) (globs []string) {
+	for text := range strings.FieldsSeq(strings.Join(texts, " ")) {
+		if strings.Contains(text, "{") {
+			globs = append(globs, text)
+		} else {
+			globs = append(globs, strings.Split(text, ",")...)
 		}
 	}
-	return actions[:min(len(actions), maxReads)]
+	return globs
 }

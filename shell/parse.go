@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/coldstart/coldstart/shell/quoting"
 )
 
 func parse(line string) (*syntax.File, error) {
@@ -64,13 +66,7 @@ func unquote(parts []syntax.WordPart, inQuotes bool) string {
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			for i := 0; i < len(part.Value); i++ {
-				escapes := part.Value[i] == '\\' && i+1 < len(part.Value)
-				if escapes && (!inQuotes || strings.IndexByte("$`\"\\", part.Value[i+1]) >= 0) {
-					i++
-				}
-				text.WriteByte(part.Value[i])
-			}
+			text.WriteString(quoting.Unescape(part.Value, inQuotes))
 		case *syntax.SglQuoted:
 			text.WriteString(part.Value)
 		case *syntax.DblQuoted:
