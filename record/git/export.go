@@ -27,15 +27,21 @@ func (s *Snapshots) Export(ctx context.Context, start, now, dir string) ([]Entry
 }
 
 func (s *Snapshots) files(ctx context.Context, tree string) ([]Entry, error) {
-	output, err := s.run(ctx, "", "", "ls-tree", "-r", "-z", tree)
+	var output string
+	err := s.withIndex(func(index string) (err error) {
+		if err = s.readTree(ctx, index, tree); err == nil {
+			output, err = s.run(ctx, index, "", "ls-files", "-z", "--stage")
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	var files []Entry
-	for _, line := range fields(output) {
+	lines := fields(output)
+	files := make([]Entry, 0, len(lines))
+	for _, line := range lines {
 		mode, rest, _ := strings.Cut(line, " ")
-		_, rest, _ = strings.Cut(rest, " ")
-		id, name, _ := strings.Cut(rest, "\t")
+		id, name, _ := strings.Cut(rest, " 0\t")
 		if mode != submoduleMode {
 			files = append(files, Entry{name, Version{mode, id}})
 			continue
@@ -85,7 +91,7 @@ func (s *Snapshots) exportSubmodule(ctx context.Context, moved Change, dir strin
 	err = s.inSubmodule(moved.Path, func(inner *Snapshots) (err error) {
 		start := moved.Old.ID
 		if moved.Old.Mode != submoduleMode {
-			if start, err = inner.withIndex(ctx, func(string) error { return nil }); err != nil { // the empty tree
+			if start, err = inner.emptyTree(ctx); err != nil {
 				return err
 			}
 		}
@@ -120,17 +126,13 @@ func (s *Snapshots) checkOut(ctx context.Context, entries []Entry, dir string) e
 	if len(entries) == 0 {
 		return nil
 	}
-	folder, err := os.MkdirTemp(s.dir, "index-")
-	if err != nil {
+	return s.withIndex(func(index string) error {
+		if err := s.put(ctx, index, entries); err != nil {
+			return err
+		}
+		_, err := s.run(ctx, index, "", "checkout-index", "--all", "--force", "--prefix="+filepath.ToSlash(dir)+"/")
 		return err
-	}
-	defer os.RemoveAll(folder) //nolint:errcheck // it goes with the snapshots at the latest
-	index := filepath.Join(folder, "index")
-	if err := s.put(ctx, index, entries); err != nil {
-		return err
-	}
-	_, err = s.run(ctx, index, "", "checkout-index", "--all", "--force", "--prefix="+filepath.ToSlash(dir)+"/")
-	return err
+	})
 }
 
 // IgnoredPaths returns what git ignores below the folder. A folder that is ignored whole is named once.

@@ -68,7 +68,7 @@ func saidNo(err error) bool {
 
 // fields splits the output of a command run with -z.
 func fields(output string) []string {
-	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 })
+	return slices.DeleteFunc(strings.Split(output, "\x00"), func(field string) bool { return field == "" })
 }
 
 // Files returns the files below the folder that are tracked or not ignored, sorted.

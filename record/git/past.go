@@ -7,7 +7,7 @@ import (
 
 // Versions returns all that a tree or commit holds, by path.
 func (s *Snapshots) Versions(ctx context.Context, tree string) (map[string]Version, error) {
-	empty, err := s.withIndex(ctx, func(string) error { return nil })
+	empty, err := s.emptyTree(ctx)
 	if err != nil {
 		return nil, err
 	}

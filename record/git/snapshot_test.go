@@ -2,6 +2,7 @@ package git_test
 
 import (
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -56,6 +57,10 @@ func TestTake_SeesEveryChangeAndLeavesTheRepositoryAlone(t *testing.T) {
 			play(t, dir, c.change+"; "+state+" > "+listing)
 			changes, err := snapshots.Diff(t.Context(), before.Tree, must(snapshots.Take(t.Context())).Tree)
 			wantNames(t, pathsOf(changes), err, c.want)
+			_, since, err := snapshots.Since(t.Context(), before.Tree)
+			if err != nil || !slices.Equal(since, changes) {
+				t.Errorf("Since gives %v, %v; want %v", since, err, changes)
+			}
 			play(t, dir, state+" | cmp - "+listing)
 		})
 	}

@@ -73,8 +73,22 @@ func (in *StandIn) Create(ctx context.Context, gitDir, tree string, edits []Edit
 	if _, err := repo.runWith(ctx, env, settings, commit, "fast-import", "--quiet"); err != nil {
 		return err
 	}
-	_, err = repo.runWith(ctx, env, settings, "", "read-tree", "HEAD")
-	return err
+	var edited string
+	if len(edits) > 0 {
+		edited, err = repo.runWith(ctx, env, settings, "", "diff-tree", "-r", "-z", "--no-renames",
+			"--ignore-submodules=none", tree, "HEAD", "--")
+	}
+	if err != nil {
+		return err
+	}
+	return in.writeIndex(ctx, filepath.Join(gitDir, "index"), tree, newEntries(rawChanges(edited)))
+}
+
+func (in *StandIn) writeIndex(ctx context.Context, index, tree string, edited []Entry) error {
+	if err := in.snapshots.readTree(ctx, index, tree); err != nil {
+		return err
+	}
+	return in.snapshots.put(ctx, index, edited)
 }
 
 // commit returns the input for git fast-import.

@@ -123,7 +123,7 @@ func (w *Writer) TreeWith(ctx context.Context, dir, start string, names []string
 }
 
 func (w *Writer) readFolder(ctx context.Context, dir, start, input string, args ...string) (string, error) {
-	return w.withIndex(ctx, func(index string) error {
+	return w.buildTree(ctx, func(index string) error {
 		env := []string{"GIT_DIR=" + w.Own, "GIT_WORK_TREE=" + dir, "GIT_INDEX_FILE=" + index}
 		_, err := w.in(ctx, dir, env, "", "read-tree", start)
 		if err == nil {

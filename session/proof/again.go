@@ -30,13 +30,12 @@ func (j *Judgment) LookAgain(ctx context.Context) (recordMoved bool, err error) 
 		}
 		moved, recordMoved = differing(j.watched, now), true
 	} else {
-		now, err := j.found.snapshots.Take(ctx, slices.Collect(maps.Keys(j.found.excluded))...)
+		excluded := slices.Collect(maps.Keys(j.found.excluded))
+		now, changes, err := j.found.snapshots.Since(ctx, j.found.now.Tree, excluded...)
 		if err != nil {
 			return false, err
 		}
-		if moved, recordMoved, err = j.movedBy(ctx, now); err != nil {
-			return false, err
-		}
+		moved, recordMoved = j.movedBy(now, changes)
 		if len(moved) == 0 && now.Head != j.found.now.Head {
 			j.moved = problem.List{{
 				Kind: Moved, Path: j.Section.Path, Message: "git's HEAD moved while the checks ran", Fix: "close again",
@@ -53,11 +52,7 @@ func (j *Judgment) LookAgain(ctx context.Context) (recordMoved bool, err error) 
 // LearnedByproducts reports whether the baseline has learned of files that the checks write, and so should be saved.
 func (j *Judgment) LearnedByproducts() bool { return j.learned }
 
-func (j *Judgment) movedBy(ctx context.Context, now git.Snapshot) (moved []string, recordMoved bool, err error) {
-	changes, err := j.found.snapshots.Diff(ctx, j.found.now.Tree, now.Tree)
-	if err != nil {
-		return nil, false, err
-	}
+func (j *Judgment) movedBy(now git.Status, changes []git.Change) (moved []string, recordMoved bool) {
 	written := j.takeOutWritten(now, changes)
 	paths := differing(j.found.nested, nestedFingerprints(j.Subject, now))
 	for _, change := range changes {
@@ -70,12 +65,12 @@ func (j *Judgment) movedBy(ctx context.Context, now git.Snapshot) (moved []strin
 			recordMoved = true
 		}
 	}
-	return moved, recordMoved, nil
+	return moved, recordMoved
 }
 
 // takeOutWritten returns the ids of the untracked files that the checks wrote, which are nobody's
 // change: the new ones, and those outside Changes that an earlier run by hand had left.
-func (j *Judgment) takeOutWritten(now git.Snapshot, changes []git.Change) map[string]string {
+func (j *Judgment) takeOutWritten(now git.Status, changes []git.Change) map[string]string {
 	var known map[string]string
 	if j.baseline != nil {
 		known = j.baseline.Written

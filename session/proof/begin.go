@@ -67,7 +67,7 @@ func (b *Baseline) snapshot(ctx context.Context, s Subject) (*git.Snapshots, git
 		return nil, now, err
 	}
 	b.Tree, b.Head, b.First, b.Unchecked = now.Tree, now.Head, now.Head, ""
-	b.Untracked, b.Nested = slices.Concat(now.Untracked, now.Nested), nestedFingerprints(s, now)
+	b.Untracked, b.Nested = slices.Concat(now.Untracked, now.Nested), nestedFingerprints(s, now.Status)
 	return snapshots, now, nil
 }
 

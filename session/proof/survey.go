@@ -78,7 +78,7 @@ func (f *survey) look(ctx context.Context, b *Baseline) error {
 		f.now, err = f.snapshots.Take(ctx, excluded...)
 	}
 	f.excluded, f.untracked = setOf(excluded), setOf(slices.Concat(f.now.Untracked, f.now.Nested))
-	f.nested = nestedFingerprints(f.Subject, f.now)
+	f.nested = nestedFingerprints(f.Subject, f.now.Status)
 	return err
 }
 
@@ -114,7 +114,7 @@ func (f *survey) compare(ctx context.Context, b *Baseline) error {
 	return nil
 }
 
-func nestedFingerprints(s Subject, now git.Snapshot) map[string]string {
+func nestedFingerprints(s Subject, now git.Status) map[string]string {
 	prints := make(map[string]string)
 	prefix := s.Root.GitPrefix()
 	for _, path := range now.Nested {
