@@ -13,6 +13,7 @@ import (
 
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/git"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/shell"
@@ -29,6 +30,10 @@ type Options struct {
 
 	Progress io.Writer // told of each of the project's commands as it starts; may be nil
 	Memo     *Memo     // may be nil
+
+	// A caller that has these already spares the run from working them out again.
+	Status *git.Status        // of the root's folder
+	Maps   []projections.File // of the tree
 }
 
 // classTimeout bounds a class that runs none of the project's commands.
@@ -72,7 +77,11 @@ func verify(
 	}
 
 	commit := make(chan string, 1)
-	go func() { commit <- DescribeCommit(ctx, root) }()
+	if opts.Status != nil {
+		commit <- describe(*opts.Status)
+	} else {
+		go func() { commit <- DescribeCommit(ctx, root) }()
+	}
 	tree, err := load()
 	r.Tree = <-commit // before a project's command can change a file
 	if err != nil {
@@ -166,7 +175,14 @@ func DescribeCommit(ctx context.Context, root *store.Root) string {
 		return ""
 	}
 	status, err := repo.Status(ctx, root.GitPrefix())
-	if err != nil || status.Head == "" {
+	if err != nil {
+		return ""
+	}
+	return describe(status)
+}
+
+func describe(status git.Status) string {
+	if status.Head == "" {
 		return ""
 	}
 	const short = 7

@@ -33,12 +33,11 @@ func (b *batch) add(change store.Change, err error) {
 
 func (b *batch) afterwards(change func() error) { b.later = append(b.later, change) }
 
-// addMaps adds the maps that are out of date once the tree has the changes.
-func (b *batch) addMaps(tree *record.Tree, changes ...store.Change) {
+// addMaps adds the maps that are out of date for the tree, which it only reads.
+func (b *batch) addMaps(tree *record.Tree) {
 	if b.err != nil {
 		return
 	}
-	tree.Apply(changes...)
 	onDisk := &record.Tree{Root: tree.Root}
 	stale, err := projections.Stale(onDisk, projections.Maps(tree))
 	for _, file := range stale {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/projections"
@@ -230,8 +231,14 @@ func (c *closing) finish(
 	var ending batch
 	c.result.Outcome, c.result.Record = entry.Outcome, ending.addRecord(c.at, entry)
 	ending.add(c.withStatus(history.StatusAfter(entry.Outcome)))
-	ending.addMaps(tree, slices.Clone(ending.changes)...)
+	if ending.err != nil {
+		return ending.err
+	}
+	tree.Apply(ending.changes...)
+	var mapping sync.WaitGroup
+	mapping.Go(func() { ending.addMaps(tree) })
 	q, err := queue.Of(ctx, tree)
+	mapping.Wait()
 	if err := cmp.Or(ending.err, err); err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/store"
@@ -35,7 +36,15 @@ func (c *closing) closePlanning(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if problems, err := c.verify(ctx, tree, to); err != nil || len(problems) > 0 {
+	if c.options.DryRun {
+		c.listVerification(nil, tree.Config)
+		return nil
+	}
+	maps, err := preview(tree, to)
+	if err != nil {
+		return err
+	}
+	if problems, err := c.verify(ctx, tree, checks.Options{Maps: maps}); err != nil || len(problems) > 0 {
 		return cmp.Or(err, problems.Err())
 	}
 	return c.commit(ctx, func(w store.Writer, here *pointer.Position) error {

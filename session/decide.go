@@ -67,7 +67,8 @@ func Decide(ctx context.Context, root *store.Root, options DecideOptions) (Decid
 		change := store.Change{Path: decided.File, Content: draft.Bytes()}
 		var files batch
 		files.add(change, nil)
-		files.addMaps(tree, change)
+		tree.Apply(change)
+		files.addMaps(tree)
 		if files.err == nil {
 			files.err = tree.Decision(decided.Slug).Problems.Err()
 		}

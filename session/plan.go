@@ -125,7 +125,8 @@ func addCard(
 	}
 	change := store.Change{Path: layout.CardFile(slug), Content: content}
 	files.add(change, nil)
-	files.addMaps(tree, change)
+	tree.Apply(change)
+	files.addMaps(tree)
 	if files.err != nil {
 		return nil, files.err
 	}

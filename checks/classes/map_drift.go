@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"slices"
 
 	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/hermetic"
@@ -38,7 +39,11 @@ func runMapDrift(ctx context.Context, p *checks.Pass) error {
 	if err := p.ReportOrReturn(err); err != nil {
 		return err
 	}
-	wanted := append(projections.Maps(p.Tree), orphans...)
+	maps := p.Maps
+	if maps == nil {
+		maps = projections.Maps(p.Tree)
+	}
+	wanted := slices.Concat(maps, orphans)
 	var broken []error
 	for _, projection := range p.Tree.Config.Projections {
 		if skip, err := isAbsentAndOptional(p, projection.File); skip || err != nil {

@@ -56,6 +56,19 @@ func (r Repo) Status(ctx context.Context, prefix string) (Status, error) {
 	return status, err
 }
 
+// Below returns the status of one folder, from that of the top level. Prefix is as for [Repo.Status].
+func (s Status) Below(prefix string) Status {
+	below := func(paths []string) (names []string) {
+		for _, path := range paths {
+			if name, ok := strings.CutPrefix(path, prefix); ok {
+				names = append(names, name)
+			}
+		}
+		return names
+	}
+	return Status{s.Head, below(s.Dirty), below(s.Untracked), below(s.Nested)}
+}
+
 // isWorktree reports whether dir is another checkout, whose changes are its own.
 func isWorktree(dir string) bool {
 	_, err := os.Stat(filepath.Join(DirsOf(dir).Own, "commondir"))

@@ -49,6 +49,14 @@ func (j *Judgment) LookAgain(ctx context.Context) (recordMoved bool, err error) 
 	return recordMoved, nil
 }
 
+// GitStatus returns what git said of the root's folder before the checks ran. It is nil without git.
+func (j *Judgment) GitStatus() *git.Status {
+	if j.found.snapshots == nil {
+		return nil
+	}
+	return new(j.found.now.Below(j.found.prefix))
+}
+
 // LearnedByproducts reports whether the baseline has learned of files that the checks write, and so should be saved.
 func (j *Judgment) LearnedByproducts() bool { return j.learned }
 

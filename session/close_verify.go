@@ -1,0 +1,80 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/coldstart/coldstart/checks"
+	"github.com/coldstart/coldstart/checks/classes"
+	"github.com/coldstart/coldstart/projections"
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/lists"
+	"github.com/coldstart/coldstart/record/problem"
+	"github.com/coldstart/coldstart/session/pointer"
+)
+
+// listVerification tells a dry run of the commands that a close would run.
+func (c *closing) listVerification(commands []string, config record.Config) {
+	for _, class := range config.Classes {
+		commands = append(commands, class.Run)
+	}
+	for _, projection := range config.Projections {
+		commands = append(commands, projection.Run)
+	}
+	c.result.DryRun.Commands, c.result.DryRun.Verifies = lists.OrEmpty(commands), true
+}
+
+// startSelfTests begins the part of strict verification that does not depend on the project, so
+// that it runs beside the rest of the close. The function that it returns stops it.
+func (c *closing) startSelfTests(ctx context.Context, config record.Config) (stop func()) {
+	if c.options.Memo == nil {
+		c.options.Memo = &checks.Memo{}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() { c.options.Memo.Fill(ctx, classes.Roster(config)) })
+	return func() { cancel(); running.Wait() }
+}
+
+// preview changes the tree, in memory, to have the pointer at a position and fresh maps. It returns the maps.
+func preview(tree *record.Tree, at *pointer.Position) ([]projections.File, error) {
+	pointerFile, err := at.Preview()
+	if err != nil {
+		return nil, err
+	}
+	tree.Apply(pointerFile)
+	maps := projections.Maps(tree)
+	tree.Apply(maps...)
+	return maps, nil
+}
+
+// verify runs strict verification. The options give only what is known of the tree already.
+func (c *closing) verify(ctx context.Context, tree *record.Tree, options checks.Options) (problem.List, error) {
+	fmt.Fprintln(c.options.Progress, "verifying the record")
+	options.Strict, options.Progress, options.Memo = true, c.options.Progress, c.options.Memo
+	options.Verbs, options.Flags = c.options.Catalogue.Verbs, c.options.Catalogue.Flags
+	receipt := checks.Judge(ctx, tree, classes.Roster, options)
+	c.result.Receipt = &record.ReceiptSummary{
+		Runner: receipt.Runner, Tree: receipt.Tree, Exit: receipt.Exit,
+		Applicable: receipt.Applicable, Registered: len(receipt.Classes),
+	}
+	problems := receipt.Problems()
+	for i := range problems {
+		problems[i].Kind = unverified
+	}
+	broken := lists.Trimmed([]string{receipt.Error})
+	for _, class := range receipt.Classes {
+		if class.Status == checks.Broken {
+			broken = append(broken, class.Name+": "+class.Reason)
+		}
+	}
+	if receipt.Exit == 0 {
+		return nil, nil
+	} else if receipt.Exit == 1 && len(problems) > 0 {
+		return problems, nil
+	}
+	return nil, fmt.Errorf("strict verification broke, so nothing was closed: %s; "+
+		"`coldstart verifystrict` shows the receipt", strings.Join(broken, "; "))
+}
