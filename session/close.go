@@ -85,7 +85,7 @@ func Close(ctx context.Context, root *store.Root, options CloseOptions) (Closed,
 	}
 	// The close stands whatever a later look makes of the tree.
 	if c.after != nil {
-		c.result.Now, _ = announce(ctx, c.after, reading.Keep)
+		c.result.Now, _ = announce(ctx, c.after, reading.ListAndCache)
 	} else {
 		c.result.Now, _ = Look(ctx, root)
 	}
@@ -100,7 +100,8 @@ type closing struct {
 	options CloseOptions
 	result  Closed
 
-	after *pointer.Position // where a finished session left the pointer
+	stamps reading.Stamps    // from just before the record was last loaded
+	after  *pointer.Position // where a finished session left the pointer
 }
 
 func (c *closing) run(ctx context.Context, here *pointer.Position) error {
@@ -151,6 +152,12 @@ func allTicked(session *card.Session) bool {
 	return session != nil && len(session.Steps) > 0 && session.Ticked() == len(session.Steps)
 }
 
+// load reads the record, for a close that will finish its session.
+func (c *closing) load(ctx context.Context) (*record.Tree, error) {
+	c.stamps = reading.Stamp(c.root)
+	return record.Load(ctx, c.root)
+}
+
 // commit takes the lock and writes, unless this is a dry run, or the section has
 // moved since the close began. It hands write the checkout's present position.
 func (c *closing) commit(ctx context.Context, write func(store.Writer, *pointer.Position) error) error {
@@ -198,7 +205,7 @@ func (c *closing) drop(ctx context.Context) error {
 		{Kind: record.DropWaiver, Detail: "no check ran", Reason: c.options.Drop},
 	}
 	return c.commit(ctx, func(w store.Writer, here *pointer.Position) error {
-		tree, err := record.Load(ctx, c.root)
+		tree, err := c.load(ctx)
 		if err != nil {
 			return err
 		}
@@ -262,7 +269,9 @@ func (c *closing) finish(
 	}
 	files.changes = append(files.changes, ending.changes...)
 	files.point(w, after)
-	c.after = after
+	if c.after = after; after.Session != nil { // so that the announcement need not read the decisions again
+		reading.Cache(tree, c.stamps, readingAt(after))
+	}
 	return files.write(w)
 }
 

@@ -64,7 +64,7 @@ func (c *closing) closeBuild(ctx context.Context) (err error) {
 			return err
 		}
 		if recordChanged {
-			if tree, err = record.Load(ctx, c.root); err != nil {
+			if tree, err = c.load(ctx); err != nil {
 				return err
 			}
 		}
@@ -81,7 +81,7 @@ func (c *closing) examine(
 	ctx context.Context, subject proof.Subject, baseline *proof.Baseline,
 ) (judgment *proof.Judgment, tree *record.Tree, err error) {
 	var loading errgroup.Group
-	loading.Go(func() (err error) { tree, err = record.Load(ctx, c.root); return err })
+	loading.Go(func() (err error) { tree, err = c.load(ctx); return err })
 	judgment, err = proof.Examine(ctx, subject, baseline, c.options.Waivers)
 	if err := cmp.Or(err, loading.Wait()); err != nil {
 		return nil, nil, err

@@ -75,7 +75,7 @@ func Pause(ctx context.Context, root *store.Root, options PauseOptions) (Paused,
 		if paused.Next == "" {
 			paused.Next, _ = at.Session.FirstOpenStep()
 		}
-		list, _ := reading.Keep(ctx, root, readingAt(at)) // the handoff is saved, whatever is wrong with the decisions
+		list, _ := reading.ListAndCache(ctx, root, readingAt(at)) // the handoff is saved, whatever is wrong with the decisions
 		paused.Reading = lists.OrEmpty(list)
 		return nil
 	})

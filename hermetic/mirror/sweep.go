@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -103,7 +104,8 @@ func list(dir string, info fs.FileInfo) ([]fs.FileInfo, error) {
 	if info.Mode()&0o700 != 0o700 {
 		_ = os.Chmod(dir, 0o755) // a command has locked it; if it stays so, the next step says why
 	}
-	opened, err := os.Open(dir)
+	// The flag spares the four system calls with which Go would set it and take it back.
+	opened, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}

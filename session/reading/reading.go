@@ -4,18 +4,12 @@ package reading
 
 import (
 	"cmp"
-	"context"
-	"encoding/json"
-	"fmt"
 	"slices"
 
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/glob"
-	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/lists"
-	"github.com/coldstart/coldstart/record/store"
-	"github.com/coldstart/coldstart/record/textfile"
 )
 
 // mostOfEach bounds the decisions, and the notes, that join a list.
@@ -36,95 +30,7 @@ func (s Subject) Own() []string {
 	return slices.DeleteFunc(card.Paths(s.Session.Read), glob.Escapes)
 }
 
-// List returns the reading list. It writes nothing.
-func List(ctx context.Context, root *store.Root, subject Subject) ([]string, error) {
-	if saved, holds := readSaved(root, subject); holds {
-		return saved.Files, nil
-	}
-	tree, err := record.LoadMemory(ctx, root)
-	if err != nil {
-		return subject.Own(), err
-	}
-	return listIn(tree, subject), nil
-}
-
-// Keep is List, and also saves the answer so that later calls need not read every decision.
-func Keep(ctx context.Context, root *store.Root, subject Subject) ([]string, error) {
-	if saved, holds := readSaved(root, subject); holds {
-		return saved.Files, nil
-	}
-	return Renew(ctx, root, subject)
-}
-
-// Renew is Keep at the cost of a look at each decision and note, so it also sees one that was edited in place.
-func Renew(ctx context.Context, root *store.Root, subject Subject) ([]string, error) {
-	list := savedList{Folders: foldersStamp(root, subject), All: stampOfAll(root)}
-	if saved, holds := readSaved(root, subject); holds && saved.All == list.All {
-		return saved.Files, nil
-	}
-	tree, err := record.LoadMemory(ctx, root)
-	if err != nil {
-		return subject.Own(), err
-	}
-	list.Files = listIn(tree, subject)
-	list.Listed = stamp(root, list.Files...)
-	content, _ := textfile.EncodeJSON(list) // plain data always encodes
-	_ = root.WriteLocal(savedFile, content) // it only saves time
-	return list.Files, nil
-}
-
-const savedFile = layout.LocalDir + "/reading.json"
-
-// A savedList is a reading list, with stamps of what it was worked out from.
-type savedList struct {
-	Folders string   `json:"folders"`
-	Listed  string   `json:"listed"`
-	All     string   `json:"all"`
-	Files   []string `json:"files"`
-}
-
-func readSaved(root *store.Root, subject Subject) (list savedList, holds bool) {
-	if content, err := root.Read(savedFile); err != nil || json.Unmarshal(content, &list) != nil {
-		return list, false
-	}
-	return list, list.Folders == foldersStamp(root, subject) && list.Listed == stamp(root, list.Files...)
-}
-
-// foldersStamp changes with the subject, and when a decision or note is added,
-// removed or replaced, as git and most editors do it.
-func foldersStamp(root *store.Root, subject Subject) string {
-	return store.Digest(fmt.Appendf(nil, "%q %q %q %s", subject.Section, subject.Own(),
-		card.Paths(subject.Session.Changes), stamp(root, layout.DecisionsDir, layout.NotesDir)))
-}
-
-func stampOfAll(root *store.Root) string {
-	var stamps []byte
-	for _, folder := range []string{layout.DecisionsDir, layout.NotesDir} {
-		entries, _ := root.List(folder) // one that cannot be listed cannot be loaded either
-		for _, entry := range entries {
-			if info, err := entry.Info(); err == nil {
-				stamps = fmt.Appendln(stamps, entry.Name(), info.Size(), info.ModTime().UnixNano())
-			}
-		}
-	}
-	return store.Digest(stamps)
-}
-
-// stamp changes when one of the names that lie in the record is written.
-func stamp(root *store.Root, names ...string) string {
-	var stamps []byte
-	for _, name := range names {
-		if !layout.InRecord(name) {
-			continue
-		}
-		if info, err := root.Stat(name); err == nil {
-			stamps = fmt.Appendln(stamps, name, info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	return store.Digest(stamps)
-}
-
-// listIn is List for a tree that is already loaded.
+// listIn works out the reading list from a tree that has the decisions and notes.
 func listIn(tree *record.Tree, subject Subject) []string {
 	changes := card.Paths(subject.Session.Changes)
 	var decisions, notes []match
