@@ -33,6 +33,8 @@ type Guard struct {
 	// Mode is asked only about an action that touches files, which most
 	// commands do not. Nil means that no mode is declared.
 	Mode func() Mode
+
+	Writes func() // if set, it is called for an action that would write to the project during a build
 }
 
 // A Mode is what this checkout has declared.
@@ -98,6 +100,9 @@ func (g Guard) Judge(dir string, action hosts.Action) []Objection {
 	if mode.Planning && len(writes) > 0 {
 		plans := hosts.PlanFolders(g.Root.Dir)
 		writes = slices.DeleteFunc(writes, func(f file) bool { return isPlanFile(plans, f.real) })
+	}
+	if g.Writes != nil && mode.Building != nil && len(writes) > 0 {
+		g.Writes()
 	}
 	for _, f := range writes {
 		objections = append(objections, mode.judgeWrite(f)...)

@@ -25,11 +25,16 @@ func Live(root *store.Root) (planning bool, build *Build) {
 	return header.Mode == record.Plan, build
 }
 
-// LeftUnpaused reports whether the card of a root's live build, or a file in its
-// Changes was edited after the pointer was. It is for a hook, so it goes by files'
-// times, and looks at only so many: past that, there may be edits.
+// editMark has the time at which an agent's tool last wrote to the project during a build.
+const editMark = "hooks/edited"
+
+// MarkEdit notes, for [LeftUnpaused], that an agent's tool is about to write to the project.
+func MarkEdit(root *store.Root) { root.Stamp(editMark) }
+
+// LeftUnpaused reports whether there is a sign of an edit since the live build was started. It is for a
+// hook, so it goes by times alone: the edit mark's, the card's, and those of the first files in Changes.
 func LeftUnpaused(root *store.Root, build *Build) bool {
-	const mostFiles = 200
+	const mostFiles = 8
 	started, err := root.Stat(layout.PointerFile)
 	if err != nil {
 		return false
@@ -38,11 +43,16 @@ func LeftUnpaused(root *store.Root, build *Build) bool {
 		info, err := root.Lstat(name)
 		return err == nil && info.ModTime().After(started.ModTime())
 	}
+	if root.Marked(editMark).After(started.ModTime()) || edited(layout.CardFile(build.Section)) {
+		return true
+	}
 	seen := 0
 	for name, covered := range root.Below(card.Paths(build.Session.Changes)) {
-		if seen++; seen > mostFiles || covered && edited(name) {
+		if covered && edited(name) {
 			return true
+		} else if seen++; seen == mostFiles {
+			break
 		}
 	}
-	return edited(layout.CardFile(build.Section))
+	return false
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/session"
 )
 
 // How much the reply to a tool call says.
@@ -31,6 +32,8 @@ func (h hook) judge() hosts.Reply {
 		}
 		return guard.Mode{Planning: declared().planning}
 	}}
+	writes := false
+	g.Writes = func() { writes = true }
 	var objections []guard.Objection
 	for _, action := range h.call.Actions {
 		objections = append(objections, g.Judge(h.call.Dir, action)...)
@@ -51,6 +54,9 @@ func (h hook) judge() hosts.Reply {
 	question := say(record.Ask)
 	if question != "" && !h.call.CanAsk {
 		return hosts.Reply{Refusal: question + "\n" + handOverText(h.call.Actions[0])}
+	}
+	if writes {
+		session.MarkEdit(declared().root)
 	}
 	return hosts.Reply{Question: question, Context: say(record.Warn)}
 }
