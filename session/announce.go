@@ -42,13 +42,13 @@ func (a Announcement) Lines(spell func(string) string) []string {
 		"Next: " + next,
 		"Read: " + reading,
 	}
-	if notices := a.notices(); len(notices) > 0 {
+	if notices := a.notices(spell); len(notices) > 0 {
 		lines = append(lines, phrase.Clip(strings.Join(notices, " | "), noticesBytes))
 	}
 	return lines
 }
 
-func (a Announcement) notices() []string {
+func (a Announcement) notices(spell func(string) string) []string {
 	var notices []string
 	blockers := append([]string{}, a.Blockers...)
 	for _, slug := range a.Waits {
@@ -63,6 +63,11 @@ func (a Announcement) notices() []string {
 	if a.TwoJobs {
 		notices = append(notices,
 			`Stop: the goal has "and", so it is probably two sessions; split it, or add a line "One job: why"`)
+	}
+	if len(a.LeftOut) > 0 {
+		from := "`coldstart start " + phrase.Clip(phrase.ShellWord(a.Section), pathBytes) + " --from HEAD`"
+		notices = append(notices, "Left out: "+phrase.ClipList(a.LeftOut, ", ", changedBytes)+
+			spell(" (edited before the start; if that is this session's work, run "+from+")"))
 	}
 	changed := append([]string{}, a.Changed...)
 	for _, name := range a.Gone {

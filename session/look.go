@@ -48,6 +48,7 @@ type Announcement struct {
 	Changed   []string `json:"changed"`  // files of the reading list that differ from the last close or pause
 	Gone      []string `json:"gone"`
 	Meanwhile []string `json:"meanwhile"` // files that changed during the pause which this start ended
+	LeftOut   []string `json:"left_out"`  // files in Changes that were edited before this first start
 	BegunOn   []string `json:"begun_on"`  // branches with records of the section that are not here; only a start asks git
 	Damaged   []string `json:"damaged"`   // records of the section that are malformed, or whose parents are
 	Lacks     []string `json:"lacks"`     // what keeps the session a stub
@@ -117,7 +118,7 @@ func announce(ctx context.Context, at *pointer.Position, list lister) (a Announc
 func (a Announcement) withLists() Announcement {
 	for _, list := range []*[]string{
 		&a.Reading, &a.Blockers, &a.Waits, &a.TakenBy, &a.Changed, &a.Gone,
-		&a.Meanwhile, &a.BegunOn, &a.Damaged, &a.Lacks,
+		&a.Meanwhile, &a.LeftOut, &a.BegunOn, &a.Damaged, &a.Lacks,
 	} {
 		*list = lists.OrEmpty(*list)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"sync"
 
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/layout"
@@ -37,7 +38,7 @@ func Start(ctx context.Context, root *store.Root, options StartOptions) (Announc
 		here, err := pointer.Locate(ctx, root)
 		if err == nil && (options.Section == "" || options.Section == here.Slug()) &&
 			here.Building() && here.Saved() && proof.Running(subjectAt(here)) {
-			return announce(ctx, here, reading.Keep)
+			return announce(ctx, here, reading.ListAndCache)
 		}
 	}
 	var announcement Announcement
@@ -75,12 +76,9 @@ func start(ctx context.Context, w store.Writer, options StartOptions) (Announcem
 	if err := earlier.write(w); err != nil {
 		return Announcement{}, err
 	}
-	var meanwhile []string
+	var begun proof.Begun
 	if to.Mode = record.Idle; to.Section != nil && !to.IsStub() {
-		subject := subjectAt(to)
-		// A broken one must not cost the announcement, and close will report it.
-		subject.Config, _ = record.ReadConfig(w.Root)
-		if meanwhile, err = proof.Begin(ctx, subject, options.From); err != nil {
+		if begun, err = begin(ctx, to, options.From); err != nil {
 			return Announcement{}, err
 		}
 		// Work that another worktree is building can be done here too, but the claim stays there.
@@ -93,14 +91,25 @@ func start(ctx context.Context, w store.Writer, options StartOptions) (Announcem
 	if err := files.write(w); err != nil {
 		return Announcement{}, err
 	}
-	announcement, err := announce(ctx, to, reading.Renew)
+	announcement, err := announce(ctx, to, reading.ListAndCache)
 	if announcement.State == Resumable {
 		announcement.BegunOn = lists.OrEmpty(queue.BranchesWith(ctx, w.Root, to.Slug()))
 	}
-	if announcement.Meanwhile = lists.OrEmpty(meanwhile); len(earlier.changes) > 0 {
+	announcement.Meanwhile, announcement.LeftOut = lists.OrEmpty(begun.Meanwhile), lists.OrEmpty(begun.LeftOut)
+	if len(earlier.changes) > 0 {
 		announcement.Paused = earlier.changes[0].Path
 	}
 	return announcement, err
+}
+
+// begin saves the session's baseline, and brings its reading list up to date while git is at work.
+func begin(ctx context.Context, at *pointer.Position, from string) (proof.Begun, error) {
+	var listing sync.WaitGroup
+	defer listing.Wait()
+	listing.Go(func() { _, _ = reading.Refresh(ctx, at.Root, readingAt(at)) }) // the announcement meets any error again
+	subject := subjectAt(at)
+	subject.Config, _ = record.ReadConfig(at.Root) // a broken one must not stop the start, and close will report it
+	return proof.Begin(ctx, subject, from)
 }
 
 // choose returns the position to start at. It is nil if a ready section was asked for, and there is none.

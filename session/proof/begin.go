@@ -10,45 +10,75 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/git"
 	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/phrase"
 )
 
-// Begin starts a session or takes it up again, and saves its baseline. With from, the
-// work since that commit counts too. It returns the files that changed during the pause.
-func Begin(ctx context.Context, s Subject, from string) (meanwhile []string, err error) {
+// Begun is what a start should tell of. Names are from the root.
+type Begun struct {
+	LeftOut   []string // at a first start: the uncommitted edits in Changes, which do not count as the session's
+	Meanwhile []string // after a pause: the files that changed during it
+}
+
+// Begin starts a session or takes it up again, and saves its baseline. With from, the work since that commit counts too.
+func Begin(ctx context.Context, s Subject, from string) (begun Begun, err error) {
 	b, err := Load(ctx, s)
 	switch {
 	case err != nil:
 	case b == nil:
-		b, err = newBaseline(ctx, s)
+		b, begun.LeftOut, err = newBaseline(ctx, s)
 	case b.Paused:
-		meanwhile, err = b.resume(ctx, s)
+		begun.Meanwhile, err = b.resume(ctx, s)
 	}
 	if err == nil && from != "" {
-		err = b.reachBack(ctx, s, from)
+		begun.LeftOut, err = nil, b.reachBack(ctx, s, from)
 	}
 	if err != nil {
-		return nil, err
+		return Begun{}, err
 	}
-	return meanwhile, b.Save(s)
+	return begun, b.Save(s)
 }
 
-// newBaseline returns the baseline of a session that starts now. It saves nothing.
-func newBaseline(ctx context.Context, s Subject) (*Baseline, error) {
+// newBaseline returns the baseline of a session that starts now, and the edits that it leaves out. It saves nothing.
+func newBaseline(ctx context.Context, s Subject) (_ *Baseline, leftOut []string, _ error) {
 	b := &Baseline{Started: time.Now(), Terms: TermsOf(s.Section.Card, s.Session, s.Config)}
-	snapshots, _, err := b.snapshot(ctx, s)
+	snapshots, now, err := b.snapshot(ctx, s)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	committed := committedTerms(ctx, snapshots, b.Head, s)
 	b.Terms.learn(committed)
 	b.Replanned = replanned(ctx, s, committed)
 	if snapshots != nil {
 		b.prune(ctx, s.Root, snapshots)
+		found := newSurvey(s)
+		found.snapshots, found.now = snapshots, now
+		leftOut, err = found.uncommitted(ctx)
 	}
-	return b, nil
+	return b, leftOut, err
+}
+
+// uncommitted returns the files in Changes that differ from the last commit,
+// unless they are as another session closed or paused on them.
+func (f *survey) uncommitted(ctx context.Context) (names []string, _ error) {
+	if f.now.Head == "" || !slices.ContainsFunc(f.now.Dirty, f.inChanges) {
+		return nil, nil
+	}
+	changes, err := f.snapshots.Diff(ctx, f.now.Head, f.now.Tree)
+	records := f.arrivedRecords(changes)
+	for _, change := range changes {
+		name, _ := f.judged(change.Path)
+		isRecorded := func(entry *record.Close) bool {
+			listing, listed := Listed(entry, name)
+			return listed && Names(listing.New, change.New)
+		}
+		if f.inChanges(change.Path) && !slices.ContainsFunc(records, isRecorded) {
+			names = append(names, name)
+		}
+	}
+	return names, err
 }
 
 // snapshot makes the checkout as it is now the baseline's Tree. The snapshots are nil without git.
