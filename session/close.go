@@ -267,7 +267,7 @@ func (c *closing) finish(
 	} else if after.Mode = record.Idle; !here.SameSession(c.at) {
 		files.move(ctx, here, after)
 	}
-	files.changes = append(files.changes, ending.changes...)
+	files.changes, files.maps = append(files.changes, ending.changes...), ending.maps
 	files.point(w, after)
 	if c.after = after; after.Session != nil { // so that the announcement need not read the decisions again
 		reading.Cache(tree, c.stamps, readingAt(after))
