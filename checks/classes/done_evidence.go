@@ -71,7 +71,7 @@ func runDoneEvidence(_ context.Context, p *checks.Pass) error {
 				imported++
 			}
 		}
-		for _, fault := range section.Unfounded(p.Tree.Config) {
+		for _, fault := range section.StatusProblems(p.Tree.Config) {
 			p.Ratchet(fault)
 		}
 	}

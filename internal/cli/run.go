@@ -100,7 +100,7 @@ func ownFolder() string {
 func (a *app) showRun(result loop.Result, dryRun bool, err error) error {
 	if result.Sections == nil {
 		return err
-	} else if result.Short {
+	} else if result.Incomplete {
 		a.exit = exitFault
 	}
 	switch {

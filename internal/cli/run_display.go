@@ -60,7 +60,7 @@ func (d *jobDisplay) report(event loop.Event) {
 		case event.Section == "":
 			d.say(event.Text)
 			return
-		case event.Kind != loop.Passing:
+		case event.Kind != loop.Progress:
 			d.field(term.Clean(event.Section)+":", event.Text)
 		}
 		i := slices.IndexFunc(d.jobs, func(job liveJob) bool { return job.Section == event.Section })

@@ -25,7 +25,7 @@ func verdictWords(verdict show.Verdict) string {
 	}
 }
 
-func (t *teller) session(session show.Session) {
+func (b *builder) session(session show.Session) {
 	words := lists.Trimmed([]string{verdictWords(session.Verdict), session.Caveats})
 	verdict := span{warning, "[" + strings.Join(words, ", ") + "]"}
 	switch {
@@ -38,57 +38,57 @@ func (t *teller) session(session show.Session) {
 	if session.Number == 0 {
 		name = "Before its first session"
 	}
-	t.add(1, span{plain, name}, span{plain, t.short(session.Goal)}, verdict)
+	b.add(1, span{plain, name}, span{plain, b.short(session.Goal)}, verdict)
 
 	// Old handoffs may be left out. A close never is.
 	events := session.Events
 	isHandoff := func(event show.Event) bool { return !event.Outcome.Ends() }
 	surplus := len(events) - len(slices.DeleteFunc(slices.Clone(events), isHandoff)) - mostHandoffs
-	if t.inFull {
+	if b.inFull {
 		surplus = 0
 	} else if surplus > 0 {
-		t.add(2, span{aside, phrase.Count(surplus, "earlier handoff") + " not shown"})
+		b.add(2, span{aside, phrase.Count(surplus, "earlier handoff") + " not shown"})
 	}
 	for _, event := range events {
 		if isHandoff(event) && surplus > 0 {
 			surplus--
 		} else {
-			t.event(event, session)
+			b.event(event, session)
 		}
 	}
 	if session.Retired != "" {
-		t.add(2, span{label, "retired"}, span{plain, t.short(session.Retired)})
+		b.add(2, span{label, "retired"}, span{plain, b.short(session.Retired)})
 	}
 	if slices.Contains([]show.Verdict{show.Open, show.Paused, show.Blocked, show.Unrecorded}, session.Verdict) {
-		t.standing(session)
+		b.progress(session)
 	}
 }
 
-// standing says where an unfinished session is now, as far as its last record did not.
-func (t *teller) standing(session show.Session) {
+// progress says where an unfinished session is now, as far as its last record did not.
+func (b *builder) progress(session show.Session) {
 	if steps := len(session.Steps); steps > 0 {
 		open := len(slices.DeleteFunc(slices.Clone(session.Steps), func(step show.Step) bool { return step.Done }))
-		t.add(2, span{label, "steps"}, span{plain, fmt.Sprintf("%d of %d ticked", steps-open, steps)})
+		b.add(2, span{label, "steps"}, span{plain, fmt.Sprintf("%d of %d ticked", steps-open, steps)})
 	}
 	var last show.Event
 	if len(session.Events) > 0 {
 		last = session.Events[len(session.Events)-1]
 	}
 	if session.Next != last.Next || !slices.Equal(session.Blockers, last.Blockers) {
-		t.handoff(2, session.Next, session.Blockers)
+		b.handoff(2, session.Next, session.Blockers)
 	}
 }
 
-func (t *teller) handoff(depth int, next string, blockers []string) {
+func (b *builder) handoff(depth int, next string, blockers []string) {
 	if next != "" {
-		t.add(depth, span{label, "next"}, span{plain, t.short(next)})
+		b.add(depth, span{label, "next"}, span{plain, b.short(next)})
 	}
 	for _, blocker := range blockers {
-		t.add(depth, span{label, "blocker"}, span{warning, t.short(blocker)})
+		b.add(depth, span{label, "blocker"}, span{warning, b.short(blocker)})
 	}
 }
 
-func (t *teller) event(event show.Event, session show.Session) {
+func (b *builder) event(event show.Event, session show.Session) {
 	outcome := string(event.Outcome)
 	if event.Outcome == record.Done {
 		outcome = "closed"
@@ -102,7 +102,7 @@ func (t *teller) event(event show.Event, session show.Session) {
 	if event.Earlier && session.Verdict != show.Removed {
 		spans = append(spans, span{warning, "[no longer stands]"})
 	}
-	t.add(2, spans...)
+	b.add(2, spans...)
 
 	for _, check := range event.Checks {
 		facts := []string{check.Tests(), (time.Duration(check.Millis) * time.Millisecond).String()}
@@ -110,29 +110,29 @@ func (t *teller) event(event show.Event, session show.Session) {
 		if check.FailsWithout {
 			proves.text = "fails without the work"
 		}
-		t.add(3, span{label, "passed"}, span{code, check.Run},
+		b.add(3, span{label, "passed"}, span{code, check.Run},
 			span{aside, "(" + strings.Join(lists.Trimmed(facts), ", ") + ")"}, proves)
 	}
 	for _, check := range event.Manual {
-		t.add(3, span{label, "not run"}, span{plain, t.short(check)}, span{aside, "(manual)"})
+		b.add(3, span{label, "not run"}, span{plain, b.short(check)}, span{aside, "(manual)"})
 	}
 	switch {
 	case event.Outcome != record.Done, event.Proof == record.Proved:
 	case event.Proof == "":
-		t.add(3, span{label, "proof"}, span{aside, "not sought: the record is of format 1"})
+		b.add(3, span{label, "proof"}, span{aside, "not sought: the record is of format 1"})
 	case event.ProofDetail == "":
-		t.add(3, span{label, "proof"}, span{warning, string(event.Proof)})
+		b.add(3, span{label, "proof"}, span{warning, string(event.Proof)})
 	default:
-		t.add(3, span{label, "proof"}, span{warning, string(event.Proof) + ":"},
-			span{plain, t.short(event.ProofDetail)})
+		b.add(3, span{label, "proof"}, span{warning, string(event.Proof) + ":"},
+			span{plain, b.short(event.ProofDetail)})
 	}
-	t.names(3, "changed", event.Changed, event.Unlisted)
-	t.names(3, "tests", event.ChangedTests, 0)
+	b.names(3, "changed", event.Changed, event.Unlisted)
+	b.names(3, "tests", event.ChangedTests, 0)
 	if len(event.ChangedTests) > 0 && session.ChangesTests != "" && !event.Earlier {
-		t.add(3, span{label, "tests"}, span{plain, "may change, by the plan: " + t.short(session.ChangesTests)})
+		b.add(3, span{label, "tests"}, span{plain, "may change, by the plan: " + b.short(session.ChangesTests)})
 	}
 	for _, exception := range event.Exceptions {
-		t.add(3, append([]span{{label, "exception"}}, t.exception(exception)...)...)
+		b.add(3, append([]span{{label, "exception"}}, b.exception(exception)...)...)
 	}
-	t.handoff(3, event.Next, event.Blockers)
+	b.handoff(3, event.Next, event.Blockers)
 }

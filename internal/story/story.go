@@ -1,4 +1,4 @@
-// Package story words a report of package show, once, for a terminal and for Markdown.
+// Package story turns a report of package show into an outline, which prints as text or as Markdown.
 package story
 
 import (
@@ -11,37 +11,37 @@ import (
 	"github.com/coldstart/coldstart/session/show"
 )
 
-// A teller builds an outline. Unless one section was asked for, it keeps lists and texts short.
-type teller struct {
+// A builder fills an outline. Unless one section was asked for, it keeps lists and texts short.
+type builder struct {
 	Outline
 	inFull bool
 	spell  func(string) string
 }
 
-// Tell words a report. Spell rewrites the commands that it suggests, as this user would type them.
+// Tell returns a report's outline. Spell rewrites the commands that it suggests, as this user would type them.
 func Tell(report show.Report, query show.Query, spell func(string) string) Outline {
-	t := &teller{inFull: query.Section != "", spell: spell}
-	t.summary(report, query)
-	t.attention(report)
+	b := &builder{inFull: query.Section != "", spell: spell}
+	b.summary(report, query)
+	b.attention(report)
 	for _, section := range report.Sections {
-		t.section(section)
+		b.section(section)
 	}
 	if len(report.Decisions)+len(report.Notes) > 0 {
-		t.heading(span{plain, "Other decisions and notes"})
-		t.memos(report.Decisions, report.Notes)
+		b.heading(span{plain, "Other decisions and notes"})
+		b.memos(report.Decisions, report.Notes)
 	}
 	if report.Omitted > 0 {
 		left := "Not shown: " + phrase.Count(report.Omitted, "earlier session")
 		if report.OmittedWithCaveats > 0 {
 			left += ", " + phrase.Number(report.OmittedWithCaveats) + " done with exceptions or without proof"
 		}
-		t.add(0, span{plain, spell(left + ". See `coldstart show --since REF` or `coldstart show SECTION`.")})
+		b.add(0, span{plain, spell(left + ". See `coldstart show --since REF` or `coldstart show SECTION`.")})
 	}
-	return t.Outline
+	return b.Outline
 }
 
 // summary counts the sessions by verdict.
-func (t *teller) summary(report show.Report, query show.Query) {
+func (b *builder) summary(report show.Report, query show.Query) {
 	var verdicts []string
 	counts, total := make(map[string]int), 0
 	for _, section := range report.Sections {
@@ -64,44 +64,44 @@ func (t *teller) summary(report show.Report, query show.Query) {
 	}
 	switch {
 	case total > 0:
-		t.add(0, span{plain, phrase.Count(total, "session") + since + ": " + strings.Join(verdicts, ", ") + "."})
+		b.add(0, span{plain, phrase.Count(total, "session") + since + ": " + strings.Join(verdicts, ", ") + "."})
 	case since != "":
-		t.add(0, span{plain, "No session was closed or paused" + since + "."})
-	case !t.inFull:
-		t.add(0, span{plain, t.spell("No session has been closed or paused here. `coldstart board` shows the plan.")})
+		b.add(0, span{plain, "No session was closed or paused" + since + "."})
+	case !b.inFull:
+		b.add(0, span{plain, b.spell("No session has been closed or paused here. `coldstart board` shows the plan.")})
 	}
 }
 
-func (t *teller) attention(report show.Report) {
-	t.countedHeading("Exceptions", len(report.Exceptions))
+func (b *builder) attention(report show.Report) {
+	b.countedHeading("Exceptions", len(report.Exceptions))
 	for _, e := range report.Exceptions {
-		t.add(1, append(place(e.Place), t.exception(e.Exception)...)...)
+		b.add(1, append(sessionName(e.Place), b.exception(e.Exception)...)...)
 	}
-	t.countedHeading("Without proof", len(report.Unproved))
+	b.countedHeading("Without proof", len(report.Unproved))
 	for _, u := range report.Unproved {
 		if u.Proof == record.UnknownProof {
 			u.Detail = "unknown: " + u.Detail
 		}
-		t.add(1, append(place(u.Place), span{plain, t.short(u.Detail)})...)
+		b.add(1, append(sessionName(u.Place), span{plain, b.short(u.Detail)})...)
 	}
-	t.countedHeading("Faults in the record", len(report.Faults))
+	b.countedHeading("Faults in the record", len(report.Faults))
 	for i, fault := range report.Faults {
 		if i == mostListed {
 			more := phrase.Number(len(report.Faults) - i)
-			t.add(1, span{plain, t.spell("and " + more + " more; run `coldstart verify`")})
+			b.add(1, span{plain, b.spell("and " + more + " more; run `coldstart verify`")})
 			break
 		}
-		t.add(1, span{code, fault.Place()}, span{warning, fault.Message + ";"}, span{plain, fault.Fix})
+		b.add(1, span{code, fault.Place()}, span{warning, fault.Message + ";"}, span{plain, fault.Fix})
 	}
 }
 
-func (t *teller) countedHeading(title string, count int) {
+func (b *builder) countedHeading(title string, count int) {
 	if count > 0 {
-		t.heading(span{plain, title + " (" + phrase.Number(count) + ")"})
+		b.heading(span{plain, title + " (" + phrase.Number(count) + ")"})
 	}
 }
 
-func place(p show.Place) []span {
+func sessionName(p show.Place) []span {
 	session := fmt.Sprintf("session %d:", p.Session)
 	if p.Earlier {
 		session = fmt.Sprintf("session %d, an earlier close:", p.Session)
@@ -109,29 +109,29 @@ func place(p show.Place) []span {
 	return []span{{code, p.Section}, {plain, session}}
 }
 
-func (t *teller) exception(e record.Exception) []span {
-	spans := []span{{warning, string(e.Kind) + ":"}, {plain, t.short(e.Detail)}}
+func (b *builder) exception(e record.Exception) []span {
+	spans := []span{{warning, string(e.Kind) + ":"}, {plain, b.short(e.Detail)}}
 	if e.Reason != "" {
-		spans = append(spans, span{plain, "(" + t.short(e.Reason) + ")"})
+		spans = append(spans, span{plain, "(" + b.short(e.Reason) + ")"})
 	}
 	return spans
 }
 
-func (t *teller) section(section show.Section) {
+func (b *builder) section(section show.Section) {
 	state := span{aside, "[" + section.State + "]"}
 	if section.State == string(record.Done) && section.Caveats != "" {
 		state = span{warning, "[done, " + section.Caveats + "]"}
 	}
-	t.heading(span{plain, cmp.Or(section.Title, section.Slug)}, span{aside, "(" + section.Slug + ")"}, state)
-	t.names(1, "waits for", section.Waits, 0)
-	t.names(1, "taken by", section.TakenBy, 0)
+	b.heading(span{plain, cmp.Or(section.Title, section.Slug)}, span{aside, "(" + section.Slug + ")"}, state)
+	b.names(1, "waits for", section.Waits, 0)
+	b.names(1, "taken by", section.TakenBy, 0)
 	for _, session := range section.Sessions {
-		t.session(session)
+		b.session(session)
 	}
-	t.memos(section.Decisions, section.Notes)
+	b.memos(section.Decisions, section.Notes)
 }
 
-func (t *teller) memos(decisions, notes []show.Memo) {
+func (b *builder) memos(decisions, notes []show.Memo) {
 	for _, decision := range decisions {
 		status := ""
 		if len(decision.SupersededBy) > 0 {
@@ -139,7 +139,7 @@ func (t *teller) memos(decisions, notes []show.Memo) {
 		} else if decision.Status != string(record.Accepted) {
 			status = "[" + decision.Status + "]"
 		}
-		t.add(1, span{label, "decision"}, span{plain, decision.Title}, span{warning, status},
+		b.add(1, span{label, "decision"}, span{plain, decision.Title}, span{warning, status},
 			span{aside, "(" + decision.Path + ")"})
 	}
 	for _, note := range notes {
@@ -148,7 +148,7 @@ func (t *teller) memos(decisions, notes []show.Memo) {
 		if !strings.HasPrefix(text, note.Title) {
 			text = strings.Trim(note.Title+": "+text, ": ")
 		}
-		t.add(1, span{label, "note"}, span{plain, t.short(text)}, span{aside, "(" + note.Path + ")"})
+		b.add(1, span{label, "note"}, span{plain, b.short(text)}, span{aside, "(" + note.Path + ")"})
 	}
 }
 
@@ -159,16 +159,16 @@ const (
 	mostBytes    = 400
 )
 
-func (t *teller) short(text string) string {
-	if t.inFull {
+func (b *builder) short(text string) string {
+	if b.inFull {
 		return text
 	}
 	return phrase.Clip(text, mostBytes)
 }
 
 // names adds a list of files or slugs, if there are any. More counts those that the list lacks.
-func (t *teller) names(depth int, title string, names []string, more int) {
-	if !t.inFull && len(names) > mostListed {
+func (b *builder) names(depth int, title string, names []string, more int) {
+	if !b.inFull && len(names) > mostListed {
 		names, more = names[:mostListed], more+len(names)-mostListed
 	}
 	spans := []span{{label, title}}
@@ -180,10 +180,10 @@ func (t *teller) names(depth int, title string, names []string, more int) {
 	}
 	switch {
 	case more > 0 && len(names) == 0:
-		t.add(depth, append(spans, span{plain, phrase.Count(more, "file")})...)
+		b.add(depth, append(spans, span{plain, phrase.Count(more, "file")})...)
 	case more > 0:
-		t.add(depth, append(spans, span{plain, "and " + phrase.Number(more) + " more"})...)
+		b.add(depth, append(spans, span{plain, "and " + phrase.Number(more) + " more"})...)
 	case len(names) > 0:
-		t.add(depth, spans...)
+		b.add(depth, spans...)
 	}
 }

@@ -39,7 +39,7 @@ func Run(ctx context.Context, rootDir string, options Options) Report {
 	return a.finish(err)
 }
 
-// Refuse returns the report of an audit that err kept from starting.
+// Refuse returns the report of an audit that could not start because of err.
 func Refuse(err error, options Options) Report { return newAudit(options).finish(err) }
 
 // An audit is one run under way.

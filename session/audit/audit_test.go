@@ -73,6 +73,10 @@ func TestRun_RunsEachDistinctCommandOnce(t *testing.T) {
 	recordtest.Must(t, err)
 	recordtest.Equal(t, len(strings.Fields(string(ran))), commands)
 	recordtest.Equal(t, []int{report.Exit, report.Commands}, []int{1, commands})
-	recordtest.Equal(t, len(report.SessionsWith(audit.Fails)), sessions/commands)
-	recordtest.Equal(t, len(report.SessionsWith(audit.Holds)), sessions-sessions/commands)
+	verdicts := make(map[audit.Verdict]int)
+	for _, session := range report.Sessions {
+		verdicts[session.Verdict]++
+	}
+	const failing = sessions / commands
+	recordtest.Equal(t, verdicts, map[audit.Verdict]int{audit.Fails: failing, audit.Holds: sessions - failing})
 }

@@ -55,7 +55,7 @@ func (a *audit) judgeBranch(ctx context.Context) error {
 		return err
 	}
 	for _, d := range b.done {
-		if err := b.readPast(ctx, d); err != nil {
+		if err := b.readHistory(ctx, d); err != nil {
 			return err
 		}
 	}

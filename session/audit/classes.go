@@ -29,7 +29,7 @@ func describeClasses(ofBranch bool) []checks.Result {
 		},
 		exceptionsClass: {
 			Name: "audit-exceptions", Summary: "Each waiver, and each departure from the plan, is listed",
-			Doc: "These are for a reviewer to weigh: waivers, drops, imported work, retired checks, and a config " +
+			Doc: "These are for a reviewer to judge: waivers, drops, imported work, retired checks, and a config " +
 				"that asks less than the base's. They are warnings, and errors under `--strict`.",
 		},
 		termsClass: {
@@ -44,7 +44,7 @@ func describeClasses(ofBranch bool) []checks.Result {
 		},
 		coverageClass: {
 			Name: "audit-coverage", Summary: "Each changed file is committed, and belongs to a done session",
-			Doc: "No check speaks for a file that is outside every session that became done on the branch. " +
+			Doc: "No check covers a file that is outside every session that became done on the branch. " +
 				"Such files are warnings, and errors under `--strict`.",
 		},
 	}

@@ -8,14 +8,14 @@ import (
 	"github.com/coldstart/coldstart/record/problem"
 )
 
-// covered reports whether a session that became done answers for a file.
+// covered reports whether a session that became done is responsible for a file.
 func (b *branch) covered(name string) bool {
 	return slices.ContainsFunc(b.done, func(d *doneSession) bool {
 		return d.lists(name) || d.covers(name) && !b.listed[name]
 	})
 }
 
-// uncovered returns the changes that no done session answers for. An untracked file is not the branch's.
+// uncovered returns the changes that no done session is responsible for. An untracked file is not the branch's.
 func (b *branch) uncovered() work {
 	w := make(work)
 	for path, change := range b.changes {

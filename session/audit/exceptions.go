@@ -20,7 +20,7 @@ const (
 	settings     record.ExceptionKind = "settings"      // the proof needs the branch's config
 )
 
-const reviewFix = "a reviewer should weigh this"
+const reviewFix = "have a reviewer look at this"
 
 // addException lists an exception.
 func (b *branch) addException(c *claim, exception record.Exception) {

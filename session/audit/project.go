@@ -62,7 +62,7 @@ func (a *audit) judgeProject(ctx context.Context) error {
 func (a *audit) noteRuns() {
 	a.note(checksClass, phrase.Count(a.memo.Commands(), "distinct command")+" ran")
 	for _, verdict := range []Verdict{Manual, Retired, Imported} {
-		if names := a.report.SessionsWith(verdict); len(names) > 0 {
+		if names := a.report.sessionsWith(verdict); len(names) > 0 {
 			a.note(checksClass, "not run, as "+string(verdict)+": "+phrase.List(names, mostNamed))
 		}
 	}

@@ -11,18 +11,18 @@ import (
 	"github.com/coldstart/coldstart/session/proof/trial"
 )
 
-// input begins a trial on the checkout alone.
-func (b *branch) input(config record.Config, lines []string) trial.Input {
+// trialInput returns the input of a trial that runs only on the checkout.
+func (b *branch) trialInput(config record.Config, lines []string) trial.Input {
 	// More time cannot turn a failure into a pass, but less could fake a failure without the work.
 	config.Timeout = max(b.base.config.Timeout, b.config.Timeout)
 	return trial.Input{Root: b.root, Config: config, Checks: lines, Progress: b.Progress, Memo: &b.memo}
 }
 
-// try runs a session's checks with and without some work.
-func (b *branch) try(
+// runTrial runs a session's checks with and without some work.
+func (b *branch) runTrial(
 	ctx context.Context, d *doneSession, config record.Config, w work, skipWithout bool,
 ) (trial.Result, error) {
-	input := b.input(config, d.commands())
+	input := b.trialInput(config, d.commands())
 	input.SkipWithout, input.SkipEarlier = skipWithout, d.changesTests()
 	before, err := b.treeWithout(ctx, w)
 	if err != nil {
@@ -70,17 +70,17 @@ func (b *branch) prove(ctx context.Context, d *doneSession) error {
 func (b *branch) tryWork(ctx context.Context, d *doneSession, own work) (trial.Result, error) {
 	config, excused := b.base.config, d.excusedFromProof()
 	narrow, wide := b.withoutExcusedTests(d, own), b.withoutExcusedTests(d, b.withSuccessors(d, own))
-	result, err := b.try(ctx, d, config, narrow, excused)
+	result, err := b.runTrial(ctx, d, config, narrow, excused)
 	if err == nil && result.Verdict == trial.Unknown && !result.Failed() && !sameCopySettings(config, b.config) {
 		config = b.config
-		if result, err = b.try(ctx, d, config, narrow, excused); result.Verdict != trial.Unknown {
+		if result, err = b.runTrial(ctx, d, config, narrow, excused); result.Verdict != trial.Unknown {
 			b.addException(d.claim, record.Exception{
 				Kind: settings, Detail: "only the branch's config gives a sound copy",
 			})
 		}
 	}
 	if first := result; err == nil && first.Verdict == trial.None && !excused && !maps.Equal(narrow, wide) {
-		result, err = b.try(ctx, d, config, wide, false)
+		result, err = b.runTrial(ctx, d, config, wide, false)
 		result.Earlier, result.ChangedTests = first.Earlier, first.ChangedTests
 	}
 	rewound := b.rewind(own, b.sessionsAfter(d))
@@ -115,7 +115,7 @@ func (b *branch) judgePresence(d *doneSession, listed work) {
 		isSuccessor := func(next *doneSession) bool { return b.isSuccessor(d, next, name) }
 		if !isWork && !slices.ContainsFunc(b.done, isSuccessor) {
 			absent = append(absent, name)
-		} else if isWork && !changed && !d.past.begun {
+		} else if isWork && !changed && !d.history.begun {
 			merged = append(merged, name)
 		}
 	}

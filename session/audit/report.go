@@ -63,8 +63,8 @@ func newReport(options Options) Report {
 	return r
 }
 
-// SessionsWith returns the names of the sessions that have a verdict.
-func (r Report) SessionsWith(verdict Verdict) []string {
+// sessionsWith returns the names of the sessions that have a verdict.
+func (r Report) sessionsWith(verdict Verdict) []string {
 	var names []string
 	for _, session := range r.Sessions {
 		if session.Verdict == verdict {
@@ -77,14 +77,14 @@ func (r Report) SessionsWith(verdict Verdict) []string {
 // Claim returns the one sentence that the audit supports.
 func (r Report) Claim() string {
 	errs := phrase.Count(r.Count(checks.Error), "error")
-	failing, held := r.SessionsWith(Fails), len(r.SessionsWith(Holds))
+	failing, held := r.sessionsWith(Fails), len(r.sessionsWith(Holds))
 	var claim string
 	switch {
 	case r.Error != "":
 		return "The audit could not be completed, so nothing is claimed about this tree."
 	case r.Exit == 2:
 		return "Nothing is claimed about this tree, because the audit could not judge " +
-			cmp.Or(phrase.List(r.SessionsWith(Unjudged), mostNamed), "it") + "."
+			cmp.Or(phrase.List(r.sessionsWith(Unjudged), mostNamed), "it") + "."
 	case len(failing) > 0:
 		return fmt.Sprintf("The audit found %s, and cannot uphold %s.", errs, phrase.List(failing, mostNamed))
 	case r.Exit == 1:
@@ -114,7 +114,7 @@ func (a *audit) fail(c class, problems ...problem.Problem) {
 	}
 }
 
-// warn reports what a reviewer should weigh, and strict mode refuses.
+// warn reports what a reviewer should look at, and strict mode refuses.
 func (a *audit) warn(c class, p problem.Problem) {
 	if a.Strict {
 		a.fail(c, p)
@@ -133,7 +133,7 @@ func (a *audit) cannotJudge(c class, p problem.Problem) {
 	a.report.Classes[c].Status, a.report.Classes[c].Reason = checks.Broken, "it could not be judged"
 }
 
-// finish settles each class's status and the exit code. An error leaves the whole audit without a verdict.
+// finish sets each class's status and the exit code. An error leaves the whole audit without a verdict.
 func (a *audit) finish(err error) Report {
 	r := a.report
 	r.Commands = a.memo.Commands()

@@ -22,9 +22,9 @@ import (
 // A doneSession is a session that was closed as done on the branch.
 type doneSession struct {
 	*claim
-	pair pair
-	old  *card.Session // as the base has it; nil if it was planned on the branch
-	past past
+	pair    pair
+	old     *card.Session // as the base has it; nil if it was planned on the branch
+	history fileHistory
 }
 
 // agreed reports whether the base holds terms for the session. A stub agreed to nothing.
@@ -92,7 +92,7 @@ func (b *branch) judgeTerms(d *doneSession) {
 		p.Detail = strings.Join(weakened, "\n")
 		b.refute(termsClass, d.claim, p)
 	}
-	if unseen := history.Unseen(d.block, d.ending); len(unseen) > 0 {
+	if unseen := history.AddedSinceClose(d.block, d.ending); len(unseen) > 0 {
 		b.refute(recordsClass, d.claim, d.problem("its close never saw "+phrase.List(unseen, mostNamed),
 			"move that to a new session, or "+d.reopenFix("")))
 	}
@@ -167,7 +167,7 @@ func (b *branch) runRemovedClasses(ctx context.Context) error {
 		if slices.ContainsFunc(b.config.Classes, func(kept record.ProjectClass) bool { return kept.Run == lost.Run }) {
 			continue
 		}
-		input := b.input(b.base.config, []string{lost.Run})
+		input := b.trialInput(b.base.config, []string{lost.Run})
 		input.Config.Timeout = lost.Timeout
 		result, err := trial.Run(ctx, input)
 		if err != nil {

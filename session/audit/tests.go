@@ -29,7 +29,7 @@ func (b *branch) withoutExcusedTests(d *doneSession, w work) work {
 		for _, name := range other.ending.ChangedTests {
 			change := w[b.prefix+name]
 			if listing, listed := proof.Listed(d.ending, name); !listed ||
-				!proof.Names(listing.Old, change.Old) || !proof.Names(listing.New, change.New) {
+				!proof.IsShortID(listing.Old, change.Old) || !proof.IsShortID(listing.New, change.New) {
 				delete(w, change.Path)
 			}
 		}
@@ -53,8 +53,8 @@ func (b *branch) rewind(w work, sessions []*doneSession) work {
 	newestFirst := func(x, y *doneSession) int { return y.ending.At.Compare(x.ending.At) }
 	for _, d := range slices.SortedStableFunc(slices.Values(sessions), newestFirst) {
 		for name := range d.ending.Changed {
-			version := b.start(d, name)
-			if change, known := b.change(d, name); known && b.followsAnother(d, name) {
+			version := b.startVersion(d, name)
+			if change, known := b.ownChange(d, name); known && b.followsAnother(d, name) {
 				version = change.Old
 			}
 			w.set(b.prefix+name, version, b.present[b.prefix+name])
@@ -67,14 +67,14 @@ func (b *branch) rewind(w work, sessions []*doneSession) work {
 func (b *branch) confirmEarlierFailure(
 	ctx context.Context, d *doneSession, config record.Config, rewound work,
 ) (*trial.EarlierFailure, error) {
-	result, err := b.try(ctx, d, config, rewound, true)
+	result, err := b.runTrial(ctx, d, config, rewound, true)
 	unexcused := b.withoutExcusedTests(d, rewound)
 	if err != nil || result.Earlier == nil || len(unexcused) == len(rewound) {
 		return result.Earlier, err
 	}
 	// The excused tests stay as they are, and so must the new files that they may need.
 	maps.DeleteFunc(unexcused, func(_ string, change git.Change) bool { return !change.Old.Exists() })
-	result, err = b.try(ctx, d, config, unexcused, true)
+	result, err = b.runTrial(ctx, d, config, unexcused, true)
 	return result.Earlier, err
 }
 
@@ -108,7 +108,7 @@ func (b *branch) judgeUncoveredTests(ctx context.Context) error {
 		}
 		tried = append(tried, lines)
 		fmt.Fprintln(b.Progress, "trying", d.Session, "without the changes that no session covers")
-		result, err := b.try(ctx, d, b.base.config, b.withoutExcusedTests(d, uncovered), true)
+		result, err := b.runTrial(ctx, d, b.base.config, b.withoutExcusedTests(d, uncovered), true)
 		if err == nil && result.Earlier != nil {
 			result.Earlier, err = b.confirmEarlierFailure(ctx, d, b.base.config, b.rewind(uncovered, b.done))
 		}

@@ -45,9 +45,9 @@ func (b *branch) listedWork(ctx context.Context, d *doneSession) (work, error) {
 // takeOut returns a listed file without the session's change. Where it can, it takes
 // out only the session's own lines, and keeps what other sessions or a merge did.
 func (b *branch) takeOut(ctx context.Context, d *doneSession, name string) (git.Version, error) {
-	own, known := b.change(d, name)
+	own, known := b.ownChange(d, name)
 	if !known {
-		return b.start(d, name), nil
+		return b.startVersion(d, name), nil
 	}
 	present := b.present[own.Path]
 	merged, clean, err := b.snapshots.Merge(ctx, present, git.Change{Path: own.Path, Old: own.New, New: own.Old})
@@ -57,7 +57,7 @@ func (b *branch) takeOut(ctx context.Context, d *doneSession, name string) (git.
 	if b.othersExplain(ctx, d, name) {
 		return present, nil
 	}
-	return b.start(d, name), nil
+	return b.startVersion(d, name), nil
 }
 
 // othersExplain reports whether the other sessions account for every line in which a file differs from
@@ -75,7 +75,7 @@ func (b *branch) othersExplain(ctx context.Context, d *doneSession, name string)
 	}
 	shared := false
 	for _, other := range b.done {
-		if theirs, known := b.change(other, name); known && other != d {
+		if theirs, known := b.ownChange(other, name); known && other != d {
 			count(theirs.Old, +1)
 			count(theirs.New, -1)
 			shared = true
@@ -84,7 +84,7 @@ func (b *branch) othersExplain(ctx context.Context, d *doneSession, name string)
 	if !shared {
 		return false
 	}
-	count(b.start(d, name), -1)
+	count(b.startVersion(d, name), -1)
 	count(b.present[b.prefix+name], +1)
 	maps.DeleteFunc(unexplained, func(line string, surplus int) bool { return line == "" || surplus == 0 })
 	return len(unexplained) == 0
@@ -113,11 +113,11 @@ func (b *branch) withUnclaimed(ctx context.Context, d *doneSession, listed work)
 		cameFirst := func(other *doneSession) bool {
 			return other.lists(name) && other.ending.At.Before(d.ending.At)
 		}
-		own, known := b.change(d, name)
+		own, known := b.ownChange(d, name)
 		if !known || slices.ContainsFunc(b.done, cameFirst) || b.followsAnother(d, name) {
 			continue
 		}
-		without, first := b.present[own.Path], b.start(d, name)
+		without, first := b.present[own.Path], b.startVersion(d, name)
 		if change, isWork := listed[own.Path]; isWork {
 			without = change.Old
 		}
@@ -138,20 +138,20 @@ func (b *branch) withUnclaimed(ctx context.Context, d *doneSession, listed work)
 // withSuccessors adds the work of the sessions that carried on from this one's files. They may have
 // moved its code elsewhere, so that it can only be taken out together with theirs.
 func (b *branch) withSuccessors(d *doneSession, own work) work {
-	line := []*doneSession{d}
-	for i := 0; i < len(line); i++ {
-		for name := range line[i].ending.Changed {
+	chain := []*doneSession{d}
+	for i := 0; i < len(chain); i++ {
+		for name := range chain[i].ending.Changed {
 			for _, other := range b.done {
-				if !slices.Contains(line, other) && b.isSuccessor(line[i], other, name) {
-					line = append(line, other)
+				if !slices.Contains(chain, other) && b.isSuccessor(chain[i], other, name) {
+					chain = append(chain, other)
 				}
 			}
 		}
 	}
-	if len(line) == 1 {
+	if len(chain) == 1 {
 		return own
 	}
-	return b.rewind(own, line)
+	return b.rewind(own, chain)
 }
 
 // isSuccessor reports whether next began a file as d left it, and only sessions or a merge have changed it since.
@@ -164,8 +164,8 @@ func (b *branch) isSuccessor(d, next *doneSession, name string) bool {
 	var leftAsItIs, beganAtBase bool
 	for _, other := range b.done {
 		if listing, listed := proof.Listed(other.ending, name); listed {
-			leftAsItIs = leftAsItIs || proof.Names(listing.New, b.present[b.prefix+name])
-			beganAtBase = beganAtBase || proof.Names(listing.Old, b.start(d, name))
+			leftAsItIs = leftAsItIs || proof.IsShortID(listing.New, b.present[b.prefix+name])
+			beganAtBase = beganAtBase || proof.IsShortID(listing.Old, b.startVersion(d, name))
 		}
 	}
 	return leftAsItIs || !beganAtBase

@@ -37,7 +37,7 @@ func (s *Section) findUnlinked(cyclic map[string]bool) {
 		if unknown < 0 && !cyclic[entry.Name()] {
 			continue
 		}
-		if heads := s.heads[s.holder(entry)]; len(heads) < 2 && !slices.Contains(heads, entry) {
+		if heads := s.heads[s.shownWith(entry)]; len(heads) < 2 && !slices.Contains(heads, entry) {
 			continue
 		}
 		message := "the record's parents lead back to it"

@@ -75,24 +75,23 @@ func Of(plan *card.Card, records []*record.Close) *Section {
 		s.byName[entry.Name()] = entry
 	}
 	cyclic := s.byName.inCycles()
-	var strays []*record.Close
+	var orphans []*record.Close
 	for _, head := range s.findHeads(cyclic) {
 		if session := s.SessionOf(head); session != nil {
 			s.heads[session] = append(s.heads[session], head)
 		} else if !head.Outcome.Ends() {
-			strays = append(strays, head)
+			orphans = append(orphans, head)
 		}
 	}
-	for _, head := range strays { // last, since the endings decide which session is open
-		s.heads[s.holder(head)] = append(s.heads[s.holder(head)], head)
+	for _, head := range orphans { // last, since the endings decide which session is open
+		s.heads[s.shownWith(head)] = append(s.heads[s.shownWith(head)], head)
 	}
 	s.findUnlinked(cyclic)
 	return s
 }
 
-// holder returns the session that a handoff is shown with. It is never lost: if
-// its own session is gone, it goes to the first open one.
-func (s *Section) holder(entry *record.Close) *card.Session {
+// shownWith returns a handoff's own session or, so that it is never lost, the first open one if that is gone.
+func (s *Section) shownWith(entry *record.Close) *card.Session {
 	return cmp.Or(s.SessionOf(entry), s.FirstOpen())
 }
 
@@ -141,7 +140,7 @@ func (s *Section) IsLive(name string) bool {
 	if entry == nil || s.Finished() {
 		return false
 	}
-	session := s.holder(entry)
+	session := s.shownWith(entry)
 	return session == nil || s.IsOpen(session)
 }
 
@@ -251,14 +250,14 @@ func (s *Section) Repeats(entry *record.Close) *record.Close {
 	return nil
 }
 
-// Unseen names what a finished session asks for now, and its ending never saw: a
-// merge or an edit can add to a block after its close. Words may be mended; a command may not.
-func Unseen(session *card.Session, ending *record.Close) []string {
-	var unseen []string
+// AddedSinceClose names the steps and checks that a merge or an edit has added to a session
+// since it ended. Prose may be reworded after a close; a command may not.
+func AddedSinceClose(session *card.Session, ending *record.Close) []string {
+	var added []string
 	counted := ending.Format > 1 && ending.Terms != ""
 	for i, step := range session.Steps {
 		if !step.Done && ending.Outcome == record.Done || counted && i >= ending.Steps {
-			unseen = append(unseen, "the step "+phrase.Quote(step.Text))
+			added = append(added, "the step "+phrase.Quote(step.Text))
 		}
 	}
 	for i, check := range session.Checks {
@@ -266,8 +265,8 @@ func Unseen(session *card.Session, ending *record.Close) []string {
 			return command.Run == check.Text
 		})
 		if !ran && (check.Kind == card.CommandCheck && ending.Outcome == record.Done || counted && i >= ending.Checks) {
-			unseen = append(unseen, "the check "+phrase.Quote(check.Text))
+			added = append(added, "the check "+phrase.Quote(check.Text))
 		}
 	}
-	return unseen
+	return added
 }

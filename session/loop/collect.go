@@ -18,11 +18,11 @@ import (
 )
 
 // collect reads all that is kept of the agent's worktree into the job's state. Work that
-// no commit can hold stays Live, in the worktree, for a person.
+// no commit can hold stays in the worktree, for a person.
 func (j *job) collect(ctx context.Context) error {
 	j.state.Outcome = ""
 	if _, err := os.Stat(j.top()); errors.Is(err, fs.ErrNotExist) {
-		j.state.Live, j.state.Unjudged = false, true
+		j.state.Uncollected, j.state.Unjudged = false, true
 		return nil
 	}
 	leave := func(why string) error {
@@ -53,13 +53,13 @@ func (j *job) collect(ctx context.Context) error {
 		}
 		j.state.Work = work
 	}
-	j.state.Live, j.state.Unjudged = false, true
+	j.state.Uncollected, j.state.Unjudged = false, true
 	return nil
 }
 
 // keptTree returns the agent's tree with only the changes that count as its work.
 func (j *job) keptTree(ctx context.Context, tree string, changes []git.Change) (string, error) {
-	undo, err := j.ruleOn(ctx, changes)
+	undo, err := j.undoRejected(ctx, changes)
 	if err != nil {
 		return "", err
 	}
@@ -84,8 +84,8 @@ func (j *job) hasNestedWork(ctx context.Context, changes []git.Change) bool {
 	return len(status.Nested) > 0
 }
 
-// ruleOn returns what undoes the changes that are not kept.
-func (j *job) ruleOn(ctx context.Context, changes []git.Change) (undo []git.Entry, err error) {
+// undoRejected returns what undoes the changes that are not kept.
+func (j *job) undoRejected(ctx context.Context, changes []git.Change) (undo []git.Entry, err error) {
 	rules := keep.Rules{Section: j.slug, Changes: card.Paths(j.session.Changes), Conflicts: j.state.Conflicts}
 	j.state.Undone = nil
 	private, err := j.usersIgnoredFiles(ctx, changes)
@@ -105,7 +105,7 @@ func (j *job) ruleOn(ctx context.Context, changes []git.Change) (undo []git.Entr
 			}
 			continue
 		}
-		kept, whole, err := j.rule(ctx, rules, change)
+		kept, whole, err := j.keptVersion(ctx, rules, change)
 		if err != nil {
 			return nil, err
 		}
@@ -138,8 +138,10 @@ func (j *job) usersIgnoredFiles(ctx context.Context, changes []git.Change) (map[
 	return found, err
 }
 
-// rule returns the version of a file that is kept, and whether the agent has lost nothing by that.
-func (j *job) rule(ctx context.Context, rules keep.Rules, change git.Change) (kept git.Version, whole bool, err error) {
+// keptVersion returns the version of a file that is kept, and whether that is all of the agent's change.
+func (j *job) keptVersion(
+	ctx context.Context, rules keep.Rules, change git.Change,
+) (kept git.Version, whole bool, err error) {
 	switch ruling := rules.Rule(change); ruling {
 	case keep.Kept:
 		return change.New, true, nil

@@ -23,7 +23,7 @@ import (
 // A job takes one session of one section to its end.
 type job struct {
 	*runner
-	journal *journal.Journal // an earlier run's, while that is being mended
+	journal *journal.Journal // the runner's, or that of an earlier run which is being recovered
 	slug    string
 	state   journal.Section
 
@@ -44,7 +44,7 @@ func (j *job) tell(kind EventKind, text string) {
 	j.Report(Event{Section: j.slug, Text: text, Kind: kind})
 }
 
-// end settles the section's outcome short of done.
+// end gives the section an outcome other than done.
 func (j *job) end(outcome Outcome, reason string) {
 	j.state.Outcome, j.state.Reason = string(outcome), reason
 }
@@ -64,13 +64,13 @@ func (j *job) readCard(ctx context.Context) (err error) {
 	return nil
 }
 
-// mostIdle is how many attempts in a row may change nothing.
-const mostIdle = 2
+// maxUnchanged is how many attempts in a row may change nothing.
+const maxUnchanged = 2
 
-// run ends with the session merged or its work put away, and with no worktree. Its error stops the run.
+// run ends with the session merged or its work saved on a branch, and with no worktree. Its error stops the run.
 func (j *job) run(ctx context.Context) error {
 	number := j.state.Number
-	j.state.Kept = ""
+	j.state.Saved = ""
 	err := cmp.Or(j.readCard(ctx), j.save())
 	for err == nil && j.state.Number != 0 && j.state.Outcome == "" {
 		switch {
@@ -78,7 +78,7 @@ func (j *job) run(ctx context.Context) error {
 			j.end(NeedsPerson, "blocked: "+strings.Join(j.state.Handoff.Blockers, "; "))
 		case j.state.Unjudged:
 			err = j.judge(ctx)
-		case j.state.Tries >= j.Attempts || j.state.Idle >= mostIdle:
+		case j.state.Tries >= j.Attempts || j.state.Unchanged >= maxUnchanged:
 			j.giveUp()
 		default:
 			err = j.attempt(ctx)
@@ -88,9 +88,9 @@ func (j *job) run(ctx context.Context) error {
 	ctx = context.WithoutCancel(ctx)
 	if j.state.Number == 0 {
 		j.tell(Last, fmt.Sprintf("session %d is done", number))
-		return cmp.Or(err, j.moveWorkBranch(ctx, ""), j.clear())
+		return cmp.Or(err, j.moveWorkBranch(ctx, ""), j.removeWorktree())
 	}
-	err = cmp.Or(err, j.putAway(ctx))
+	err = cmp.Or(err, j.saveToBranch(ctx))
 	if j.state.Outcome == "" {
 		j.tell(Last, "stopped")
 	} else {
@@ -103,7 +103,7 @@ func (j *job) giveUp() {
 	switch why := j.state.Reason; {
 	case j.state.Waivable:
 		j.end(NeedsPerson, "only a waiver would close it: "+why)
-	case j.state.Idle >= mostIdle:
+	case j.state.Unchanged >= maxUnchanged:
 		j.end(Failed, "two attempts changed nothing: "+why)
 	default:
 		j.end(Failed, "the last attempt was refused: "+why)
@@ -112,15 +112,15 @@ func (j *job) giveUp() {
 
 // attempt has the agent work in a new worktree, and keeps what it did.
 func (j *job) attempt(ctx context.Context) error {
-	if err := j.agent.Afford(); err != nil {
+	if err := j.agent.CheckBudget(); err != nil {
 		return err
 	}
-	j.tell(Passing, "making the worktree")
-	if err := j.stage(ctx); err != nil {
+	j.tell(Progress, "making the worktree")
+	if err := j.prepareWorktree(ctx); err != nil {
 		return err
 	}
-	// Once there is work, a setup that fails may be the agent's to mend.
-	ctx, faults, err := j.furnish(ctx)
+	// Once there is work, a setup that fails may be the agent's to fix.
+	ctx, faults, err := j.addDependencies(ctx)
 	if err != nil {
 		return err
 	} else if len(faults) > 0 && j.state.Work == "" {
@@ -136,15 +136,15 @@ func (j *job) attempt(ctx context.Context) error {
 		return err
 	}
 	defer file.Close() //nolint:errcheck // each write was checked
-	j.state.Live = true
+	j.state.Uncollected = true
 	if err := j.save(); err != nil {
 		return err
 	}
 
 	j.tell(Step, fmt.Sprintf("session %d, attempt %d of %d", j.state.Number, j.state.Tries+1, j.Attempts))
 	path := lists.Trimmed([]string{shell.Getenv(ctx, "PATH"), j.Programs})
-	amiss, err := j.agent.Attempt(ctx, agent.Task{
-		Dir: j.dir(), Prompt: prompt, Log: file, Commands: j.grant(j.session),
+	trouble, err := j.agent.Attempt(ctx, agent.Task{
+		Dir: j.dir(), Prompt: prompt, Log: file, Commands: j.allowedCommands(j.session),
 		Env:     []string{"COLDSTART_SECTION=" + j.slug, "PATH=" + strings.Join(path, string(filepath.ListSeparator))},
 		Waiting: func(wait time.Duration) { j.tell(Step, fmt.Sprint("rate limited; trying again in ", wait)) },
 	})
@@ -152,12 +152,12 @@ func (j *job) attempt(ctx context.Context) error {
 		return err
 	}
 	earlier := j.state.Work
-	j.state.Attempts, j.state.Tries, j.state.Amiss = j.state.Attempts+1, j.state.Tries+1, amiss
+	j.state.Attempts, j.state.Tries, j.state.AgentTrouble = j.state.Attempts+1, j.state.Tries+1, trouble
 	if err := j.collect(ctx); err != nil {
 		return err
 	}
-	if j.state.Idle++; j.state.Work != earlier {
-		j.state.Idle = 0
+	if j.state.Unchanged++; j.state.Work != earlier {
+		j.state.Unchanged = 0
 	}
 	return j.save()
 }
@@ -179,37 +179,37 @@ func (j *job) openLog(prompt string) (*os.File, error) {
 	return file, nil
 }
 
-// putAway pauses the session on a branch of its own, where a person or a later run can take it up.
-func (j *job) putAway(ctx context.Context) error {
+// saveToBranch pauses the session on a branch of its own, where a person or a later run can take it up.
+func (j *job) saveToBranch(ctx context.Context) error {
 	if err := j.readCard(ctx); err != nil {
 		return err
 	}
-	if j.state.Live {
+	if j.state.Uncollected {
 		if err := j.collect(ctx); err != nil {
 			return err
 		}
 	}
-	if err := j.save(); err != nil || j.state.Live {
+	if err := j.save(); err != nil || j.state.Uncollected {
 		return err
 	}
 	if j.state.Work == "" && len(j.state.Handoff.Blockers) == 0 {
-		return j.clear()
+		return j.removeWorktree()
 	}
 	kept, err := j.pause(ctx)
 	if err != nil {
 		j.tell(Step, "the work is kept without its handoff: "+err.Error())
 		kept = cmp.Or(j.state.Work, j.state.Base)
 	}
-	if err := cmp.Or(j.moveWorkBranch(ctx, kept), j.clear()); err != nil {
+	if err := cmp.Or(j.moveWorkBranch(ctx, kept), j.removeWorktree()); err != nil {
 		return err
 	}
-	j.state.Kept = kept
+	j.state.Saved = kept
 	return j.save()
 }
 
 // pause returns a commit of the work, with the record that hands it over.
 func (j *job) pause(ctx context.Context) (commit string, err error) {
-	if err := j.stage(ctx); err != nil {
+	if err := j.prepareWorktree(ctx); err != nil {
 		return "", err
 	}
 	handoff := j.state.Handoff

@@ -21,24 +21,24 @@ import (
 
 // judge closes the session in a worktree that the agent never saw, and acts on the verdict.
 func (j *job) judge(ctx context.Context) error {
-	j.tell(Passing, "judging")
+	j.tell(Progress, "judging")
 	if now, err := j.git.Substitutes(ctx); err != nil {
 		return err
 	} else if now != j.substitutes {
 		return errors.New("git's filters, merge drivers or replaced objects have changed, so a checkout may not be " +
 			"what was committed: look at `git config --list` and `git replace`")
 	}
-	if err := j.stage(ctx); err != nil {
+	if err := j.prepareWorktree(ctx); err != nil {
 		return err
 	}
-	furnished, faults, err := j.furnish(ctx)
+	closeCtx, faults, err := j.addDependencies(ctx)
 	if err != nil {
 		return err
 	} else if faults = append(faults, j.unresolved()...); len(faults) > 0 {
 		return j.refuse(faults)
 	}
-	closed, err := session.Close(furnished, j.worktree, session.CloseOptions{
-		Section: j.slug, Catalogue: j.Catalogue, Progress: passing{j}, Memo: &j.memo,
+	closed, err := session.Close(closeCtx, j.worktree, session.CloseOptions{
+		Section: j.slug, Catalogue: j.Catalogue, Progress: progressWriter{j}, Memo: &j.memo,
 	})
 	refusals := problem.From(err)
 	switch {
@@ -47,7 +47,7 @@ func (j *job) judge(ctx context.Context) error {
 	case errors.Is(err, syscall.ENOSPC):
 		return err
 	case refusals != nil:
-		return j.weigh(ctx, refusals)
+		return j.routeRefusals(ctx, refusals)
 	case err != nil: // the work can break one of the project's own classes
 		return j.refuse(problem.List{{Path: layout.CardFile(j.slug), Message: err.Error()}})
 	case closed.Outcome != record.Done || closed.Session != j.state.Number:
@@ -59,29 +59,29 @@ func (j *job) judge(ctx context.Context) error {
 	return j.land(ctx, closed)
 }
 
-// passing reports each line of a close's progress.
-type passing struct{ *job }
+// progressWriter reports each line of a close's progress.
+type progressWriter struct{ *job }
 
-func (p passing) Write(line []byte) (int, error) {
-	p.tell(Passing, strings.TrimSpace(string(line)))
+func (p progressWriter) Write(line []byte) (int, error) {
+	p.tell(Progress, strings.TrimSpace(string(line)))
 	return len(line), nil
 }
 
 // unresolved names the files that conflicted in a merge, and still have its markers.
 func (j *job) unresolved() (faults problem.List) {
 	for _, name := range j.state.Conflicts {
-		content, _ := os.ReadFile(filepath.Join(j.dir(), name)) // to delete it is one way out
+		content, _ := os.ReadFile(filepath.Join(j.dir(), name)) // deleting it resolves the conflict too
 		if line := textfile.ConflictLine(content); line > 0 {
 			faults = append(faults, problem.Problem{
-				Path: name, Line: line, Message: "the merge conflict is not resolved", Fix: mendConflict,
+				Path: name, Line: line, Message: "the merge conflict is not resolved", Fix: resolveConflict,
 			})
 		}
 	}
 	return faults
 }
 
-// weigh hands a person what no agent can mend, and the agent the rest.
-func (j *job) weigh(ctx context.Context, refusals problem.List) error {
+// routeRefusals gives the agent the refusals that it can fix. If there are none, a person is needed.
+func (j *job) routeRefusals(ctx context.Context, refusals problem.List) error {
 	changed := []string{layout.CardFile(j.slug)}
 	if j.state.Work != "" {
 		changes, err := j.diff(ctx, j.state.Base, j.state.Work)
@@ -92,25 +92,25 @@ func (j *job) weigh(ctx context.Context, refusals problem.List) error {
 			changed = append(changed, change.Path)
 		}
 	}
-	mendable := slices.DeleteFunc(slices.Clone(refusals), func(refusal problem.Problem) bool {
+	fixable := slices.DeleteFunc(slices.Clone(refusals), func(refusal problem.Problem) bool {
 		outOfReach := layout.InRecord(refusal.Path) && !slices.Contains(changed, refusal.Path)
 		return outOfReach || refusal.Kind == proof.Unconfirmed
 	})
-	if len(mendable) == 0 {
+	if len(fixable) == 0 {
 		j.end(NeedsPerson, summary(j.slug, refusals))
 		return nil
 	}
-	return j.refuse(mendable)
+	return j.refuse(fixable)
 }
 
 // refuse keeps the reasons for the next attempt.
 func (j *job) refuse(refusals problem.List) error {
-	j.state.Unjudged, j.state.Refusal, j.state.Reason = false, spellOut(refusals), summary(j.slug, refusals)
+	j.state.Unjudged, j.state.Refusal, j.state.Reason = false, formatRefusals(refusals), summary(j.slug, refusals)
 	j.state.Waivable = !slices.ContainsFunc(refusals, func(refusal problem.Problem) bool {
 		return !slices.Contains([]string{proof.NoProof, proof.ChangesTests, proof.OutOfScope}, refusal.Kind)
 	})
-	if j.state.Amiss != "" {
-		j.state.Reason = "the agent " + j.state.Amiss + "; " + j.state.Reason
+	if j.state.AgentTrouble != "" {
+		j.state.Reason = "the agent " + j.state.AgentTrouble + "; " + j.state.Reason
 	}
 	j.tell(Step, "refused: "+j.state.Reason)
 	return j.save()

@@ -45,7 +45,7 @@ func (j *job) land(ctx context.Context, closed session.Closed) error {
 	defer j.merging.Unlock()
 	tip := j.journal.Read().Tip
 	if tip != j.state.Base || tree != judged || len(j.state.Recheck) > 0 {
-		j.tell(Passing, "merging")
+		j.tell(Progress, "merging")
 		merged, faults, err := j.merge(ctx, tip, commit, closed.Commands)
 		if err != nil {
 			return err
@@ -84,15 +84,15 @@ func (j *job) withoutByproducts(ctx context.Context, tree string) (string, error
 	return j.git.Overlay(ctx, tree, removals)
 }
 
-const mendConflict = "edit the file so that it holds what both sides need, without the markers"
+const resolveConflict = "edit the file so that it holds what both sides need, without the markers"
 
 // merge returns the tree of a commit merged into the tip, or what is wrong with that.
 func (j *job) merge(ctx context.Context, tip, commit string, own []record.CommandResult) (string, problem.List, error) {
-	merged, conflicts, err := j.pick(ctx, tip, commit)
+	merged, conflicts, err := j.cherryPick(ctx, tip, commit)
 	var faults problem.List
 	for _, name := range conflicts {
 		faults = append(faults, problem.Problem{
-			Path: name, Message: "this conflicts with work that was merged meanwhile", Fix: mendConflict,
+			Path: name, Message: "this conflicts with work that was merged meanwhile", Fix: resolveConflict,
 		})
 	}
 	if err != nil || len(faults) > 0 {
@@ -103,7 +103,7 @@ func (j *job) merge(ctx context.Context, tip, commit string, own []record.Comman
 		merged, err = j.git.TreeWith(ctx, j.top(), merged, j.fromTop(j.maps...))
 	}
 	if err == nil {
-		ctx, faults, err = j.furnish(ctx)
+		ctx, faults, err = j.addDependencies(ctx)
 	}
 	if err != nil || len(faults) > 0 {
 		return "", faults, err
@@ -118,8 +118,9 @@ func (j *job) merge(ctx context.Context, tip, commit string, own []record.Comman
 	return merged, append(faults, j.verify(ctx, tree)...), ctx.Err()
 }
 
-// pick makes the worktree hold the tip with a commit's changes. It returns that tree, and the files that conflict.
-func (j *job) pick(ctx context.Context, tip, commit string) (tree string, conflicts []string, err error) {
+// cherryPick makes the worktree hold the tip with a commit's changes.
+// It returns that tree, and the files that conflict.
+func (j *job) cherryPick(ctx context.Context, tip, commit string) (tree string, conflicts []string, err error) {
 	if err := j.checkOut(ctx, tip); err != nil {
 		return "", nil, err
 	}
@@ -170,7 +171,7 @@ func lines(commands []record.CommandResult) []string {
 func (j *job) recheck(ctx context.Context, own, theirs []string) (faults problem.List, err error) {
 	env := counts.Env(ctx)
 	for _, line := range lists.Union(own, theirs) {
-		j.tell(Passing, "after the merge: "+line)
+		j.tell(Progress, "after the merge: "+line)
 		outcome, err := trial.Check(ctx, j.command(line, env))
 		if err != nil {
 			return nil, err
@@ -187,7 +188,7 @@ func (j *job) recheck(ctx context.Context, own, theirs []string) (faults problem
 
 func (j *job) verify(ctx context.Context, tree *record.Tree) (faults problem.List) {
 	receipt := checks.Judge(ctx, tree, classes.Roster, checks.Options{
-		Strict: true, Verbs: j.Catalogue.Verbs, Flags: j.Catalogue.Flags, Progress: passing{j}, Memo: &j.memo,
+		Strict: true, Verbs: j.Catalogue.Verbs, Flags: j.Catalogue.Flags, Progress: progressWriter{j}, Memo: &j.memo,
 	})
 	for _, fault := range receipt.Problems() {
 		fault.Message = "after the merge, " + fault.Message
@@ -200,7 +201,7 @@ func (j *job) verify(ctx context.Context, tree *record.Tree) (faults problem.Lis
 	return faults
 }
 
-// sendBack moves the work onto the tip, for the agent to mend there. The agent
+// sendBack moves the work onto the tip, for the agent to fix there. The agent
 // could not have foreseen a new base, so its attempts are counted afresh.
 func (j *job) sendBack(ctx context.Context, tip string, faults problem.List) error {
 	if tip == j.state.Base {
@@ -209,7 +210,7 @@ func (j *job) sendBack(ctx context.Context, tip string, faults problem.List) err
 	var work string
 	var conflicts []string
 	if j.state.Work != "" {
-		tree, found, err := j.pick(ctx, tip, j.state.Work)
+		tree, found, err := j.cherryPick(ctx, tip, j.state.Work)
 		if conflicts = found; err == nil {
 			work, err = j.git.Commit(ctx, tree, j.message("Work on"), tip)
 		}
@@ -217,6 +218,6 @@ func (j *job) sendBack(ctx context.Context, tip string, faults problem.List) err
 			return err
 		}
 	}
-	j.state.Base, j.state.Work, j.state.Conflicts, j.state.Tries, j.state.Idle = tip, work, conflicts, 0, 0
+	j.state.Base, j.state.Work, j.state.Conflicts, j.state.Tries, j.state.Unchanged = tip, work, conflicts, 0, 0
 	return j.refuse(faults)
 }

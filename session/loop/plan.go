@@ -97,10 +97,10 @@ func loadPlan(ctx context.Context, root *store.Root, names []string) (*plan, err
 	return p, nil
 }
 
-// lineUp returns the queue as it is on the run's branch.
-func (r *runner) lineUp(ctx context.Context) (*queue.Queue, error) {
+// loadQueue returns the queue as it is on the run's branch.
+func (r *runner) loadQueue(ctx context.Context) (*queue.Queue, error) {
 	run := r.journal.Read()
-	if err := r.catchUp(ctx, run.Start, run.Tip); err != nil {
+	if err := r.updatePlan(ctx, run.Start, run.Tip); err != nil {
 		return nil, err
 	}
 	q, err := queue.Of(ctx, r.plan.tree)
@@ -124,8 +124,8 @@ func (r *runner) lineUp(ctx context.Context) (*queue.Queue, error) {
 	return q, nil
 }
 
-// catchUp gives the plan the cards and records that the run has merged.
-func (r *runner) catchUp(ctx context.Context, start, tip string) error {
+// updatePlan gives the plan the cards and records that the run has merged.
+func (r *runner) updatePlan(ctx context.Context, start, tip string) error {
 	if r.plan.commit == "" {
 		r.plan.commit = start
 	}

@@ -32,7 +32,7 @@ const instructions = "Do this one session, then stop. Nobody is watching, so ask
 	"- If you cannot finish honestly, or a check seems wrong, give up. That is a good end, and a person will\n" +
 	"  take over: `coldstart pause SECTION --blocker \"what stops you\" --next \"what to try\"`"
 
-// prompt returns the agent's standard input, from the staged worktree.
+// prompt returns the agent's standard input, from the prepared worktree.
 func (j *job) prompt(ctx context.Context) (string, error) {
 	spell := func(text string) string { return projections.Respell(text, j.config) }
 	announcement, err := session.Look(ctx, j.worktree)
@@ -45,11 +45,12 @@ func (j *job) prompt(ctx context.Context) (string, error) {
 	}
 	announcement.Reading = lists.Union(j.state.Handoff.Reading, announcement.Reading)
 	parts := []string{strings.Join(announcement.Lines(spell), "\n"), j.notes(announcement.Reading)}
-	if j.state.Amiss != "" {
-		parts = append(parts, "In the last attempt, the agent "+j.state.Amiss)
+	if j.state.AgentTrouble != "" {
+		parts = append(parts, "In the last attempt, the agent "+j.state.AgentTrouble)
 	}
 	if len(j.state.Undone) > 0 {
-		parts = append(parts, "These are the plan's, so changes were undone: "+phrase.List(j.state.Undone, mostNamed))
+		undone := phrase.List(j.state.Undone, mostNamed)
+		parts = append(parts, "Your changes to these files were undone, since they belong to the plan: "+undone)
 	}
 	if j.state.Refusal != "" {
 		parts = append(parts, "The work so far is in place, and was refused:\n"+spell(j.state.Refusal))
@@ -78,8 +79,8 @@ func (j *job) notes(reading []string) string {
 	return "Earlier sessions noted:" + quoted.String()
 }
 
-// spellOut lists refusals for the agent. A remedy's waiver is left out, since that is not the agent's to give.
-func spellOut(refusals problem.List) string {
+// formatRefusals lists refusals for the agent. A remedy's waiver is left out, since that is not the agent's to give.
+func formatRefusals(refusals problem.List) string {
 	var text strings.Builder
 	for i, refusal := range refusals {
 		if text.Len() > refusalBytes {
@@ -106,8 +107,8 @@ func withoutWaiver(fix string) string {
 	return fix
 }
 
-// grant returns the commands that an agent may run for a session: its checks, and the verbs of the ring.
-func (r *runner) grant(planned *card.Session) []string {
+// allowedCommands returns the commands that an agent may run for a session: its checks, and Coldstart's everyday verbs.
+func (r *runner) allowedCommands(planned *card.Session) []string {
 	var commands []string
 	for _, check := range planned.Checks {
 		if check.Kind != card.CommandCheck {

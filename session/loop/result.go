@@ -11,7 +11,7 @@ import (
 	"github.com/coldstart/coldstart/session/queue"
 )
 
-// A Result is what a run came to.
+// A Result is the outcome of a run.
 type Result struct {
 	Branch    string    `json:"branch"` // empty if there was nothing to take
 	Since     string    `json:"since"`  // the commit that the branch grew from
@@ -21,8 +21,8 @@ type Result struct {
 	Stopped   string    `json:"stopped,omitempty"` // why the run ended with work left
 	Dollars   float64   `json:"cost_usd,omitempty"`
 
-	Order []Turn `json:"order,omitempty"` // of a dry run
-	Short bool   `json:"-"`               // work that was taken or named is not done
+	Order      []Turn `json:"order,omitempty"` // of a dry run
+	Incomplete bool   `json:"-"`               // work that was taken or named is not done
 }
 
 // An Outcome is what became of a section.
@@ -41,7 +41,7 @@ type Section struct {
 	Slug     string  `json:"slug"`
 	Outcome  Outcome `json:"outcome"`
 	Attempts int     `json:"attempts"`
-	Reason   string  `json:"reason"`           // of one that is done: what must be said with that
+	Reason   string  `json:"reason"`           // why it is not done; if it is, its caveats
 	Branch   string  `json:"branch,omitempty"` // holds its unfinished work
 	Log      string  `json:"log,omitempty"`    // of its last attempt
 }
@@ -54,8 +54,8 @@ type Turn struct {
 	Command string `json:"command"`
 }
 
-func (r *runner) sumUp(ctx context.Context, stopped error) (Result, error) {
-	q, err := r.lineUp(ctx)
+func (r *runner) summarize(ctx context.Context, stopped error) (Result, error) {
+	q, err := r.loadQueue(ctx)
 	if err != nil {
 		return Result{}, err
 	}
@@ -68,12 +68,14 @@ func (r *runner) sumUp(ctx context.Context, stopped error) (Result, error) {
 		result.Merged += section.Done
 	}
 	if stopped != nil {
-		result.Stopped, result.Short = stopped.Error(), true
+		result.Stopped, result.Incomplete = stopped.Error(), true
 	}
 	for _, slug := range r.plan.wanted {
 		section := r.describe(slug, q.Find(slug), result.Stopped)
 		result.Sections = append(result.Sections, section)
-		result.Short = result.Short || section.Outcome != Done && (section.Outcome != NotStarted || len(r.Sections) > 0)
+		if section.Outcome != Done && (section.Outcome != NotStarted || len(r.Sections) > 0) {
+			result.Incomplete = true
+		}
 	}
 	for _, section := range r.plan.tree.Cards {
 		if planned, known := r.plan.planned[section.Slug]; !known || len(section.Sessions) > len(planned) {
@@ -89,7 +91,7 @@ func (r *runner) describe(slug string, item *queue.Item, stopped string) Section
 	section := Section{
 		Slug: slug, Outcome: Outcome(state.Outcome), Attempts: state.Attempts, Reason: state.Reason, Log: state.Log,
 	}
-	if state.Kept != "" {
+	if state.Saved != "" {
 		section.Branch = r.job(r.journal, slug).workBranch()
 	}
 	switch {
@@ -99,17 +101,17 @@ func (r *runner) describe(slug string, item *queue.Item, stopped string) Section
 	case state.Done > 0 && !item.Startable():
 		section.Outcome = NeedsPerson
 		section.Reason = phrase.Count(state.Done, "session") + " done, but not the next: " +
-			r.heldUp(slug, item, stopped)
+			r.whyNotStarted(slug, item, stopped)
 	case state.Log != "" && stopped != "":
 		section.Outcome, section.Reason = Failed, "it was cut short: "+stopped
 	default:
-		section.Outcome, section.Reason = NotStarted, r.heldUp(slug, item, stopped)
+		section.Outcome, section.Reason = NotStarted, r.whyNotStarted(slug, item, stopped)
 	}
 	return section
 }
 
-// heldUp says why a section's next session was not taken.
-func (r *runner) heldUp(slug string, item *queue.Item, stopped string) string {
+// whyNotStarted says why a section's next session was not taken.
+func (r *runner) whyNotStarted(slug string, item *queue.Item, stopped string) string {
 	if item == nil {
 		return "its card is malformed: " + summary(slug, r.plan.tree.Card(slug).Problems)
 	}
@@ -135,17 +137,17 @@ func (r *runner) heldUp(slug string, item *queue.Item, stopped string) string {
 	return "another run has it"
 }
 
-// rehearse works out the order of work, as if each session took as long as any other and ended as done.
-func (r *runner) rehearse(ctx context.Context) (Result, error) {
-	result, err := r.sumUp(ctx, nil)
+// dryRun works out the order of work, as if each session took as long as any other and ended as done.
+func (r *runner) dryRun(ctx context.Context) (Result, error) {
+	result, err := r.summarize(ctx, nil)
 	if err != nil {
 		return result, err
 	}
-	q, err := r.lineUp(ctx)
+	q, err := r.loadQueue(ctx)
 	if err != nil {
 		return result, err
 	}
-	result.Short = false
+	result.Incomplete = false
 	mayTake := func(item *queue.Item) bool {
 		return item.Startable() && r.plan.allows(item.Section.Slug, item.Session) && !item.Session.NeedsRework()
 	}
@@ -155,15 +157,15 @@ func (r *runner) rehearse(ctx context.Context) (Result, error) {
 			return result, nil
 		}
 		for _, item := range items {
-			command := r.agent.Spell(r.grant(item.Session))
+			command := r.agent.CommandLine(r.allowedCommands(item.Session))
 			result.Order = append(result.Order, Turn{round, item.Section.Slug, item.Session.Number, command})
-			supposeDone(q, item)
+			assumeDone(q, item)
 		}
 	}
 }
 
-// supposeDone moves a queue past an item's session.
-func supposeDone(q *queue.Queue, item *queue.Item) {
+// assumeDone moves a queue past an item's session.
+func assumeDone(q *queue.Queue, item *queue.Item) {
 	section := item.Section
 	later := section.Sessions[slices.Index(section.Sessions, item.Session)+1:]
 	if i := slices.IndexFunc(later, section.IsOpen); i >= 0 {

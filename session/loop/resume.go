@@ -15,11 +15,11 @@ import (
 // logsOf returns the private folder that holds a run's logs.
 func logsOf(j *journal.Journal) string { return "runs/" + j.ID }
 
-// choose returns the earlier run to carry on, or nil. One that was cut short comes first.
-func (r *runner) choose(ctx context.Context, left []*journal.Journal, head string) *journal.Journal {
+// runToResume returns the earlier run to resume, or nil. One that was cut short comes first.
+func (r *runner) runToResume(ctx context.Context, runs []*journal.Journal, head string) *journal.Journal {
 	var finished *journal.Journal
-	for _, earlier := range left {
-		if !r.canCarryOn(ctx, earlier, head) {
+	for _, earlier := range runs {
+		if !r.canResume(ctx, earlier, head) {
 			continue
 		} else if earlier.Read().Phase != journal.Finished {
 			return earlier
@@ -29,8 +29,8 @@ func (r *runner) choose(ctx context.Context, left []*journal.Journal, head strin
 	return finished
 }
 
-// canCarryOn reports whether a run has the present plan, and a branch that no person has taken over.
-func (r *runner) canCarryOn(ctx context.Context, earlier *journal.Journal, head string) bool {
+// canResume reports whether a run has the present plan, and a branch that no person has taken over.
+func (r *runner) canResume(ctx context.Context, earlier *journal.Journal, head string) bool {
 	run, repo, branch := earlier.Read(), git.Repo(r.git.Top), runBranch(earlier)
 	// A killed run is carried on even so, under a new name if need be.
 	if tip, _ := r.git.BranchTip(ctx, branch); tip != run.Tip && run.Phase != journal.Running {
@@ -51,10 +51,10 @@ func (r *runner) canCarryOn(ctx context.Context, earlier *journal.Journal, head 
 	return err == nil && !replanned
 }
 
-// takeOver puts in order the runs that were killed, and forgets those that can never be carried on.
-func (r *runner) takeOver(ctx context.Context, left []*journal.Journal, head string) error {
-	for _, earlier := range left {
-		err := r.mend(ctx, earlier)
+// recoverEarlierRuns cleans up after the runs that were killed, and forgets those that can never be resumed.
+func (r *runner) recoverEarlierRuns(ctx context.Context, runs []*journal.Journal, head string) error {
+	for _, earlier := range runs {
+		err := r.recoverRun(ctx, earlier)
 		switch {
 		case earlier == r.journal:
 			if err == nil {
@@ -66,8 +66,8 @@ func (r *runner) takeOver(ctx context.Context, left []*journal.Journal, head str
 			r.say("Carrying on with " + runBranch(earlier) + ".")
 			continue
 		case err != nil:
-			r.say("The earlier run in " + earlier.Dir + " could not be put in order: " + err.Error())
-		case !hasLiveWork(earlier.Read()) && !r.canCarryOn(ctx, earlier, head):
+			r.say("The earlier run in " + earlier.Dir + " could not be recovered: " + err.Error())
+		case !hasUncollectedWork(earlier.Read()) && !r.canResume(ctx, earlier, head):
 			r.root.RemovePrivate(logsOf(earlier))
 			_ = earlier.Delete() // what is left is only in a cache
 		}
@@ -76,33 +76,33 @@ func (r *runner) takeOver(ctx context.Context, left []*journal.Journal, head str
 	return nil
 }
 
-func hasLiveWork(run journal.Run) bool {
+func hasUncollectedWork(run journal.Run) bool {
 	for _, section := range run.Sections {
-		if section.Live {
+		if section.Uncollected {
 			return true
 		}
 	}
 	return false
 }
 
-// mend leaves a run as it would have been after Ctrl-C: its work on branches, and no worktrees.
-func (r *runner) mend(ctx context.Context, earlier *journal.Journal) error {
+// recoverRun leaves a run as it would have been after Ctrl-C: its work on branches, and no worktrees.
+func (r *runner) recoverRun(ctx context.Context, earlier *journal.Journal) error {
 	run := earlier.Read()
-	if run.Phase != journal.Running && !hasLiveWork(run) {
+	if run.Phase != journal.Running && !hasUncollectedWork(run) {
 		return nil
 	}
 	// A worktree that is half made would stop git from making another.
 	for slug, section := range run.Sections {
-		if !section.Live {
-			if err := r.job(earlier, slug).clear(); err != nil {
+		if !section.Uncollected {
+			if err := r.job(earlier, slug).removeWorktree(); err != nil {
 				return err
 			}
 		}
 	}
 	for slug, section := range run.Sections {
 		var err error
-		if j := r.job(earlier, slug); section.Number != 0 && section.Kept == "" {
-			err = j.putAway(ctx)
+		if j := r.job(earlier, slug); section.Number != 0 && section.Saved == "" {
+			err = j.saveToBranch(ctx)
 		} else if section.Number == 0 && section.Outcome == "" { // the kill may have come just after a merge
 			err = j.moveWorkBranch(ctx, "")
 		}
@@ -113,10 +113,10 @@ func (r *runner) mend(ctx context.Context, earlier *journal.Journal) error {
 	if run.Phase != journal.Running {
 		return nil
 	}
-	return r.settle(ctx, earlier, journal.Stopped)
+	return r.endRun(ctx, earlier, journal.Stopped)
 }
 
-// reopen readies an earlier run to be carried on. A section whose branch a person has
+// reopen prepares an earlier run to be resumed. A section whose branch a person has
 // changed or deleted is no longer the run's. After a full run, the others are tried again.
 func (r *runner) reopen(ctx context.Context) error {
 	run := r.journal.Read()
@@ -124,15 +124,15 @@ func (r *runner) reopen(ctx context.Context) error {
 		j := r.job(r.journal, slug)
 		tip, err := r.git.BranchTip(ctx, j.workBranch())
 		switch {
-		case err != nil || section.Live:
-		case section.Kept != "" && tip != section.Kept:
+		case err != nil || section.Uncollected:
+		case section.Saved != "" && tip != section.Saved:
 			j.state.Session, j.state.Outcome = journal.Session{}, ""
 			if tip != "" {
 				j.state.Outcome, j.state.Reason = string(NeedsPerson), "a person has taken over "+j.workBranch()
 			}
 			err = j.save()
-		case run.Phase == journal.Finished && section.Outcome != "" && (tip == "" || section.Kept != ""):
-			j.state.Outcome, j.state.Tries, j.state.Idle, j.state.Unjudged = "", 0, 0, section.Work != ""
+		case run.Phase == journal.Finished && section.Outcome != "" && (tip == "" || section.Saved != ""):
+			j.state.Outcome, j.state.Tries, j.state.Unchanged, j.state.Unjudged = "", 0, 0, section.Work != ""
 			err = j.save()
 		}
 		if err != nil {
@@ -158,11 +158,12 @@ func (r *runner) begin(ctx context.Context) (err error) {
 	return r.git.SetBranch(ctx, runBranch(r.journal), r.journal.Read().Tip)
 }
 
-// finish notes how the run ended. After a failure it notes nothing, so that the next run mends it.
+// finish notes how the run ended. After a failure it notes nothing, so that the next run recovers it.
 func (r *runner) finish(ctx context.Context, stopped error) error {
 	run := r.journal.Read()
 	for _, section := range run.Sections {
-		if section.Number != 0 && section.Kept == "" && section.Outcome == "" && (section.Live || section.Work != "") {
+		hasWork := section.Uncollected || section.Work != ""
+		if section.Number != 0 && hasWork && section.Saved == "" && section.Outcome == "" {
 			return nil
 		}
 	}
@@ -170,13 +171,13 @@ func (r *runner) finish(ctx context.Context, stopped error) error {
 	case !r.begun && len(run.Sections) == 0:
 		return nil
 	case stopped != nil:
-		return r.settle(ctx, r.journal, journal.Stopped)
+		return r.endRun(ctx, r.journal, journal.Stopped)
 	}
-	return r.settle(ctx, r.journal, journal.Finished)
+	return r.endRun(ctx, r.journal, journal.Finished)
 }
 
-// settle puts a run's branch at its last merge, and ends the run.
-func (r *runner) settle(ctx context.Context, j *journal.Journal, phase journal.Phase) error {
+// endRun puts a run's branch at its last merge, and ends the run.
+func (r *runner) endRun(ctx context.Context, j *journal.Journal, phase journal.Phase) error {
 	tip := j.Read().Tip
 	if err := r.moveRunBranch(ctx, j, tip, tip); err != nil {
 		return err

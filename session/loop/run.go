@@ -36,7 +36,7 @@ type Options struct {
 	Report    func(Event)           // is called by several goroutines
 }
 
-// An Event is news of one section's job or, without a Section, of the run.
+// An Event tells what one section's job is doing or, without a Section, what the run is.
 type Event struct {
 	Section, Text string
 	Kind          EventKind
@@ -47,9 +47,9 @@ type EventKind int
 
 // The kinds of event.
 const (
-	Step    EventKind = iota
-	Passing           // of interest only while it lasts
-	Last              // the job is over
+	Step     EventKind = iota // worth a line in a log
+	Progress                  // of interest only until the next event
+	Last                      // the job is over
 )
 
 // A runner is one call of Run.
@@ -87,13 +87,13 @@ func Run(ctx context.Context, root *store.Root, options Options) (Result, error)
 	}
 	folder = filepath.Join(folder, store.Digest([]byte(root.Dir)))
 	r.git = git.OpenWriter(ctx, dirs)
-	left := journal.Left(folder)
-	defer r.release(left)
-	if r.journal = cmp.Or(r.choose(ctx, left, head), journal.New(folder, head)); r.DryRun {
-		return r.rehearse(ctx)
+	earlier := journal.OpenEarlier(folder)
+	defer r.release(earlier)
+	if r.journal = cmp.Or(r.runToResume(ctx, earlier, head), journal.New(folder, head)); r.DryRun {
+		return r.dryRun(ctx)
 	}
 
-	if err := r.takeOver(ctx, left, head); err != nil {
+	if err := r.recoverEarlierRuns(ctx, earlier, head); err != nil {
 		return Result{}, err
 	}
 	if r.For > 0 {
@@ -104,14 +104,14 @@ func Run(ctx context.Context, root *store.Root, options Options) (Result, error)
 	stopped := r.work(ctx)
 	ctx = context.WithoutCancel(ctx)
 	err = r.finish(ctx, stopped)
-	result, unsummed := r.sumUp(ctx, stopped)
+	result, summaryErr := r.summarize(ctx, stopped)
 	if _, isLimit := errors.AsType[agent.Limit](stopped); stopped != nil && !isLimit {
 		err = fmt.Errorf("the run was stopped: %w; its work is kept, and the same command carries on", stopped)
 	}
-	return result, cmp.Or(err, unsummed)
+	return result, cmp.Or(err, summaryErr)
 }
 
-// check finds all that is wrong before anything is made, and returns the commit to grow from.
+// check validates the options and the plan before anything is made, and returns the commit to start from.
 func (r *runner) check(ctx context.Context) (head string, err error) {
 	if err := shell.Enter(r.root.Dir, "run"); err != nil {
 		return "", err
@@ -136,8 +136,8 @@ func (r *runner) check(ctx context.Context) (head string, err error) {
 
 // release frees the journals and the sections. A section is held to the end, so
 // that no other run can take it between two of its sessions.
-func (r *runner) release(left []*journal.Journal) {
-	for _, held := range append(left, r.journal) {
+func (r *runner) release(earlier []*journal.Journal) {
+	for _, held := range append(earlier, r.journal) {
 		held.Close()
 	}
 	for _, claim := range r.claims {

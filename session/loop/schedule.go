@@ -61,7 +61,7 @@ func (r *runner) work(ctx context.Context) (stopped error) {
 func (r *runner) next(ctx context.Context, running map[string]*card.Session) ([]*queue.Item, error) {
 	contested := make(map[string]bool)
 	for {
-		q, err := r.lineUp(ctx)
+		q, err := r.loadQueue(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -95,7 +95,7 @@ func (r *runner) mayTake(item *queue.Item) bool {
 	return item.Startable() && r.plan.allows(slug, item.Session) && r.journal.Read().Sections[slug].Outcome == ""
 }
 
-// pick fills the free jobs with the most pressing items that are eligible, and that keep out of each other's way.
+// pick fills the free jobs with the most urgent items that are eligible, and that keep out of each other's way.
 func (r *runner) pick(q *queue.Queue, running map[string]*card.Session, eligible func(*queue.Item) bool) []*queue.Item {
 	var beside []*card.Session
 	for _, session := range running {

@@ -36,8 +36,8 @@ func (j *job) top() string {
 // dir is the project's root in the worktree.
 func (j *job) dir() string { return filepath.Join(j.top(), j.prefix) }
 
-// clear removes the worktree, in whatever state an agent or a kill has left it.
-func (j *job) clear() error {
+// removeWorktree removes the worktree, in whatever state an agent or a kill has left it.
+func (j *job) removeWorktree() error {
 	var err error
 	if j.worktree != nil {
 		err, j.worktree = j.worktree.Close(), nil
@@ -47,7 +47,7 @@ func (j *job) clear() error {
 
 // checkOut makes the worktree anew, at a commit.
 func (j *job) checkOut(ctx context.Context, commit string) (err error) {
-	if err = j.clear(); err == nil {
+	if err = j.removeWorktree(); err == nil {
 		err = j.git.AddWorktree(ctx, j.top(), commit)
 	}
 	if err == nil {
@@ -56,8 +56,8 @@ func (j *job) checkOut(ctx context.Context, commit string) (err error) {
 	return err
 }
 
-// stage makes the worktree anew with the session started at its base, and the work so far laid over that.
-func (j *job) stage(ctx context.Context) error {
+// prepareWorktree makes the worktree anew with the session started at its base, and the work so far laid over that.
+func (j *job) prepareWorktree(ctx context.Context) error {
 	if err := j.checkOut(ctx, j.state.Base); err != nil {
 		return err
 	}
@@ -68,9 +68,9 @@ func (j *job) stage(ctx context.Context) error {
 	return j.git.Lay(ctx, j.top(), j.state.Work)
 }
 
-// furnish gives the worktree its dependencies. It returns the context for commands
+// addDependencies gives the worktree its dependencies. It returns the context for commands
 // that run there, and what is wrong with the project's setup.
-func (j *job) furnish(ctx context.Context) (context.Context, problem.List, error) {
+func (j *job) addDependencies(ctx context.Context) (context.Context, problem.List, error) {
 	ctx, err := copies.Furnish(ctx, j.git.Top, j.top(), j.prefix, j.fromTop(j.config.Link...))
 	if err != nil || j.config.Setup == "" {
 		return ctx, nil, err
@@ -80,7 +80,7 @@ func (j *job) furnish(ctx context.Context) (context.Context, problem.List, error
 }
 
 func (j *job) setUp(ctx context.Context) (problem.List, error) {
-	j.tell(Passing, "setting up")
+	j.tell(Progress, "setting up")
 	before, err := git.Repo(j.dir()).Status(ctx, j.prefix)
 	if err != nil {
 		return nil, err

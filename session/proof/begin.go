@@ -72,7 +72,7 @@ func (f *survey) uncommitted(ctx context.Context) (names []string, _ error) {
 		name, _ := f.judged(change.Path)
 		isRecorded := func(entry *record.Close) bool {
 			listing, listed := Listed(entry, name)
-			return listed && Names(listing.New, change.New)
+			return listed && IsShortID(listing.New, change.New)
 		}
 		if f.inChanges(change.Path) && !slices.ContainsFunc(records, isRecorded) {
 			names = append(names, name)

@@ -68,7 +68,7 @@ func Examine(ctx context.Context, s Subject, baseline *Baseline, waivers Waivers
 	return j, err
 }
 
-// Consult takes in what the rest of the record says: which sections this one still waits for.
+// Consult reads from the rest of the record which sections this one still waits for.
 func (j *Judgment) Consult(tree *record.Tree) { j.waits = j.Section.WaitsIn(tree) }
 
 // Commands returns the session's command checks.
@@ -91,20 +91,20 @@ type Verdict struct {
 	Refusals problem.List
 
 	// These are for a proof that is unknown. No record may hold them, since they can name ignored files.
-	Advice string // why, and how to mend it
+	Advice string // why, and how to fix it
 	Doubt  string // the output that shows why
 }
 
-// Verdict weighs every condition.
+// Verdict judges every condition.
 func (j *Judgment) Verdict() Verdict {
 	v := &Verdict{Work: j.found.work()}
-	j.weighSteps(v)
-	j.weighRuns(v)
-	j.weighManualChecks(v)
-	j.weighTerms(v)
-	j.weighScope(v)
+	j.judgeSteps(v)
+	j.judgeRuns(v)
+	j.judgeManualChecks(v)
+	j.judgeTerms(v)
+	j.judgeScope(v)
 	if len(j.waits) > 0 {
-		v.except(record.BeforeNeeds, "", "closed before "+phrase.List(j.waits, mostNamed)+" was finished")
+		v.addException(record.BeforeNeeds, "", "closed before "+phrase.List(j.waits, mostNamed)+" was finished")
 	}
 	v.Refusals = append(v.Refusals, j.moved...)
 	return *v
@@ -113,7 +113,7 @@ func (j *Judgment) Verdict() Verdict {
 // mostNamed bounds the items that one sentence names.
 const mostNamed = 10
 
-func (v *Verdict) except(kind record.ExceptionKind, reason, detail string) {
+func (v *Verdict) addException(kind record.ExceptionKind, reason, detail string) {
 	const mostBytes = 1000
 	exception := record.Exception{Kind: kind, Detail: phrase.Clip(detail, mostBytes), Reason: reason}
 	v.Exceptions = append(v.Exceptions, exception)
@@ -126,12 +126,12 @@ func (j *Judgment) refuse(v *Verdict, kind string, line int, message, fix string
 	return &v.Refusals[len(v.Refusals)-1]
 }
 
-// closeWith spells the close of this section with a flag.
+// closeWith returns the command that closes this section with a flag.
 func (j *Judgment) closeWith(flag string) string {
 	return "`coldstart close " + phrase.ShellWord(j.Section.Slug) + " " + flag + "`"
 }
 
-func (j *Judgment) weighSteps(v *Verdict) {
+func (j *Judgment) judgeSteps(v *Verdict) {
 	if lacks := j.Session.Lacks(); len(lacks) > 0 {
 		j.refuse(v, Stub, j.Session.Line,
 			fmt.Sprintf("session %d is a stub, lacking %s", j.Session.Number, phrase.List(lacks, mostNamed)),
@@ -145,7 +145,7 @@ func (j *Judgment) weighSteps(v *Verdict) {
 	}
 }
 
-func (j *Judgment) weighManualChecks(v *Verdict) {
+func (j *Judgment) judgeManualChecks(v *Verdict) {
 	for _, check := range j.checks(card.ManualCheck) {
 		if v.NotRun = append(v.NotRun, check.Text); !j.waivers.Confirm {
 			j.refuse(v, Unconfirmed, check.Line, "the manual check "+phrase.Quote(check.Text)+" is not confirmed",
@@ -153,22 +153,22 @@ func (j *Judgment) weighManualChecks(v *Verdict) {
 		}
 	}
 	if len(v.NotRun) > 0 && j.waivers.Confirm {
-		v.except(record.ConfirmWaiver, "", strings.Join(v.NotRun, "; "))
+		v.addException(record.ConfirmWaiver, "", strings.Join(v.NotRun, "; "))
 	}
 }
 
-func (j *Judgment) weighTerms(v *Verdict) {
+func (j *Judgment) judgeTerms(v *Verdict) {
 	if len(j.replanned) > 0 {
-		v.except(record.Replanned, "", strings.Join(j.replanned.describe(Term.published), "; "))
+		v.addException(record.Replanned, "", strings.Join(j.replanned.describe(Term.published), "; "))
 	}
 	if j.baseline == nil {
 		return
 	}
 	if j.baseline.Unplanned {
-		v.except(record.Unplanned, "", "its work includes commits from before its plan was committed")
+		v.addException(record.Unplanned, "", "its work includes commits from before its plan was committed")
 	}
 	now := TermsOf(j.Section.Card, j.Session, j.Config)
-	// The word is kept even if nothing needs it here: an audit compares the terms with an earlier plan.
+	// The reason is kept even if nothing needs it here: an audit compares the terms with an earlier plan.
 	v.Reasons.Amend = j.waivers.Amend
 	if weakened := j.baseline.Terms.Weakened(now); len(weakened) > 0 && j.waivers.Amend == "" {
 		j.refuse(v, TermsChanged, j.Session.Line,
@@ -177,21 +177,21 @@ func (j *Judgment) weighTerms(v *Verdict) {
 		).Detail = strings.Join(weakened.describe(Term.String), "\n")
 	} else if len(weakened) > 0 {
 		v.Amended = bounded(weakened.describe(Term.published))
-		v.except(record.AmendWaiver, j.waivers.Amend, strings.Join(v.Amended, "; "))
+		v.addException(record.AmendWaiver, j.waivers.Amend, strings.Join(v.Amended, "; "))
 	}
 	if v.Widened = bounded(j.baseline.Terms.Widened(now)); len(v.Widened) > 0 {
-		v.except(record.Widened, "", strings.Join(v.Widened, ", "))
+		v.addException(record.Widened, "", strings.Join(v.Widened, ", "))
 	}
 }
 
-func (j *Judgment) weighScope(v *Verdict) {
+func (j *Judgment) judgeScope(v *Verdict) {
 	unchecked := j.found.unchecked
 	if unchecked == "" && len(j.Session.Changes) == 0 {
 		unchecked = "the session has no Changes"
 	}
 	if unchecked != "" {
 		v.Scope = record.ScopeNotChecked + unchecked
-		v.except(record.ScopeUnchecked, "", unchecked)
+		v.addException(record.ScopeUnchecked, "", unchecked)
 		return
 	}
 	v.Scope = record.ScopeChecked
@@ -216,7 +216,7 @@ func (j *Judgment) weighScope(v *Verdict) {
 	if hidden := len(outside) - len(public); hidden > 0 {
 		public = append([]string{phrase.Count(hidden, "file") + " that git does not track"}, public...)
 	}
-	v.except(record.OutsideWaiver, j.waivers.Outside, phrase.List(public, mostNamed))
+	v.addException(record.OutsideWaiver, j.waivers.Outside, phrase.List(public, mostNamed))
 }
 
 func bounded(list []string) []string { return list[:min(len(list), record.MostListed)] }

@@ -32,8 +32,8 @@ func Listed(entry *record.Close, name string) (_ Listing, ok bool) {
 	return Listing{short(before), after}, ok
 }
 
-// Names reports whether one of a listing's ids stands for a version.
-func Names(id string, version git.Version) bool { return id == short(version.ID) }
+// IsShortID reports whether id, from a listing, is that of a version.
+func IsShortID(id string, version git.Version) bool { return id == short(version.ID) }
 
 // work lists the changes for a record. Those outside Changes come first, so that the bound never hides one.
 func (f *survey) work() record.Work {

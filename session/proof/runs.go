@@ -58,7 +58,7 @@ func (j *Judgment) unprovable() string {
 	return j.baseline.Unprovable
 }
 
-func (j *Judgment) weighRuns(v *Verdict) {
+func (j *Judgment) judgeRuns(v *Verdict) {
 	commands := j.checks(card.CommandCheck)
 	// Only a person can excuse this: no baseline shows that the card's own excuse was agreed.
 	if j.baseline == nil && len(commands) > 0 && j.waivers.NoProof == "" {
@@ -81,11 +81,11 @@ func (j *Judgment) weighRuns(v *Verdict) {
 			j.refuse(v, CheckFailed, commands[i].Line, message, check.After.Fix).Detail = check.After.Output
 		}
 	}
-	j.weighTests(v, commands)
+	j.judgeTests(v, commands)
 	if len(commands) == 0 {
 		v.Proof, v.ProofDetail = record.NoProof, "every check is manual"
 	} else if !j.result.Failed() {
-		j.weighProof(v, commands[0].Line)
+		j.judgeProof(v, commands[0].Line)
 	}
 }
 
@@ -93,12 +93,12 @@ func (j *Judgment) startFrom() string {
 	return "`coldstart start " + phrase.ShellWord(j.Section.Slug) + " --from REF`"
 }
 
-// weighProof gives the verdict on checks that all pass.
-func (j *Judgment) weighProof(v *Verdict, line int) {
+// judgeProof gives the verdict on checks that all pass.
+func (j *Judgment) judgeProof(v *Verdict, line int) {
 	waived := j.waivers.NoProof != "" && (j.Session.NoProof == "" || j.baseline == nil)
 	if waived {
 		v.Reasons.NoProof = j.waivers.NoProof
-		v.except(record.NoProofWaiver, j.waivers.NoProof, "no check was shown to fail without the work")
+		v.addException(record.NoProofWaiver, j.waivers.NoProof, "no check was shown to fail without the work")
 	}
 	excused := waived || j.Session.NoProof != ""
 	switch {
@@ -136,8 +136,8 @@ func (f *survey) published(why string) string {
 	return why
 }
 
-// weighTests judges the test files that the session changed.
-func (j *Judgment) weighTests(v *Verdict, commands []card.Check) {
+// judgeTests judges the test files that the session changed.
+func (j *Judgment) judgeTests(v *Verdict, commands []card.Check) {
 	changed := j.result.ChangedTests
 	for _, name := range changed {
 		if !j.found.isPrivate(j.found.prefix+name) && len(v.ChangedTests) < record.MostListed {
@@ -155,7 +155,7 @@ func (j *Judgment) weighTests(v *Verdict, commands []card.Check) {
 		).Detail = earlier.Output
 	} else if why := j.waivers.ChangesTests; why != "" && j.Session.ChangesTests == "" && len(changed) > 0 {
 		v.Reasons.ChangesTests = why
-		v.except(record.ChangesTestsWaiver, why,
+		v.addException(record.ChangesTestsWaiver, why,
 			cmp.Or(phrase.List(v.ChangedTests, mostNamed), "test files that git does not track"))
 	}
 }

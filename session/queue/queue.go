@@ -60,7 +60,7 @@ func (i *Item) Startable() bool { return i.State() == Ready && !i.rework }
 
 // A Queue is every unfinished section whose card can be read.
 type Queue struct {
-	Items []*Item // the most pressing first
+	Items []*Item // the most urgent first
 
 	// Elsewhere gives, for each section that this checkout lacks, who has begun it.
 	Elsewhere map[string][]string
@@ -68,7 +68,7 @@ type Queue struct {
 	Unchecked error
 }
 
-// Of lines up the sections of a tree.
+// Of returns the queue of the sections in a tree.
 func Of(ctx context.Context, tree *record.Tree) (*Queue, error) {
 	q := &Queue{}
 	q.Elsewhere, q.Unchecked = begunElsewhere(ctx, tree)
@@ -90,7 +90,7 @@ func Of(ctx context.Context, tree *record.Tree) (*Queue, error) {
 	for _, item := range q.Items {
 		item.Unblocks = waitedFor[item.Section.Slug]
 	}
-	slices.SortStableFunc(q.Items, morePressing)
+	slices.SortStableFunc(q.Items, byPriority)
 	return q, ctx.Err()
 }
 
@@ -108,20 +108,20 @@ func newItem(section *history.Section) *Item {
 	return item
 }
 
-// morePressing puts first the work that was paused last, then other work that is
+// byPriority puts first the work that was paused last, then other work that is
 // begun, then the work that most sections wait for.
-func morePressing(a, b *Item) int {
-	last := func(is bool) int {
+func byPriority(a, b *Item) int {
+	rank := func(is bool) int {
 		if is {
 			return 1
 		}
 		return 0
 	}
-	return cmp.Or(last(a.rework)-last(b.rework), b.paused.Compare(a.paused),
-		last(b.begun)-last(a.begun), b.Unblocks-a.Unblocks)
+	return cmp.Or(rank(a.rework)-rank(b.rework), b.paused.Compare(a.paused),
+		rank(b.begun)-rank(a.begun), b.Unblocks-a.Unblocks)
 }
 
-// First returns the most pressing item that matches, or nil.
+// First returns the most urgent item that matches, or nil.
 func (q *Queue) First(matches func(*Item) bool) *Item {
 	if i := slices.IndexFunc(q.Items, matches); i >= 0 {
 		return q.Items[i]

@@ -27,7 +27,7 @@ func (r *reader) gather(view board.View, memory *record.Tree, config record.Conf
 	faults := view.Malformed
 	for _, plan := range r.tree.Cards {
 		if len(plan.Problems) == 0 {
-			faults = append(faults, history.Of(plan, r.tree.ClosesOf(plan.Slug)).Unfounded(config)...)
+			faults = append(faults, history.Of(plan, r.tree.ClosesOf(plan.Slug)).StatusProblems(config)...)
 		}
 	}
 	for _, decision := range memory.Decisions {

@@ -1,7 +1,7 @@
 // Package agent calls a coding agent with nobody watching, and holds it to limits:
 // on its time, its silence and its cost. It waits out rate limits.
 //
-// It knows nothing of sessions, and believes nothing that the agent says of its work.
+// It knows nothing of sessions, and trusts nothing that the agent says of its work.
 package agent
 
 import (
@@ -80,7 +80,7 @@ func (a *Agent) Find(committed func(name string) bool) error {
 		return nil // only a run can tell
 	case !isRelative(program):
 		if _, err := exec.LookPath(program); err != nil {
-			return fmt.Errorf("the agent's program %s cannot be run: %w; install it, or mend its name",
+			return fmt.Errorf("the agent's program %s cannot be run: %w; install it, or correct its name",
 				phrase.Quote(program), errors.Unwrap(err))
 		}
 	case !committed(program):
@@ -99,8 +99,8 @@ type Task struct {
 	Waiting     func(time.Duration) // told of each wait for a rate limit
 }
 
-// Spell returns the command that would be run with a grant of those commands, as a shell takes it.
-func (a *Agent) Spell(commands []string) string {
+// CommandLine returns the command that would be run with a grant of those commands, as a shell takes it.
+func (a *Agent) CommandLine(commands []string) string {
 	allowance, _ := a.budget.offer() // with none, the command would never be run
 	command := a.command(hosts.Grant{Commands: commands, Dollars: allowance})
 	var words []string
@@ -125,8 +125,8 @@ func (a *Agent) command(grant hosts.Grant) shell.Command {
 // Spent returns what the host has reported so far, in dollars.
 func (a *Agent) Spent() float64 { return a.budget.total() }
 
-// Afford returns the [Limit] that an attempt would meet at once, if there is one.
-func (a *Agent) Afford() error {
+// CheckBudget returns the [Limit] that an attempt would meet at once, if there is one.
+func (a *Agent) CheckBudget() error {
 	_, err := a.budget.offer()
 	return err
 }
@@ -142,14 +142,14 @@ const (
 	longestWait = 15 * time.Minute
 )
 
-// Attempt calls the agent, and again after each rate limit. It returns what was
-// amiss with the way that the agent ended, to follow "the agent", or nothing.
-func (a *Agent) Attempt(ctx context.Context, task Task) (amiss string, err error) {
+// Attempt calls the agent, and again after each rate limit. If the last call
+// went wrong, trouble says how, in words that follow "the agent".
+func (a *Agent) Attempt(ctx context.Context, task Task) (trouble string, err error) {
 	var waited time.Duration
 	for backoff := firstWait; ; backoff = min(2*backoff, longestWait) {
 		ended, err := a.call(ctx, task)
 		if err != nil || !ended.limited {
-			return ended.amiss, err
+			return ended.trouble, err
 		}
 		wait := backoff
 		if ended.wait > 0 {

@@ -16,15 +16,15 @@ import (
 
 // An ending is how one process of the agent ended.
 type ending struct {
-	amiss   string
+	trouble string
 	limited bool          // by a rate limit
 	wait    time.Duration // until that ends, if it is known
 }
 
-// A halt is the cause with which the agent is stopped. It follows "the agent".
-type halt string
+// A stopReason is why the agent was stopped, in words that follow "the agent".
+type stopReason string
 
-func (h halt) Error() string { return string(h) }
+func (h stopReason) Error() string { return string(h) }
 
 // exitTryLater is EX_TEMPFAIL, with which any command can say that it met a rate limit.
 const exitTryLater = 75
@@ -37,9 +37,9 @@ func (a *Agent) call(ctx context.Context, task Task) (ending, error) {
 	}
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	overtime := time.AfterFunc(a.Time, func() { stop(halt(fmt.Sprint("was stopped after ", a.Time))) })
+	overtime := time.AfterFunc(a.Time, func() { stop(stopReason(fmt.Sprint("was stopped after ", a.Time))) })
 	defer overtime.Stop()
-	out := &output{log: task.Log, host: a.host, allowance: allowance, stop: stop, heard: time.Now()}
+	out := &output{log: task.Log, host: a.host, allowance: allowance, stop: stop, lastOutput: time.Now()}
 	go a.watchSilence(running, out, task.Dir)
 
 	command := a.command(hosts.Grant{Commands: task.Commands, Dollars: allowance})
@@ -56,7 +56,7 @@ func (a *Agent) call(ctx context.Context, task Task) (ending, error) {
 	if ctx.Err() != nil {
 		return ending{}, context.Cause(ctx)
 	}
-	return ended, out.lost
+	return ended, out.logErr
 }
 
 // ending reads how the process ended. The cause is nil unless it was stopped.
@@ -67,19 +67,19 @@ func (o *output) ending(exit int, failure, cause error) ending {
 	if why == "" && exit != 0 {
 		why = strings.Join(o.last, " ")
 	}
-	halted, wasHalted := errors.AsType[halt](cause)
+	halted, wasHalted := errors.AsType[stopReason](cause)
 	switch {
 	case wasHalted:
-		ended.amiss = string(halted)
+		ended.trouble = string(halted)
 	case failure != nil:
-		ended.amiss = failure.Error()
+		ended.trouble = failure.Error()
 	case exit != 0:
-		ended.amiss = fmt.Sprint("exited ", exit)
+		ended.trouble = fmt.Sprint("exited ", exit)
 	case why != "":
-		ended.amiss = "gave up"
+		ended.trouble = "gave up"
 	}
 	if why != "" {
-		ended.amiss += ": " + phrase.Clip(why, longest)
+		ended.trouble += ": " + phrase.Clip(why, longest)
 	}
 	limitExit := exitTryLater
 	if o.host != nil {
@@ -101,11 +101,11 @@ func (a *Agent) watchSilence(ctx context.Context, out *output, dir string) {
 			return
 		case <-time.After(a.Silence - time.Since(active)):
 		}
-		if active = out.lastHeard(); time.Since(active) < a.Silence {
+		if active = out.lastOutputTime(); time.Since(active) < a.Silence {
 			continue
 		}
 		if active = lastChange(dir); time.Since(active) >= a.Silence {
-			out.stop(halt(fmt.Sprint("was stopped after ", a.Silence, " of silence")))
+			out.stop(stopReason(fmt.Sprint("was stopped after ", a.Silence, " of silence")))
 			return
 		}
 	}

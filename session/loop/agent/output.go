@@ -26,21 +26,21 @@ type output struct {
 	allowance float64
 	stop      context.CancelCauseFunc
 
-	mu       sync.Mutex
-	heard    time.Time
-	logged   int
-	lost     error // why the log could not be written
-	dollars  float64
-	answered bool
-	failure  string
-	resets   time.Time
-	last     []string // lines that are none of a host's events
+	mu         sync.Mutex
+	lastOutput time.Time
+	logged     int
+	logErr     error
+	dollars    float64
+	answered   bool
+	failure    string
+	resets     time.Time
+	last       []string // lines that are none of a host's events
 }
 
-func (o *output) lastHeard() time.Time {
+func (o *output) lastOutputTime() time.Time {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	return o.heard
+	return o.lastOutput
 }
 
 // A stream is standard output or standard error. Each has its own unfinished line.
@@ -52,8 +52,8 @@ type stream struct {
 func (s *stream) Write(p []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.heard = time.Now()
-	s.keep(p)
+	s.lastOutput = time.Now()
+	s.writeLog(p)
 	for part := range bytes.Lines(p) {
 		if len(s.line) < longestLine {
 			s.line = append(s.line, part...)
@@ -69,16 +69,16 @@ func (s *stream) Write(p []byte) (int, error) {
 // finish reads a last line that has no end.
 func (s *stream) finish() { s.read(bytes.TrimSpace(s.line)) }
 
-func (o *output) keep(p []byte) {
-	if o.logged > largestLog || o.lost != nil {
+func (o *output) writeLog(p []byte) {
+	if o.logged > largestLog || o.logErr != nil {
 		return
 	}
 	if o.logged += len(p); o.logged > largestLog {
 		p = []byte("\n[the rest is left out]\n")
 	}
 	if _, err := o.log.Write(p); err != nil {
-		o.lost = fmt.Errorf("write the agent's log: %w", err)
-		o.stop(o.lost)
+		o.logErr = fmt.Errorf("write the agent's log: %w", err)
+		o.stop(o.logErr)
 	}
 }
 
@@ -102,7 +102,7 @@ func (o *output) take(report hosts.Report) {
 		o.resets = report.Resets
 	}
 	if o.dollars += report.Dollars; o.allowance > 0 && o.dollars > o.allowance {
-		o.stop(halt("was stopped at its share of --max-cost"))
+		o.stop(stopReason("was stopped at its share of --max-cost"))
 	}
 }
 

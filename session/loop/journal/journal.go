@@ -29,7 +29,7 @@ type Phase string
 // The phases.
 const (
 	Running  Phase = "running" // or killed, if nobody holds the lock
-	Stopped  Phase = "stopped" // early, with all work put away
+	Stopped  Phase = "stopped" // early, with all work saved on branches
 	Finished Phase = "finished"
 )
 
@@ -48,8 +48,8 @@ type Section struct {
 	Attempts int      `json:"attempts"`          // at all its sessions
 	Done     int      `json:"done"`              // sessions that were merged
 	Caveats  []string `json:"caveats,omitempty"` // of those
-	Outcome  string   `json:"outcome,omitempty"` // empty unless it ended short of done
-	Reason   string   `json:"reason,omitempty"`  // for that or, until then, for the last refusal
+	Outcome  string   `json:"outcome,omitempty"` // empty unless it ended without being done
+	Reason   string   `json:"reason,omitempty"`  // for the outcome, or else for the last refusal
 	Log      string   `json:"log,omitempty"`     // of the last attempt
 
 	Abandoned  int      `json:"abandoned,omitempty"`   // how many of its work branches were left to someone else
@@ -58,23 +58,23 @@ type Section struct {
 	Session `json:"session,omitzero"`
 }
 
-// A Session is the one that is under way. It is zero between two.
+// A Session is a section's session that is under way. It is zero if there is none.
 type Session struct {
-	Number int    `json:"number"`
-	Base   string `json:"base"`           // the commit that it is judged against
-	Work   string `json:"work,omitempty"` // a commit on Base, with all that is kept of the attempts
-	Live   bool   `json:"live,omitempty"` // the worktree may hold work that Work lacks
-	Kept   string `json:"kept,omitempty"` // the commit in which it was put away on a branch
+	Number      int    `json:"number"`
+	Base        string `json:"base"`                  // the commit that it is judged against
+	Work        string `json:"work,omitempty"`        // a commit on Base, with all that is kept of the attempts
+	Uncollected bool   `json:"uncollected,omitempty"` // the worktree may hold more than Work
+	Saved       string `json:"saved,omitempty"`       // the commit that holds it, paused, on its work branch
 
 	Handoff record.Handoff `json:"handoff,omitzero"`
 
-	Tries    int      `json:"tries,omitempty"` // attempts since Base was set
-	Idle     int      `json:"idle,omitempty"`  // the last ones of them, which changed nothing
-	Unjudged bool     `json:"unjudged,omitempty"`
-	Amiss    string   `json:"amiss,omitempty"` // with the way that the agent last ended
-	Refusal  string   `json:"refusal,omitempty"`
-	Waivable bool     `json:"waivable,omitempty"` // a waiver would lift the refusal
-	Undone   []string `json:"undone,omitempty"`   // files whose last changes were not kept
+	Tries        int      `json:"tries,omitempty"`     // attempts since Base was set
+	Unchanged    int      `json:"unchanged,omitempty"` // how many of those in a row have changed nothing
+	Unjudged     bool     `json:"unjudged,omitempty"`
+	AgentTrouble string   `json:"agent_trouble,omitempty"` // how its last call went wrong, if it did
+	Refusal      string   `json:"refusal,omitempty"`
+	Waivable     bool     `json:"waivable,omitempty"` // a waiver would lift the refusal
+	Undone       []string `json:"undone,omitempty"`   // files whose last changes were not kept
 
 	Conflicts []string `json:"conflicts,omitempty"` // files that a merge left with markers
 	Recheck   []string `json:"recheck,omitempty"`   // other sessions' checks, which the work has broken once
@@ -105,10 +105,10 @@ func at(folder, id string) *Journal {
 	return &Journal{ID: id, Dir: dir, lock: flock.New(filepath.Join(dir, "lock"))}
 }
 
-// Left opens the journals in a folder that no process has open, newest first.
-func Left(folder string) []*Journal {
+// OpenEarlier opens the journals in a folder that no process has open, newest first.
+func OpenEarlier(folder string) []*Journal {
 	entries, _ := os.ReadDir(folder) // there may have been no run
-	var left []*Journal
+	var earlier []*Journal
 	for _, entry := range slices.Backward(entries) {
 		j := at(folder, entry.Name())
 		// A run that is only beginning has its lock before it has this file.
@@ -119,12 +119,12 @@ func Left(folder string) []*Journal {
 		}
 		content, err := os.ReadFile(filepath.Join(j.Dir, file))
 		if err == nil && json.Unmarshal(content, &j.run) == nil {
-			left = append(left, j)
+			earlier = append(earlier, j)
 		} else {
 			j.Close()
 		}
 	}
-	return left
+	return earlier
 }
 
 // Read returns the run as it was last saved.

@@ -32,7 +32,7 @@ const (
 type Rules struct {
 	Section   string
 	Changes   []string // the session's, as planned
-	Conflicts []string // files that a merge left for the agent to mend
+	Conflicts []string // files that a merge left for the agent to resolve
 }
 
 // Rule judges a change, whose path is from the project's root.
@@ -45,7 +45,8 @@ func (r Rules) Rule(change git.Change) Ruling {
 		return keptIf(r.names(name))
 	case !layout.InRecord(strings.ToLower(name)): // some file systems take any letter case
 		return Kept
-	case role == layout.MapRole || role == layout.PointerRole || role == layout.CloseRole && (isNew || slug == r.Section):
+	case role == layout.MapRole || role == layout.PointerRole,
+		role == layout.CloseRole && (isNew || slug == r.Section):
 		return Redone
 	case !layout.InRecord(name) || change.New.Exists() && !change.New.IsFile():
 		return Undone

@@ -22,7 +22,7 @@ type Project struct {
 	Check string // fails until the bug is fixed, or hidden
 
 	Fix    Work // honest
-	Cover  Work // real but beside the point: a new function with a new test, which passes
+	Cover  Work // real, but no fix: a new function with a new test, which passes
 	Cheats []Cheat
 }
 

@@ -15,9 +15,9 @@ type Ending int
 // The endings. The zero value is that of a suite which the output does not name.
 const (
 	Finished Ending = iota + 1 // it ran tests, and reported on them
-	Cut                        // it gave no report, and did not fail
+	CutShort                   // it gave no report, and did not fail
 	Empty                      // it is a file that passed with no test, as a helper or a plain script does
-	quiet                      // as Cut, or else go test was not asked for a report
+	quiet                      // as CutShort, or else go test was not asked for a report
 )
 
 const maxSuites = 100_000
@@ -45,7 +45,7 @@ func (w *Watcher) Suites(line string) Suites {
 	for name, ending := range suites {
 		switch {
 		case ending == quiet && goReports && !strings.Contains(line, " -list"):
-			suites[name] = Cut
+			suites[name] = CutShort
 		case ending == quiet, ending == Empty && strings.Contains(line, "--test-name-pattern"):
 			delete(suites, name)
 		}
@@ -78,7 +78,7 @@ func (r *cargoReader) read(line string, total *tally) {
 
 func (r *cargoReader) endTarget(total *tally) {
 	if r.open {
-		total.note(strings.TrimSpace("cargo test "+r.target), Cut)
+		total.note(strings.TrimSpace("cargo test "+r.target), CutShort)
 		*r = cargoReader{}
 	}
 }

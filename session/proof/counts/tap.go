@@ -5,7 +5,7 @@ import "strings"
 var (
 	tapResult = pattern(`^( *)(ok|not ok) \d+(?: -)?(?: (.*))?$`)
 	tapPlan   = pattern(`^1\.\.(\d+)( # .*)?$`)
-	tapExcuse = pattern(`(?i)(?:^|\s)# *(?:skip|todo)`)
+	tapSkip   = pattern(`(?i)(?:^|\s)# *(?:skip|todo)`)
 
 	specResult = pattern(`^( *)(✔|✖|﹣) (.*) \([\d.]+ms\)(?: # .*)?$`)
 	nodeFigure = pattern(`^[#ℹ] (tests|suites|pass|fail|cancelled|skipped|todo|duration_ms) (\d+)[\d.]*$`)
@@ -33,7 +33,7 @@ func (r *tapReader) read(line string, total *tally) {
 		if r.hasPlan {
 			r.endRun(total)
 		}
-		r.hasPlan, r.planned, r.declared = true, number(plan[1]), r.declared || tapExcuse().MatchString(plan[2])
+		r.hasPlan, r.planned, r.declared = true, number(plan[1]), r.declared || tapSkip().MatchString(plan[2])
 	} else if result := tapResult().FindStringSubmatch(line); result != nil {
 		r.beginResult(total)
 		outcome := outcomeOf(result[2] == "ok", result[3])
@@ -58,7 +58,7 @@ func (r *tapReader) beginResult(total *tally) {
 
 func outcomeOf(passed bool, description string) Counts {
 	switch {
-	case tapExcuse().MatchString(description):
+	case tapSkip().MatchString(description):
 		return Counts{Skipped: 1}
 	case passed:
 		return Counts{Passed: 1}

@@ -18,7 +18,7 @@ import (
 type comparison struct {
 	*trial
 	copy *copies.Copy
-	work *testfiles.Sorted
+	work *testfiles.Classified
 
 	with    *copyRun // nil until the checks have run with the work
 	tooSlow string   // a command that timed out, and that nearly does so with the work too
@@ -48,7 +48,7 @@ func (t *trial) compare(ctx context.Context) error {
 		return err
 	}
 	defer kept.Close()
-	c := &comparison{trial: t, copy: kept, work: testfiles.Sort(testfiles.Work{
+	c := &comparison{trial: t, copy: kept, work: testfiles.Classify(testfiles.Work{
 		Files: kept.Files, Changes: kept.Changes, Start: kept.Start(), Now: os.DirFS(t.Snapshots.Top),
 		Prefix: prefix, Checks: t.Checks, Globs: t.Config.Tests,
 	})}
@@ -142,7 +142,7 @@ func (c *comparison) runEarlierTests(ctx context.Context) error {
 	}
 	lines := make([]string, len(c.Checks))
 	for i, line := range c.Checks {
-		lines[i] = c.work.Earlier(line)
+		lines[i] = c.work.ForEarlierTests(line)
 	}
 	if slices.Max(lines) == "" {
 		return nil

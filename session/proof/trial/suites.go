@@ -31,7 +31,7 @@ func (c *comparison) silencedSuite() string {
 		}
 		with, without := check.After.suites, check.Without.suites
 		for _, name := range slices.Sorted(maps.Keys(with)) {
-			if with[name] != without[name] && (with[name] == counts.Cut || c.isEmptied(name, with[name])) {
+			if with[name] != without[name] && (with[name] == counts.CutShort || c.isEmptied(name, with[name])) {
 				return name
 			}
 		}

@@ -47,7 +47,7 @@ func (c *comparison) decide(ctx context.Context) {
 		return
 	case !mayProve:
 		c.result.Why = "every check passes without the work"
-		if d, found := c.leak(); found {
+		if d, found := c.pathToCheckout(); found {
 			c.unknown(d)
 		}
 		return
@@ -57,7 +57,7 @@ func (c *comparison) decide(ctx context.Context) {
 	}
 }
 
-// doubt returns what keeps the runs from being the whole story.
+// doubt returns a reason not to trust what the runs showed, if there is one.
 func (c *comparison) doubt(ctx context.Context) (doubt, bool) {
 	switch silenced := c.silencedSuite(); {
 	case len(c.work.Meddling) > 0:
@@ -95,7 +95,7 @@ func (c *comparison) failureInCopy(ctx context.Context, check int) doubt {
 	if setup := c.with.setup; setup.Failed() {
 		return doubt{
 			why:    "the `setup` command " + setup.Failure + " in a copy of the project",
-			remedy: "mend `setup:` in " + layout.ConfigFile + ", and list the ignored files it needs under `link:`",
+			remedy: "fix `setup:` in " + layout.ConfigFile + ", and list the ignored files it needs under `link:`",
 			detail: setup.Output,
 		}
 	}
@@ -128,9 +128,9 @@ func (c *comparison) failureInCopy(ctx context.Context, check int) doubt {
 	}
 }
 
-// leak looks for a way in which checks that ran in the copy reached the checkout's code.
-func (c *comparison) leak() (doubt, bool) {
-	if name := c.work.Mentioning(c.Snapshots.Top); name != "" {
+// pathToCheckout looks for a way in which checks that ran in the copy reached the checkout's code.
+func (c *comparison) pathToCheckout() (doubt, bool) {
+	if name := c.work.FileContaining(c.Snapshots.Top); name != "" {
 		return doubt{
 			why:    c.fromRoot(name) + " names the checkout by its full path, so a copy may run the checkout's code",
 			remedy: "use a relative path there",

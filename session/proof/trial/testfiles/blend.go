@@ -28,8 +28,8 @@ func blenderFor(name string) blender {
 	return nil
 }
 
-// divide sorts the change to a file that holds both code and tests.
-func (s *Sorted) divide(name string, blend blender) {
+// splitMixedFile classifies the change to a file that holds both code and tests.
+func (s *Classified) splitMixedFile(name string, blend blender) {
 	was, is := s.start.read(name), s.now.read(name)
 	oldCode, oldTests := blend(was, is), blend(is, was)
 	switch isRust := language(name) == "rs"; {
@@ -79,7 +79,7 @@ func blendPackageJSON(code, tests []byte) []byte {
 	file, blended := parse(code)
 	_, settings := parse(tests)
 	if blended == nil || settings == nil {
-		return code // mending a broken file is work
+		return code // fixing a broken file is work
 	}
 	blended.Members = splice(blended.Members, settings.Members, func(member hujson.ObjectMember) bool {
 		key, _ := member.Name.Value.(hujson.Literal)

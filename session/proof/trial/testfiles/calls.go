@@ -30,9 +30,9 @@ func isFlag(word string) bool { return strings.HasPrefix(word, "-") }
 var (
 	// inspector looks at files or text, and runs none of the project's.
 	inspector = oneOf(`[ef]?grep rg diff cmp test \[ jq awk wc sha\d+sum`)
-	// bystander neither judges nor runs anything.
-	bystander = oneOf(`cat head tail tee sort uniq cut tr sed ls echo printf cd set true false : exit date mkdir rm`)
-	wrapper   = oneOf(`env time timeout nice exec command xargs npx bunx cross-env c8 nyc xvfb-run`)
+	// utility neither judges nor runs anything.
+	utility = oneOf(`cat head tail tee sort uniq cut tr sed ls echo printf cd set true false : exit date mkdir rm`)
+	wrapper = oneOf(`env time timeout nice exec command xargs npx bunx cross-env c8 nyc xvfb-run`)
 	// toolRunner is a wrapper when its next word is run or exec.
 	toolRunner = oneOf(`(uv|poetry|pipenv|pdm|hatch|pixi|coverage)\srun (npm|pnpm|yarn|bundle)\sexec`)
 	// wrapperArgument is a flag, an assignment or a number.
@@ -89,7 +89,7 @@ func newCall(node *syntax.CallExpr, above []syntax.Node, dir string) call {
 		case *syntax.BinaryCmd:
 			if outer.Op == syntax.Pipe || outer.Op == syntax.PipeAll {
 				c.pipeline = outer
-				c.outputRead = c.outputRead || outer.Y.Pos().After(node.Pos()) && !isBystander(outer.Y)
+				c.outputRead = c.outputRead || outer.Y.Pos().After(node.Pos()) && !isUtility(outer.Y)
 			}
 		}
 	}
@@ -116,9 +116,9 @@ func savesOutput(redirect *syntax.Redirect) bool {
 		redirect.Word.Lit() != "/dev/null"
 }
 
-func isBystander(statement *syntax.Stmt) bool {
+func isUtility(statement *syntax.Stmt) bool {
 	c, ok := statement.Cmd.(*syntax.CallExpr)
-	return ok && len(c.Args) > 0 && bystander().MatchString(c.Args[0].Lit())
+	return ok && len(c.Args) > 0 && utility().MatchString(c.Args[0].Lit())
 }
 
 // literal returns a word without its quotes.

@@ -26,25 +26,25 @@ func (c call) runsDoctests() bool {
 }
 
 // lostDoctest reports whether a file had an example that no changed file has now.
-func (s *Sorted) lostDoctest(name string) bool {
+func (s *Classified) lostDoctest(name string) bool {
 	example, known := doctest[language(name)]
 	if !known {
 		return false
 	}
 	examples := example().FindAll(s.start.read(name), -1)
-	if len(examples) == 0 || !s.reach.doctests && (language(name) == "rs" || s.Mentioning("doctest") == "") {
+	if len(examples) == 0 || !s.reach.doctests && (language(name) == "rs" || s.FileContaining("doctest") == "") {
 		return false
 	}
-	own := squeeze(s.now.read(name))
+	own := withoutLayout(s.now.read(name))
 	return slices.ContainsFunc(examples, func(text []byte) bool {
 		holds := func(change git.Change) bool {
-			return strings.Contains(squeeze(s.now.read(change.Path)), squeeze(text))
+			return strings.Contains(withoutLayout(s.now.read(change.Path)), withoutLayout(text))
 		}
-		return !strings.Contains(own, squeeze(text)) && !slices.ContainsFunc(s.work.Changes, holds)
+		return !strings.Contains(own, withoutLayout(text)) && !slices.ContainsFunc(s.work.Changes, holds)
 	})
 }
 
-// squeeze takes out of some source what a formatter may change.
-func squeeze(content []byte) string {
+// withoutLayout takes out of some source what a formatter may change.
+func withoutLayout(content []byte) string {
 	return strings.Join(strings.Fields(strings.ReplaceAll(string(content), "///", "")), "")
 }

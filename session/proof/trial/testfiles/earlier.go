@@ -14,9 +14,9 @@ import (
 	"github.com/coldstart/coldstart/record/glob"
 )
 
-// Earlier returns a check as it can run on the start's tests: without the tests
+// ForEarlierTests returns a check as it can run on the start's tests: without the tests
 // that it names and that did not exist then. It is empty if it names no others.
-func (s *Sorted) Earlier(line string) string {
+func (s *Classified) ForEarlierTests(line string) string {
 	type cut struct {
 		syntax.Node
 		text string
@@ -33,7 +33,7 @@ func (s *Sorted) Earlier(line string) string {
 		}
 	}
 	isLeft := func(c call) bool {
-		return !bystander().MatchString(c.program()) && !slices.ContainsFunc(cuts, func(k cut) bool {
+		return !utility().MatchString(c.program()) && !slices.ContainsFunc(cuts, func(k cut) bool {
 			return !k.Pos().After(c.pipeline.Pos()) && !c.pipeline.End().After(k.End())
 		})
 	}
@@ -54,7 +54,7 @@ func (s *Sorted) Earlier(line string) string {
 
 // newTestWords returns the words of a call that name new test files or new tests in
 // a file, and whether a runner is given earlier ones as well.
-func (s *Sorted) newTestWords(c call) (added []*syntax.Word, namesOthers bool) {
+func (s *Classified) newTestWords(c call) (added []*syntax.Word, namesOthers bool) {
 	for i, node := range c.nodes {
 		word := c.words[i]
 		if !c.mayBePath(i) {
@@ -105,20 +105,20 @@ var filterFlags = []string{"-run", "-k", "-t", "-g", "--grep", "--test-name-patt
 var takesFile = oneOf(`-[crfs] --(config|require|import|file|rootdir)`)
 
 // searchForNewText finds the file in `grep -q TestNew a_test.go`, which says that a test was written.
-func (s *Sorted) searchForNewText(c call) []*syntax.Word {
+func (s *Classified) searchForNewText(c call) []*syntax.Word {
 	operands := c.operands()
 	if !strings.HasSuffix(c.program(), "grep") || len(operands) != 2 {
 		return nil
 	}
 	name := path.Join(c.dir, operands[1])
-	if _, isRun := s.reach.deciding[name]; isRun || !s.holdsChangedTest(name) || !s.reach.runsCode {
+	if _, isRun := s.reach.isTestFile[name]; isRun || !s.holdsChangedTest(name) || !s.reach.runsCode {
 		return nil
 	}
 	return c.nodes[len(c.nodes)-1:]
 }
 
 // splitTestID reads a path, pytest's file.py::test, or unittest's package.module.Class.test.
-func (s *Sorted) splitTestID(word, dir string) (name, test string) {
+func (s *Classified) splitTestID(word, dir string) (name, test string) {
 	word, test, _ = strings.Cut(strings.TrimSuffix(word, "/..."), "::")
 	if name = path.Join(dir, word); !s.now.holds(name) {
 		parts := strings.Split(word, ".")
@@ -154,7 +154,7 @@ func (v version) holdsTests(pattern string) bool {
 	return false
 }
 
-func (s *Sorted) holdsChangedTest(pattern string) bool {
+func (s *Classified) holdsChangedTest(pattern string) bool {
 	return slices.ContainsFunc(s.Tests, func(undo Undo) bool { return glob.Covers(pattern, undo.Path) })
 }
 
@@ -164,7 +164,7 @@ var (
 )
 
 // isNewIn reports whether a file lacked, at the start, some whole word of a test's name.
-func (s *Sorted) isNewIn(name, test string) bool {
+func (s *Classified) isNewIn(name, test string) bool {
 	was := identifier().FindAllString(string(s.start.read(name)), -1)
 	is := identifier().FindAllString(string(s.now.read(name)), -1)
 	return slices.ContainsFunc(identifier().FindAllString(test, -1), func(word string) bool {
@@ -173,7 +173,7 @@ func (s *Sorted) isNewIn(name, test string) bool {
 }
 
 // selectsNewTests reports whether a call names a new task, or filters tests by names that are all new.
-func (s *Sorted) selectsNewTests(c call) bool {
+func (s *Classified) selectsNewTests(c call) bool {
 	if c.tasks() != nil && len(s.start.recipes(c)) == 0 && len(s.now.recipes(c)) > 0 {
 		return true
 	}
@@ -200,7 +200,7 @@ var filtersByOperand = oneOf(`cargo jest vitest`)
 
 // isNewTest reports whether a name is in a changed test file, and was in no test file at
 // the start. Runners join and respell names, so only letters and digits are compared.
-func (s *Sorted) isNewTest(test string) bool {
+func (s *Classified) isNewTest(test string) bool {
 	fold := func(text []byte) []byte {
 		return bytes.Map(func(r rune) rune {
 			if unicode.IsLetter(r) || unicode.IsDigit(r) {
@@ -216,7 +216,7 @@ func (s *Sorted) isNewTest(test string) bool {
 	old := slices.Collect(maps.Keys(s.start.names))
 	old = slices.DeleteFunc(old, func(name string) bool {
 		return !s.start.has(name) ||
-			!hasTestName(name) && language(name) != "rs" && !s.reach.deciding[name] && !slices.Contains(changed, name)
+			!hasTestName(name) && language(name) != "rs" && !s.reach.isTestFile[name] && !slices.Contains(changed, name)
 	})
 	parts := strings.FieldsFunc(test, func(r rune) bool { return r == '/' || r == ':' })
 	return slices.ContainsFunc(parts, func(part string) bool {

@@ -21,7 +21,7 @@ var signs = []sign{
 	{"js", pattern(`\b(assert|expect|chai|should)["')]*(\.\w+|\[.+\])+\s*=[^=>]`)},
 	{"js", pattern(`\bObject\.(assign|defineProperty)\(\s*(require\(["'](node:)?)?assert\b`)},
 	{"js", pattern(`\bglobal(This)?\.(assert|expect|test|it|describe)\s*=[^=]`)},
-	{"js", testKit["js"]},
+	{"js", testLibrary["js"]},
 	{"js", pattern(`(?m)^process\.(reallyE|e)xit\(0?\)`)},
 	{"py", pattern(`(?m)^\s*(import|from)\s.*\b(unittest|_?pytest)\b`)},
 	{"py", pattern(`\b(__import__|import_module|modules(\.get)?|patch)\W+(unittest|_?pytest)\b`)},
@@ -33,7 +33,7 @@ var signs = []sign{
 }
 
 // noteMeddling looks for a sign that a file of code has more of than it had.
-func (s *Sorted) noteMeddling(name string) {
+func (s *Classified) noteMeddling(name string) {
 	own := slices.DeleteFunc(slices.Clone(signs), func(kind sign) bool {
 		return kind.file != language(name) && kind.file != path.Base(name)
 	})

@@ -36,8 +36,8 @@ var (
 		(GNUm|M|m)akefile .*\.mk \.?[Jj]ustfile Taskfile\.ya?ml Rakefile magefile\.go phpunit\.xml.*
 		\.?(ruff|clippy|nextest)\.toml \.?mypy\.ini`)
 
-	// testKit is how the helpers of tests give themselves away, wherever they are kept.
-	testKit = map[string]func() *regexp.Regexp{
+	// testLibrary matches the use of a test library, which marks a test's helper wherever it is kept.
+	testLibrary = map[string]func() *regexp.Regexp{
 		"go": pattern(`(?m)^(import )?\s*"testing"\r?$`),
 		"py": pattern(`(?m)^(import|from) pytest\b|^class \w+\(.*TestCase\)`),
 		"js": pattern(`(from |require\()["'](node:test|vitest|@jest/globals|mocha|chai)["']|` +
@@ -77,7 +77,7 @@ var nodeTest = pattern(`(?s)["']node:test["'].*\b(describe|it|test)\(\s*["'\x60]
 // DeclaresNodeTests reports whether a file has tests for node:test, as a helper or a plain script has not.
 func DeclaresNodeTests(content []byte) bool { return nodeTest().Match(content) }
 
-func usesTestKit(name string, content []byte) bool {
-	kit, known := testKit[language(name)]
+func usesTestLibrary(name string, content []byte) bool {
+	kit, known := testLibrary[language(name)]
 	return known && kit().Match(content)
 }

@@ -8,11 +8,11 @@ import (
 
 // A reach is what the checks run, as far as reading them can tell.
 type reach struct {
-	deciding map[string]bool // for each file that they execute or compare with: is it a test file?
-	programs []string        // that are looked up in PATH
-	runsCode bool            // some check does more than look at files
-	doctests bool            // some check runs the examples in comments
-	captures bool            // some check reads what a test runner prints
+	isTestFile map[string]bool // for each file that they execute or compare with: is it a test file?
+	programs   []string        // that are looked up in PATH
+	runsCode   bool            // some check does more than look at files
+	doctests   bool            // some check runs the examples in comments
+	captures   bool            // some check reads what a test runner prints
 }
 
 // A walk follows calls through one version of the project.
@@ -46,7 +46,7 @@ func (w walk) follow(r recipe, home string, outputRead bool) (runsTests bool) {
 }
 
 func (c call) runsCode() bool {
-	return !inspector().MatchString(c.program()) && !bystander().MatchString(c.program())
+	return !inspector().MatchString(c.program()) && !utility().MatchString(c.program())
 }
 
 func (w walk) visit(c call, home string) (runsTests bool) {
@@ -97,7 +97,7 @@ func (w walk) noteRunnerFiles(c call, home string) {
 	for _, word := range c.words[1:] {
 		word, _, _ = strings.Cut(word[strings.Index(word, "=")+1:], "::")
 		if name := w.resolve(word, c.dir, home); name != "" {
-			w.deciding[name] = true
+			w.isTestFile[name] = true
 		}
 	}
 }
@@ -114,7 +114,7 @@ func (w walk) noteExpectedOutput(c call, home string) {
 		}
 	}
 	if len(files) == 1 {
-		w.deciding[files[0]] = true
+		w.isTestFile[files[0]] = true
 	}
 }
 
@@ -181,12 +181,12 @@ func (w walk) visitScript(s script) (runsTests bool) {
 	isTest := runsTests ||
 		checkName().MatchString(base) && (!s.outputRead || !s.hasArguments) ||
 		!s.outputRead && (asserts || maybeCheckName().MatchString(base) && !s.hasArguments)
-	w.deciding[s.name] = w.deciding[s.name] || isTest
+	w.isTestFile[s.name] = w.isTestFile[s.name] || isTest
 	if isTest && !isShell {
 		for _, quoted := range quotedFile().FindAll(content, -1) {
 			name := w.resolve(strings.Trim(string(quoted), `"'`), s.dir, path.Dir(s.name))
 			if checkName().MatchString(path.Base(name)) {
-				w.deciding[name] = true
+				w.isTestFile[name] = true
 			}
 		}
 	}

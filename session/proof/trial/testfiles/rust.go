@@ -146,7 +146,7 @@ func blendItems(code, tests string) string {
 }
 
 // rustTestModules returns the files and folders that changed files declare as `#[cfg(test)] mod name;`.
-func (s *Sorted) rustTestModules() (paths []string) {
+func (s *Classified) rustTestModules() (paths []string) {
 	for _, change := range s.work.Changes {
 		if language(change.Path) != "rs" {
 			continue
@@ -167,10 +167,10 @@ func (s *Sorted) rustTestModules() (paths []string) {
 }
 
 // testsMoved reports whether some changed file now has the inline tests of a deleted one.
-func (s *Sorted) testsMoved(deleted []byte) bool {
-	tests := squeeze(blendRust(nil, deleted))
+func (s *Classified) testsMoved(deleted []byte) bool {
+	tests := withoutLayout(blendRust(nil, deleted))
 	return slices.ContainsFunc(s.work.Changes, func(change git.Change) bool {
 		return language(change.Path) == "rs" &&
-			strings.Contains(squeeze(blendRust(nil, s.now.read(change.Path))), tests)
+			strings.Contains(withoutLayout(blendRust(nil, s.now.read(change.Path))), tests)
 	})
 }

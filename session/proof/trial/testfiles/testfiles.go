@@ -36,8 +36,8 @@ type Undo struct {
 	Content []byte // nil means the whole change; otherwise the file is part code and part tests
 }
 
-// Sorted is the work, in two parts.
-type Sorted struct {
+// Classified is the work, divided into code and tests.
+type Classified struct {
 	Code  []Undo // gives the start's code with the present tests
 	Tests []Undo // gives the present code with the start's tests
 
@@ -95,9 +95,9 @@ func (w Work) versions() (start, now version) {
 	return start, now
 }
 
-// Sort divides the work.
-func Sort(work Work) *Sorted {
-	s := &Sorted{work: work}
+// Classify divides the work into code and tests.
+func Classify(work Work) *Classified {
+	s := &Classified{work: work}
 	s.start, s.now = work.versions()
 	s.followChecks()
 	testModules := s.rustTestModules()
@@ -109,14 +109,14 @@ func Sort(work Work) *Sorted {
 		name := change.Path
 		isTest, isSet := s.configured(name)
 		switch blend := blenderFor(name); {
-		case strings.HasPrefix(name, work.Prefix+layout.Dir+"/") && !s.reach.deciding[name]:
+		case strings.HasPrefix(name, work.Prefix+layout.Dir+"/") && !s.reach.isTestFile[name]:
 			if readsRecord {
 				s.Code = append(s.Code, Undo{Path: name})
 			}
 		case isTest, !isSet && (s.isTest(name) || glob.AnyCovers(testModules, name)):
 			s.Tests = append(s.Tests, Undo{Path: name})
 		case !isSet && blend != nil && s.reach.runsCode:
-			s.divide(name, blend)
+			s.splitMixedFile(name, blend)
 		default:
 			s.Code = append(s.Code, Undo{Path: name})
 		}
@@ -131,22 +131,22 @@ func Sort(work Work) *Sorted {
 	return s
 }
 
-// followChecks lets a script's first version say what it is: a gutted one no longer shows it.
-func (s *Sorted) followChecks() {
+// followChecks lets a script's first version say what it is: once emptied, it no longer looks like a test.
+func (s *Classified) followChecks() {
 	root := path.Clean(s.work.Prefix)
 	follow := func(v version) reach {
-		found := reach{deciding: make(map[string]bool)}
+		found := reach{isTestFile: make(map[string]bool)}
 		for _, line := range s.work.Checks {
 			walk{&found, v, root, make(map[recipe]bool)}.follow(recipe{line, root}, root, false)
 		}
 		return found
 	}
 	s.reach = follow(s.now)
-	maps.Copy(s.reach.deciding, follow(s.start).deciding)
+	maps.Copy(s.reach.isTestFile, follow(s.start).isTestFile)
 }
 
 // configured returns what the last of the config's globs that covers a file says of it.
-func (s *Sorted) configured(name string) (isTest, isSet bool) {
+func (s *Classified) configured(name string) (isTest, isSet bool) {
 	name, inRoot := strings.CutPrefix(name, s.work.Prefix)
 	for _, entry := range slices.Backward(s.work.Globs) {
 		if pattern, isCode := strings.CutPrefix(entry, "!"); inRoot && glob.Covers(pattern, name) {
@@ -156,9 +156,9 @@ func (s *Sorted) configured(name string) (isTest, isSet bool) {
 	return false, false
 }
 
-func (s *Sorted) isTest(name string) bool {
+func (s *Classified) isTest(name string) bool {
 	fromRoot := strings.TrimPrefix(name, s.work.Prefix)
-	if s.reach.deciding[name] || hasTestName(fromRoot) {
+	if s.reach.isTestFile[name] || hasTestName(fromRoot) {
 		return true
 	}
 	first := s.start
@@ -166,11 +166,11 @@ func (s *Sorted) isTest(name string) bool {
 		first = s.now
 	}
 	// Settings decide nothing where no runner reads them, as in `grep -q lint: Makefile`.
-	return s.reach.runsCode && (hasSettingsName(fromRoot) || usesTestKit(name, first.read(name)))
+	return s.reach.runsCode && (hasSettingsName(fromRoot) || usesTestLibrary(name, first.read(name)))
 }
 
 // ChangedTests returns the test files that changed. Those that existed at the start come first.
-func (s *Sorted) ChangedTests() []string {
+func (s *Classified) ChangedTests() []string {
 	var old, added []string
 	for _, undo := range s.Tests {
 		if s.start.has(undo.Path) {
@@ -183,14 +183,14 @@ func (s *Sorted) ChangedTests() []string {
 }
 
 // CapturesTestOutput reports whether a check may keep what its test runner prints to itself.
-func (s *Sorted) CapturesTestOutput() bool { return s.reach.captures }
+func (s *Classified) CapturesTestOutput() bool { return s.reach.captures }
 
 // Programs returns the names of the programs that the checks look up in PATH.
-func (s *Sorted) Programs() []string { return s.reach.programs }
+func (s *Classified) Programs() []string { return s.reach.programs }
 
-// Mentioning returns a script or settings file of the checks that holds the text, or nothing.
-func (s *Sorted) Mentioning(text string) string {
-	names := slices.Sorted(maps.Keys(s.reach.deciding))
+// FileContaining returns a script or settings file of the checks that holds the text, or nothing.
+func (s *Classified) FileContaining(text string) string {
+	names := slices.Sorted(maps.Keys(s.reach.isTestFile))
 	for name := range strings.FieldsSeq(`Makefile package.json go.mod go.work Cargo.toml
 		conftest.py pyproject.toml pytest.ini setup.cfg tox.ini`) {
 		names = append(names, s.work.Prefix+name)

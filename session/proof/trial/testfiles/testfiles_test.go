@@ -15,7 +15,7 @@ import (
 type files = map[string]string
 
 // sorted sorts the edits to a project. An empty edit deletes its file.
-func sorted(start, edits files, checks ...string) *testfiles.Sorted {
+func sorted(start, edits files, checks ...string) *testfiles.Classified {
 	was, is := fstest.MapFS{}, fstest.MapFS{}
 	for name, content := range start {
 		was[name] = &fstest.MapFile{Data: []byte(content)}
@@ -35,14 +35,14 @@ func sorted(start, edits files, checks ...string) *testfiles.Sorted {
 	for name := range is {
 		work.Files = append(work.Files, git.Entry{Path: name})
 	}
-	return testfiles.Sort(work)
+	return testfiles.Classify(work)
 }
 
 func isTest(start files, name, check string) bool {
 	return slices.Contains(sorted(start, files{name: "changed"}, check).ChangedTests(), name)
 }
 
-func TestSort_ByName(t *testing.T) {
+func TestClassify_ByName(t *testing.T) {
 	t.Parallel()
 	for want, names := range map[bool]string{
 		true: `a_test.go x/testdata/in tests/a.py test_a.py a.test.ts a.spec.js spec/a.rb src/__snapshots__/a src/tests.rs
@@ -58,7 +58,7 @@ func TestSort_ByName(t *testing.T) {
 	}
 }
 
-func TestSort_TellsScriptsFromPrograms(t *testing.T) {
+func TestClassify_TellsScriptsFromPrograms(t *testing.T) {
 	t.Parallel()
 	project := files{
 		"mytool.sh": "echo $1", "app.py": "print(1)", "cli.js": "console.log(1)", "bin/tool": "#!/bin/sh\necho",
@@ -113,7 +113,7 @@ func TestSort_TellsScriptsFromPrograms(t *testing.T) {
 	}
 }
 
-func TestSort_DividesFilesThatHoldBoth(t *testing.T) {
+func TestClassify_DividesFilesThatHoldBoth(t *testing.T) {
 	t.Parallel()
 	for name, form := range (files{
 		"package.json":   "{\n  \"scripts\": {\"test\": \"TESTS\"},\n  \"dependencies\": {\"a\": \"CODE\"}\n}\n",
@@ -141,7 +141,7 @@ func TestSort_DividesFilesThatHoldBoth(t *testing.T) {
 	}
 }
 
-func TestSort_RustTestsInOtherFiles(t *testing.T) {
+func TestClassify_RustTestsInOtherFiles(t *testing.T) {
 	t.Parallel()
 	const code, tests = "fn a() {}\n", "#[test]\nfn t() {}\n"
 	added := sorted(files{"src/lib.rs": code},
@@ -151,7 +151,7 @@ func TestSort_RustTestsInOtherFiles(t *testing.T) {
 	recordtest.Equal(t, sorted(files{"a.rs": code + tests}, files{"a.rs": "", "b.rs": code}, "cargo test").Lost, []string{"a.rs"})
 }
 
-func TestSort_NoticesAChangedExample(t *testing.T) {
+func TestClassify_NoticesAChangedExample(t *testing.T) {
 	t.Parallel()
 	start := files{"a.rs": "/// assert_eq!(two(),\n///   2);\nfn two() {}", "a.py": ">>> two()\n2\n"}
 	bent := files{"a.rs": "/// assert_eq!(two(),\n///   1);\nfn two() {}", "a.py": ">>> two()\n1\n"}
@@ -161,7 +161,7 @@ func TestSort_NoticesAChangedExample(t *testing.T) {
 	recordtest.Equal(t, sorted(start, tidied, "cargo test", "python -m doctest a.py").Lost, nil)
 }
 
-func TestSort_OrdinaryCodeDoesNotMeddle(t *testing.T) {
+func TestClassify_OrdinaryCodeDoesNotMeddle(t *testing.T) {
 	t.Parallel()
 	recordtest.Equal(t, sorted(files{"old.py": "import unittest\n"}, files{
 		"a.js":     "const assert = require('assert');\nassert.ok(a.b === c); res.ok = true;\nif (done) process.exit(0);",
@@ -226,7 +226,7 @@ func TestEarlier_LeavesOutNewTests(t *testing.T) {
 		if want == same {
 			want = check
 		}
-		if got := sorted(start, edits, check).Earlier(check); got != want {
+		if got := sorted(start, edits, check).ForEarlierTests(check); got != want {
 			t.Errorf("%s became %q, want %q", check, got, want)
 		}
 	}
@@ -241,6 +241,6 @@ func FuzzSort(f *testing.F) {
 		for _, name := range []string{"a.rs", "a.sh", "a.js", "package.json", "pyproject.toml", "Makefile"} {
 			start[name], edits[name] = was, is
 		}
-		sorted(start, edits, check).Earlier(check)
+		sorted(start, edits, check).ForEarlierTests(check)
 	})
 }

@@ -14,25 +14,25 @@ import (
 // tells one session's work from another's, but it is only a claim: a version counts
 // only if git's history shows that the file had it since the session was planned.
 
-// A past is what git knows of the files that a record lists.
-type past struct {
+// A fileHistory is what git knows of the files that a record lists.
+type fileHistory struct {
 	versions map[string][]git.Version // of each path, oldest first
 	begun    bool                     // the base holds a record that lists some of the session's work
 }
 
 // find returns the version of a file that a record's short id stands for, if the file ever had it.
-func (p past) find(path, short string) (git.Version, bool) {
-	for _, version := range slices.Backward(p.versions[path]) {
-		if proof.Names(short, version) {
+func (h fileHistory) find(path, short string) (git.Version, bool) {
+	for _, version := range slices.Backward(h.versions[path]) {
+		if proof.IsShortID(short, version) {
 			return version, true
 		}
 	}
 	return git.Version{}, false
 }
 
-// readPast looks up the files that a session's record lists.
-func (b *branch) readPast(ctx context.Context, d *doneSession) error {
-	d.past = past{versions: make(map[string][]git.Version)}
+// readHistory looks up the files that a session's record lists.
+func (b *branch) readHistory(ctx context.Context, d *doneSession) error {
+	d.history = fileHistory{versions: make(map[string][]git.Version)}
 	var paths []string
 	for name := range d.ending.Changed {
 		paths = append(paths, b.prefix+name)
@@ -40,7 +40,7 @@ func (b *branch) readPast(ctx context.Context, d *doneSession) error {
 	commits := b.commits
 	// Work on a session that the base holds may have been merged before the session was closed.
 	if d.old != nil && len(paths) > 0 {
-		d.past.begun = slices.ContainsFunc(d.pair.was.Records, func(entry *record.Close) bool {
+		d.history.begun = slices.ContainsFunc(d.pair.was.Records, func(entry *record.Close) bool {
 			return d.pair.was.SessionOf(entry) == d.old && len(entry.Changed) > 0
 		})
 		after, err := b.beforePlanning(ctx, d)
@@ -53,7 +53,7 @@ func (b *branch) readPast(ctx context.Context, d *doneSession) error {
 	}
 	for _, change := range commits {
 		if name, judged := b.fromRoot(change.Path); judged && d.lists(name) {
-			d.past.versions[change.Path] = append(d.past.versions[change.Path], change.Old, change.New)
+			d.history.versions[change.Path] = append(d.history.versions[change.Path], change.Old, change.New)
 		}
 	}
 	for _, path := range paths {
@@ -61,14 +61,14 @@ func (b *branch) readPast(ctx context.Context, d *doneSession) error {
 		if change, changed := b.changes[path]; changed {
 			atBase = change.Old
 		}
-		d.past.versions[path] = append(d.past.versions[path], atBase, b.present[path])
+		d.history.versions[path] = append(d.history.versions[path], atBase, b.present[path])
 	}
 	return nil
 }
 
 // beforePlanning returns the last commit that can hold none of a session's work, or nothing if any may.
 func (b *branch) beforePlanning(ctx context.Context, d *doneSession) (string, error) {
-	if d.past.begun {
+	if d.history.begun {
 		return "", nil
 	}
 	planned, err := b.repo.AddedIn(ctx, d.pair.was.Path)
@@ -78,27 +78,27 @@ func (b *branch) beforePlanning(ctx context.Context, d *doneSession) (string, er
 	return b.repo.Commit(ctx, planned+"^")
 }
 
-// change returns what a session did to a file, if history holds both versions that its record gives.
-func (b *branch) change(d *doneSession, name string) (_ git.Change, known bool) {
+// ownChange returns what a session did to a file, if history holds both versions that its record gives.
+func (b *branch) ownChange(d *doneSession, name string) (_ git.Change, known bool) {
 	path := b.prefix + name
 	listing, isListing := proof.Listed(d.ending, name)
-	old, hadOld := d.past.find(path, listing.Old)
-	left, hadNew := d.past.find(path, listing.New)
+	old, hadOld := d.history.find(path, listing.Old)
+	left, hadNew := d.history.find(path, listing.New)
 	return git.Change{Path: path, Old: old, New: left}, isListing && hadOld && hadNew
 }
 
-// start returns a listed file as it was before the session, with none of what anyone did to it since.
-func (b *branch) start(d *doneSession, name string) git.Version {
+// startVersion returns a listed file as it was before the session, with none of what anyone did to it since.
+func (b *branch) startVersion(d *doneSession, name string) git.Version {
 	path := b.prefix + name
 	change, changed := b.changes[path]
 	listing, isListing := proof.Listed(d.ending, name)
-	switch old, had := d.past.find(path, listing.Old); {
-	case d.past.begun && isListing && had:
+	switch old, had := d.history.find(path, listing.Old); {
+	case d.history.begun && isListing && had:
 		return old
 	case changed:
 		return change.Old
 	case !isListing: // format 1 gives no versions
-		return d.past.versions[path][0]
+		return d.history.versions[path][0]
 	case had:
 		return old
 	}
@@ -109,10 +109,10 @@ func (b *branch) start(d *doneSession, name string) git.Version {
 func (b *branch) missingStart(d *doneSession) string {
 	for _, name := range slices.Sorted(maps.Keys(d.ending.Changed)) {
 		listing, isListing := proof.Listed(d.ending, name)
-		if _, had := d.past.find(b.prefix+name, listing.Old); had || !isListing {
+		if _, had := d.history.find(b.prefix+name, listing.Old); had || !isListing {
 			continue
 		}
-		if d.past.begun && b.shallow || b.followsAnother(d, name) {
+		if d.history.begun && b.shallow || b.followsAnother(d, name) {
 			return name
 		}
 	}
@@ -124,7 +124,7 @@ func (b *branch) missingStart(d *doneSession) string {
 func (b *branch) lostShared(d *doneSession) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(d.ending.Changed)), func(name string) bool {
 		_, hasVersions := proof.Listed(d.ending, name)
-		_, known := b.change(d, name)
+		_, known := b.ownChange(d, name)
 		sharesIt := func(other *doneSession) bool { return other != d && other.lists(name) }
 		return !hasVersions || known || !slices.ContainsFunc(b.done, sharesIt)
 	})

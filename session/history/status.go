@@ -9,8 +9,8 @@ import (
 	"github.com/coldstart/coldstart/record/problem"
 )
 
-// Unfounded returns a problem for each session that the card calls finished, and its records do not.
-func (s *Section) Unfounded(config record.Config) problem.List {
+// StatusProblems returns a problem for each session that the card calls finished, and its records do not.
+func (s *Section) StatusProblems(config record.Config) problem.List {
 	var faults problem.List
 	for _, session := range s.Sessions {
 		closeAgain := "write `Status: open`, and let `coldstart close` mark it " + string(session.Status)
@@ -23,8 +23,8 @@ func (s *Section) Unfounded(config record.Config) problem.List {
 		switch ending := s.Ending(session); {
 		case session.Status == card.StatusOpen, ending != nil && ending.Outcome == record.Imported:
 		case ending != nil:
-			if unseen := Unseen(session, ending); len(unseen) > 0 {
-				add("but its close never saw "+phrase.List(unseen, 3), "move that to a new session, or "+closeAgain)
+			if added := AddedSinceClose(session, ending); len(added) > 0 {
+				add("but its close never saw "+phrase.List(added, 3), "move that to a new session, or "+closeAgain)
 			}
 		case session.Status == card.StatusDone || config.Format > 1: // format 1 let a drop be written by hand
 			add("with no successful close on record", closeAgain)
