@@ -8,7 +8,8 @@ import (
 )
 
 // Meddling is a line of code that reaches into the tests' own machinery. Such a
-// line is part of the work in every run, so no run can show what it hides.
+// line is part of the work in every run, so no run can show what it hides. Honest code
+// has such lines too, so one makes the proof unknown, and never refuses the close.
 type Meddling struct{ Path, Line string }
 
 // A sign is a kind of line that meddles.
