@@ -96,8 +96,7 @@ type Snippet struct {
 // Code returns all the code on the page.
 func (p *Page) Code() []Snippet {
 	var code []Snippet
-	hasNone := func(block ast.Node) ([]ast.Node, bool) { return nil, !bytes.ContainsRune(typed(block, p.source), '`') }
-	for node := range p.nodes(hasNone) {
+	for node := range p.codeNodes() {
 		switch node := node.(type) {
 		case *ast.CodeSpan:
 			code = append(code, Snippet{strings.Clone(node.Value.Value(p.source)), p.lineAt(node.Pos())})

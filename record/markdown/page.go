@@ -9,7 +9,6 @@ package markdown
 import (
 	"bytes"
 	"iter"
-	"slices"
 	"strings"
 	"sync"
 
@@ -67,8 +66,9 @@ func newPage(source []byte, firstLine int) *Page {
 	}
 }
 
-// A shortcut returns the inline nodes of a block that matter, if it can tell them without a syntax tree.
-type shortcut func(block ast.Node) (nodes []ast.Node, ok bool)
+// A shortcut yields those of a block's inline nodes that matter, as far as it can tell them without a
+// syntax tree. It returns the position at which it stopped, and whether yield wants more.
+type shortcut func(block ast.Node, yield func(ast.Node) bool) (stoppedAt int, more bool)
 
 // nodes yields the page's blocks in reading order, each with its inline content, which may lack its emphasis.
 func (p *Page) nodes(try shortcut) iter.Seq[ast.Node] {
@@ -80,15 +80,15 @@ func (p *Page) nodes(try shortcut) iter.Seq[ast.Node] {
 			if !isPutOff(node) {
 				continue
 			}
-			if found, ok := try(node); ok {
-				if slices.ContainsFunc(found, func(inline ast.Node) bool { return !yield(inline) }) {
-					return
-				}
+			stoppedAt, more := try(node, yield)
+			if !more {
+				return
+			} else if stoppedAt == len(p.source) {
 				continue
 			}
 			holder := p.inlines(node, linkParser())
 			for inline := range descendants(holder) {
-				if freeBefore(inline, holder); !yield(inline) {
+				if freeBefore(inline, holder); inline.Pos() >= stoppedAt && !yield(inline) {
 					return
 				}
 			}
@@ -102,11 +102,21 @@ func (p *Page) linkNodes() iter.Seq[ast.Node] {
 	if p.hasDefinitions {
 		linkMark = linkMark[:1]
 	}
-	return p.nodes(func(block ast.Node) ([]ast.Node, bool) {
+	return p.nodes(func(block ast.Node, yield func(ast.Node) bool) (int, bool) {
 		if source := typed(block, p.source); !bytes.Contains(source, linkMark) && !bytes.ContainsRune(source, '<') {
-			return nil, true
+			return len(p.source), true
 		}
-		return p.plainLinks(block)
+		return p.plainLinks(block, yield)
+	})
+}
+
+// codeNodes is nodes for a reader of code.
+func (p *Page) codeNodes() iter.Seq[ast.Node] {
+	return p.nodes(func(block ast.Node, _ func(ast.Node) bool) (int, bool) {
+		if bytes.ContainsRune(typed(block, p.source), '`') {
+			return 0, true
+		}
+		return len(p.source), true
 	})
 }
 

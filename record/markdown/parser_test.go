@@ -20,7 +20,7 @@ func TestParse_FindsWhatGoldmarkFindsInOnePass(t *testing.T) {
 	// Most of these make a plain block, which is read without a tree.
 	plainPiece := rapid.SampledFrom([]string{
 		"\n", "\n\n", " ", "  ", "word", "é", strings.Repeat("long ", 50), "# ", "- ", "- [ ] ", "[x] ", "> ", "`", "`a*b`",
-		"`[c](d)`", "[e](f)", "[g](h \"i\")", "[j](\nk)", "]", ")", "!", "*",
+		"`[c](d)`", "[e](f)", "[g](h \"i\")", "[j](\nk)", "]", ")", "!", "*", "[", "\\", "<a href=l>",
 	})
 	pieces := rapid.OneOf(rapid.SliceOfN(anyPiece, 0, 40), rapid.SliceOfN(plainPiece, 0, 20))
 	type reading struct {

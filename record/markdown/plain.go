@@ -11,7 +11,7 @@ import (
 )
 
 // Most blocks are plain: they hold only words, short code spans and simple links, so nothing
-// in them nests. They are read here without a syntax tree, and any other block gives false.
+// in them nests. They are read here without a syntax tree.
 
 // A markSet holds the characters at which markup may begin.
 type markSet [256]bool
@@ -31,13 +31,16 @@ func (marks *markSet) index(line []byte, from int) int {
 	return len(line)
 }
 
-// shortCode returns the code between the single backtick that begins line and the next one.
+// shortCode returns the code that begins line, if it stands between two single backticks.
 func shortCode(line []byte) (code []byte, ok bool) {
+	if line[0] != '`' {
+		return nil, false
+	}
 	code, rest, closed := bytes.Cut(line[1:], []byte{'`'})
 	return code, closed && len(code) > 0 && code[0] != ' ' && (len(rest) == 0 || rest[0] != '`')
 }
 
-// plainSpans returns the spans of a plain block that has no link.
+// plainSpans returns the spans of a block, if it is plain and has no link.
 func (p *Page) plainSpans(block ast.Node) (Spans, bool) {
 	lines := linesOf(block)
 	spans := make(Spans, 0, 8) // on the stack; only those that are used are kept
@@ -54,7 +57,7 @@ func (p *Page) plainSpans(block ast.Node) (Spans, bool) {
 				continue
 			}
 			code, ok := shortCode(line[at:])
-			if line[at] != '`' || !ok {
+			if !ok {
 				return nil, false
 			}
 			add(Words, line[:at])
@@ -72,29 +75,33 @@ func isCheckbox(line []byte) bool {
 	return bytes.HasPrefix(line, []byte("[ ] ")) || bytes.HasPrefix(line, []byte("[x] "))
 }
 
-// plainLinks returns the links of a plain block.
-func (p *Page) plainLinks(block ast.Node) (links []ast.Node, ok bool) {
-	const mostLinks = 1000 // they are all held at once
+// plainLinks yields a block's links and images for as long as it is plain. It
+// returns the position at which it stopped, which is past the block if all of it is.
+func (p *Page) plainLinks(block ast.Node, yield func(ast.Node) bool) (stoppedAt int, more bool) {
+	const longestLink = 500 // goldmark reads a link at once only if the rest of its line is short
 	lines := linesOf(block)
 	for i, segment := range lines {
-		line := p.source[segment.Start:segment.Stop]
-		for at := linkMarks.index(line, 0); at < len(line); at = linkMarks.index(line, at) {
-			if code, ok := shortCode(line[at:]); ok && line[at] == '`' {
+		line := p.source[:segment.Stop]
+		for at := linkMarks.index(line, segment.Start); at < len(line); at = linkMarks.index(line, at) {
+			if code, ok := shortCode(line[at:]); ok {
 				at += len(code) + 2
 				continue
-			}
-			if line[at] != '[' || at > 0 && line[at-1] == '!' || len(links) > mostLinks {
-				return nil, false
+			} else if line[at] != '[' {
+				return at, true
+			} else if at > segment.Start && line[at-1] == '!' {
+				at--
 			}
 			p.reader.Reset(lines)
-			p.reader.SetPosition(i, text.NewSegment(segment.Start+at, segment.Stop))
-			link, isLink := parser.NewLinkParser().Parse(block, p.reader, p.context).(*ast.Link)
+			p.reader.SetPosition(i, text.NewSegment(at, min(at+longestLink, segment.Stop)))
+			link := parser.NewLinkParser().Parse(block, p.reader, p.context)
 			endsOn, rest := p.reader.Position()
-			if !isLink || endsOn != i {
-				return nil, false
+			if endsOn != i || link.Kind() != ast.KindLink && link.Kind() != ast.KindImage {
+				return at, true
 			}
-			links, at = append(links, link), rest.Start-segment.Start
+			if at = rest.Start; !yield(link) {
+				return at, false
+			}
 		}
 	}
-	return links, true
+	return len(p.source), true
 }
