@@ -132,8 +132,8 @@ func TestLimits_KeepTheWorstLegalCardsSmall(t *testing.T) {
 		must(t, errors.Join(text.Flush(), card.Close()))
 		command := p.command("verify")
 		command.Stdout, command.Stderr = nil, nil
-		_ = command.Run()  // such a card has faults
-		const mostMB = 320 // the target is 300, which the images miss
+		_ = command.Run() // such a card has faults
+		const mostMB = 300
 		peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss * 1024 / 1e6
 		if t.Logf("%d of %q: %d MB", count, unit, peak); command.ProcessState.ExitCode() > 1 || peak > mostMB {
 			t.Errorf("%q: %v, and at most %d MB are allowed", unit, command.ProcessState, mostMB)

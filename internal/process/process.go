@@ -47,7 +47,7 @@ func pace(struct{}) {
 	const (
 		leastRoom = 40 << 20
 		leastHeap = 4 << 20 // Go takes any heap to be at least this large
-		limit     = 256 << 20
+		limit     = 240 << 20
 		outgrown  = 288 << 20 // to keep a larger heap within the limit would take all the time
 	)
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}

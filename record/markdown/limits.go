@@ -53,3 +53,32 @@ func (depthLimit) Continue(ast.Node, text.Reader, parser.Context) parser.State {
 func (depthLimit) Close(ast.Node, text.Reader, parser.Context)                 {}
 func (depthLimit) CanInterruptParagraph() bool                                 { return true }
 func (depthLimit) CanAcceptIndentedLine() bool                                 { return false }
+
+// A label is all that a span needs of a link or image with plain words in it, in a third of the memory.
+type label struct {
+	ast.Text
+	kind SpanKind
+	link string
+}
+
+// labelParser is the parser of links for a reader of spans, whose paragraph may hold half a million.
+type labelParser struct{ parser.InlineParser }
+
+func (l labelParser) Parse(block ast.Node, reader text.Reader, pc parser.Context) ast.Node {
+	node := l.InlineParser.Parse(block, reader, pc)
+	if node == nil || node.FirstChild() != node.LastChild() {
+		return node
+	}
+	words, isPlain := node.FirstChild().(*ast.Text)
+	if !isPlain || words.SoftLineBreak() || words.HardLineBreak() {
+		return node
+	}
+	if link, isLink := node.(*ast.Link); isLink {
+		return &label{Text: *ast.NewText(words.Value), link: link.Destination.Value(reader.Source())}
+	}
+	return &label{Text: *ast.NewText(words.Value), kind: Image}
+}
+
+func (l labelParser) CloseBlock(block ast.Node, reader text.Reader, pc parser.Context) {
+	l.InlineParser.(parser.CloseBlocker).CloseBlock(block, reader, pc)
+}

@@ -15,25 +15,30 @@ import (
 // pageParser puts it off, and the other two do it for one paragraph, when asked.
 var (
 	pageParser = sync.OnceValue(func() parser.Parser {
-		return newParser(allInlines(),
+		return newParser(allInlines(parser.NewLinkParser()),
 			depthLimit{}, parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), parser.NewListParser(),
 			parser.NewListItemParser(), parser.NewCodeBlockParser(), putOffHeading{parser.NewATXHeadingParser()},
 			parser.NewFencedCodeBlockParser(), parser.NewBlockquoteParser(), parser.NewHTMLBlockParser(),
 			parser.NewParagraphParser())
 	})
-	spanParser = sync.OnceValue(func() parser.Parser { return newParser(allInlines(), givenLines{}) })
-	linkParser = sync.OnceValue(func() parser.Parser { return newParser(linkInlines(), givenLines{}) })
+	spanParser = sync.OnceValue(func() parser.Parser {
+		return newParser(allInlines(labelParser{parser.NewLinkParser()}), givenLines{})
+	})
+	linkParser = sync.OnceValue(func() parser.Parser {
+		return newParser(linkInlines(parser.NewLinkParser()), givenLines{})
+	})
 )
 
 // linkInlines are all that decide what is a link, code or a tag: in CommonMark, emphasis binds less tightly.
-func linkInlines() []parser.InlineParser {
+func linkInlines(links parser.InlineParser) []parser.InlineParser {
 	return []parser.InlineParser{
-		parser.NewCodeSpanParser(), parser.NewLinkParser(), parser.NewAutoLinkParser(), parser.NewRawHTMLParser(),
-		mathParser{},
+		parser.NewCodeSpanParser(), links, parser.NewAutoLinkParser(), parser.NewRawHTMLParser(), mathParser{},
 	}
 }
 
-func allInlines() []parser.InlineParser { return append(linkInlines(), parser.NewEmphasisParser()) }
+func allInlines(links parser.InlineParser) []parser.InlineParser {
+	return append(linkInlines(links), parser.NewEmphasisParser())
+}
 
 func newParser(inlines []parser.InlineParser, blocks ...parser.BlockParser) parser.Parser {
 	return parser.New(

@@ -77,6 +77,9 @@ func (p *Page) flatten(block ast.Node) Spans {
 		case *ast.Image:
 			holder, holderEnd = Span{Kind: Image}, after(node, block)
 			continue
+		case *label:
+			holderEnd = after(node, block)
+			span = Span{Kind: node.kind, Text: node.Value.Value(p.source), Link: node.link}
 		case *ast.Text:
 			span.Text = node.Value.Value(p.source)
 		case *ast.CodeSpan:
