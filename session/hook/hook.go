@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/coldstart/coldstart/guard"
 	"github.com/coldstart/coldstart/hosts"
@@ -94,6 +95,7 @@ func paragraphs(texts ...string) string {
 // orientation is what look prints, and what else the agent would trip over.
 func (h hook) orientation() string {
 	lines := []string{"Coldstart says where the planned work stands. Take it up only if the user asks."}
+	ruleFaults := meanwhile(h.ruleFaults)
 	announcement, err := session.Look(context.Background(), h.root)
 	if err == nil {
 		lines = append(lines, announcement.Lines(h.spell)...)
@@ -112,14 +114,7 @@ func (h hook) orientation() string {
 	if errors.Is(h.configErr, fs.ErrNotExist) && announcement.State == session.NoRecord {
 		failures = nil // the announcement has said so
 	}
-	rules, err := record.ReadRules(h.root)
-	failures = append(failures, err)
-	for _, rule := range rules {
-		if faults := guard.Malformed(rule); len(faults) > 0 {
-			failures = append(failures, faults[:1])
-		}
-	}
-	if err := problem.Join(failures); err != nil {
+	if err := problem.Join(append(failures, ruleFaults()...)); err != nil {
 		faults := strings.Split(err.Error(), "\n")
 		for _, fault := range faults[:min(len(faults), mostFaults)] {
 			lines = append(lines, "Broken: "+phrase.Clip(h.spell(fault), faultBytes))
@@ -127,6 +122,28 @@ func (h hook) orientation() string {
 		lines = append(lines, h.spell("Tell the user; `coldstart verify` lists every fault."))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// ruleFaults returns the first fault of each rule.
+func (h hook) ruleFaults() []error {
+	rules, err := record.ReadRules(h.root)
+	failures := []error{err}
+	for _, rule := range rules {
+		if faults := guard.Malformed(rule); len(faults) > 0 {
+			failures = append(failures, faults[:1])
+		}
+	}
+	return failures
+}
+
+// meanwhile starts work on another processor, and returns what waits for its result.
+func meanwhile[T any](work func() T) (wait func() T) {
+	wait = sync.OnceValue(work)
+	go func() {
+		defer func() { _ = recover() }() // wait panics again, where the hook can still exit 0
+		wait()
+	}()
+	return wait
 }
 
 // reorientation is the orientation, once, after a compaction that no open followed.
