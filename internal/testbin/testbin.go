@@ -3,6 +3,7 @@
 package testbin
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -29,7 +30,12 @@ func Main(m *testing.M) int {
 }
 
 var build = sync.OnceValue(func() error {
-	command := exec.Command("go", "build", "-o", dir+string(filepath.Separator), "github.com/coldstart/coldstart/cmd/coldstart")
+	const module = "github.com/coldstart/coldstart"
+	args := []string{"build", "-o", dir + string(filepath.Separator)}
+	if testing.CoverMode() != "" {
+		args = append(args, "-covermode="+testing.CoverMode(), "-coverpkg="+module+"/...")
+	}
+	command := exec.Command("go", append(args, module+"/cmd/coldstart")...)
 	if output, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("build the binary: %w\n%s", err, output)
 	}
@@ -48,7 +54,12 @@ func Path(tb testing.TB) string {
 // Env returns variables that put the binary on PATH, and give git an author and no settings.
 func Env(tb testing.TB, home string) []string {
 	tb.Helper()
-	return append(GitEnv(), "HOME="+home, "PATH="+filepath.Dir(Path(tb))+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	path := filepath.Dir(Path(tb)) + string(filepath.ListSeparator) + os.Getenv("PATH")
+	env := append(GitEnv(), "HOME="+home, "PATH="+path)
+	if testing.CoverMode() != "" { // what the binary runs counts too
+		env = append(env, "GOCOVERDIR="+flag.Lookup("test.gocoverdir").Value.String())
+	}
+	return env
 }
 
 // GitEnv is the part of Env that is for git.
