@@ -21,11 +21,15 @@ const (
 	laterRelay = "\x00later relay"
 )
 
-// A writer with this much unread is endless, as in `yes | head`. It is cut off, and has not failed.
+// A filter with this much unread is taken for endless, as in `yes | head`. It is cut off, and has not failed.
 var maxUnreadBytes, maxUnreadLines = 256 << 20, 1_000_000
 
-// The commands after one that was cut off still run, and may fail. Those that write this often are an endless loop.
-const maxRefusedWrites = 100
+// isFilter reports whether a program only makes or passes on text, and so has no verdict to lose. No other is cut off.
+func isFilter(program string) bool {
+	return slices.Contains([]string{
+		"yes", "seq", "cat", "tr", "cut", "fold", "grep", "sed", "base64", "od", "xxd", "hexdump",
+	}, program)
+}
 
 // relayPipes rewrites each `a | b` as `a >relay | b`.
 func relayPipes(file *syntax.File) {
@@ -58,16 +62,11 @@ type relay struct {
 
 	mu                       sync.Mutex
 	unreadBytes, unreadLines int
-	refused                  atomic.Int64
 }
 
 func (r *relay) Write(p []byte) (int, error) {
 	if r.copy != nil {
 		_, _ = r.copy.Write(p) // a failed copy does not fail the command
-	}
-	if r.isFull() {
-		r.refused.Add(1)
-		return 0, io.ErrClosedPipe
 	}
 	if _, err := r.next.Write(p); err == nil {
 		return len(p), nil
@@ -85,10 +84,16 @@ func (r *relay) isFull() bool {
 	return r.unreadBytes > maxUnreadBytes || r.unreadLines > maxUnreadLines
 }
 
-// refusedWrites counts the writes that w has refused, if it is a relay.
-func refusedWrites(w io.Writer) int64 {
-	if r, ok := w.(*relay); ok {
-		return r.refused.Load()
+// A cutOff is a filter's way into a relay, and closes once that is full.
+type cutOff struct {
+	*relay
+	closed atomic.Bool
+}
+
+func (c *cutOff) Write(p []byte) (int, error) {
+	if c.isFull() {
+		c.closed.Store(true)
+		return 0, io.ErrClosedPipe
 	}
-	return 0
+	return c.relay.Write(p)
 }

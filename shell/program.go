@@ -44,7 +44,10 @@ func (r *run) program(ctx context.Context, in interp.HandlerContext, args []stri
 		fmt.Fprintf(in.Stderr, "%s: not found\n", args[0])
 		return notFound
 	}
-	refusedBefore := refusedWrites(in.Stdout)
+	var output cutOff
+	if relay, ok := in.Stdout.(*relay); ok && isFilter(args[0]) {
+		output.relay, in.Stdout = relay, &output
+	}
 	cmd, err := r.start(ctx, in, path, args)
 	switch {
 	case errors.Is(err, errNotAProgram):
@@ -58,7 +61,7 @@ func (r *run) program(ctx context.Context, in interp.HandlerContext, args []stri
 
 	state, _ := cmd.ProcessState.Sys().(syscall.WaitStatus)
 	switch {
-	case cmd.ProcessState.Success(), refusedWrites(in.Stdout) > refusedBefore:
+	case cmd.ProcessState.Success(), output.closed.Load():
 		return nil
 	case state.Signaled():
 		status := signalled + interp.ExitStatus(state.Signal()) //nolint:gosec // signals are below 128

@@ -120,13 +120,11 @@ func (r *run) exec(ctx context.Context, args []string) error {
 }
 
 // adjustCall makes up for the interpreter being no process of its own.
-func adjustCall(ctx context.Context, args []string) ([]string, error) {
+func adjustCall(_ context.Context, args []string) ([]string, error) {
 	isProcess := func(arg string) bool { return strings.Trim(arg, "0123456789") == "" }
 	// $$ is Coldstart, and $PPID is whoever called it.
 	isCaller := func(arg string) bool { return arg == strconv.Itoa(os.Getpid()) || arg == strconv.Itoa(os.Getppid()) }
 	switch {
-	case refusedWrites(interp.HandlerCtx(ctx).Stdout) > maxRefusedWrites: // no SIGPIPE will end this loop
-		return []string{"exit", "0"}, nil
 	case args[0] == "kill" && slices.ContainsFunc(args, isCaller):
 		return nil, errors.New("ended by a signal to itself")
 	case args[0] == "kill" && isProcess(args[len(args)-1]): // the builtin knows only its own jobs

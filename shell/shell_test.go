@@ -92,8 +92,9 @@ func TestRun_APipeHidesNoFailureAndMakesNone(t *testing.T) {
 		"test $(sh failing | head -1) = PASS": 0, "cat none |& grep -q none": 1, "sh -c 'echo a >&2' |& grep -q a": 0,
 		"seq 50000 | head -1": 0, "yes | head -1": 0, "yes | cat | head -1": 0, "yes | read line": 0,
 		"{ yes; exit 3; } | head -1": 3, "{ yes; echo end; sh -c 'exit 3'; } | head -1": 3,
-		"while :; do seq 60000; done | head -1": 0,
-		"printf '%100000s' a | true":            0, `a=$(seq 500); while :; do echo "$a"; done | head -1`: 0,
+		"sh -c 'seq 300000; exit 4' | head -1": 4, "sh -c 'seq 300000; exit 4' | cat | head -1": 4,
+		`a=$(seq 500); { for i in $a; do echo "$a"; done; false; } | head -1`: 1,
+		"printf '%100000s' a | true":                                          0, "yes | tr y n | grep n | head -1": 0,
 		"grep -q two <(tail -f words)": 0, "{ cat none || true; } 2>&1 | grep -q none": 0,
 		"echo a >file | cat; grep -q a file": 0, "set +o pipefail; false | cat": 0,
 	})
