@@ -59,6 +59,10 @@ func printMatches(p page, matches search.Matches) {
 	if count := len(matches.Unsearched); count > 0 {
 		p.say("Not searched: ", matches.Unsearched[0].Path, moreFiles(count-1), "; run `coldstart verify`")
 	}
+	if count := len(matches.Unlisted); count > 0 {
+		first := matches.Unlisted[0]
+		p.say("May be missing: ", first.Message, " (", first.Path, moreFiles(count-1), ").")
+	}
 }
 
 func moreFiles(count int) string {

@@ -60,6 +60,7 @@ type Matches struct {
 	Total      int               `json:"total"`      // before the limit
 	Hits       []Hit             `json:"hits"`       // best first
 	Unsearched []problem.Problem `json:"unsearched"` // why each such document could not be read
+	Unlisted   []problem.Problem `json:"unlisted"`   // the records that may have changed the path, and do not say
 }
 
 const mostQueryWords = 32
@@ -88,6 +89,7 @@ func Run(ctx context.Context, root *store.Root, query Query) (Matches, error) {
 	if err != nil {
 		return Matches{}, err
 	}
+	unlisted := s.completeLists(ctx, sifted.Tree)
 	inRecords, err := s.recordHits(ctx, sifted)
 	if err != nil {
 		return Matches{}, err
@@ -97,7 +99,7 @@ func Run(ctx context.Context, root *store.Root, query Query) (Matches, error) {
 	slices.SortStableFunc(hits, bestFirst)
 	matches := Matches{
 		Total: len(hits) + passedOver, Hits: lists.OrEmpty(hits[:min(len(hits), query.Limit)]),
-		Unsearched: unsearched(tree),
+		Unsearched: unsearched(tree), Unlisted: unlisted,
 	}
 	for i := range matches.Hits {
 		hit := &matches.Hits[i]
