@@ -13,7 +13,7 @@ import (
 // posixBegin expands to nothing and posixEnd is a comment.
 const (
 	posixBegin = " `# <#`"
-	posixEnd   = " #>; trap { continue }; exit 0"
+	posixEnd   = " #>"
 )
 
 // posixExit keeps a POSIX shell from running lines that Cursor, which loads Claude's hooks too, adds to a command.
@@ -29,11 +29,14 @@ func (h Host) hookCommand(event Event, command, note string) string {
 	call, comments := h.call(event, command), h.comments(event, command, note)
 	switch {
 	case h.Name == Claude || h.Name == Gemini:
-		return call + posixBegin + h.fallback(event) + posixExit + comments + posixEnd
+		return call + posixBegin + h.fallback(event) + posixExit + comments + posixEnd + h.trap(event)
+	case h.Name == Cursor && event == Open:
+		// The comment at the end swallows the payload that Cursor adds for a POSIX shell. At open, none is needed.
+		return call + posixBegin + " </dev/null" + h.fallback(event) + posixExit + comments + posixEnd + h.trap(event)
 	case h.Name != Cursor:
 		return call + h.fallback(event) + comments // Windows has a key of its own
 	case comments != "":
-		// Cursor puts shell text of its own around the command, which must so be one call and no more.
+		// Cursor puts shell text of its own around the command, which gets its payload only if it is one call.
 		return call + " '" + comments[1:] + "'"
 	}
 	return call
@@ -44,8 +47,39 @@ func (h Host) fallback(event Event) string {
 	if event != Open {
 		return " 2>/dev/null || true"
 	}
+	return " 2>/dev/null || " + h.echoNotRunning()
+}
+
+// trap is fallback for PowerShell, where a missing program is an error to be caught.
+func (h Host) trap(event Event) string {
+	if event != Open {
+		return "; trap { continue }; exit 0"
+	}
+	return "; trap { " + h.echoNotRunning() + "; continue }; exit 0"
+}
+
+// echoNotRunning tells the agent that the rules are off, in a POSIX shell or in PowerShell.
+func (h Host) echoNotRunning() string {
 	reply := h.Encode(Open, Call{}, Reply{Context: notRunningText})
-	return " 2>/dev/null || echo '" + strings.TrimSpace(string(reply)) + "'"
+	return "echo '" + strings.TrimSpace(string(reply)) + "'"
+}
+
+// windowsCommand returns the key and the command for Windows, where the host has such a key.
+func (h Host) windowsCommand(event Event, call string) (key, command string) {
+	switch {
+	case h.Name == Codex && event == Open:
+		// Codex gives it to cmd or to PowerShell. To cmd, what stands between the ; and the # is more arguments, which
+		// the hook passes over. To PowerShell, the rest is a comment. They quote differently, so the reply is no JSON.
+		return "commandWindows", call + " ; trap { echo '" + notRunningText + "'; exit 0 } " +
+			"# 2>nul & if errorlevel 1 echo " + notRunningText + "& exit 0"
+	case h.Name == Codex:
+		return "commandWindows", call
+	case h.Name == Copilot && event == Open:
+		return "powershell", "try { & " + call + " } catch { " + h.echoNotRunning() + " }; exit 0"
+	case h.Name == Copilot:
+		return "powershell", "try { & " + call + " } catch {}; exit 0"
+	}
+	return "", ""
 }
 
 // comments returns the note and, for a command of another name, the words that WiredIn looks for.

@@ -66,21 +66,10 @@ func (h Host) commandKey() string {
 	return "command"
 }
 
-// windowsCommand returns the key and the command for Windows, where the host has such a key.
-func (h Host) windowsCommand(call string) (key, command string) {
-	switch h.Name {
-	case Codex:
-		return "commandWindows", call // it goes to cmd or to PowerShell, which have no more syntax in common
-	case Copilot:
-		return "powershell", "try { & " + call + " } catch {}; exit 0"
-	}
-	return "", ""
-}
-
 // handler returns the object that has the host run one of our hooks.
 func (h Host) handler(event Event, command, note string) object {
 	ours := object{{"type", marshal("command")}, {h.commandKey(), marshal(h.hookCommand(event, command, note))}}
-	if key, windows := h.windowsCommand(h.call(event, command)); key != "" {
+	if key, windows := h.windowsCommand(event, h.call(event, command)); key != "" {
 		ours = append(ours, field{key, marshal(windows)})
 	}
 	key, wait := "timeout", timeout
@@ -144,7 +133,7 @@ func (h Host) additions(in installed) additions {
 	added := additions{fieldsOf(in.handler(), "type", h.commandKey()), fieldsOf(in.group(), "matcher", "hooks")}
 	// A command for Windows is ours for as long as it makes the same call as the other.
 	call, _, _ := strings.Cut(in.command, " 2>/dev/null")
-	key, windows := h.windowsCommand(call)
+	key, windows := h.windowsCommand(Event(call[strings.LastIndex(call, " ")+1:]), call)
 	added.handler = slices.DeleteFunc(added.handler, func(f field) bool {
 		return f.name == key && bytes.Equal(f.value, marshal(windows))
 	})

@@ -63,6 +63,9 @@ func (h Host) Decode(r io.Reader) (Call, error) {
 	if len(data) > maxPayload {
 		return Call{Actions: []Action{{Kind: Oversized}}}, errors.New("the hook's payload is over the limit of 16 MiB")
 	}
+	if h.Name == Cursor && len(data) == 0 { // as at open, in a POSIX shell
+		return Call{}, nil
+	}
 	var p payload
 	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte(bom)), &p); err != nil {
 		return Call{}, fmt.Errorf("the hook's payload is not %s's JSON: %w", h.Name, err)

@@ -147,7 +147,7 @@ func (h Host) holdsOnly(doc document, container, value *hujson.Value) bool {
 
 // current reports whether the handlers are those that Wire would write, but for the user's additions.
 func (h Host) current(found []installed, command string) bool {
-	windowsKey, _ := h.windowsCommand("")
+	windowsKey, _ := h.windowsCommand(Tool, "")
 	return h.hasHandlers(found, func(event Event, in installed) bool {
 		return in.command == h.hookCommand(event, command, noteToKeep(in.keep)) &&
 			(windowsKey == "" || member(in.handler(), windowsKey) != nil)

@@ -29,8 +29,8 @@ func (a *app) hookVerb() *cobra.Command {
 
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(verb *cobra.Command, args []string) error {
-			if len(args) == 3 && strings.HasPrefix(args[2], "#") {
-				args = args[:2] // how the wiring's comments arrive where a shell does not take them
+			if len(args) > 2 && (strings.HasPrefix(args[2], "#") || args[2] == ";") {
+				args = args[:2] // how the wiring's text for one shell arrives in another
 			}
 			err := arguments(2, 2)(verb, args)
 			if err == nil {
