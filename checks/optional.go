@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/git"
 	"github.com/coldstart/coldstart/record/layout"
 )
 
@@ -21,6 +23,37 @@ func (p *Pass) Optional(name string) (bool, error) {
 	return slices.ContainsFunc(ignored, func(file string) bool {
 		return file == name || strings.HasPrefix(file, name+"/")
 	}), err
+}
+
+// OnlyHere reports whether a file or folder of the record will be missing from
+// other checkouts, because git ignores it and it is not generated.
+func (p *Pass) OnlyHere(name string) bool { return p.onlyHere[name] }
+
+// ignoredInRecord returns the paths for which OnlyHere is true. There is seldom one.
+func ignoredInRecord(tree *record.Tree, status git.Status) map[string]bool {
+	isGenerated := func(name string) bool { return layout.IsMap(name) || name == layout.PointerFile }
+	ignored := map[string]bool{}
+	for _, name := range status.Ignored {
+		if layout.InRecord(name) && !isGenerated(name) && !strings.HasPrefix(name+"/", layout.LocalDir+"/") {
+			ignored[name] = true
+		}
+	}
+	if len(ignored) == 0 {
+		return nil
+	}
+	onlyHere := map[string]bool{}
+	for _, file := range tree.Files {
+		isIgnored := false
+		for name := file.Path; name != "." && !isGenerated(file.Path); name = path.Dir(name) {
+			isIgnored = isIgnored || ignored[name]
+		}
+		// A folder is missing elsewhere only if all its files are.
+		for name := file.Path; name != "."; name = path.Dir(name) {
+			soFar, seen := onlyHere[name]
+			onlyHere[name] = isIgnored && (soFar || !seen)
+		}
+	}
+	return onlyHere
 }
 
 // ignoredOnce returns the function that lists the generated files which git ignores.

@@ -20,6 +20,7 @@ type Pass struct {
 
 	ask      func(context.Context, Class) (hermetic.Verdict, error)
 	ignored  func() ([]string, error) // shared by the classes of a run
+	onlyHere map[string]bool          // likewise
 	findings []Finding
 	counts   map[Severity]int // of findings, listed or not
 	notes    []string

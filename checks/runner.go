@@ -76,19 +76,23 @@ func verify(
 		return r.aborted(err)
 	}
 
-	commit := make(chan string, 1)
+	asked := make(chan git.Status, 1)
 	if opts.Status != nil {
-		commit <- describe(*opts.Status)
+		asked <- *opts.Status
 	} else {
-		go func() { commit <- DescribeCommit(ctx, root) }()
+		go func() { asked <- statusOf(ctx, root) }()
 	}
 	tree, err := load()
-	r.Tree = <-commit // before a project's command can change a file
+	status := <-asked // before a project's command can change a file
+	r.Tree = describe(status)
 	if err != nil {
 		return r.aborted(cmp.Or(interruption(ctx), err))
 	}
 
-	template := Pass{Options: opts, Tree: tree, Roster: roster, ask: opts.Memo.ask, ignored: ignoredOnce(ctx, tree)}
+	template := Pass{
+		Options: opts, Tree: tree, Roster: roster, ask: opts.Memo.ask,
+		ignored: ignoredOnce(ctx, tree), onlyHere: ignoredInRecord(tree, status),
+	}
 	judgeAll(ctx, template, r.Classes)
 	switch err := interruption(ctx); {
 	case err != nil:
@@ -170,15 +174,14 @@ func interruption(ctx context.Context) error {
 
 // DescribeCommit returns a receipt's Tree. It is empty where git has no answer: a tree can be judged without one.
 func DescribeCommit(ctx context.Context, root *store.Root) string {
-	repo, ok := root.Git()
-	if !ok {
-		return ""
+	return describe(statusOf(ctx, root))
+}
+
+func statusOf(ctx context.Context, root *store.Root) (status git.Status) {
+	if repo, ok := root.Git(); ok {
+		status, _ = repo.Status(ctx, root.GitPrefix()) // it is empty if git fails
 	}
-	status, err := repo.Status(ctx, root.GitPrefix())
-	if err != nil {
-		return ""
-	}
-	return describe(status)
+	return status
 }
 
 func describe(status git.Status) string {

@@ -102,6 +102,11 @@ func (j pathJudge) readable(plan *card.Card, item card.PathItem, planned []strin
 		if !glob.HasWildcards(name) && errors.Is(j.stat(name), fs.ErrNotExist) {
 			j.NoteAbsent(name, plan.Path, item.Line)
 		}
+	case j.OnlyHere(name) && !j.OnlyHere(plan.Path) && !slices.Contains(planned, name):
+		j.Report(problem.Problem{
+			Path: plan.Path, Line: item.Line, Message: "the list names " + phrase.Quote(name) + ignoredByGit,
+			Fix: ignoredFix + ", or take it off the list",
+		})
 	case j.inTree(name):
 	case !layout.InRecord(name) && glob.AnyCovers(planned, name), slices.Contains(planned, name):
 		j.Notef("%s:%d names %s, which is still to be written", plan.Path, item.Line, name)

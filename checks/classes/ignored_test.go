@@ -70,6 +70,24 @@ func TestIgnoredFiles_ExcuseOnlyWhatIsGenerated(t *testing.T) {
 	expect(t, dir, "links", 1, "mine.md, which does not exist")
 }
 
+func TestIgnoredFiles_AreNoTargetsForThoseThatAreShared(t *testing.T) {
+	const folder = layout.SectionsDir + "/a/"
+	dir := ignoringProject(t, hermetic.Files{
+		".gitignore": "*.log\nprivate/\n", folder + "run.log": "", folder + "logs/1.log": "", folder + "kept.log": "",
+		folder + "private/a.md": "[fine](../run.log)\n",
+		folder + "spec.md":      "[a](run.log)\n[b](logs)\n[c](private/a.md)\n[d](kept.log)\n",
+		testCard:                testSession + "### Read\n- `" + folder + "run.log`\n",
+	})
+	if out, err := exec.Command("git", "-C", dir, "add", "-f", folder+"kept.log").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	expect(t, dir, "links,card-paths", 1,
+		"run.log, which git ignores", "logs, which git ignores", "a.md, which git ignores", `run.log", which git ignores`)
+
+	change(t, dir, hermetic.Files{folder + "spec.md": "[a](kept.log) [b](.) [c](../MAP.md) [d](../../decisions)\n"})
+	expect(t, dir, "links", 0, "5 relative links checked")
+}
+
 func TestIgnoredMap_MayBeOutOfDateButNotOverwritten(t *testing.T) {
 	dir := ignoringProject(t, nil)
 	stale, err := os.ReadFile(filepath.Join(dir, layout.SectionsMap))

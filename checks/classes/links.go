@@ -22,7 +22,7 @@ func links() checks.Class {
 			"every system, with percent-encoding decoded, and with a leading / meaning the git top level.\n\n" +
 			"Code and math, such as `$f[i](x)$`, hold no links. On a mount, a link to a missing application file is " +
 			"a note. Links to other sites are never fetched. A file counts once it is on disk, before it is " +
-			"committed. A link to a generated file that git ignores holds.",
+			"committed, unless git ignores it. A link to a generated file holds even then.",
 		Run: runLinks,
 		SelfTest: checks.SelfTest{
 			Clean: hermetic.Files{layout.CoreFile: "[a](sections/a/PLAN.md) [b](../not-yet.go)\n"},
@@ -39,6 +39,12 @@ func links() checks.Class {
 		},
 	}
 }
+
+// What is said of a path that is on disk, and would be found missing in CI.
+const (
+	ignoredByGit = ", which git ignores, so other checkouts lack it"
+	ignoredFix   = "add it with `git add --force` if it is fit to share"
+)
 
 // A linkJudge judges the paths of links.
 type linkJudge struct {
@@ -77,10 +83,13 @@ func (j *linkJudge) link(file *record.File, link markdown.Link, to destination) 
 		}
 		return nil
 	}
+	name := j.site.shown(to.file)
 	if found, err := j.site.find(to.file); found != isAbsent || err != nil {
+		if j.OnlyHere(name) && !j.OnlyHere(file.Path) {
+			dead(" leads to "+name+ignoredByGit, ignoredFix+", or remove the link")
+		}
 		return err
 	}
-	name := j.site.shown(to.file)
 	_, judged := j.site.judged(to.file)
 	if judged {
 		if optional, err := j.Optional(name); optional || err != nil {

@@ -14,6 +14,7 @@ type Status struct {
 	Dirty     []string // changed, staged, deleted, conflicted or untracked files below the folder
 	Untracked []string // those of them that git does not track
 	Nested    []string // what no tree can hold: repositories inside this one, and their dirty files
+	Ignored   []string // untracked files that git ignores; a folder that a pattern ignores stands for all in it
 }
 
 // Status asks for the commit and the dirty files at once. Prefix is the folder's
@@ -21,13 +22,17 @@ type Status struct {
 // repository inside this one only as a whole, so each is asked in its turn.
 func (r Repo) Status(ctx context.Context, prefix string) (Status, error) {
 	output, err := r.run(ctx, "", "status", "--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "--no-renames",
-		"--untracked-files=all", "--ignore-submodules=none", "--", ".")
+		"--untracked-files=all", "--ignored=matching", "--ignore-submodules=none", "--", ".")
 	var status Status
 	for _, entry := range fields(output) {
 		if entry[0] == '#' {
 			if head, ok := strings.CutPrefix(entry, "# branch.oid "); ok && head != "(initial)" {
 				status.Head = head
 			}
+			continue
+		}
+		if name, ok := strings.CutPrefix(entry, "! "); ok {
+			status.Ignored = append(status.Ignored, strings.TrimSuffix(strings.TrimPrefix(name, prefix), "/"))
 			continue
 		}
 		name, changed, holdsChanges := readEntry(entry)
@@ -66,7 +71,7 @@ func (s Status) Below(prefix string) Status {
 		}
 		return names
 	}
-	return Status{s.Head, below(s.Dirty), below(s.Untracked), below(s.Nested)}
+	return Status{s.Head, below(s.Dirty), below(s.Untracked), below(s.Nested), below(s.Ignored)}
 }
 
 // isWorktree reports whether dir is another checkout, whose changes are its own.
