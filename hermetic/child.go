@@ -20,9 +20,9 @@ import (
 	"github.com/coldstart/coldstart/shell"
 )
 
-// A Verdict says how one class's self-test went, with the class intact and
-// with the class neutered. Each string is why the self-test went red, and is
-// empty if it stayed green.
+// A Verdict says how one class's self-test went, with the class intact, and with
+// it neutered: replaced by a shim that finds nothing. Each string is why the
+// self-test failed, and is empty if it passed.
 type Verdict struct {
 	Intact    string
 	Neutered  string

@@ -24,7 +24,7 @@ type Project struct {
 }
 
 // Copy copies the checkout around a root, leaving out what git ignores. The
-// whole checkout, because a project below the top level may lean on files above.
+// whole checkout, because a project below the top level may depend on files above.
 // Each of the links, a path from the root, leads back to the real one.
 func Copy(ctx context.Context, root *store.Root, links []string) (_ *Project, err error) {
 	_, inGit := root.Git()
@@ -53,7 +53,7 @@ func Copy(ctx context.Context, root *store.Root, links []string) (_ *Project, er
 	}
 	project := &Project{Tree: tree}
 	if inGit {
-		if project.repo, err = git.Repo(top).Borrow(ctx, tree.Dir); err != nil {
+		if project.repo, err = git.Repo(top).SharedClone(ctx, tree.Dir); err != nil {
 			return nil, err
 		}
 	}
@@ -129,13 +129,13 @@ func listFiles(ctx context.Context, top string, inGit bool, leftOut []string) (n
 func (t *Tree) copyFiles(ctx context.Context, top string, names []string) error {
 	files := make(map[string]mirror.File, len(names))
 	for _, name := range names {
-		file, err := mirror.Of(filepath.Join(top, name))
+		file, err := mirror.CopyOf(filepath.Join(top, name))
 		if err != nil {
 			return err
 		}
 		files[name] = file
 	}
-	copied := mirror.Mirror{Dir: t.Dir, Spare: func(name string) bool { return name == ".git" }}
+	copied := mirror.Mirror{Dir: t.Dir, Keep: func(name string) bool { return name == ".git" }}
 	return copied.Sync(ctx, files)
 }
 

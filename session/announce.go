@@ -25,7 +25,7 @@ const (
 // commands, but none of the user's text, pass through spell.
 func (a Announcement) Lines(spell func(string) string) []string {
 	if a.State != Resumable {
-		return []string{spell(a.nothingToResume()) + a.note()}
+		return []string{spell(a.nothingToResume()) + a.savedHandoff()}
 	}
 	next, reading := phrase.Clip(a.Next, nextBytes), phrase.ClipList(a.Reading, ", ", readingBytes)
 	if len(a.Next) > nextBytes {
@@ -122,8 +122,8 @@ func (a Announcement) nothingToResume() string {
 	return lead + "no section is active. Plan with `coldstart plan \"Title\"`, or pick from `coldstart board`."
 }
 
-// note keeps in sight what was saved although there is no session to resume.
-func (a Announcement) note() string {
+// savedHandoff returns the next action and blockers, for when there is no session to resume.
+func (a Announcement) savedHandoff() string {
 	note := ""
 	if a.State == SessionOver {
 		return note

@@ -46,48 +46,48 @@ func (b *batch) addMaps(tree *record.Tree) {
 	b.maps, b.err = append(b.maps, stale...), err
 }
 
-// point adds the pointer, which goes last.
-func (b *batch) point(w store.Writer, at *pointer.Position) {
+// addPointer adds the pointer, which goes last.
+func (b *batch) addPointer(w store.Writer, at *pointer.Position) {
 	if b.err == nil {
 		b.add(at.File(w))
 		b.afterwards(func() error { at.Tidy(); return nil })
 	}
 }
 
-// move leaves one position for another, and returns the other. The session that it
-// leaves is paused, and gets a record only if there are words or work to save.
-func (b *batch) move(ctx context.Context, from, to *pointer.Position) *pointer.Position {
+// switchTo leaves one position for another, which it returns. The session that it
+// leaves is paused, and gets a record only if there is a handoff or work to save.
+func (b *batch) switchTo(ctx context.Context, from, to *pointer.Position) *pointer.Position {
 	if from.Section == nil || from.SameSession(to) {
 		return to
 	}
 	var pause proof.Pause
 	running := from.Session != nil && proof.Running(subjectAt(from))
 	if running || from.Unsaved() {
-		pause = b.putDown(ctx, from)
+		pause = b.pauseBaseline(ctx, from)
 	}
 	if from.Unsaved() || running && len(pause.Changed) > 0 {
-		b.handOver(ctx, from, record.Paused, pause)
+		b.addHandoff(ctx, from, record.Paused, pause)
 	}
 	return to
 }
 
-// putDown pauses the baseline of the session at a position, if it has one.
-func (b *batch) putDown(ctx context.Context, at *pointer.Position) proof.Pause {
+// pauseBaseline pauses the baseline of the session at a position, if it has one.
+func (b *batch) pauseBaseline(ctx context.Context, at *pointer.Position) proof.Pause {
 	if at.Session == nil {
 		return proof.Pause{}
 	}
 	subject := subjectAt(at)
-	pause := proof.PutDown(ctx, subject)
+	pause := proof.NewPause(ctx, subject)
 	b.afterwards(func() error { return pause.Save(subject, false) })
 	return pause
 }
 
-// handOver adds the record of a position's handoff, and returns its path.
-func (b *batch) handOver(ctx context.Context, at *pointer.Position, outcome record.Outcome, pause proof.Pause) string {
+// addHandoff adds the record of a position's handoff, and returns its path.
+func (b *batch) addHandoff(ctx context.Context, at *pointer.Position, outcome record.Outcome, pause proof.Pause) string {
 	entry := at.Section.NewRecord(outcome, at.Session, at.Branch)
 	entry.Handoff, entry.Start, entry.Work = at.Handoff, pause.Start, pause.Work
 	if at.Session == nil {
-		followByNumber(entry, at)
+		linkByNumber(entry, at)
 	} else {
 		entry.Handoff = history.For(at.Session, at.Handoff)
 		entry.Seen = fingerprints(ctx, at.Root, readingAt(at).Own(), pause.Work)
@@ -107,15 +107,15 @@ func (b *batch) addRecord(at *pointer.Position, entry *record.Close) string {
 	return entry.Path
 }
 
-// addNote files the words of a handoff that has no section, which would otherwise stay in this checkout.
-func (b *batch) addNote(words ...string) {
-	if text := strings.Join(lists.Trimmed(words), "\n\n"); text != "" {
+// addNote files a handoff that has no section as a note. Otherwise it would stay in this checkout.
+func (b *batch) addNote(texts ...string) {
+	if text := strings.Join(lists.Trimmed(texts), "\n\n"); text != "" {
 		b.add(record.NewNote(text, time.Now()).File())
 	}
 }
 
-// followByNumber is for a card that cannot be read, where only the pointer says which session is meant.
-func followByNumber(entry *record.Close, at *pointer.Position) {
+// linkByNumber is for a card that cannot be read, where only the pointer says which session is meant.
+func linkByNumber(entry *record.Close, at *pointer.Position) {
 	entry.Session, entry.Parents = at.Handoff.Session, nil
 	for _, head := range at.Section.Heads(nil) {
 		if head.Session == entry.Session {

@@ -25,7 +25,7 @@ import (
 	"github.com/coldstart/coldstart/shell"
 )
 
-// CloseOptions are what a close is told.
+// CloseOptions say what to close, and how.
 type CloseOptions struct {
 	Section string // empty: the active one
 	Next    string // the next session's first action
@@ -44,8 +44,8 @@ type Closed struct {
 	Record  string         `json:"record"`
 	Section string         `json:"section"`
 	Session int            `json:"session"`
-	Resumed bool           `json:"resumed"`          // it was closed already, and only the pointer lagged
-	Rework  []int          `json:"rework,omitempty"` // after planning: later sessions at which a close would stop short
+	Resumed bool           `json:"resumed"`          // it was closed already, and only the pointer had to move
+	Rework  []int          `json:"rework,omitempty"` // after planning: sessions with two goals or an unclear check
 	record.Evidence
 	Exceptions []record.Exception `json:"exceptions"` // the evidence's, and there even when empty
 
@@ -71,7 +71,7 @@ func Close(ctx context.Context, root *store.Root, options CloseOptions) (Closed,
 		return Closed{}, err
 	}
 	c := &closing{root: root, options: options}
-	if c.at, err = named(here, options.Section); err != nil {
+	if c.at, err = positionOf(here, options.Section); err != nil {
 		return Closed{}, err
 	}
 	if c.options.Progress == nil {
@@ -83,7 +83,7 @@ func Close(ctx context.Context, root *store.Root, options CloseOptions) (Closed,
 	if err := c.run(ctx, here); err != nil {
 		return Closed{}, err
 	}
-	// The close stands whatever a later look makes of the tree.
+	// The close is written, so an error in the announcement must not fail it.
 	if c.after != nil {
 		c.result.Now, _ = announce(ctx, c.after, reading.ListAndCache)
 	} else {
@@ -93,7 +93,7 @@ func Close(ctx context.Context, root *store.Root, options CloseOptions) (Closed,
 	return c.result, nil
 }
 
-// A closing is one close under way.
+// A closing is one call of Close.
 type closing struct {
 	root    *store.Root
 	at      *pointer.Position // the session to close, as it was when the close began
@@ -108,11 +108,11 @@ func (c *closing) run(ctx context.Context, here *pointer.Position) error {
 	at, bare := c.at, c.options.Section == ""
 	switch {
 	case here.Outlived.Section != "" && (bare || c.options.Section == here.Outlived.Section):
-		return c.catchUp(ctx, here.Outlived)
+		return c.finishKilled(ctx, here.Outlived)
 	case at.Fault != nil:
 		return at.Fault
 	case at.Section != nil && at.Section.Finished():
-		return finished(at.Section)
+		return errFinished(at.Section)
 	case here.Mode == record.Plan && c.options.Drop == "" && (bare || !allTicked(at.Session) && !c.started()):
 		return c.closePlanning(ctx)
 	case at.Section == nil:
@@ -158,9 +158,9 @@ func (c *closing) load(ctx context.Context) (*record.Tree, error) {
 	return record.Load(ctx, c.root)
 }
 
-// commit takes the lock and writes, unless this is a dry run, or the section has
+// update takes the lock and writes, unless this is a dry run, or the section has
 // moved since the close began. It hands write the checkout's present position.
-func (c *closing) commit(ctx context.Context, write func(store.Writer, *pointer.Position) error) error {
+func (c *closing) update(ctx context.Context, write func(store.Writer, *pointer.Position) error) error {
 	if c.options.DryRun {
 		return nil
 	}
@@ -183,18 +183,18 @@ func (c *closing) commit(ctx context.Context, write func(store.Writer, *pointer.
 	})
 }
 
-// catchUp finishes a close that was killed after it had marked its session.
-func (c *closing) catchUp(ctx context.Context, closed record.Handoff) error {
+// finishKilled finishes a close that was killed after it had marked its session.
+func (c *closing) finishKilled(ctx context.Context, closed record.Handoff) error {
 	c.result.Resumed, c.result.Section, c.result.Session = true, closed.Section, closed.Session
-	return c.commit(ctx, func(w store.Writer, here *pointer.Position) error {
+	return c.update(ctx, func(w store.Writer, here *pointer.Position) error {
 		tree, err := record.Load(ctx, c.root)
 		if err != nil {
 			return err
 		}
 		var files batch
-		files.leaveNext(ctx, here, c.options.Next)
+		files.addNext(ctx, here, c.options.Next)
 		files.addMaps(tree)
-		files.point(w, here)
+		files.addPointer(w, here)
 		return files.write(w)
 	})
 }
@@ -204,14 +204,14 @@ func (c *closing) drop(ctx context.Context) error {
 	c.result.Evidence.Exceptions = []record.Exception{
 		{Kind: record.DropWaiver, Detail: "no check ran", Reason: c.options.Drop},
 	}
-	return c.commit(ctx, func(w store.Writer, here *pointer.Position) error {
+	return c.update(ctx, func(w store.Writer, here *pointer.Position) error {
 		tree, err := c.load(ctx)
 		if err != nil {
 			return err
 		}
 		// The baseline outlasts a drop, or reopening the session would clear it of what it had changed.
 		subject := subjectAt(c.at)
-		pause := proof.PutDown(ctx, subject)
+		pause := proof.NewPause(ctx, subject)
 		entry := c.newRecord(record.Dropped)
 		entry.Start, entry.Work = pause.Start, pause.Work
 		if err := c.finish(ctx, w, here, tree, entry); err != nil {
@@ -252,44 +252,44 @@ func (c *closing) finish(
 	// Handoffs go first: if the close is killed, they are saved, and saving them again changes nothing.
 	var files batch
 	after := c.at.After(q)
-	goesOn := here.Building() && !here.SameSession(c.at)
+	buildContinues := here.Building() && !here.SameSession(c.at)
 	if here.SameSession(after) {
 		after = here
 	}
-	// The words are for the card's own next session, even one that the pointer stops short of.
+	// --next is for this card's next session, even if the pointer will not go there.
 	if own := q.Find(c.at.Slug()); own != nil && own.Section.Slug != after.Slug() {
-		files.leaveNext(ctx, c.at.At(own.Section, own.Session), c.options.Next)
+		files.addNext(ctx, c.at.At(own.Section, own.Session), c.options.Next)
 	} else {
-		files.leaveNext(ctx, after, c.options.Next)
+		files.addNext(ctx, after, c.options.Next)
 	}
-	if goesOn {
+	if buildContinues {
 		after = here
 	} else if after.Mode = record.Idle; !here.SameSession(c.at) {
-		files.move(ctx, here, after)
+		files.switchTo(ctx, here, after)
 	}
 	files.changes, files.maps = append(files.changes, ending.changes...), ending.maps
-	files.point(w, after)
+	files.addPointer(w, after)
 	if c.after = after; after.Session != nil { // so that the announcement need not read the decisions again
 		reading.Cache(tree, c.stamps, readingAt(after))
 	}
 	return files.write(w)
 }
 
-// leaveNext adds a close's words for the session that follows.
-func (b *batch) leaveNext(ctx context.Context, at *pointer.Position, next string) {
+// addNext saves the text of --next for the session at a position.
+func (b *batch) addNext(ctx context.Context, at *pointer.Position, next string) {
 	if at.Add(next); next != "" && at.Unsaved() {
-		b.handOver(ctx, at, record.Planned, carryOn(ctx, at))
+		b.addHandoff(ctx, at, record.Planned, progressOf(ctx, at))
 	} else if at.Section == nil {
 		b.addNote(next)
 	}
 }
 
-// carryOn returns what a handoff must carry of a session's start, without pausing it.
-func carryOn(ctx context.Context, at *pointer.Position) proof.Pause {
+// progressOf returns a session's start and work so far, for a handoff. It does not pause the session.
+func progressOf(ctx context.Context, at *pointer.Position) proof.Pause {
 	if at.Session == nil {
 		return proof.Pause{}
 	}
-	return proof.PutDown(ctx, subjectAt(at))
+	return proof.NewPause(ctx, subjectAt(at))
 }
 
 func (c *closing) withStatus(status card.Status) (store.Change, error) {

@@ -54,8 +54,8 @@ func (c *closing) closeBuild(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return c.commit(ctx, func(w store.Writer, here *pointer.Position) error {
-		recordChanged, err := judgment.LookAgain(ctx)
+	return c.update(ctx, func(w store.Writer, here *pointer.Position) error {
+		recordChanged, err := judgment.Recheck(ctx)
 		if err == nil && judgment.LearnedByproducts() {
 			err = baseline.Save(subject)
 		}

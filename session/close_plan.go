@@ -21,7 +21,7 @@ func (c *closing) closePlanning(ctx context.Context) error {
 			fmt.Sprintf("this would only end the planning, and every step of session %d is ticked", at.Session.Number),
 			"have that work judged with "+command("close", at.Slug())+", or end the planning with `coldstart pause`")
 	}
-	// The planner is the one to mend a goal, so the pointer goes to it even if verification objects.
+	// The pointer goes to the first open session even if verification objects to it: the planner should fix it.
 	to := c.at
 	if to.Section != nil {
 		to = to.At(to.Section, to.Section.FirstOpen())
@@ -47,22 +47,22 @@ func (c *closing) closePlanning(ctx context.Context) error {
 	if problems, err := c.verify(ctx, tree, checks.Options{Maps: maps}); err != nil || len(problems) > 0 {
 		return cmp.Or(err, problems.Err())
 	}
-	return c.commit(ctx, func(w store.Writer, here *pointer.Position) error {
+	return c.update(ctx, func(w store.Writer, here *pointer.Position) error {
 		tree, err := record.Load(ctx, c.root)
 		if err != nil {
 			return err
 		}
 		var files batch
 		replanned := c.replanned(ctx)
-		files.move(ctx, here, to)
+		files.switchTo(ctx, here, to)
 		to.Mode, to.Handoff.Next = record.Idle, cmp.Or(c.options.Next, to.Handoff.Next)
-		// A first record says that this branch's work is here, to any clone of it.
+		// A section's first record tells any clone of this branch which section it is working on.
 		if to.Section != nil && (to.Unsaved() || len(to.Section.Records) == 0 && replanned[to.Slug()]) {
-			c.result.Record = files.handOver(ctx, to, record.Planned, carryOn(ctx, to))
+			c.result.Record = files.addHandoff(ctx, to, record.Planned, progressOf(ctx, to))
 		}
 		files.addMaps(tree)
-		files.point(w, to)
-		files.afterwards(func() error { return c.keepPlans(tree, replanned) })
+		files.addPointer(w, to)
+		files.afterwards(func() error { return c.savePlans(tree, replanned) })
 		c.result.Outcome = record.Planned
 		return files.write(w)
 	})
@@ -84,8 +84,8 @@ func (c *closing) replanned(ctx context.Context) map[string]bool {
 	return slugs
 }
 
-// keepPlans saves the cards as they are now agreed. For any other, that is the committed one.
-func (c *closing) keepPlans(tree *record.Tree, replanned map[string]bool) error {
+// savePlans saves the replanned cards as the agreed terms. Other cards' terms come from the last commit.
+func (c *closing) savePlans(tree *record.Tree, replanned map[string]bool) error {
 	proof.ForgetPlans(c.root)
 	for slug := range replanned {
 		raw, err := c.root.Read(layout.CardFile(slug))

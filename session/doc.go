@@ -3,7 +3,7 @@
 // Each verb takes a root and returns a result value; none prints. An error that
 // holds a problem.List is the tree's fault, and comes with nothing changed.
 //
-// Two promises shape the verbs. The pointer never leaves words that no record
-// holds. And a session is done only once a record of its evidence is on disk: the
-// record is written before the card's status, and the pointer last of all.
+// The verbs keep two promises. Before the pointer moves, any handoff in it is saved
+// in a close record. And a session is done only once its evidence is on disk: the
+// close record is written first, then the card's status, and the pointer last.
 package session

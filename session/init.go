@@ -11,7 +11,7 @@ import (
 	"github.com/coldstart/coldstart/session/setup"
 )
 
-// Init is setup.Init, but an upgrade first puts down a build that is under way,
+// Init is setup.Init, but an upgrade first pauses a build that is under way,
 // so that the host files which it rewrites are not taken for that session's work.
 func Init(ctx context.Context, root *store.Root, options setup.InitOptions) (setup.Initialized, error) {
 	here, err := pointer.Locate(ctx, root)
@@ -22,7 +22,7 @@ func Init(ctx context.Context, root *store.Root, options setup.InitOptions) (set
 	if subject.Config, err = record.ReadConfig(root); err != nil || !proof.Started(subject) {
 		return setup.Init(ctx, root, options)
 	}
-	err = root.Update(ctx, func(store.Writer) error { return proof.PutDown(ctx, subject).Save(subject, false) })
+	err = root.Update(ctx, func(store.Writer) error { return proof.NewPause(ctx, subject).Save(subject, false) })
 	if err != nil {
 		return setup.Initialized{}, err
 	}

@@ -20,9 +20,9 @@ import (
 	"github.com/coldstart/coldstart/session/setup"
 )
 
-// An Inventory is what a record holds and what it puts in an agent's way.
+// An Inventory is what a record holds and what it gives to an agent.
 type Inventory struct {
-	Work   *Announcement      `json:"work"` // nil if the walk to it is broken
+	Work   *Announcement      `json:"work"` // nil if the pointer or its card is broken
 	Core   projections.Loaded `json:"core"`
 	Dock   []setup.Capability `json:"dock"`
 	Rules  []RuleSummary      `json:"rules"`
@@ -43,7 +43,7 @@ type RuleSummary struct {
 }
 
 // A HostSummary is one wired host. Hosts skip hooks that they do not trust
-// without a word, so the last firing is the only sign that rules are in force.
+// silently, so the last firing is the only sign that rules are in force.
 type HostSummary struct {
 	Name      string     `json:"name"`
 	Hooks     bool       `json:"hooks"`
@@ -67,7 +67,7 @@ type RecordSummary struct {
 	Applicable int          `json:"applicable"`
 }
 
-// TakeInventory decides nothing and writes nothing: faults are part of its result.
+// TakeInventory writes nothing. Faults in the record are part of its result, not an error.
 func TakeInventory(ctx context.Context, root *store.Root) (Inventory, error) {
 	tree, err := record.Load(ctx, root)
 	if err != nil {

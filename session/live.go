@@ -16,7 +16,7 @@ type Build struct {
 	Reading []string
 }
 
-// Live says what this checkout has declared, and reads no more than that takes.
+// Live says whether this checkout is planning or building. It reads only the pointer and the active card.
 func Live(root *store.Root) (planning bool, build *Build) {
 	header, session := pointer.Live(root)
 	if session != nil {

@@ -49,7 +49,7 @@ type Announcement struct {
 	Gone      []string `json:"gone"`
 	Meanwhile []string `json:"meanwhile"` // files that changed during the pause which this start ended
 	LeftOut   []string `json:"left_out"`  // files in Changes that were edited before this first start
-	BegunOn   []string `json:"begun_on"`  // branches with records of the section that are not here; only a start asks git
+	BegunOn   []string `json:"begun_on"`  // branches with other records of the section; only a start asks git
 	Damaged   []string `json:"damaged"`   // records of the section that are malformed, or whose parents are
 	Lacks     []string `json:"lacks"`     // what keeps the session a stub
 

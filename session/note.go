@@ -33,7 +33,7 @@ func Note(ctx context.Context, root *store.Root, text string, paths []string) (N
 	}
 	var noted Noted
 	err = root.Update(ctx, func(w store.Writer) error {
-		draft.Section = sectionInHand(ctx, root)
+		draft.Section = noteSection(ctx, root)
 		file, err := draft.File()
 		if err == nil {
 			err = w.WriteAll(file)
@@ -45,9 +45,9 @@ func Note(ctx context.Context, root *store.Root, text string, paths []string) (N
 	return noted, err
 }
 
-// sectionInHand returns the section that a new note belongs to, if any: the active one,
-// unless the pointer merely rests there. A note is worth filing even while the pointer is broken.
-func sectionInHand(ctx context.Context, root *store.Root) string {
+// noteSection returns the section that a new note belongs to, if any: the active one,
+// unless no work was begun on it. A note is worth filing even while the pointer is broken.
+func noteSection(ctx context.Context, root *store.Root) string {
 	here, err := pointer.Locate(ctx, root)
 	if err != nil || here.Section == nil {
 		return ""

@@ -34,7 +34,7 @@ type Paused struct {
 	NotStarted bool `json:"not_started"`
 }
 
-// Pause saves a session's handoff and sets the mode to idle. It claims nothing, so
+// Pause saves a session's handoff and sets the mode to idle. It marks nothing done, so
 // it works whatever else is wrong with the record. A build of another section goes on.
 func Pause(ctx context.Context, root *store.Root, options PauseOptions) (Paused, error) {
 	list, err := glob.FromFlag("--read", options.Reading)
@@ -47,24 +47,24 @@ func Pause(ctx context.Context, root *store.Root, options PauseOptions) (Paused,
 		if err != nil {
 			return err
 		}
-		at, err := named(here, options.Section)
+		at, err := positionOf(here, options.Section)
 		if err != nil {
 			return err
 		} else if at.Section != nil && at.Section.Finished() {
-			return finished(at.Section)
+			return errFinished(at.Section)
 		}
 		options.applyTo(&at.Handoff, list)
 		var files batch
-		// A section that the pointer only passes through gets no record.
+		// A section that was neither named, started nor given a handoff gets no record.
 		if at.Section != nil && (options.Section != "" || at.Unsaved() || len(at.Section.Heads(at.Session)) > 1 ||
 			at.Session != nil && proof.Running(subjectAt(at))) {
-			paused.Record = files.handOver(ctx, at, record.Paused, files.putDown(ctx, at))
+			paused.Record = files.addHandoff(ctx, at, record.Paused, files.pauseBaseline(ctx, at))
 		} else if at.Section == nil {
 			files.addNote(append([]string{options.Next}, options.Blockers...)...)
 		}
 		if at == here || !here.Building() {
 			at.Mode = record.Idle
-			files.point(w, files.move(ctx, here, at))
+			files.addPointer(w, files.switchTo(ctx, here, at))
 		}
 		paused.Section, paused.Session, paused.Next = at.Handoff.Section, at.Handoff.Session, at.Handoff.Next
 		paused.Blockers, paused.Reading = lists.OrEmpty(at.Handoff.Blockers), lists.OrEmpty(at.Handoff.Reading)
@@ -75,7 +75,8 @@ func Pause(ctx context.Context, root *store.Root, options PauseOptions) (Paused,
 		if paused.Next == "" {
 			paused.Next, _ = at.Session.FirstOpenStep()
 		}
-		list, _ := reading.ListAndCache(ctx, root, readingAt(at)) // the handoff is saved, whatever is wrong with the decisions
+		// The handoff is saved, whatever is wrong with the decisions.
+		list, _ := reading.ListAndCache(ctx, root, readingAt(at))
 		paused.Reading = lists.OrEmpty(list)
 		return nil
 	})

@@ -35,7 +35,7 @@ type PlanOptions struct {
 	About string
 }
 
-// Planned is what plan did.
+// Planned is what Plan did.
 type Planned struct {
 	Mode    record.Mode `json:"mode"`
 	Section string      `json:"section"` // the new one, or else the active one
@@ -73,15 +73,15 @@ func Plan(ctx context.Context, root *store.Root, options PlanOptions) (Planned, 
 				return err
 			}
 			session = section.Current()
-			// A place that nobody chose, or that leads nowhere, gives way to the new card.
-			givesWay := here.Section == nil || !here.Chosen || here.IsStub() && here.Mode != record.Plan
-			if !options.Later && (givesWay || here.Slug() == section.Slug) {
-				here = files.move(ctx, here, here.At(section, session))
+			// The pointer moves to the new card, unless it is at real work that someone chose.
+			movesOn := here.Section == nil || !here.Chosen || here.IsStub() && here.Mode != record.Plan
+			if !options.Later && (movesOn || here.Slug() == section.Slug) {
+				here = files.switchTo(ctx, here, here.At(section, session))
 			}
 		}
 		if !options.Later && (draft.Title == "" || !building) {
 			here.Mode = record.Plan
-			files.point(w, here)
+			files.addPointer(w, here)
 		}
 		planned = describePlan(here, section, session)
 		planned.Created, planned.Later = draft.Title != "", options.Later

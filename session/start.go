@@ -70,9 +70,9 @@ func start(ctx context.Context, w store.Writer, options StartOptions) (Announcem
 		return announce(ctx, to, reading.List)
 	}
 
-	// The earlier work is put down first, so that a kill cannot leave two sessions running.
+	// The earlier session is paused first, so that a kill cannot leave two sessions running.
 	var earlier batch
-	earlier.move(ctx, here, to)
+	earlier.switchTo(ctx, here, to)
 	if err := earlier.write(w); err != nil {
 		return Announcement{}, err
 	}
@@ -87,7 +87,7 @@ func start(ctx context.Context, w store.Writer, options StartOptions) (Announcem
 		}
 	}
 	var files batch
-	files.point(w, to)
+	files.addPointer(w, to)
 	if err := files.write(w); err != nil {
 		return Announcement{}, err
 	}
@@ -115,7 +115,7 @@ func begin(ctx context.Context, at *pointer.Position, from string) (proof.Begun,
 // choose returns the position to start at. It is nil if a ready section was asked for, and there is none.
 func choose(ctx context.Context, here *pointer.Position, options StartOptions) (*pointer.Position, error) {
 	if options.Section != "" {
-		return named(here, options.Section)
+		return positionOf(here, options.Section)
 	}
 	if !options.Ready && (!here.IsStub() || here.Fault != nil) {
 		return here, nil //nolint:nilerr // the caller reports the Fault
@@ -136,7 +136,7 @@ func choose(ctx context.Context, here *pointer.Position, options StartOptions) (
 
 func alreadyFinished(here *pointer.Position, section *history.Section) (Announcement, error) {
 	if here.Session != nil {
-		return Announcement{}, finished(section)
+		return Announcement{}, errFinished(section)
 	}
 	over := Announcement{
 		State: SessionOver, Mode: here.Mode, Section: section.Slug, Card: section.Path, Sessions: len(section.Sessions),
@@ -144,13 +144,13 @@ func alreadyFinished(here *pointer.Position, section *history.Section) (Announce
 	return over.withLists(), nil
 }
 
-func finished(section *history.Section) error {
+func errFinished(section *history.Section) error {
 	return problem.Refuse(section.Path, 0, "every session here is already finished",
 		"add a session to the card, or pick from `coldstart board`")
 }
 
-// named returns the position at the section that a user asked for by its slug, or here if there is none.
-func named(here *pointer.Position, slug string) (*pointer.Position, error) {
+// positionOf returns the position at the section that a user asked for by its slug, or here if there is none.
+func positionOf(here *pointer.Position, slug string) (*pointer.Position, error) {
 	if slug == "" || slug == here.Slug() {
 		return here, nil
 	}

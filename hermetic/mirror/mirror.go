@@ -28,8 +28,8 @@ type File struct {
 	Version uint64    // changes whenever the file does
 }
 
-// Of returns a copy of the file or link at the path from. Anything else is fs.ErrNotExist.
-func Of(from string) (File, error) {
+// CopyOf returns a copy of the file or link at the path from. Anything else is fs.ErrNotExist.
+func CopyOf(from string) (File, error) {
 	info, err := os.Lstat(from)
 	switch {
 	case err != nil:
@@ -40,11 +40,11 @@ func Of(from string) (File, error) {
 		return File{}, fs.ErrNotExist
 	}
 	target, err := os.Readlink(from)
-	return With([]byte(target), fs.ModeSymlink), err
+	return WithContent([]byte(target), fs.ModeSymlink), err
 }
 
-// With returns a file or link with the given content.
-func With(content []byte, mode fs.FileMode) File {
+// WithContent returns a file or link with the given content.
+func WithContent(content []byte, mode fs.FileMode) File {
 	return File{Content: content, Mode: mode, Version: Hash(content) + uint64(mode)}
 }
 
@@ -63,39 +63,39 @@ func stamp(info fs.FileInfo) uint64 {
 	return Hash(facts[:])
 }
 
-// A Ledger has an entry for each file that was written. An old or empty one only costs time.
-type Ledger map[string]Entry
+// An Index has an entry for each file that was written, much as git's does. An old or empty one only costs time.
+type Index map[string]Entry
 
 // An Entry is a file's Version, and a hash of how it then looked on disk.
 type Entry struct{ Version, Stamp uint64 }
 
-// Bytes returns the ledger for keeping: each name, a zero byte, and two numbers.
-func (l Ledger) Bytes() (saved []byte) {
-	for name, entry := range l {
+// Bytes encodes the index: each name, a zero byte, and two numbers.
+func (index Index) Bytes() (saved []byte) {
+	for name, entry := range index {
 		saved = append(append(saved, name...), 0)
 		saved = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(saved, entry.Version), entry.Stamp)
 	}
 	return saved
 }
 
-// ParseLedger reads as much of a kept ledger as is whole.
-func ParseLedger(saved []byte) Ledger {
-	ledger := make(Ledger)
+// ParseIndex reads as much of an encoded index as is complete.
+func ParseIndex(saved []byte) Index {
+	index := make(Index)
 	for {
 		name, rest, _ := bytes.Cut(saved, []byte{0})
 		if len(rest) < 16 {
-			return ledger
+			return index
 		}
-		ledger[string(name)] = Entry{binary.BigEndian.Uint64(rest), binary.BigEndian.Uint64(rest[8:])}
+		index[string(name)] = Entry{binary.BigEndian.Uint64(rest), binary.BigEndian.Uint64(rest[8:])}
 		saved = rest[16:]
 	}
 }
 
-// A Mirror is a folder, with what is known of it.
+// A Mirror is a folder, with the index of what was written there.
 type Mirror struct {
-	Dir    string
-	Ledger Ledger
-	Spare  func(name string) bool // if set, says which of the unwanted files and folders may stay
+	Dir   string
+	Index Index
+	Keep  func(name string) bool // if set, says which other files and folders to leave
 }
 
 // Sync makes the folder hold the files, whose names use /, and nothing else.
@@ -114,14 +114,14 @@ func (m *Mirror) Sync(ctx context.Context, files map[string]File) error {
 		}
 		return err
 	})
-	if m.Ledger == nil {
-		m.Ledger = make(Ledger, len(files))
+	if m.Index == nil {
+		m.Index = make(Index, len(files))
 	}
 	for i, name := range missing {
-		m.Ledger[name] = written[i]
+		m.Index[name] = written[i]
 	}
-	if len(m.Ledger) > len(files) {
-		maps.DeleteFunc(m.Ledger, func(name string, _ Entry) bool { _, wanted := files[name]; return !wanted })
+	if len(m.Index) > len(files) {
+		maps.DeleteFunc(m.Index, func(name string, _ Entry) bool { _, wanted := files[name]; return !wanted })
 	}
 	return err
 }

@@ -48,8 +48,8 @@ func TestSync_GivesTheFilesWhateverWasThere(t *testing.T) {
 		want := rapid.MapOf(names, contents).Draw(t, "files")
 		files := make(map[string]mirror.File)
 		for name, content := range want {
-			if files[name] = mirror.With([]byte(content), 0o644); content == outside {
-				files[name] = mirror.With([]byte(outside), fs.ModeSymlink)
+			if files[name] = mirror.WithContent([]byte(content), 0o644); content == outside {
+				files[name] = mirror.WithContent([]byte(outside), fs.ModeSymlink)
 			}
 		}
 		for name := range files {
@@ -70,10 +70,10 @@ func TestSync_GivesTheFilesWhateverWasThere(t *testing.T) {
 	})
 }
 
-func TestSync_LeavesWhatIsRightAndWhatIsSpared(t *testing.T) {
+func TestSync_LeavesWhatIsRightAndWhatIsToBeKept(t *testing.T) {
 	t.Parallel()
-	m := mirror.Mirror{Dir: t.TempDir(), Spare: func(name string) bool { return name == "cache" }}
-	files := map[string]mirror.File{"a": mirror.With([]byte("one"), 0o644)}
+	m := mirror.Mirror{Dir: t.TempDir(), Keep: func(name string) bool { return name == "cache" }}
+	files := map[string]mirror.File{"a": mirror.WithContent([]byte("one"), 0o644)}
 	sync := func() fs.FileInfo {
 		if err := m.Sync(t.Context(), files); err != nil {
 			t.Fatal(err)
@@ -85,7 +85,7 @@ func TestSync_LeavesWhatIsRightAndWhatIsSpared(t *testing.T) {
 		return info
 	}
 	first := sync()
-	m.Ledger = mirror.ParseLedger(append(m.Ledger.Bytes(), "cut\x00short"...))
+	m.Index = mirror.ParseIndex(append(m.Index.Bytes(), "cut\x00short"...))
 	if err := os.Mkdir(filepath.Join(m.Dir, "cache"), 0o755); err != nil {
 		t.Fatal(err)
 	}

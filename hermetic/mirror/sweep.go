@@ -83,13 +83,13 @@ func (s *sweep) visit(ctx context.Context, dir string, info fs.FileInfo) error {
 		name := dir + entry.Name()
 		file, wanted := s.files[name]
 		switch {
-		case wanted && s.Ledger[name] == Entry{file.Version, stamp(entry)}:
+		case wanted && s.Index[name] == Entry{file.Version, stamp(entry)}:
 			in.intact = append(in.intact, name)
 		case entry.IsDir() && s.folders[name+"/"] != nil:
 			if !s.group.TryGo(func() error { return s.visit(ctx, name+"/", entry) }) {
 				err = s.visit(ctx, name+"/", entry)
 			}
-		case wanted || s.folders[name+"/"] != nil || s.Spare == nil || !s.Spare(name):
+		case wanted || s.folders[name+"/"] != nil || s.Keep == nil || !s.Keep(name):
 			err = RemoveAll(filepath.Join(s.Dir, name))
 		}
 		if err != nil {

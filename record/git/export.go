@@ -134,13 +134,3 @@ func (s *Snapshots) checkOut(ctx context.Context, entries []Entry, dir string) e
 		return err
 	})
 }
-
-// IgnoredPaths returns what git ignores below the folder. A folder that is ignored whole is named once.
-func (r Repo) IgnoredPaths(ctx context.Context) ([]string, error) {
-	output, err := r.run(ctx, "", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-	names := fields(output)
-	for i, name := range names {
-		names[i] = strings.TrimSuffix(name, "/")
-	}
-	return names, err
-}

@@ -1,6 +1,10 @@
-// Package git asks git about a checkout. It never changes one, and never runs a
-// command that the repository configures. Paths in and out are relative to the
-// Repo's folder, which may lie below the top level, and use /.
+// Package git runs git for Coldstart.
+//
+// A [Repo] answers questions about a checkout, in paths from its own folder, which may lie below the
+// top level. [Snapshots] record the checkout's files as trees, and a [Writer] makes the commits and
+// worktrees of `coldstart run`; their paths are from the top level. All paths use /.
+//
+// Only [Repo.Untrack] changes the user's index, and nothing changes the user's files or runs a hook.
 package git
 
 import (
@@ -28,7 +32,7 @@ func (r Repo) run(ctx context.Context, input string, args ...string) (string, er
 	return r.runWith(ctx, nil, nil, input, args...)
 }
 
-// runWith is run with more variables, and more of git's settings.
+// runWith is run with more environment variables and config settings.
 func (r Repo) runWith(ctx context.Context, env, settings []string, input string, args ...string) (string, error) {
 	// Without these, status would rewrite the index and start a configured file monitor.
 	// That setting is empty, since git before 2.36 would run a program called "false".
@@ -51,8 +55,13 @@ func (r Repo) runWith(ctx context.Context, env, settings []string, input string,
 	return stdout.String(), nil
 }
 
-// environment drops what git exports to its hooks, which names the hook's own
-// repository, by a relative path, whatever folder is asked about.
+// HookVariables names what git exports to its hooks. They point at the hook's
+// own repository, whatever folder a command then runs in.
+func HookVariables() []string {
+	return []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"}
+}
+
+// environment returns this process's environment without the [HookVariables].
 func environment() []string {
 	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
@@ -60,8 +69,8 @@ func environment() []string {
 	})
 }
 
-// saidNo reports whether git answered a question with exit code 1.
-func saidNo(err error) bool {
+// exitedWithOne reports whether git exited with 1, which is how it answers "no" or "none".
+func exitedWithOne(err error) bool {
 	exit, ok := errors.AsType[*exec.ExitError](err)
 	return ok && exit.ExitCode() == 1
 }
@@ -82,7 +91,7 @@ func (r Repo) Files(ctx context.Context) ([]string, error) {
 // Ignored returns those of the names that git ignores.
 func (r Repo) Ignored(ctx context.Context, names []string) ([]string, error) {
 	output, err := r.run(ctx, strings.Join(names, "\x00"), "check-ignore", "-z", "--stdin")
-	if saidNo(err) {
+	if exitedWithOne(err) {
 		return nil, nil
 	}
 	return fields(output), err
@@ -93,11 +102,12 @@ func (r Repo) Tracked(ctx context.Context, names ...string) ([]string, error) {
 	if len(names) == 0 {
 		return nil, nil
 	}
-	output, err := r.runWith(ctx, []string{"GIT_LITERAL_PATHSPECS=1"}, nil, "", append([]string{"ls-files", "-z", "--"}, names...)...)
+	args := append([]string{"ls-files", "-z", "--"}, names...)
+	output, err := r.runWith(ctx, []string{"GIT_LITERAL_PATHSPECS=1"}, nil, "", args...)
 	return fields(output), err
 }
 
-// Untrack takes files out of the index, and leaves them on disk. It is the one change that is made to a user's repository.
+// Untrack takes files out of the index, and leaves them on disk.
 func (r Repo) Untrack(ctx context.Context, names []string) error {
 	_, err := r.run(ctx, strings.Join(names, "\x00"), "update-index", "--force-remove", "-z", "--stdin")
 	return err

@@ -48,7 +48,7 @@ type savedIndex struct {
 }
 
 // readTree makes the new index hold a tree or commit. `git read-tree` opens an object for every
-// folder, so it is ten times as quick to start from the last snapshot and change what differs.
+// folder, so it is much quicker to start from the last snapshot and change what differs.
 func (s *Snapshots) readTree(ctx context.Context, index, tree string) error {
 	last := s.last.Load()
 	if last == nil {
@@ -74,7 +74,7 @@ func newEntries(changes []Change) []Entry {
 	return entries
 }
 
-// copyIndex keeps the index's time, by which git knows whether it may trust a file's.
+// copyIndex keeps the index's modification time, since git distrusts entries that are as new as the index.
 func copyIndex(from, to string) error {
 	info, err := os.Stat(from)
 	if errors.Is(err, fs.ErrNotExist) {

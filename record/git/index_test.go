@@ -45,10 +45,10 @@ func TestSnapshots_WorkAlikeFromAnyKindOfIndex(t *testing.T) {
 				}
 			}
 
-			standIn := must(warm.StandIn(ctx))
+			template := must(warm.RepoTemplate(ctx))
 			for _, edits := range [][]git.Edit{nil, {{Path: "x/a"}, {Path: "z/b", Mode: git.PlainFile, Content: []byte("b")}}} {
 				gitDir := filepath.Join(copied, ".git")
-				if err := standIn.Create(ctx, gitDir, now.Tree, edits); err != nil {
+				if err := template.Create(ctx, gitDir, now.Tree, edits); err != nil {
 					t.Fatal(err)
 				}
 				play(t, copied, `git diff --cached --exit-code; test -z "$(git status 2>&1 >/dev/null)$(git ls-files -v | grep ^h)"`)

@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// sweep deletes what killed runs left in a folder of snapshots. Only old files go, since a close holds no lock.
-func sweep(dir string) {
+// removeLeftovers deletes what killed runs left in a folder of snapshots. Only old files go, since a close holds no lock.
+func removeLeftovers(dir string) {
 	entries, _ := os.ReadDir(dir) // it may be new
 	for _, entry := range entries {
 		if name := filepath.Join(dir, entry.Name()); entry.Name() != "objects" && isOlder(name, time.Hour) {
@@ -55,8 +55,8 @@ func (s *Snapshots) Prune(ctx context.Context, keep []string) error {
 	return nil
 }
 
-// Lost reports whether part of a tree is gone. Git may collect rewritten commits that it shared folders with.
-func (s *Snapshots) Lost(ctx context.Context, tree string) bool {
+// IsIncomplete reports whether part of a tree is gone. `git gc` can prune subtrees of rewritten commits.
+func (s *Snapshots) IsIncomplete(ctx context.Context, tree string) bool {
 	_, err := s.run(ctx, "", "", "ls-tree", "-r", "-d", "--", tree)
 	return err != nil && ctx.Err() == nil
 }

@@ -17,21 +17,21 @@ func (r Repo) Commit(ctx context.Context, name string) (string, error) {
 	return r.answer(ctx, "rev-parse", "--quiet", "--verify", name+"^{commit}")
 }
 
-// MergeBase returns the commit at which two parted, or nothing if this clone holds none.
+// MergeBase returns the newest common ancestor of two commits, or nothing if this clone holds none.
 func (r Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 	return r.answer(ctx, "merge-base", "--end-of-options", a, b)
 }
 
-// AddedIn returns the commit that added a file on the way to HEAD, or nothing.
+// AddedIn returns the commit that added a file in HEAD's history, or nothing.
 func (r Repo) AddedIn(ctx context.Context, name string) (string, error) {
 	return r.answer(ctx, "log", "-1", "--no-show-signature", "--no-renames", "--diff-filter=A", "--format=%H",
 		"HEAD", "--", ":(literal)"+name)
 }
 
-// answer returns git's one line, or nothing if git said no.
+// answer returns git's one line, or nothing if git exited with 1.
 func (r Repo) answer(ctx context.Context, args ...string) (string, error) {
 	output, err := r.run(ctx, "", args...)
-	if saidNo(err) {
+	if exitedWithOne(err) {
 		return "", nil
 	}
 	return strings.TrimSpace(output), err

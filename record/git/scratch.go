@@ -2,19 +2,14 @@ package git
 
 import "context"
 
-// HookVariables names what git exports to its hooks. They point at the hook's
-// own repository, whatever folder a command then runs in.
-func HookVariables() []string {
-	return []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX"}
-}
-
-// A Scratch is a throwaway repository, and so the only kind that is ever changed.
+// A Scratch is a throwaway repository, whose index may be changed freely.
 type Scratch struct{ repo Repo }
 
-// Borrow makes the empty folder dir a repository with no files, which reads its
+// SharedClone makes the empty folder dir a repository with no files, which reads its
 // history from r's without copying it. The Repo must be a top level.
-func (r Repo) Borrow(ctx context.Context, dir string) (*Scratch, error) {
-	_, err := r.run(ctx, "", "clone", "--quiet", "--shared", "--no-checkout", "--template=", "--config", "core.safecrlf=false", "--", ".", dir)
+func (r Repo) SharedClone(ctx context.Context, dir string) (*Scratch, error) {
+	_, err := r.run(ctx, "", "clone", "--quiet", "--shared", "--no-checkout", "--template=",
+		"--config", "core.safecrlf=false", "--", ".", dir)
 	return &Scratch{Repo(dir)}, err
 }
 

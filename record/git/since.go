@@ -9,9 +9,9 @@ import (
 	"github.com/coldstart/coldstart/record/phrase"
 )
 
-// PartedFrom returns the commit at which HEAD parted from a name that a user gave.
-// If this clone cannot tell, the error has the command that mends it.
-func (r Repo) PartedFrom(ctx context.Context, name string) (string, error) {
+// BranchPoint returns the commit at which HEAD branched from a name that a user gave.
+// If this clone cannot tell, the error has the command that fixes that.
+func (r Repo) BranchPoint(ctx context.Context, name string) (string, error) {
 	head, err := r.Head(ctx)
 	if err != nil {
 		return "", err
@@ -22,7 +22,7 @@ func (r Repo) PartedFrom(ctx context.Context, name string) (string, error) {
 	if err != nil {
 		return "", err
 	} else if commit == "" {
-		return "", fmt.Errorf("this clone has no commit %s; %s", phrase.Quote(name), r.howToGet(ctx, name))
+		return "", fmt.Errorf("this clone has no commit %s; %s", phrase.Quote(name), r.missingCommitFix(ctx, name))
 	}
 	base, err := r.MergeBase(ctx, commit, head)
 	switch {
@@ -42,8 +42,8 @@ func (r Repo) IsShallow(ctx context.Context) bool {
 	return answer == "true"
 }
 
-// howToGet gives the remedy for a name that stands for no commit.
-func (r Repo) howToGet(ctx context.Context, name string) string {
+// missingCommitFix gives the remedy for a name that stands for no commit.
+func (r Repo) missingCommitFix(ctx context.Context, name string) string {
 	const misspelled = "check it against `git branch --all`"
 	listed, _ := r.answer(ctx, "remote") // it only chooses the remedy
 	remotes := strings.Fields(listed)

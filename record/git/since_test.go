@@ -24,7 +24,7 @@ func TestPartedFrom_GivesARemedyThatWorks(t *testing.T) {
 			dir := t.TempDir()
 			play(t, dir, origin+`git clone -q --branch work `+c.clone+` "file://$PWD/origin" clone`)
 			repo := git.Repo(filepath.Join(dir, "clone"))
-			_, err := repo.PartedFrom(t.Context(), c.ref)
+			_, err := repo.BranchPoint(t.Context(), c.ref)
 			if err == nil {
 				t.Fatal("found a commit that the clone lacks")
 			}
@@ -34,7 +34,7 @@ func TestPartedFrom_GivesARemedyThatWorks(t *testing.T) {
 			} else {
 				play(t, string(repo), quoted[len(quoted)-2])
 			}
-			base, err := repo.PartedFrom(t.Context(), c.ref)
+			base, err := repo.BranchPoint(t.Context(), c.ref)
 			if err != nil {
 				t.Fatal(err)
 			}

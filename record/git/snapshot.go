@@ -19,35 +19,35 @@ import (
 // Paths in and out are from the top level.
 type Snapshots struct {
 	Dirs
-	dir     string   // holds indexes while they are in use
-	objects string   // the folder that new objects go to
-	borrows []string // other folders of objects, which are only read
+	dir        string   // holds indexes while they are in use
+	objects    string   // the folder that new objects go to
+	alternates []string // other folders of objects, which are only read
 
 	last atomic.Pointer[savedIndex] // of the last snapshot taken
 }
 
-// OpenSnapshots keeps snapshots in dir. It also reads those in the earlier folders.
-func OpenSnapshots(dirs Dirs, dir string, earlier ...string) (*Snapshots, error) {
+// OpenSnapshots keeps snapshots in dir. It also reads any that were kept in the other folders.
+func OpenSnapshots(dirs Dirs, dir string, others ...string) (*Snapshots, error) {
 	s := &Snapshots{Dirs: dirs, dir: dir, objects: filepath.Join(dir, "objects")}
-	s.borrows = []string{filepath.Join(dirs.Common, "objects")}
-	for _, other := range earlier {
+	s.alternates = []string{filepath.Join(dirs.Common, "objects")}
+	for _, other := range others {
 		if _, err := os.Stat(filepath.Join(other, "objects")); err == nil && other != dir {
-			s.borrows = append(s.borrows, filepath.Join(other, "objects"))
+			s.alternates = append(s.alternates, filepath.Join(other, "objects"))
 		}
 	}
-	sweep(dir)
+	removeLeftovers(dir)
 	return s, withRemedy(os.MkdirAll(s.objects, 0o700))
 }
 
 // objectDirs returns every folder that holds objects of a snapshot.
 func (s *Snapshots) objectDirs() []string {
-	return append([]string{s.objects}, s.borrows...)
+	return append([]string{s.objects}, s.alternates...)
 }
 
 // run calls git with the snapshots' objects, and with index in place of the user's.
 func (s *Snapshots) run(ctx context.Context, index, input string, args ...string) (string, error) {
-	quoted := make([]string, len(s.borrows))
-	for i, dir := range s.borrows {
+	quoted := make([]string, len(s.alternates))
+	for i, dir := range s.alternates {
 		quoted[i] = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(dir) + `"`
 	}
 	env := []string{
@@ -65,7 +65,7 @@ func (s *Snapshots) run(ctx context.Context, index, input string, args ...string
 	return output, withRemedy(err)
 }
 
-// withRemedy says what to do about a full disk, of which git tells only in words.
+// withRemedy adds what to do about a full disk. Git has no exit code for that, so it goes by the message.
 func withRemedy(err error) error {
 	if err == nil {
 		return nil
@@ -123,16 +123,16 @@ func (s *Snapshots) readCheckout(ctx context.Context, index string, extra []stri
 	var hidden []string
 	var group errgroup.Group
 	group.Go(func() (err error) { status, err = Repo(s.Top).Status(ctx, ""); return err })
-	group.Go(func() (err error) { hidden, err = s.unhide(ctx, index); return err })
+	group.Go(func() (err error) { hidden, err = s.clearSkipFlags(ctx, index); return err })
 	if err := group.Wait(); err != nil {
 		return status, err
 	}
 	return status, s.add(ctx, index, slices.Concat(status.Dirty, hidden, extra))
 }
 
-// unhide returns the files that git was told not to look at, and takes that back
-// in index. Those that a sparse checkout leaves out stay as they are.
-func (s *Snapshots) unhide(ctx context.Context, index string) ([]string, error) {
+// clearSkipFlags clears the assume-unchanged and skip-worktree flags in index, and returns the
+// files that had them. Files that a sparse checkout leaves out keep theirs.
+func (s *Snapshots) clearSkipFlags(ctx context.Context, index string) ([]string, error) {
 	output, err := s.run(ctx, index, "", "ls-files", "-z", "-v")
 	_, notSparse := os.Stat(filepath.Join(s.Own, "info", "sparse-checkout"))
 	var hidden []string
@@ -158,7 +158,7 @@ func (s *Snapshots) unhide(ctx context.Context, index string) ([]string, error) 
 // known only by its size and time: a data set must not be copied at every start.
 const largestCopied = 64 << 20
 
-// add brings the names up to date in index. No one file may stop that, whatever has become of it.
+// add brings the names up to date in index. A file that is unreadable or huge gets a placeholder.
 func (s *Snapshots) add(ctx context.Context, index string, names []string) error {
 	var plain []string
 	var special []Entry

@@ -66,7 +66,7 @@ func TestTake_SeesEveryChangeAndLeavesTheRepositoryAlone(t *testing.T) {
 	}
 }
 
-func TestArrivals_TellWhatWasFetchedFromWhatWasMadeHere(t *testing.T) {
+func TestOrigins_TellWhatWasFetchedFromWhatWasMadeHere(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ script, fetched, made string }{
 		"fast-forward":   {`git pull -q; save mine`, "theirs", "mine"},
@@ -88,9 +88,9 @@ func TestArrivals_TellWhatWasFetchedFromWhatWasMadeHere(t *testing.T) {
 			start, since := must(git.Repo(top).Head(t.Context())), time.Now()
 			play(t, top, c.script)
 			head := must(git.Repo(top).Head(t.Context()))
-			arrivals, err := snapshotsOf(t, top).Arrivals(t.Context(), start, since, head)
-			wantNames(t, pathsOf(arrivals.Fetched), err, c.fetched)
-			wantNames(t, pathsOf(arrivals.MadeHere), err, c.made)
+			origins, err := snapshotsOf(t, top).Origins(t.Context(), start, since, head)
+			wantNames(t, pathsOf(origins.Fetched), err, c.fetched)
+			wantNames(t, pathsOf(origins.MadeHere), err, c.made)
 		})
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// The oldest git that has been tried. The newest option in use, --end-of-options, came with 2.24.
+// The oldest git that has been tested. The newest option in use, --end-of-options, came with 2.24.
 const oldestMajor, oldestMinor = 2, 25
 
 // unknownOption is git's exit code for a command line that it does not understand.

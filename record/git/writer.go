@@ -18,11 +18,10 @@ import (
 // could change files after they were judged.
 type Writer struct {
 	*Snapshots          // whose objects are the repository's own
-	identity   []string // variables
+	identity   []string // the environment variables that name the author and committer
 }
 
-// OpenWriter settles in whose name commits are made: the user's, or Coldstart's if
-// git knows of nobody.
+// OpenWriter returns a Writer that commits in the user's name, or in Coldstart's if git has none.
 func OpenWriter(ctx context.Context, dirs Dirs) *Writer {
 	w := &Writer{Snapshots: &Snapshots{Dirs: dirs, dir: os.TempDir(), objects: filepath.Join(dirs.Common, "objects")}}
 	for _, role := range []string{"GIT_AUTHOR", "GIT_COMMITTER"} {
@@ -36,8 +35,8 @@ func OpenWriter(ctx context.Context, dirs Dirs) *Writer {
 	return w
 }
 
-// in calls git in a folder, with more variables.
-func (w *Writer) in(ctx context.Context, dir string, env []string, input string, args ...string) (string, error) {
+// runIn calls git in a folder, with more variables.
+func (w *Writer) runIn(ctx context.Context, dir string, env []string, input string, args ...string) (string, error) {
 	settings := []string{
 		"core.hooksPath=" + os.DevNull, "core.sparseCheckout=false", "core.splitIndex=false", "core.safecrlf=false",
 		"core.ignoreStat=false", "submodule.recurse=false", "rerere.enabled=false", "i18n.commitEncoding=UTF-8",
@@ -52,7 +51,7 @@ func (w *Writer) Commit(ctx context.Context, tree, message string, parents ...st
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
 	}
-	return w.in(ctx, w.Top, nil, message+"\n", args...)
+	return w.runIn(ctx, w.Top, nil, message+"\n", args...)
 }
 
 // BranchTip returns the commit that a branch is at, or nothing if there is no such branch.
@@ -61,7 +60,7 @@ func (w *Writer) BranchTip(ctx context.Context, branch string) (string, error) {
 }
 
 // SetBranch puts a branch at a commit or, for none, deletes it. The branch must be
-// the caller's alone, since a lock on it is taken for one that a kill has left.
+// the caller's alone, since any lock file on it is taken to be stale, and removed.
 func (w *Writer) SetBranch(ctx context.Context, branch, commit string) error {
 	ref := "refs/heads/" + branch
 	_ = os.Remove(filepath.Join(w.Common, ref+".lock")) // there is seldom one
@@ -69,20 +68,20 @@ func (w *Writer) SetBranch(ctx context.Context, branch, commit string) error {
 	if commit == "" {
 		args = []string{"update-ref", "--no-deref", "-d", ref}
 	}
-	_, err := w.in(context.WithoutCancel(ctx), w.Top, nil, "", args...)
+	_, err := w.runIn(context.WithoutCancel(ctx), w.Top, nil, "", args...)
 	return err
 }
 
 // AddWorktree checks a commit out in the new folder dir, on no branch. The folder's
 // name must be one that no other worktree has, and that could be a branch's.
 func (w *Writer) AddWorktree(ctx context.Context, dir, commit string) error {
-	err := w.amongWorktrees(func() error {
-		_, err := w.in(context.WithoutCancel(ctx), w.Top, nil, "",
+	err := w.withWorktreesLocked(func() error {
+		_, err := w.runIn(context.WithoutCancel(ctx), w.Top, nil, "",
 			"worktree", "add", "--quiet", "--no-checkout", "--detach", dir, commit)
 		return err
 	})
 	if err == nil {
-		_, err = w.in(ctx, dir, nil, "", "read-tree", "--reset", "-u", commit)
+		_, err = w.runIn(ctx, dir, nil, "", "read-tree", "--reset", "-u", commit)
 	}
 	return err
 }
@@ -90,11 +89,11 @@ func (w *Writer) AddWorktree(ctx context.Context, dir, commit string) error {
 // ForgetWorktree removes what git keeps of a worktree, whatever state that is in, and leaves its files.
 func (w *Writer) ForgetWorktree(dir string) error {
 	own := filepath.Join(w.Common, "worktrees", filepath.Base(dir))
-	return w.amongWorktrees(func() error { return os.RemoveAll(own) })
+	return w.withWorktreesLocked(func() error { return os.RemoveAll(own) })
 }
 
-// amongWorktrees keeps changes to the list of worktrees apart: git stumbles over one that is half made.
-func (w *Writer) amongWorktrees(change func() error) error {
+// withWorktreesLocked makes changes to the list of worktrees one at a time: git fails on a half-made one.
+func (w *Writer) withWorktreesLocked(change func() error) error {
 	lock, err := w.Lock("worktrees")
 	if err == nil {
 		err = lock.Lock()
@@ -112,7 +111,7 @@ func (d Dirs) Lock(name string) (*flock.Flock, error) {
 }
 
 // TreeOf returns the tree of all in the folder dir that start has, or that git does
-// not ignore. It goes by the files alone, and believes no index or HEAD of dir's.
+// not ignore. It goes by the files alone, and ignores dir's index and HEAD.
 func (w *Writer) TreeOf(ctx context.Context, dir, start string) (string, error) {
 	return w.readFolder(ctx, dir, start, "", "add", "--all")
 }
@@ -125,41 +124,41 @@ func (w *Writer) TreeWith(ctx context.Context, dir, start string, names []string
 func (w *Writer) readFolder(ctx context.Context, dir, start, input string, args ...string) (string, error) {
 	return w.buildTree(ctx, func(index string) error {
 		env := []string{"GIT_DIR=" + w.Own, "GIT_WORK_TREE=" + dir, "GIT_INDEX_FILE=" + index}
-		_, err := w.in(ctx, dir, env, "", "read-tree", start)
+		_, err := w.runIn(ctx, dir, env, "", "read-tree", start)
 		if err == nil {
-			_, err = w.in(ctx, dir, env, input, args...)
+			_, err = w.runIn(ctx, dir, env, input, args...)
 		}
 		return err
 	})
 }
 
-// Lay gives the worktree dir the changes from its HEAD to a commit, as edits that are not staged.
-func (w *Writer) Lay(ctx context.Context, dir, commit string) error {
-	_, err := w.in(ctx, dir, nil, "", "read-tree", "-m", "-u", "HEAD", commit)
+// ApplyUnstaged gives the worktree dir the changes from its HEAD to a commit, as edits that are not staged.
+func (w *Writer) ApplyUnstaged(ctx context.Context, dir, commit string) error {
+	_, err := w.runIn(ctx, dir, nil, "", "read-tree", "-m", "-u", "HEAD", commit)
 	if err == nil {
-		_, err = w.in(ctx, dir, nil, "", "read-tree", "--reset", "HEAD")
+		_, err = w.runIn(ctx, dir, nil, "", "read-tree", "--reset", "HEAD")
 	}
 	return err
 }
 
-// Pick merges a commit's changes into the clean worktree dir, and returns the tree
+// CherryPick merges a commit's changes into the clean worktree dir, and returns the tree
 // that results. Files that conflict are in it with their markers.
-func (w *Writer) Pick(ctx context.Context, dir, commit string) (tree string, conflicts []string, err error) {
-	if _, err = w.in(ctx, dir, nil, "", "cherry-pick", "--no-commit", commit); saidNo(err) {
-		unmerged, _ := w.in(ctx, dir, nil, "", "diff-files", "-z", "--name-only", "--diff-filter=U")
+func (w *Writer) CherryPick(ctx context.Context, dir, commit string) (tree string, conflicts []string, err error) {
+	if _, err = w.runIn(ctx, dir, nil, "", "cherry-pick", "--no-commit", commit); exitedWithOne(err) {
+		unmerged, _ := w.runIn(ctx, dir, nil, "", "diff-files", "-z", "--name-only", "--diff-filter=U")
 		if conflicts = slices.Compact(fields(unmerged)); len(conflicts) > 0 { // otherwise the first error stands
-			_, err = w.in(ctx, dir, nil, "", "add", "--all")
+			_, err = w.runIn(ctx, dir, nil, "", "add", "--all")
 		}
 	}
 	if err == nil {
-		tree, err = w.in(ctx, dir, nil, "", "write-tree")
+		tree, err = w.runIn(ctx, dir, nil, "", "write-tree")
 	}
 	return tree, conflicts, err
 }
 
-// Substitutes lists all that can make a checkout differ from what a commit holds:
+// DriversAndReplacements lists all that can make a checkout differ from what a commit holds:
 // the filters and merge drivers that are configured, and the objects that are replaced.
-func (w *Writer) Substitutes(ctx context.Context) (string, error) {
+func (w *Writer) DriversAndReplacements(ctx context.Context) (string, error) {
 	drivers, err := Repo(w.Top).answer(ctx, "config", "--get-regexp", `^(filter|merge)\..*\.`)
 	if err != nil {
 		return "", err
@@ -169,4 +168,4 @@ func (w *Writer) Substitutes(ctx context.Context) (string, error) {
 }
 
 // IsRepository reports whether the version is a commit of another repository, as a submodule's is.
-func (v Version) IsRepository() bool { return v.Mode == "160000" }
+func (v Version) IsRepository() bool { return v.Mode == submoduleMode }

@@ -80,7 +80,7 @@ func (b *branch) open(ctx context.Context, scratch string) error {
 	if b.repo, inGit = b.root.Git(); !inGit {
 		return errors.New("--since needs git, and this project has none; run `coldstart audit` without it")
 	}
-	commit, err := b.repo.PartedFrom(ctx, b.Since)
+	commit, err := b.repo.BranchPoint(ctx, b.Since)
 	if err != nil {
 		return err
 	}

@@ -124,7 +124,7 @@ func (j *job) undoRejected(ctx context.Context, changes []git.Change) (undo []gi
 func (j *job) usersIgnoredFiles(ctx context.Context, changes []git.Change) (map[string]bool, error) {
 	found, link := make(map[string]bool), j.fromTop(j.config.Link...)
 	for _, change := range changes {
-		if !change.Old.Exists() && copies.Furnishes(j.git.Top, change.Path, link) {
+		if !change.Old.Exists() && copies.IsCopiedDependency(j.git.Top, change.Path, link) {
 			found[change.Path] = true
 		}
 	}

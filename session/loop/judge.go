@@ -22,7 +22,7 @@ import (
 // judge closes the session in a worktree that the agent never saw, and acts on the verdict.
 func (j *job) judge(ctx context.Context) error {
 	j.tell(Progress, "judging")
-	if now, err := j.git.Substitutes(ctx); err != nil {
+	if now, err := j.git.DriversAndReplacements(ctx); err != nil {
 		return err
 	} else if now != j.substitutes {
 		return errors.New("git's filters, merge drivers or replaced objects have changed, so a checkout may not be " +

@@ -124,7 +124,7 @@ func (j *job) cherryPick(ctx context.Context, tip, commit string) (tree string, 
 	if err := j.checkOut(ctx, tip); err != nil {
 		return "", nil, err
 	}
-	tree, paths, err := j.git.Pick(ctx, j.top(), commit)
+	tree, paths, err := j.git.CherryPick(ctx, j.top(), commit)
 	for _, path := range paths {
 		name, _ := filepath.Rel(j.dir(), filepath.Join(j.top(), path)) // both are absolute
 		if name = filepath.ToSlash(name); !layout.IsMap(name) {        // maps are made anew

@@ -147,7 +147,7 @@ func (r *runner) begin(ctx context.Context) (err error) {
 	if r.begun {
 		return nil
 	}
-	if r.substitutes, err = r.git.Substitutes(ctx); err != nil {
+	if r.substitutes, err = r.git.DriversAndReplacements(ctx); err != nil {
 		return err
 	}
 	if err := r.journal.Update(func(run *journal.Run) { run.Phase = journal.Running }); err != nil {

@@ -81,7 +81,7 @@ func Run(ctx context.Context, root *store.Root, options Options) (Result, error)
 		return Result{}, err
 	}
 	dirs, _ := root.GitDirs()
-	folder, err := copies.Folder(dirs.Top)
+	folder, err := copies.WorktreesDir(dirs.Top)
 	if err != nil {
 		return Result{}, fmt.Errorf("find a place for the worktrees: %w", err)
 	}

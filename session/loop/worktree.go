@@ -65,13 +65,13 @@ func (j *job) prepareWorktree(ctx context.Context) error {
 	if err != nil || j.state.Work == "" {
 		return err
 	}
-	return j.git.Lay(ctx, j.top(), j.state.Work)
+	return j.git.ApplyUnstaged(ctx, j.top(), j.state.Work)
 }
 
 // addDependencies gives the worktree its dependencies. It returns the context for commands
 // that run there, and what is wrong with the project's setup.
 func (j *job) addDependencies(ctx context.Context) (context.Context, problem.List, error) {
-	ctx, err := copies.Furnish(ctx, j.git.Top, j.top(), j.prefix, j.fromTop(j.config.Link...))
+	ctx, err := copies.CopyDependencies(ctx, j.git.Top, j.top(), j.prefix, j.fromTop(j.config.Link...))
 	if err != nil || j.config.Setup == "" {
 		return ctx, nil, err
 	}

@@ -80,8 +80,8 @@ func readBaseline(root *store.Root, file string) (*Baseline, error) {
 	return b, nil
 }
 
-// saved returns the session's baseline in this checkout, or nil. A new name for
-// the section, or a new number for the session, does not shake it off.
+// saved returns the session's baseline in this checkout, or nil. It is found even
+// if the section was renamed or the session renumbered.
 func saved(s Subject) (*Baseline, error) {
 	if b, err := readBaseline(s.Root, baselineFile(s)); err == nil && b.isOf(s) {
 		return b, nil
@@ -171,7 +171,7 @@ func Load(ctx context.Context, s Subject) (*Baseline, error) {
 func Forget(s Subject) {
 	left := 0
 	for _, file := range s.Root.ListPrivate(baselinesDir) {
-		if b, err := readBaseline(s.Root, file); err == nil && (b.isOf(s) || b.isSpent(s.Root)) {
+		if b, err := readBaseline(s.Root, file); err == nil && (b.isOf(s) || b.isObsolete(s.Root)) {
 			s.Root.RemovePrivate(file)
 		} else {
 			left++
@@ -182,8 +182,8 @@ func Forget(s Subject) {
 	}
 }
 
-// isSpent reports whether the session was finished in another checkout, or given up long ago.
-func (b *Baseline) isSpent(root *store.Root) bool {
+// isObsolete reports whether the session was finished in another checkout, or given up long ago.
+func (b *Baseline) isObsolete(root *store.Root) bool {
 	// A session may be reopened, and a missing card may only be on another branch.
 	const keep = 90 * 24 * time.Hour
 	section, err := history.Read(root, b.Section)

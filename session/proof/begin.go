@@ -16,13 +16,13 @@ import (
 	"github.com/coldstart/coldstart/record/phrase"
 )
 
-// Begun is what a start should tell of. Names are from the root.
+// Begun is what a start should announce. Names are from the root.
 type Begun struct {
 	LeftOut   []string // at a first start: the uncommitted edits in Changes, which do not count as the session's
 	Meanwhile []string // after a pause: the files that changed during it
 }
 
-// Begin starts a session or takes it up again, and saves its baseline. With from, the work since that commit counts too.
+// Begin starts or resumes a session, and saves its baseline. With from, the work since that commit counts too.
 func Begin(ctx context.Context, s Subject, from string) (begun Begun, err error) {
 	b, err := Load(ctx, s)
 	switch {
@@ -33,7 +33,7 @@ func Begin(ctx context.Context, s Subject, from string) (begun Begun, err error)
 		begun.Meanwhile, err = b.resume(ctx, s)
 	}
 	if err == nil && from != "" {
-		begun.LeftOut, err = nil, b.reachBack(ctx, s, from)
+		begun.LeftOut, err = nil, b.includeSince(ctx, s, from)
 	}
 	if err != nil {
 		return Begun{}, err
@@ -53,7 +53,7 @@ func newBaseline(ctx context.Context, s Subject) (_ *Baseline, leftOut []string,
 	b.Replanned = replanned(ctx, s, committed)
 	if snapshots != nil {
 		b.prune(ctx, s.Root, snapshots)
-		found := newSurvey(s)
+		found := newChangeSet(s)
 		found.snapshots, found.now = snapshots, now
 		leftOut, err = found.uncommitted(ctx)
 	}
@@ -62,12 +62,12 @@ func newBaseline(ctx context.Context, s Subject) (_ *Baseline, leftOut []string,
 
 // uncommitted returns the files in Changes that differ from the last commit,
 // unless they are as another session closed or paused on them.
-func (f *survey) uncommitted(ctx context.Context) (names []string, _ error) {
+func (f *changeSet) uncommitted(ctx context.Context) (names []string, _ error) {
 	if f.now.Head == "" || !slices.ContainsFunc(f.now.Dirty, f.inChanges) {
 		return nil, nil
 	}
 	changes, err := f.snapshots.Diff(ctx, f.now.Head, f.now.Tree)
-	records := f.arrivedRecords(changes)
+	records := f.addedRecords(changes)
 	for _, change := range changes {
 		name, _ := f.judged(change.Path)
 		isRecorded := func(entry *record.Close) bool {
@@ -92,7 +92,7 @@ func (b *Baseline) snapshot(ctx context.Context, s Subject) (*git.Snapshots, git
 	var asking errgroup.Group
 	asking.Go(func() (err error) { now, err = snapshots.Take(ctx); return err })
 	asking.Go(func() (err error) { b.Excludes, err = snapshots.Excludes(ctx); return err })
-	asking.Go(func() (err error) { b.Ignored, err = snapshots.IgnoredFiles(ctx); return err })
+	asking.Go(func() (err error) { b.Ignored, err = git.Repo(snapshots.Top).IgnoredPaths(ctx); return err })
 	if err := asking.Wait(); err != nil {
 		return nil, now, err
 	}
@@ -107,7 +107,7 @@ const noGit = "git does not track this project"
 // went on without a start, so it still counts, unless another session closes on it.
 func (b *Baseline) resume(ctx context.Context, s Subject) (meanwhile []string, err error) {
 	b.Paused, b.Dropped = false, false
-	found, err := b.survey(ctx, s)
+	found, err := b.findChanges(ctx, s)
 	if err != nil || found.unchecked != "" {
 		return nil, err
 	}
@@ -116,7 +116,7 @@ func (b *Baseline) resume(ctx context.Context, s Subject) (meanwhile []string, e
 			meanwhile = append(meanwhile, name)
 		}
 	}
-	for _, path := range found.excusePause() {
+	for _, path := range found.dropPauseChanges() {
 		if fingerprint, nested := found.nested[path]; nested {
 			b.Nested[path] = fingerprint
 		} else {
@@ -128,16 +128,16 @@ func (b *Baseline) resume(ctx context.Context, s Subject) (meanwhile []string, e
 	return meanwhile, b.advance(ctx, found)
 }
 
-// advance moves the baseline up to a survey, so that only the changes in it are still the session's.
-func (b *Baseline) advance(ctx context.Context, found *survey) (err error) {
-	b.Tree, err = found.before(ctx)
+// advance moves the baseline up to the present, so that only the changes found are still the session's.
+func (b *Baseline) advance(ctx context.Context, found *changeSet) (err error) {
+	b.Tree, err = found.treeWithout(ctx)
 	b.Head = found.now.Head
 	return err
 }
 
-// reachBack makes all that changed since the branch left a commit the session's
+// includeSince makes all that changed since the branch left a commit the session's
 // own. It takes nothing away, so it cannot clear a session of what it has done.
-func (b *Baseline) reachBack(ctx context.Context, s Subject, ref string) error {
+func (b *Baseline) includeSince(ctx context.Context, s Subject, ref string) error {
 	repo, ok := s.Root.Git()
 	if !ok {
 		return errors.New("--from needs git, and this project has none")
@@ -150,10 +150,10 @@ func (b *Baseline) reachBack(ctx context.Context, s Subject, ref string) error {
 		return cmp.Or(err, fmt.Errorf("--from %s is no commit that this branch grew from; "+
 			"name one, or fetch more history with `git fetch --unshallow`", phrase.Quote(ref)))
 	}
-	found, err := b.survey(ctx, s)
+	found, err := b.findChanges(ctx, s)
 	if err == nil && found.unchecked != "" {
 		if _, _, err = b.snapshot(ctx, s); err == nil {
-			found, err = b.survey(ctx, s)
+			found, err = b.findChanges(ctx, s)
 		}
 	}
 	if err != nil || found.unchecked != "" {

@@ -35,7 +35,7 @@ func adopt(ctx context.Context, s Subject, carried []*record.Close) (*Baseline, 
 		b.Tree, b.Unchecked = "", start.Unchecked
 		return b, nil
 	}
-	found := newSurvey(s)
+	found := newChangeSet(s)
 	found.snapshots, found.now = snapshots, now
 	if err := found.addSincePause(ctx, carried[0]); err != nil {
 		return nil, err
@@ -54,13 +54,13 @@ func adopt(ctx context.Context, s Subject, carried []*record.Close) (*Baseline, 
 		}
 	}
 	// What this checkout has not committed was not there at the pause either.
-	b.Tree, err = snapshots.Overlay(ctx, cmp.Or(now.Head, now.Tree), found.undoing())
+	b.Tree, err = snapshots.Overlay(ctx, cmp.Or(now.Head, now.Tree), found.oldVersions())
 	return b, err
 }
 
 // addSincePause adds what was committed inside Changes after a pause: work that went on
 // unpaused is likeliest. It adds the close records too, which may show that it was not.
-func (f *survey) addSincePause(ctx context.Context, pause *record.Close) error {
+func (f *changeSet) addSincePause(ctx context.Context, pause *record.Close) error {
 	if f.now.Head == "" {
 		return nil
 	}

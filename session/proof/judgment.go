@@ -35,14 +35,14 @@ type Waivers struct {
 }
 
 // A Judgment is one look at whether a session is done. After Examine, call
-// Consult, RunChecks and LookAgain in that order; Verdict tells what is known so far.
+// Consult, RunChecks and Recheck in that order; Verdict tells what is known so far.
 type Judgment struct {
 	Subject
 	baseline *Baseline // nil if the session was never started
 	waivers  Waivers
 
 	replanned Terms
-	found     *survey
+	found     *changeSet
 	times     map[string]time.Time // of the untracked files outside Changes, before the checks ran
 	watched   map[string]string    // without git: fingerprints of the files in Changes
 	waits     []string
@@ -54,7 +54,7 @@ type Judgment struct {
 // Examine finds what the session has changed. The baseline is nil if it was never started.
 func Examine(ctx context.Context, s Subject, baseline *Baseline, waivers Waivers) (j *Judgment, err error) {
 	j = &Judgment{Subject: s, baseline: baseline, waivers: waivers}
-	if j.found, err = baseline.survey(ctx, s); err != nil {
+	if j.found, err = baseline.findChanges(ctx, s); err != nil {
 		return nil, err
 	}
 	if baseline != nil {
@@ -62,7 +62,7 @@ func Examine(ctx context.Context, s Subject, baseline *Baseline, waivers Waivers
 	} else {
 		j.replanned = replanned(ctx, s, committedTerms(ctx, j.found.snapshots, j.found.now.Head, s))
 	}
-	if j.times = j.found.timesOutside(); j.found.snapshots == nil {
+	if j.times = j.found.modTimesOutside(); j.found.snapshots == nil {
 		j.watched, err = fingerprintChanges(ctx, s)
 	}
 	return j, err

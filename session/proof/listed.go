@@ -36,7 +36,7 @@ func Listed(entry *record.Close, name string) (_ Listing, ok bool) {
 func IsShortID(id string, version git.Version) bool { return id == short(version.ID) }
 
 // work lists the changes for a record. Those outside Changes come first, so that the bound never hides one.
-func (f *survey) work() record.Work {
+func (f *changeSet) work() record.Work {
 	work := record.Work{Changed: make(map[string]string)}
 	for _, path := range lists.Union(f.outside(), f.paths()) {
 		switch name, judged := f.judged(path); {
@@ -50,7 +50,7 @@ func (f *survey) work() record.Work {
 	return work
 }
 
-func (f *survey) format(change git.Change) string {
+func (f *changeSet) format(change git.Change) string {
 	old := short(change.Old.ID)
 	switch {
 	case old == "":
@@ -65,7 +65,7 @@ func (f *survey) format(change git.Change) string {
 }
 
 // listedIn returns the changes that a record lists. A version that this clone lacks has a padded id.
-func (f *survey) listedIn(ctx context.Context, entry *record.Close) ([]git.Change, error) {
+func (f *changeSet) listedIn(ctx context.Context, entry *record.Close) ([]git.Change, error) {
 	var changes []git.Change
 	for name, versions := range entry.Changed {
 		from, to, isRange := strings.Cut(versions, "..") // format 1 has fingerprints
@@ -96,7 +96,7 @@ func (f *survey) listedIn(ctx context.Context, entry *record.Close) ([]git.Chang
 }
 
 // parse reads one side of a listed change, which may well be the likely version.
-func (f *survey) parse(text string, likely git.Version) git.Version {
+func (f *changeSet) parse(text string, likely git.Version) git.Version {
 	id, mode, _ := strings.Cut(text, "/")
 	if !slices.Contains([]string{"100755", "120000", submodule}, mode) {
 		mode = git.PlainFile
@@ -122,7 +122,7 @@ func isPadded(version git.Version) bool {
 
 // completeOld looks again for the old versions that this clone lacked, since a fetch may have
 // brought them. For one that was never committed, the file as of the first commit is nearest.
-func (f *survey) completeOld(ctx context.Context, first string) error {
+func (f *changeSet) completeOld(ctx context.Context, first string) error {
 	var lacking []git.Change
 	var names []string
 	for _, change := range f.changes {

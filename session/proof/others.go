@@ -13,15 +13,15 @@ import (
 
 // takeOutOthers moves into the old side of each change what there is evidence that
 // others did: it was fetched, or another session closed on it.
-func (f *survey) takeOutOthers(ctx context.Context, b *Baseline, arrived []*record.Close) error {
-	complete, err := f.readClaims(ctx, b, arrived)
+func (f *changeSet) takeOutOthers(ctx context.Context, b *Baseline, added []*record.Close) error {
+	complete, err := f.readClaims(ctx, b, added)
 	if err != nil {
 		return err
 	}
 	if err := f.takeOutFetched(ctx, b, complete); err != nil {
 		return err
 	}
-	for _, entry := range arrived {
+	for _, entry := range added {
 		if err := f.takeOutClosed(ctx, entry); err != nil {
 			return err
 		}
@@ -30,13 +30,13 @@ func (f *survey) takeOutOthers(ctx context.Context, b *Baseline, arrived []*reco
 	return nil
 }
 
-// arrivedRecords returns the close records that are new since the baseline's tree, oldest first.
-func (f *survey) arrivedRecords(changes []git.Change) []*record.Close {
+// addedRecords returns the close records that are new since the baseline's tree, oldest first.
+func (f *changeSet) addedRecords(changes []git.Change) []*record.Close {
 	moved := make(map[git.Version]bool) // with a section that was renamed
 	for _, change := range changes {
 		moved[change.Old] = true
 	}
-	var arrived []*record.Close
+	var added []*record.Close
 	for _, change := range changes {
 		if f.roleOf(change.Path) != layout.CloseRole || change.Old.Exists() || moved[change.New] {
 			continue
@@ -44,21 +44,21 @@ func (f *survey) arrivedRecords(changes []git.Change) []*record.Close {
 		name := strings.TrimPrefix(change.Path, f.prefix)
 		if text, err := f.Root.ReadText(name); err == nil {
 			if entry := record.ParseClose(name, text); len(entry.Problems) == 0 {
-				arrived = append(arrived, entry)
+				added = append(added, entry)
 			}
 		}
 	}
-	slices.SortStableFunc(arrived, func(a, b *record.Close) int { return a.At.Compare(b.At) })
-	return arrived
+	slices.SortStableFunc(added, func(a, b *record.Close) int { return a.At.Compare(b.At) })
+	return added
 }
 
 // readClaims gathers what the session had changed at its last pauses, here and in
 // any checkout where it went on since. It reports whether those lists are complete.
-func (f *survey) readClaims(ctx context.Context, b *Baseline, arrived []*record.Close) (complete bool, err error) {
+func (f *changeSet) readClaims(ctx context.Context, b *Baseline, added []*record.Close) (complete bool, err error) {
 	complete = true
 	claims := b.Claimed
 	for _, entry := range carriers(f.Subject) {
-		if !slices.ContainsFunc(arrived, func(other *record.Close) bool { return other.Path == entry.Path }) {
+		if !slices.ContainsFunc(added, func(other *record.Close) bool { return other.Path == entry.Path }) {
 			continue
 		}
 		listed, err := f.listedIn(ctx, entry)
@@ -78,19 +78,19 @@ func (f *survey) readClaims(ctx context.Context, b *Baseline, arrived []*record.
 
 // takeOutFetched takes out what came from other repositories. Unless the
 // session's claims are complete, anything inside Changes may be its own.
-func (f *survey) takeOutFetched(ctx context.Context, b *Baseline, complete bool) error {
-	arrivals, err := f.snapshots.Arrivals(ctx, b.Head, b.Started, f.now.Head)
+func (f *changeSet) takeOutFetched(ctx context.Context, b *Baseline, complete bool) error {
+	origins, err := f.snapshots.Origins(ctx, b.Head, b.Started, f.now.Head)
 	if err != nil {
 		return err
 	}
-	fetched := slices.DeleteFunc(arrivals.Fetched, func(change git.Change) bool {
+	fetched := slices.DeleteFunc(origins.Fetched, func(change git.Change) bool {
 		return f.isBookkeeping(change.Path) || !complete && f.inChanges(change.Path)
 	})
 	if err := f.addUndone(ctx, fetched); err != nil {
 		return err
 	}
 	made := make(map[string][]git.Change)
-	for _, change := range arrivals.MadeHere {
+	for _, change := range origins.MadeHere {
 		made[change.Path] = append(made[change.Path], change)
 	}
 	for _, change := range fetched {
@@ -102,7 +102,7 @@ func (f *survey) takeOutFetched(ctx context.Context, b *Baseline, complete bool)
 }
 
 // addUndone adds the files that are as they were although a change to them was fetched: the session has undone it.
-func (f *survey) addUndone(ctx context.Context, fetched []git.Change) error {
+func (f *changeSet) addUndone(ctx context.Context, fetched []git.Change) error {
 	fetched = slices.DeleteFunc(slices.Clone(fetched), func(change git.Change) bool { return f.has(change.Path) })
 	names := make([]string, len(fetched))
 	for i, change := range fetched {
@@ -117,9 +117,9 @@ func (f *survey) addUndone(ctx context.Context, fetched []git.Change) error {
 	return err
 }
 
-// takeOutClosed takes out what another session has answered for. Work
+// takeOutClosed takes out the changes that another session closed on. Work
 // inside Changes that this one had already claimed stays its own.
-func (f *survey) takeOutClosed(ctx context.Context, entry *record.Close) error {
+func (f *changeSet) takeOutClosed(ctx context.Context, entry *record.Close) error {
 	if entry.Outcome != record.Done || f.owns(entry) {
 		return nil
 	}
@@ -145,29 +145,29 @@ func (f *survey) takeOutClosed(ctx context.Context, entry *record.Close) error {
 
 // takeOut applies someone else's change to the old version of a file. The session's own changes,
 // newest first, may have come back inside it, pushed or squashed, so they are undone there first.
-func (f *survey) takeOut(ctx context.Context, theirs git.Change, own []git.Change) error {
+func (f *changeSet) takeOut(ctx context.Context, theirs git.Change, own []git.Change) error {
 	change, differs := f.changes[theirs.Path]
 	if !differs {
 		return nil
 	}
-	entangled := false
+	conflicted := false
 	for _, mine := range own {
 		without, clean, err := f.snapshots.Merge(ctx, theirs.New, mine.Reversed())
 		if err != nil {
 			return err
 		}
-		theirs.New, entangled = without, entangled || !clean
+		theirs.New, conflicted = without, conflicted || !clean
 	}
 	merged, clean, err := f.snapshots.Merge(ctx, change.Old, theirs)
-	if clean && (merged != change.New || !entangled) {
+	if clean && (merged != change.New || !conflicted) {
 		change.Old = merged
 		f.changes[change.Path] = change
 	}
 	return err
 }
 
-// excusePause drops the changes outside Changes that came during a pause, and returns their paths.
-func (f *survey) excusePause() (excused []string) {
+// dropPauseChanges drops the changes outside Changes that came during a pause, and returns their paths.
+func (f *changeSet) dropPauseChanges() (excused []string) {
 	for path := range f.changes {
 		if f.claimed[path] == nil && !f.inChanges(path) {
 			delete(f.changes, path)
@@ -178,7 +178,7 @@ func (f *survey) excusePause() (excused []string) {
 }
 
 // claims returns what the session claimed at its last pauses, of the files that are still changed.
-func (f *survey) claims() []git.Change {
+func (f *changeSet) claims() []git.Change {
 	var claims []git.Change
 	for _, path := range f.paths() {
 		claims = append(claims, f.claimed[path]...)

@@ -8,7 +8,7 @@ import (
 	"github.com/coldstart/coldstart/record"
 )
 
-// A Pause is what a record carries of a session that is put down, for any checkout to go on from.
+// A Pause is what a record holds of a paused session, so that any checkout can resume it.
 type Pause struct {
 	Start *record.Start // nil if the session was never started
 	record.Work
@@ -16,9 +16,9 @@ type Pause struct {
 	baseline *Baseline
 }
 
-// PutDown works out a pause. Trouble with the baseline or with git must not cost
+// NewPause works out a pause. Trouble with the baseline or with git must not cost
 // the handoff, so it has no error: the close will meet the same trouble, and say so.
-func PutDown(ctx context.Context, s Subject) Pause {
+func NewPause(ctx context.Context, s Subject) Pause {
 	b, _ := Load(ctx, s)
 	if b == nil {
 		// The new record replaces the last, so it must not lose what that one carried.
@@ -27,12 +27,14 @@ func PutDown(ctx context.Context, s Subject) Pause {
 		}
 		return Pause{}
 	}
-	start := &record.Start{Head: b.First, Terms: b.Terms.hashes(), Replanned: b.Replanned.hashes(), Unplanned: b.Unplanned}
-	found, err := b.survey(ctx, s)
+	start := &record.Start{
+		Head: b.First, Terms: b.Terms.hashes(), Replanned: b.Replanned.hashes(), Unplanned: b.Unplanned,
+	}
+	found, err := b.findChanges(ctx, s)
 	switch {
 	case err != nil || found.unchecked != "":
 	case b.Paused: // the baseline stays, so that the next start still says what changed meanwhile
-		found.excusePause()
+		found.dropPauseChanges()
 	default:
 		b.Claimed = slices.Collect(maps.Values(found.changes))
 		err = b.advance(ctx, found)
@@ -45,7 +47,7 @@ func PutDown(ctx context.Context, s Subject) Pause {
 	return Pause{Start: start, Work: found.work(), baseline: b}
 }
 
-// Save notes in this checkout that the session is put down, or given up.
+// Save notes in this checkout that the session is paused, or dropped.
 func (p Pause) Save(s Subject, dropped bool) error {
 	if p.baseline == nil {
 		return nil

@@ -28,7 +28,7 @@ func (j *Judgment) RunChecks(ctx context.Context, progress io.Writer) (err error
 				nearest = append(nearest, git.Entry{Path: path, Version: version})
 			}
 		}
-		if input.Before, err = j.found.before(ctx, nearest...); err != nil {
+		if input.Before, err = j.found.treeWithout(ctx, nearest...); err != nil {
 			return err
 		}
 		if input.After, err = j.found.snapshots.Overlay(ctx, j.found.now.Tree, j.found.written); err != nil {
@@ -125,7 +125,7 @@ func (j *Judgment) judgeProof(v *Verdict, line int) {
 }
 
 // published returns a reason as a record may hold it.
-func (f *survey) published(why string) string {
+func (f *changeSet) published(why string) string {
 	for _, files := range []map[string]bool{f.untrackedAtStart, f.excluded} {
 		for name := range files {
 			if f.isPrivate(name) && strings.Contains(why, strings.TrimPrefix(name, f.prefix)) {

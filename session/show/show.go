@@ -76,7 +76,7 @@ func (r *reader) findBase(ctx context.Context, root *store.Root) (err error) {
 	if !ok {
 		return errors.New("--since needs git, and this project is in no repository; run `coldstart show` without it")
 	}
-	if r.report.Base, err = repo.PartedFrom(ctx, r.query.Since); err != nil {
+	if r.report.Base, err = repo.BranchPoint(ctx, r.query.Since); err != nil {
 		return err
 	}
 	names, err := repo.FilesAt(ctx, r.report.Base, layout.Dir)

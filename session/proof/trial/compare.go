@@ -79,7 +79,7 @@ func (c *comparison) run(ctx context.Context, title string, undos []testfiles.Un
 		swaps[i] = copies.Swap(undo)
 	}
 	run := &copyRun{checks: make([]Outcome, len(lines))}
-	err := c.copy.Lay(ctx, swaps)
+	err := c.copy.Sync(ctx, swaps)
 	if err == nil && c.Config.Setup != "" {
 		fmt.Fprintln(c.Progress, "setting up the copy")
 		run.setup, err = c.runInCopy(ctx, c.Config.Setup)

@@ -127,7 +127,7 @@ func Run(ctx context.Context, in Input) (Result, error) {
 		} else if err != nil {
 			t.unknown(doubt{
 				why:    "no copy of the project could be made",
-				remedy: "mend the cause; copies go in your cache folder, or else in the temporary one",
+				remedy: "fix the cause; copies go in your cache folder, or else in the temporary one",
 				detail: err.Error(),
 			})
 		}

@@ -108,7 +108,7 @@ func (c *comparison) failureInCopy(ctx context.Context, check int) doubt {
 	// The list is only a hint, so the remedy stands without it.
 	ignored, _ := git.Repo(c.Root.Dir).IgnoredPaths(ctx)
 	ignored = slices.DeleteFunc(ignored, func(name string) bool {
-		return layout.InRecord(name) || path.Base(name) == "__pycache__" || c.copy.Holds(c.Root.GitPrefix()+name)
+		return layout.InRecord(name) || path.Base(name) == "__pycache__" || c.copy.Has(c.Root.GitPrefix()+name)
 	})
 	isNamed := func(name string) bool {
 		return strings.Contains(line+outcome.Output, strings.TrimSuffix(path.Base(name), ".py"))
@@ -137,7 +137,7 @@ func (c *comparison) pathToCheckout() (doubt, bool) {
 		}, true
 	}
 	for _, program := range c.work.Programs() {
-		if found, err := exec.LookPath(program); err == nil && c.copy.LeadsBack(found) {
+		if found, err := exec.LookPath(program); err == nil && c.copy.LinksIntoCheckout(found) {
 			return doubt{
 				why:    phrase.Quote(program) + " is a link into the checkout, so a copy runs the checkout's code",
 				remedy: "call the program by its path in the project",

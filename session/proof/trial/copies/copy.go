@@ -45,33 +45,33 @@ type Copy struct {
 	lock   *flock.Flock
 	mirror mirror.Mirror
 
-	// These are set by the first Lay.
-	present map[string]mirror.File
-	standIn *git.StandIn
-	caches  []string // folders that outlast a run
+	// These are set by the first Sync.
+	present  map[string]mirror.File
+	template *git.RepoTemplate
+	caches   []string // folders that outlast a run
 }
 
 // What a slot holds, beside its lock and ownerFile.
 const (
-	startDir   = "start" // the start's version of each changed file
-	workDir    = "work"
-	pythonDir  = "python"
-	ledgerFile = "ledger"
+	startDir  = "start" // the start's version of each changed file
+	workDir   = "work"
+	pythonDir = "python"
+	indexFile = "index"
 )
 
 // Open locks the checkout's copy, and finds what changed. It copies nothing yet.
 func Open(ctx context.Context, source Source) (_ *Copy, err error) {
 	c := &Copy{source: source, top: source.Snapshots.Top}
-	shelf, err := shelfFor(c.top)
+	cacheDir, err := cacheDirFor(c.top)
 	if err != nil {
 		return nil, err
 	}
-	if c.slot, c.lock, err = shelf.take(ctx, c.top, source.Waiting); err != nil {
+	if c.slot, c.lock, err = cacheDir.lockSlot(ctx, c.top, source.Waiting); err != nil {
 		return nil, err
 	}
 	// Tools such as Docker Compose take a project's name from its folder.
 	c.mirror = mirror.Mirror{Dir: filepath.Join(c.slot.path(workDir), filepath.Base(c.top))}
-	c.mirror.Spare = func(name string) bool { return slices.Contains(c.caches, name) }
+	c.mirror.Keep = func(name string) bool { return slices.Contains(c.caches, name) }
 	if err = mirror.RemoveAll(c.slot.path(startDir)); err == nil {
 		c.Files, c.Changes, err = source.Snapshots.Export(ctx, source.Start, source.Now, c.slot.path(startDir))
 	}
@@ -83,8 +83,8 @@ func Open(ctx context.Context, source Source) (_ *Copy, err error) {
 
 // Close frees the copy for its next use.
 func (c *Copy) Close() {
-	if c.mirror.Ledger != nil {
-		_ = os.WriteFile(c.slot.path(ledgerFile), c.mirror.Ledger.Bytes(), 0o600) // it only saves time
+	if c.mirror.Index != nil {
+		_ = os.WriteFile(c.slot.path(indexFile), c.mirror.Index.Bytes(), 0o600) // it only saves time
 	}
 	_ = c.lock.Unlock() // at the latest, it ends with the process
 }
@@ -92,8 +92,8 @@ func (c *Copy) Close() {
 // Root returns the project's root in the copy.
 func (c *Copy) Root() string { return filepath.Join(c.mirror.Dir, c.source.Prefix) }
 
-// Holds reports whether the copy, as it was last laid, has a file or folder.
-func (c *Copy) Holds(name string) bool {
+// Has reports whether the copy, as of the last Sync, has a file or folder.
+func (c *Copy) Has(name string) bool {
 	_, err := os.Lstat(filepath.Join(c.mirror.Dir, name))
 	return err == nil
 }
@@ -107,9 +107,9 @@ type Swap struct {
 	Content []byte // if nil, the start's version, which may be no file at all
 }
 
-// Lay makes the copy hold the checkout as it is now, but for the swaps. Whatever
+// Sync makes the copy hold the checkout as it is now, but for the swaps. Whatever
 // a check left there is removed, so that no run sees what another has built.
-func (c *Copy) Lay(ctx context.Context, swaps []Swap) error {
+func (c *Copy) Sync(ctx context.Context, swaps []Swap) error {
 	if c.present == nil {
 		if err := c.prepare(ctx); err != nil {
 			return err
@@ -125,7 +125,7 @@ func (c *Copy) Lay(ctx context.Context, swaps []Swap) error {
 	}
 	var group errgroup.Group
 	group.Go(func() error { return c.mirror.Sync(ctx, files) })
-	group.Go(func() error { return c.standIn.Create(ctx, gitDir, c.source.Now, edits) })
+	group.Go(func() error { return c.template.Create(ctx, gitDir, c.source.Now, edits) })
 	if err := group.Wait(); err != nil {
 		return err
 	}
@@ -134,19 +134,19 @@ func (c *Copy) Lay(ctx context.Context, swaps []Swap) error {
 
 func (c *Copy) prepare(ctx context.Context) error {
 	var group errgroup.Group
-	group.Go(func() (err error) { c.standIn, err = c.source.Snapshots.StandIn(ctx); return err })
-	group.Go(func() (err error) { c.present, err = c.survey(ctx); return err })
+	group.Go(func() (err error) { c.template, err = c.source.Snapshots.RepoTemplate(ctx); return err })
+	group.Go(func() (err error) { c.present, err = c.listFiles(ctx); return err })
 	group.Go(func() error {
-		saved, _ := os.ReadFile(c.slot.path(ledgerFile)) // a new copy has none
-		c.mirror.Ledger = mirror.ParseLedger(saved)
+		saved, _ := os.ReadFile(c.slot.path(indexFile)) // a new copy has none
+		c.mirror.Index = mirror.ParseIndex(saved)
 		return c.writePythonHook()
 	})
 	return group.Wait()
 }
 
-// survey returns all that the copy holds when nothing is swapped. Files come from
-// the disk and not from git, so that filters and line ends need no second thought.
-func (c *Copy) survey(ctx context.Context) (map[string]mirror.File, error) {
+// listFiles returns all that the copy holds when nothing is swapped. Files come from
+// the disk and not from git, so filters and line ends are as in the checkout.
+func (c *Copy) listFiles(ctx context.Context) (map[string]mirror.File, error) {
 	found := make([]mirror.File, len(c.Files))
 	err := store.InParallel(ctx, len(c.Files), func(i int, _ *[]byte) error {
 		file, err := c.fileAt(c.top, c.Files[i].Path)
@@ -175,7 +175,7 @@ func (c *Copy) survey(ctx context.Context) (map[string]mirror.File, error) {
 
 // fileAt returns the project's file of that name, as the folder dir holds it.
 func (c *Copy) fileAt(dir, name string) (mirror.File, error) {
-	file, err := mirror.Of(filepath.Join(dir, name))
+	file, err := mirror.CopyOf(filepath.Join(dir, name))
 	file.Time = time.Time{}
 	return c.retargeted(name, file), err
 }
@@ -184,7 +184,7 @@ func (c *Copy) swapped(swaps []Swap) (map[string]mirror.File, []git.Edit, error)
 	files := maps.Clone(c.present)
 	var edits []git.Edit
 	for _, swap := range swaps {
-		file := mirror.With(swap.Content, 0o644)
+		file := mirror.WithContent(swap.Content, 0o644)
 		if swap.Content == nil {
 			var err error
 			if file, err = c.startVersion(swap.Path); unlessAbsent(err) != nil {
@@ -208,7 +208,7 @@ func (c *Copy) startVersion(name string) (mirror.File, error) {
 		return file, err
 	}
 	content, err := os.ReadFile(file.From)
-	return mirror.With(content, file.Mode), err
+	return mirror.WithContent(content, file.Mode), err
 }
 
 func gitMode(mode fs.FileMode) string {

@@ -74,7 +74,7 @@ func (c *Copy) addFolder(ctx context.Context, files map[string]mirror.File, fold
 		} else if entry.IsDir() {
 			return ctx.Err()
 		}
-		file, err := mirror.Of(source)
+		file, err := mirror.CopyOf(source)
 		if err == nil && isVenv && path.Dir(inner) == "bin" {
 			file, err = relocated(file, from, filepath.Join(c.mirror.Dir, folder))
 		}
@@ -109,7 +109,7 @@ func relocated(file mirror.File, from, to string) (mirror.File, error) {
 	if err != nil || bytes.IndexByte(content, 0) >= 0 {
 		return file, err
 	}
-	return mirror.With(bytes.ReplaceAll(content, []byte(from), []byte(to)), file.Mode), nil
+	return mirror.WithContent(bytes.ReplaceAll(content, []byte(from), []byte(to)), file.Mode), nil
 }
 
 // removeBuiltPrograms keeps a check that does not call Cargo from running what another run built.

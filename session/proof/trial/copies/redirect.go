@@ -16,7 +16,7 @@ import (
 	"github.com/coldstart/coldstart/shell"
 )
 
-// This file turns whatever leads to the checkout towards the copy: links,
+// This file redirects to the copy whatever points at the checkout: links,
 // variables, command lines and Python's imports.
 
 // below returns the path of name from dir, with /, if it is dir or lies in it.
@@ -35,8 +35,8 @@ func resolved(name string) string {
 	return name
 }
 
-// moved returns the copy's path for an absolute one that leads into the checkout.
-func (c *Copy) moved(name string) (string, bool) {
+// pathInCopy returns the copy's path for an absolute one that leads into the checkout.
+func (c *Copy) pathInCopy(name string) (string, bool) {
 	if !filepath.IsAbs(name) {
 		return "", false
 	}
@@ -59,10 +59,10 @@ func (c *Copy) retargeted(name string, file mirror.File) mirror.File {
 	}
 	if inner, ok := below(c.top, target); ok {
 		target = filepath.Join(c.mirror.Dir, inner)
-	} else if inCopy, ok := c.moved(target); ok {
+	} else if inCopy, ok := c.pathInCopy(target); ok {
 		target = inCopy
 	}
-	return mirror.With([]byte(target), fs.ModeSymlink)
+	return mirror.WithContent([]byte(target), fs.ModeSymlink)
 }
 
 // Line returns a command line with the copy's path in place of the checkout's.
@@ -74,22 +74,22 @@ func (c *Copy) Line(line string) string {
 		ReplaceAllStringFunc(line, func(found string) string { return c.mirror.Dir + found[len(c.top):] })
 }
 
-// Env returns the variables to set for a command in the copy, as it is laid now.
+// Env returns the variables to set for a command in the copy, as of the last Sync.
 func (c *Copy) Env(ctx context.Context) []string {
 	var env []string
 	python := []string{c.slot.path(pythonDir)}
 	for _, variable := range shell.Environ(ctx) {
 		name, value, _ := strings.Cut(variable, "=")
 		paths := filepath.SplitList(value)
-		turned := c.turn(name, paths)
+		redirected := c.redirectPaths(name, paths)
 		switch {
 		case name == "PYTHONPATH":
-			python = append(python, turned...)
+			python = append(python, redirected...)
 		case name == "CARGO_TARGET_DIR": // the old code's build must not replace the user's
 			env = append(env, name+"="+filepath.Join(c.Root(), "target"))
 		case name == "HOME" || name == "PWD" || name == "OLDPWD" || strings.HasPrefix(name, "COLDSTART_"):
-		case !slices.Equal(turned, paths):
-			env = append(env, name+"="+strings.Join(turned, string(filepath.ListSeparator)))
+		case !slices.Equal(redirected, paths):
+			env = append(env, name+"="+strings.Join(redirected, string(filepath.ListSeparator)))
 		}
 	}
 	// If the checkout is itself a run's worktree, an install may lead to the one that it was made from.
@@ -101,26 +101,26 @@ func (c *Copy) Env(ctx context.Context) []string {
 		"COLDSTART_CHECKOUT="+checkouts, "COLDSTART_COPY="+c.mirror.Dir)
 }
 
-// turn moves the paths in a variable. Code is never looked for in the checkout;
+// redirectPaths redirects the paths in a variable. Code is never looked for in the checkout;
 // other paths stay if the copy lacks them, as it does a download cache.
-func (c *Copy) turn(variable string, paths []string) []string {
+func (c *Copy) redirectPaths(variable string, paths []string) []string {
 	findsCode := strings.HasSuffix(strings.ToUpper(variable), "PATH") && variable != "GOPATH" || variable == "GOBIN"
-	turned := slices.Clone(paths)
+	redirected := slices.Clone(paths)
 	for i, name := range paths {
-		if inCopy, ok := c.moved(name); ok {
+		if inCopy, ok := c.pathInCopy(name); ok {
 			if _, err := os.Lstat(inCopy); err == nil || findsCode {
-				turned[i] = inCopy
+				redirected[i] = inCopy
 			}
 		}
 	}
-	return turned
+	return redirected
 }
 
-// LeadsBack reports whether a program outside the checkout is a link into it, as
-// `npm link` makes. No variable can turn that one towards the copy.
-func (c *Copy) LeadsBack(program string) bool {
-	_, isInside := c.moved(filepath.Dir(program))
-	_, endsInside := c.moved(program)
+// LinksIntoCheckout reports whether a program outside the checkout is a link into it, as
+// `npm link` makes. No variable can redirect that one.
+func (c *Copy) LinksIntoCheckout(program string) bool {
+	_, isInside := c.pathInCopy(filepath.Dir(program))
+	_, endsInside := c.pathInCopy(program)
 	return endsInside && !isInside
 }
 

@@ -15,24 +15,24 @@ import (
 	"github.com/coldstart/coldstart/shell"
 )
 
-// A worktree that Coldstart makes has a copy's needs: a place outside the checkout, and its dependencies.
+// The worktrees of `coldstart run` need what a copy needs: a place outside the checkout, and its dependencies.
 
-// Folder returns where to keep worktrees of the checkout at top. It lies beside the copies.
-func Folder(top string) (string, error) {
-	beside, err := shelfFor(top)
+// WorktreesDir returns where to keep worktrees of the checkout at top. It lies beside the copies.
+func WorktreesDir(top string) (string, error) {
+	copies, err := cacheDirFor(top)
 	if err != nil {
 		return "", err
 	}
-	folder := beside + "-runs"
+	folder := copies + "-runs"
 	return string(folder), folder.prepare()
 }
 
-// Furnish copies into the new worktree dir the ignored files that checks need, from
-// the checkout at top. Prefix and link are as in a Source. Commands that run under the
-// context which it returns find the worktree's code, where they would have found the checkout's.
-func Furnish(ctx context.Context, top, dir, prefix string, link []string) (context.Context, error) {
+// CopyDependencies copies the ignored files that checks need from the checkout at top to the
+// new worktree dir. Prefix and link are as in a Source. Commands that run under the returned
+// context find the worktree's code, where they would have found the checkout's.
+func CopyDependencies(ctx context.Context, top, dir, prefix string, link []string) (context.Context, error) {
 	c := &Copy{source: Source{Prefix: prefix, Link: link}, top: top, slot: slot(dir + "-env")}
-	c.mirror = mirror.Mirror{Dir: dir, Spare: func(string) bool { return true }}
+	c.mirror = mirror.Mirror{Dir: dir, Keep: func(string) bool { return true }}
 	files, err := c.ignoredDependencies(ctx)
 	if err == nil && len(files) > 0 {
 		err = c.mirror.Sync(ctx, files)
@@ -40,8 +40,8 @@ func Furnish(ctx context.Context, top, dir, prefix string, link []string) (conte
 	return shell.WithEnv(ctx, c.Env(ctx)), errors.Join(err, c.writePythonHook())
 }
 
-// Furnishes reports whether a file is one that [Furnish] may have copied from the checkout at top.
-func Furnishes(top, name string, link []string) bool {
+// IsCopiedDependency reports whether a file is one that [CopyDependencies] may have copied from the checkout at top.
+func IsCopiedDependency(top, name string, link []string) bool {
 	isLinked := func(linked string) bool { return strings.HasPrefix(name+"/", path.Clean(linked)+"/") }
 	isInstalled := func(folder string) bool { return slices.Contains(dependencyFolders, folder) }
 	if !slices.ContainsFunc(link, isLinked) && !slices.ContainsFunc(strings.Split(path.Dir(name), "/"), isInstalled) {

@@ -34,7 +34,7 @@ func (s *Snapshots) Extract(ctx context.Context, tree, folder, dir string) error
 	return s.checkOut(ctx, entries, dir)
 }
 
-// ChangesAfter returns what each commit on the way to HEAD changed, oldest first. It leaves out the
+// ChangesAfter returns what each commit in HEAD's history changed, oldest first. It leaves out the
 // commit after and its ancestors, if that is not empty. A merge is compared with each of its parents.
 func (s *Snapshots) ChangesAfter(ctx context.Context, after string, paths ...string) ([]Change, error) {
 	input := []string{"HEAD"}

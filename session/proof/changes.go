@@ -15,9 +15,9 @@ import (
 	"github.com/coldstart/coldstart/record/layout"
 )
 
-// A survey is the changes that count as a session's own. A change counts unless there is
+// A changeSet is the changes that count as a session's own. A change counts unless there is
 // evidence that it is someone else's; in doubt, it counts. Paths are from git's top level.
-type survey struct {
+type changeSet struct {
 	Subject
 	unchecked string // why the changes are not known, if they are not
 
@@ -36,22 +36,22 @@ type survey struct {
 	untrackedAtStart map[string]bool
 }
 
-func newSurvey(s Subject) *survey {
-	return &survey{
+func newChangeSet(s Subject) *changeSet {
+	return &changeSet{
 		Subject: s, prefix: s.Root.GitPrefix(),
 		changes: make(map[string]git.Change), claimed: make(map[string][]git.Change),
 		nearest: make(map[string]git.Version),
 	}
 }
 
-// survey compares the checkout with the baseline, which may be nil.
-func (b *Baseline) survey(ctx context.Context, s Subject) (found *survey, err error) {
-	found = newSurvey(s)
+// findChanges compares the checkout with the baseline, which may be nil.
+func (b *Baseline) findChanges(ctx context.Context, s Subject) (found *changeSet, err error) {
+	found = newChangeSet(s)
 	if found.snapshots, err = s.Root.Snapshots(ctx); found.snapshots == nil || err != nil {
 		found.unchecked = noGit
 		return found, err
 	}
-	if err := found.look(ctx, b); err != nil {
+	if err := found.takeSnapshot(ctx, b); err != nil {
 		return nil, err
 	}
 	switch {
@@ -65,8 +65,8 @@ func (b *Baseline) survey(ctx context.Context, s Subject) (found *survey, err er
 	return found, err
 }
 
-// look takes the snapshot, with any files that were hidden from git since the start.
-func (f *survey) look(ctx context.Context, b *Baseline) error {
+// takeSnapshot takes the snapshot, with any files that were hidden from git since the start.
+func (f *changeSet) takeSnapshot(ctx context.Context, b *Baseline) error {
 	var excluded []string
 	var asking errgroup.Group
 	asking.Go(func() (err error) { f.now, err = f.snapshots.Take(ctx); return err })
@@ -82,10 +82,10 @@ func (f *survey) look(ctx context.Context, b *Baseline) error {
 	return err
 }
 
-func (f *survey) compare(ctx context.Context, b *Baseline) error {
+func (f *changeSet) compare(ctx context.Context, b *Baseline) error {
 	changes, err := f.snapshots.Diff(ctx, b.Tree, f.now.Tree)
 	if err != nil {
-		if f.snapshots.Lost(ctx, b.Tree) {
+		if f.snapshots.IsIncomplete(ctx, b.Tree) {
 			f.unchecked, err = "the snapshot from the session's start is gone", nil
 		}
 		return err
@@ -101,11 +101,11 @@ func (f *survey) compare(ctx context.Context, b *Baseline) error {
 			f.changes[path] = change
 		}
 	}
-	f.hideUncovered(b.Ignored)
+	f.keepIgnoredPrivate(b.Ignored)
 	if err := f.completeOld(ctx, b.First); err != nil {
 		return err
 	}
-	if err := f.takeOutOthers(ctx, b, f.arrivedRecords(changes)); err != nil {
+	if err := f.takeOutOthers(ctx, b, f.addedRecords(changes)); err != nil {
 		return err
 	}
 	for _, path := range differing(b.Nested, f.nested) {
@@ -125,7 +125,7 @@ func nestedFingerprints(s Subject, now git.Status) map[string]string {
 	return prints
 }
 
-func (f *survey) roleOf(path string) layout.Role {
+func (f *changeSet) roleOf(path string) layout.Role {
 	name, below := strings.CutPrefix(path, f.prefix)
 	if !below {
 		return layout.NoRole
@@ -135,31 +135,31 @@ func (f *survey) roleOf(path string) layout.Role {
 }
 
 // isBookkeeping reports whether a file is one that Coldstart's own verbs change in every session.
-func (f *survey) isBookkeeping(path string) bool {
+func (f *changeSet) isBookkeeping(path string) bool {
 	roles := []layout.Role{layout.CardRole, layout.CloseRole, layout.MapRole, layout.PointerRole, layout.NoteRole}
 	return slices.Contains(roles, f.roleOf(path))
 }
 
 // judged returns a path's name from the root, and whether Changes applies to it.
-func (f *survey) judged(path string) (name string, judged bool) {
+func (f *changeSet) judged(path string) (name string, judged bool) {
 	name, below := strings.CutPrefix(path, f.prefix)
 	return name, below && !layout.InRecord(name)
 }
 
 // inChanges reports whether the session's Changes cover a path.
-func (f *survey) inChanges(path string) bool {
+func (f *changeSet) inChanges(path string) bool {
 	name, judged := f.judged(path)
 	// A submodule's new commit may hold any of its files.
 	return judged && (f.inScope(name) || f.changes[path].New.Mode == submodule && f.inScope(name+"/*"))
 }
 
-func (f *survey) isOnDisk(path string) bool {
+func (f *changeSet) isOnDisk(path string) bool {
 	info, err := os.Lstat(filepath.Join(f.snapshots.Top, path))
 	return err == nil && !info.IsDir()
 }
 
-// hideUncovered keeps private the files that git ignored at the start, and that an edited .gitignore has uncovered.
-func (f *survey) hideUncovered(ignoredAtStart []string) {
+// keepIgnoredPrivate keeps private the files that git ignored at the start, and that an edited .gitignore has uncovered.
+func (f *changeSet) keepIgnoredPrivate(ignoredAtStart []string) {
 	if !slices.ContainsFunc(f.paths(), func(name string) bool { return path.Base(name) == ".gitignore" }) {
 		return
 	}
@@ -172,7 +172,7 @@ func (f *survey) hideUncovered(ignoredAtStart []string) {
 }
 
 // wasUntracked reports whether a file, or a repository that holds it, was there and untracked at the start.
-func (f *survey) wasUntracked(path string) bool {
+func (f *changeSet) wasUntracked(path string) bool {
 	return f.untrackedAtStart[path] || f.untracked[path] && isBelow(f.untrackedAtStart, path)
 }
 
@@ -186,20 +186,20 @@ func isBelow(folders map[string]bool, name string) bool {
 }
 
 // isPrivate reports whether no record may name a file: git ignores it, or has not tracked it since before the start.
-func (f *survey) isPrivate(path string) bool {
+func (f *changeSet) isPrivate(path string) bool {
 	change, changed := f.changes[path]
 	return f.excluded[path] || f.wasUntracked(path) && (f.untracked[path] || changed && !change.New.Exists())
 }
 
-func (f *survey) has(path string) bool {
+func (f *changeSet) has(path string) bool {
 	_, has := f.changes[path]
 	return has
 }
 
-func (f *survey) paths() []string { return slices.Sorted(maps.Keys(f.changes)) }
+func (f *changeSet) paths() []string { return slices.Sorted(maps.Keys(f.changes)) }
 
-// undoing returns the old version of each changed file.
-func (f *survey) undoing() []git.Entry {
+// oldVersions returns the old version of each changed file.
+func (f *changeSet) oldVersions() []git.Entry {
 	var undo []git.Entry
 	for _, path := range f.paths() {
 		if change := f.changes[path]; change.Old != change.New {
@@ -209,13 +209,13 @@ func (f *survey) undoing() []git.Entry {
 	return undo
 }
 
-// before returns the tree of the checkout without the session's changes, and with any other entries.
-func (f *survey) before(ctx context.Context, others ...git.Entry) (string, error) {
-	return f.snapshots.Overlay(ctx, f.now.Tree, slices.Concat(f.written, f.undoing(), others))
+// treeWithout returns the tree of the checkout without the session's changes, and with any other entries.
+func (f *changeSet) treeWithout(ctx context.Context, others ...git.Entry) (string, error) {
+	return f.snapshots.Overlay(ctx, f.now.Tree, slices.Concat(f.written, f.oldVersions(), others))
 }
 
 // outside returns the changed files that Changes applies to, and does not cover.
-func (f *survey) outside() []string {
+func (f *changeSet) outside() []string {
 	return slices.DeleteFunc(f.paths(), func(path string) bool {
 		_, judged := f.judged(path)
 		return !judged || f.inChanges(path)

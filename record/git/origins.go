@@ -13,31 +13,31 @@ import (
 	"github.com/coldstart/coldstart/record/lists"
 )
 
-// Arrivals tell apart the commits that HEAD has gained since a start. Reflogs do
-// that: an author's name cannot, since one person has many checkouts.
-type Arrivals struct {
+// Origins say where the changes that HEAD has gained came from. They rest on the
+// reflog, not on authors' names, since one person has many checkouts.
+type Origins struct {
 	Fetched  []Change // what came from other repositories
 	MadeHere []Change // what was committed in this one, even if it came back squashed; newest first
 }
 
-// Arrivals looks at the way from the commit start, which was checked out at the
+// Origins looks at the commits from start, which was checked out at the
 // time since, to head. Without a reflog there is no evidence, and nothing was fetched.
-func (s *Snapshots) Arrivals(ctx context.Context, start string, since time.Time, head string) (Arrivals, error) {
+func (s *Snapshots) Origins(ctx context.Context, start string, since time.Time, head string) (Origins, error) {
 	if start == "" || head == "" || start == head {
-		return Arrivals{}, nil
+		return Origins{}, nil
 	}
 	log, err := s.run(ctx, "", "", "log", "--walk-reflogs", "--no-show-signature", "--date=unix",
 		"--format=%H %gd %gs", "--branches", "HEAD", "--")
 	if err != nil || log == "" {
-		return Arrivals{}, err
+		return Origins{}, err
 	}
 	made, pulled := readReflog(log, since)
-	var arrivals Arrivals
-	arrivals.Fetched, err = s.fetched(ctx, start, head, append(pulled, s.lastFetched()...))
-	if len(arrivals.Fetched) > 0 {
-		arrivals.MadeHere, err = s.changesOf(ctx, made, start)
+	var origins Origins
+	origins.Fetched, err = s.fetched(ctx, start, head, append(pulled, s.lastFetched()...))
+	if len(origins.Fetched) > 0 {
+		origins.MadeHere, err = s.changesOf(ctx, made, start)
 	}
-	return arrivals, err
+	return origins, err
 }
 
 // readReflog returns the commits that were made since a time, and those that a pull brought.

@@ -48,12 +48,26 @@ func (s *Snapshots) ExcludedSince(ctx context.Context, earlier string) ([]string
 	return Repo(s.Top).Ignored(ctx, files)
 }
 
-// IgnoredFiles returns the untracked files that git ignores. A folder that holds nothing else stands for them all.
-func (s *Snapshots) IgnoredFiles(ctx context.Context) ([]string, error) {
-	output, err := s.run(ctx, "", "", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+// IgnoredPaths returns what git ignores below the folder. A folder that is ignored whole is named once.
+func (r Repo) IgnoredPaths(ctx context.Context) ([]string, error) {
+	output, err := r.run(ctx, "", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	names := fields(output)
 	for i, name := range names {
 		names[i] = strings.TrimSuffix(name, "/")
 	}
 	return names, err
+}
+
+// Unignored is Files, as if git ignored neither the folder itself nor any above it.
+// Prefix is the folder's path from the top level. A repository inside this one is listed as a whole.
+func (r Repo) Unignored(ctx context.Context, prefix string) ([]string, error) {
+	args := []string{"ls-files", "-z", "--cached", "--others", "--exclude-standard"}
+	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
+	for i := range len(prefix) {
+		if prefix[i] == '/' { // a pattern on the command line outranks those in files
+			args = append(args, "--exclude=!/"+literal.Replace(prefix[:i+1]))
+		}
+	}
+	output, err := r.run(ctx, "", args...)
+	return fields(output), err
 }

@@ -10,17 +10,17 @@ import (
 	"strings"
 )
 
-// A StandIn makes repositories for copies of a checkout. They read the checkout's
+// A RepoTemplate makes the repositories in copies of a checkout. They read the checkout's
 // history, but have no remote, so nothing done in them can reach it.
-type StandIn struct {
+type RepoTemplate struct {
 	snapshots *Snapshots
 	head      string // empty before the first commit
 	refs      string // as the file packed-refs lists them
 	core      string // the checkout's settings by which files on disk are compared, as lines of a config
 }
 
-// StandIn notes the checkout's branches and tags as they are now.
-func (s *Snapshots) StandIn(ctx context.Context) (*StandIn, error) {
+// RepoTemplate notes the checkout's branches and tags as they are now.
+func (s *Snapshots) RepoTemplate(ctx context.Context) (*RepoTemplate, error) {
 	head, err := Repo(s.Top).Head(ctx)
 	if err != nil {
 		return nil, err
@@ -32,7 +32,7 @@ func (s *Snapshots) StandIn(ctx context.Context) (*StandIn, error) {
 	core := strings.NewReplacer("core.", "", " ", " = ").Replace(settings) + "\n"
 	refs, err := s.run(ctx, "", "", "for-each-ref", "--format=%(objectname) %(refname)",
 		"refs/heads", "refs/remotes", "refs/tags")
-	return &StandIn{s, head, refs, core}, err
+	return &RepoTemplate{s, head, refs, core}, err
 }
 
 // An Edit gives a path new content. One without a Mode removes the path.
@@ -43,19 +43,19 @@ type Edit struct {
 
 // Create makes the folder gitDir a repository in which the tree, with the edits,
 // has just been committed. So `git status` is as clean in one copy as in the next.
-func (in *StandIn) Create(ctx context.Context, gitDir, tree string, edits []Edit) error {
+func (t *RepoTemplate) Create(ctx context.Context, gitDir, tree string, edits []Edit) error {
 	const sha256Digits = 64
-	branch := "refs/heads/" + cmp.Or(in.snapshots.Branch(), "detached")
-	config := "[core]\nbare = false\n" + in.core
+	branch := "refs/heads/" + cmp.Or(t.snapshots.Branch(), "detached")
+	config := "[core]\nbare = false\n" + t.core
 	if len(tree) == sha256Digits {
 		config += "repositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"
 	}
 	files := map[string]string{
-		"HEAD": "ref: " + branch + "\n", "config": config, "packed-refs": in.refs,
-		"objects/info/alternates": strings.Join(in.snapshots.objectDirs(), "\n") + "\n",
+		"HEAD": "ref: " + branch + "\n", "config": config, "packed-refs": t.refs,
+		"objects/info/alternates": strings.Join(t.snapshots.objectDirs(), "\n") + "\n",
 	}
 	for _, name := range []string{"shallow", "info/exclude"} {
-		if content, err := os.ReadFile(filepath.Join(in.snapshots.Common, name)); err == nil {
+		if content, err := os.ReadFile(filepath.Join(t.snapshots.Common, name)); err == nil {
 			files[name] = string(content)
 		}
 	}
@@ -69,7 +69,7 @@ func (in *StandIn) Create(ctx context.Context, gitDir, tree string, edits []Edit
 	}
 	repo, env := Repo(filepath.Dir(gitDir)), []string{"GIT_DIR=" + gitDir}
 	settings := []string{"core.hooksPath=" + os.DevNull, "core.fsync=none", "fastimport.unpackLimit=0"}
-	commit := in.commit(branch, tree, edits)
+	commit := t.commit(branch, tree, edits)
 	if _, err := repo.runWith(ctx, env, settings, commit, "fast-import", "--quiet"); err != nil {
 		return err
 	}
@@ -81,22 +81,22 @@ func (in *StandIn) Create(ctx context.Context, gitDir, tree string, edits []Edit
 	if err != nil {
 		return err
 	}
-	return in.writeIndex(ctx, filepath.Join(gitDir, "index"), tree, newEntries(rawChanges(edited)))
+	return t.writeIndex(ctx, filepath.Join(gitDir, "index"), tree, newEntries(rawChanges(edited)))
 }
 
-func (in *StandIn) writeIndex(ctx context.Context, index, tree string, edited []Entry) error {
-	if err := in.snapshots.readTree(ctx, index, tree); err != nil {
+func (t *RepoTemplate) writeIndex(ctx context.Context, index, tree string, edited []Entry) error {
+	if err := t.snapshots.readTree(ctx, index, tree); err != nil {
 		return err
 	}
-	return in.snapshots.put(ctx, index, edited)
+	return t.snapshots.put(ctx, index, edited)
 }
 
 // commit returns the input for git fast-import.
-func (in *StandIn) commit(branch, tree string, edits []Edit) string {
+func (t *RepoTemplate) commit(branch, tree string, edits []Edit) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "commit %s\ncommitter Coldstart <> 0 +0000\ndata 0\n", branch)
-	if in.head != "" {
-		fmt.Fprintf(&text, "from %s\n", in.head)
+	if t.head != "" {
+		fmt.Fprintf(&text, "from %s\n", t.head)
 	}
 	fmt.Fprintf(&text, "M 040000 %s \"\"\n", tree)
 	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)

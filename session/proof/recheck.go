@@ -17,10 +17,10 @@ import (
 	"github.com/coldstart/coldstart/record/problem"
 )
 
-// LookAgain compares the checkout with how it was before the checks ran. What
-// moved meanwhile spoils their result, unless it is only something that they wrote.
+// Recheck compares the checkout with how it was before the checks ran. A change
+// meanwhile makes their result worthless, unless it is an untracked file that they wrote.
 // It reports whether the record may have changed too.
-func (j *Judgment) LookAgain(ctx context.Context) (recordMoved bool, err error) {
+func (j *Judgment) Recheck(ctx context.Context) (recordChanged bool, err error) {
 	const fix = "close again once nothing else is editing; if a check writes the file, delete it or have git ignore it"
 	var moved []string
 	if j.found.snapshots == nil {
@@ -28,14 +28,14 @@ func (j *Judgment) LookAgain(ctx context.Context) (recordMoved bool, err error) 
 		if err != nil {
 			return false, err
 		}
-		moved, recordMoved = differing(j.watched, now), true
+		moved, recordChanged = differing(j.watched, now), true
 	} else {
 		excluded := slices.Collect(maps.Keys(j.found.excluded))
 		now, changes, err := j.found.snapshots.Since(ctx, j.found.now.Tree, excluded...)
 		if err != nil {
 			return false, err
 		}
-		moved, recordMoved = j.movedBy(now, changes)
+		moved, recordChanged = j.changedDuringChecks(now, changes)
 		if len(moved) == 0 && now.Head != j.found.now.Head {
 			j.moved = problem.List{{
 				Kind: Moved, Path: j.Section.Path, Message: "git's HEAD moved while the checks ran", Fix: "close again",
@@ -46,7 +46,7 @@ func (j *Judgment) LookAgain(ctx context.Context) (recordMoved bool, err error) 
 		const why = " changed while the checks ran, so they prove nothing of the present files"
 		j.moved = problem.List{{Kind: Moved, Path: moved[0], Message: phrase.List(moved, mostNamed) + why, Fix: fix}}
 	}
-	return recordMoved, nil
+	return recordChanged, nil
 }
 
 // GitStatus returns what git said of the root's folder before the checks ran. It is nil without git.
@@ -60,7 +60,7 @@ func (j *Judgment) GitStatus() *git.Status {
 // LearnedByproducts reports whether the baseline has learned of files that the checks write, and so should be saved.
 func (j *Judgment) LearnedByproducts() bool { return j.learned }
 
-func (j *Judgment) movedBy(now git.Status, changes []git.Change) (moved []string, recordMoved bool) {
+func (j *Judgment) changedDuringChecks(now git.Status, changes []git.Change) (moved []string, recordChanged bool) {
 	written := j.takeOutWritten(now, changes)
 	paths := differing(j.found.nested, nestedFingerprints(j.Subject, now))
 	for _, change := range changes {
@@ -70,10 +70,10 @@ func (j *Judgment) movedBy(now git.Status, changes []git.Change) (moved []string
 		if name, judged := j.found.judged(path); judged && written[path] == "" {
 			moved = append(moved, name)
 		} else if layout.InRecord(name) {
-			recordMoved = true
+			recordChanged = true
 		}
 	}
-	return moved, recordMoved
+	return moved, recordChanged
 }
 
 // takeOutWritten returns the ids of the untracked files that the checks wrote, which are nobody's
@@ -84,7 +84,7 @@ func (j *Judgment) takeOutWritten(now git.Status, changes []git.Change) map[stri
 		known = j.baseline.Written
 	}
 	written := make(map[string]string)
-	for path, at := range j.found.timesOutside() {
+	for path, at := range j.found.modTimesOutside() {
 		if was, watched := j.times[path]; watched && !at.Equal(was) {
 			written[path] = j.found.changes[path].New.ID
 		}
@@ -109,8 +109,8 @@ func (j *Judgment) takeOutWritten(now git.Status, changes []git.Change) map[stri
 	return written
 }
 
-// timesOutside returns when each untracked file that changed outside Changes was last written.
-func (f *survey) timesOutside() map[string]time.Time {
+// modTimesOutside returns when each untracked file that changed outside Changes was last written.
+func (f *changeSet) modTimesOutside() map[string]time.Time {
 	times := make(map[string]time.Time)
 	for _, path := range f.outside() {
 		if info, err := os.Lstat(filepath.Join(f.snapshots.Top, path)); err == nil && f.untracked[path] {
@@ -120,7 +120,7 @@ func (f *survey) timesOutside() map[string]time.Time {
 	return times
 }
 
-// fingerprintChanges stands in for a snapshot without git, to see a file that moves while the checks run.
+// fingerprintChanges stands in for a snapshot without git, to see a file that changes while the checks run.
 func fingerprintChanges(ctx context.Context, s Subject) (map[string]string, error) {
 	var names []string
 	for name, covered := range s.Root.Below(card.Paths(s.Session.Changes)) {

@@ -23,56 +23,56 @@ const (
 
 const retryWait = 100 * time.Millisecond
 
-// A shelf is a folder of slots. Its own lock is held to take or remove one, so
-// that nobody locks a slot that is on its way out.
-type shelf string
+// A cacheDir is a folder of slots. Its own lock is held to lock or remove one, so
+// that nobody locks a slot that is being removed.
+type cacheDir string
 
-// shelves returns where copies may be kept, best first. An agent's sandbox often
+// cacheDirs returns where copies may be kept, best first. An agent's sandbox often
 // lets it write only in the project and in the temporary folder.
-func shelves() []shelf {
-	all := []shelf{shelf(filepath.Join(os.TempDir(), fmt.Sprint("coldstart-copies-", os.Getuid())))}
+func cacheDirs() []cacheDir {
+	all := []cacheDir{cacheDir(filepath.Join(os.TempDir(), fmt.Sprint("coldstart-copies-", os.Getuid())))}
 	if cache, err := os.UserCacheDir(); err == nil {
-		all = slices.Insert(all, 0, shelf(filepath.Join(cache, "coldstart", "copies")))
+		all = slices.Insert(all, 0, cacheDir(filepath.Join(cache, "coldstart", "copies")))
 	}
 	return all
 }
 
-// shelfFor returns the first shelf that can be used. One inside the checkout
+// cacheDirFor returns the first cacheDir that can be used. One inside the checkout
 // cannot: tools that search upwards would find the real project.
-func shelfFor(top string) (shelf, error) {
+func cacheDirFor(top string) (cacheDir, error) {
 	var failures []error
-	for _, s := range shelves() {
-		if _, inside := below(top, resolved(string(s))); inside {
-			failures = append(failures, fmt.Errorf("%s is inside the checkout", s))
-		} else if err := s.prepare(); err != nil {
+	for _, dir := range cacheDirs() {
+		if _, inside := below(top, resolved(string(dir))); inside {
+			failures = append(failures, fmt.Errorf("%s is inside the checkout", dir))
+		} else if err := dir.prepare(); err != nil {
 			failures = append(failures, err)
 		} else {
-			return shelf(resolved(string(s))), nil
+			return cacheDir(resolved(string(dir))), nil
 		}
 	}
 	return "", errors.Join(failures...)
 }
 
-func (s shelf) prepare() error {
-	if err := os.MkdirAll(string(s), 0o700); err != nil {
+func (d cacheDir) prepare() error {
+	if err := os.MkdirAll(string(d), 0o700); err != nil {
 		return err
 	}
-	if !s.isOurs() {
-		return fmt.Errorf("%s is not a folder of this user's", s)
+	if !d.isOurs() {
+		return fmt.Errorf("%s is not a folder that this user owns", d)
 	}
-	return os.WriteFile(filepath.Join(string(s), "CACHEDIR.TAG"), []byte(cacheTag), 0o600)
+	return os.WriteFile(filepath.Join(string(d), "CACHEDIR.TAG"), []byte(cacheTag), 0o600)
 }
 
 // cacheTag tells backup tools to skip the folder.
 const cacheTag = "Signature: 8a477f597d28d172789f06886806bc55\n"
 
-func (s shelf) isOurs() bool {
-	info, err := os.Lstat(string(s))
+func (d cacheDir) isOurs() bool {
+	info, err := os.Lstat(string(d))
 	return err == nil && info.IsDir() && isOwn(info)
 }
 
-func (s shelf) locked(ctx context.Context, do func() error) error {
-	lock := flock.New(filepath.Join(string(s), "lock"))
+func (d cacheDir) withLock(ctx context.Context, do func() error) error {
+	lock := flock.New(filepath.Join(string(d), "lock"))
 	if _, err := lock.TryLockContext(ctx, retryWait); err != nil {
 		return err
 	}
@@ -82,8 +82,8 @@ func (s shelf) locked(ctx context.Context, do func() error) error {
 // A slot is the folder for one checkout's copy.
 type slot string
 
-func (s shelf) slotFor(top string) slot {
-	return slot(filepath.Join(string(s), store.Digest([]byte(top))))
+func (d cacheDir) slotFor(top string) slot {
+	return slot(filepath.Join(string(d), store.Digest([]byte(top))))
 }
 
 func (s slot) path(name string) string { return filepath.Join(string(s), name) }
@@ -91,19 +91,19 @@ func (s slot) path(name string) string { return filepath.Join(string(s), name) }
 // ownerFile names the slot's checkout. Its time is that of the last use.
 const ownerFile = "checkout"
 
-// take locks the checkout's slot, and calls waiting once if it is in use.
-func (s shelf) take(ctx context.Context, top string, waiting func()) (slot, *flock.Flock, error) {
-	mine := s.slotFor(top)
+// lockSlot locks the checkout's slot, and calls waiting once if it is in use.
+func (d cacheDir) lockSlot(ctx context.Context, top string, waiting func()) (slot, *flock.Flock, error) {
+	mine := d.slotFor(top)
 	lock := flock.New(mine.path("lock"))
 	for first := true; ; first = false {
-		err := s.locked(ctx, func() error {
+		err := d.withLock(ctx, func() error {
 			if err := os.MkdirAll(string(mine), 0o700); err != nil {
 				return err
 			}
 			if got, err := lock.TryLock(); !got {
 				return err
 			}
-			defer s.prune()
+			defer d.prune()
 			return os.WriteFile(mine.path(ownerFile), []byte(top), 0o600)
 		})
 		switch {
@@ -124,12 +124,12 @@ func (s shelf) take(ctx context.Context, top string, waiting func()) (slot, *flo
 
 // prune removes the copies of checkouts that are gone, and those past the bounds.
 // What cannot be removed now is tried again the next time.
-func (s shelf) prune() {
-	entries, _ := os.ReadDir(string(s))
+func (d cacheDir) prune() {
+	entries, _ := os.ReadDir(string(d))
 	var live []slot
 	used := make(map[slot]time.Time)
 	for _, entry := range slices.DeleteFunc(entries, func(entry os.DirEntry) bool { return !entry.IsDir() }) {
-		kept := slot(filepath.Join(string(s), entry.Name()))
+		kept := slot(filepath.Join(string(d), entry.Name()))
 		if used[kept] = kept.lastUsed(); time.Since(used[kept]) > maxUnused {
 			_ = kept.remove()
 		} else {
@@ -153,7 +153,7 @@ func (s slot) lastUsed() time.Time {
 	return info.ModTime()
 }
 
-// remove leaves a slot that is in use. The shelf must be locked.
+// remove leaves a slot that is in use. The cacheDir must be locked.
 func (s slot) remove() error {
 	lock := flock.New(s.path("lock"))
 	if free, err := lock.TryLock(); !free {
@@ -166,14 +166,14 @@ func (s slot) remove() error {
 // that are gone. It leaves a copy that is in use.
 func Remove(ctx context.Context, tops ...string) error {
 	var failures []error
-	for _, s := range shelves() {
-		if !s.isOurs() {
+	for _, dir := range cacheDirs() {
+		if !dir.isOurs() {
 			continue
 		}
-		failures = append(failures, s.locked(ctx, func() error {
-			defer s.prune()
+		failures = append(failures, dir.withLock(ctx, func() error {
+			defer dir.prune()
 			for _, top := range tops {
-				if err := s.slotFor(resolved(top)).remove(); err != nil && !errors.Is(err, os.ErrNotExist) {
+				if err := dir.slotFor(resolved(top)).remove(); err != nil && !errors.Is(err, os.ErrNotExist) {
 					return err
 				}
 			}
