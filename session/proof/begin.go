@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/git"
 	"github.com/coldstart/coldstart/record/lists"
@@ -70,6 +72,9 @@ func (f *changeSet) uncommitted(ctx context.Context) (names []string, _ error) {
 	records := f.addedRecords(changes)
 	for _, change := range changes {
 		name, _ := f.judged(change.Path)
+		if len(f.Session.Changes) == 0 && isHostFile(name) { // most likely `coldstart init` wrote it
+			continue
+		}
 		isRecorded := func(entry *record.Close) bool {
 			listing, listed := Listed(entry, name)
 			return listed && IsShortID(listing.New, change.New)
@@ -79,6 +84,12 @@ func (f *changeSet) uncommitted(ctx context.Context) (names []string, _ error) {
 		}
 	}
 	return names, err
+}
+
+func isHostFile(name string) bool {
+	return slices.ContainsFunc(hosts.All(), func(host hosts.Host) bool {
+		return name == host.Instructions || name == host.HookFile || strings.HasPrefix(name, host.Skills+"/")
+	})
 }
 
 // snapshot makes the checkout as it is now the baseline's Tree. The snapshots are nil without git.
