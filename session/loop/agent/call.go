@@ -21,10 +21,10 @@ type ending struct {
 	wait    time.Duration // until that ends, if it is known
 }
 
-// A stopReason is why the agent was stopped, in words that follow "the agent".
-type stopReason string
+// A stoppedError says why the agent was stopped, in words that follow "the agent".
+type stoppedError string
 
-func (h stopReason) Error() string { return string(h) }
+func (h stoppedError) Error() string { return string(h) }
 
 // exitTryLater is EX_TEMPFAIL, with which any command can say that it met a rate limit.
 const exitTryLater = 75
@@ -37,7 +37,7 @@ func (a *Agent) call(ctx context.Context, task Task) (ending, error) {
 	}
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	overtime := time.AfterFunc(a.Time, func() { stop(stopReason(fmt.Sprint("was stopped after ", a.Time))) })
+	overtime := time.AfterFunc(a.Time, func() { stop(stoppedError(fmt.Sprint("was stopped after ", a.Time))) })
 	defer overtime.Stop()
 	out := &output{log: task.Log, host: a.host, allowance: allowance, stop: stop, lastOutput: time.Now()}
 	go a.watchSilence(running, out, task.Dir)
@@ -67,7 +67,7 @@ func (o *output) ending(exit int, failure, cause error) ending {
 	if why == "" && exit != 0 {
 		why = strings.Join(o.last, " ")
 	}
-	halted, wasHalted := errors.AsType[stopReason](cause)
+	halted, wasHalted := errors.AsType[stoppedError](cause)
 	switch {
 	case wasHalted:
 		ended.trouble = string(halted)
@@ -105,7 +105,7 @@ func (a *Agent) watchSilence(ctx context.Context, out *output, dir string) {
 			continue
 		}
 		if active = lastChange(dir); time.Since(active) >= a.Silence {
-			out.stop(stopReason(fmt.Sprint("was stopped after ", a.Silence, " of silence")))
+			out.stop(stoppedError(fmt.Sprint("was stopped after ", a.Silence, " of silence")))
 			return
 		}
 	}

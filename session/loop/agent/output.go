@@ -102,7 +102,7 @@ func (o *output) take(report hosts.Report) {
 		o.resets = report.Resets
 	}
 	if o.dollars += report.Dollars; o.allowance > 0 && o.dollars > o.allowance {
-		o.stop(stopReason("was stopped at its share of --max-cost"))
+		o.stop(stoppedError("was stopped at its share of --max-cost"))
 	}
 }
 
