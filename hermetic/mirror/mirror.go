@@ -55,11 +55,14 @@ func Hash(content []byte) uint64 {
 	return hash.Sum64()
 }
 
+// stamp changes when a file does. Like git's index, it includes the time of the last status change,
+// since `cp -p` and package managers can rewrite a file and keep its size and modification time.
 func stamp(info fs.FileInfo) uint64 {
-	var facts [20]byte
+	var facts [28]byte
 	binary.BigEndian.PutUint64(facts[:], uint64(info.Size()))
 	binary.BigEndian.PutUint64(facts[8:], uint64(info.ModTime().UnixNano()))
-	binary.BigEndian.PutUint32(facts[16:], uint32(info.Mode()))
+	binary.BigEndian.PutUint64(facts[16:], uint64(changeTime(info)))
+	binary.BigEndian.PutUint32(facts[24:], uint32(info.Mode()))
 	return Hash(facts[:])
 }
 
