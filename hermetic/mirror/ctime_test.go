@@ -22,7 +22,8 @@ func TestSync_SeesAnEditThatKeepsSizeAndTime(t *testing.T) {
 		{filepath.Join(m.Dir, "a"), "1.2", "1.1"},
 	} {
 		time.Sleep(20 * time.Millisecond) // a tick of the file system's clock
-		err := errors.Join(os.WriteFile(step.edited, []byte(step.content), 0o644), os.Chtimes(step.edited, packed, packed))
+		err := os.WriteFile(step.edited, []byte(step.content), 0o644)
+		err = errors.Join(err, os.Chtimes(step.edited, packed, packed))
 		file, unread := mirror.CopyOf(source)
 		if err := errors.Join(err, unread, m.Sync(t.Context(), map[string]mirror.File{"a": file})); err != nil {
 			t.Fatal(err)

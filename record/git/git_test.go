@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/coldstart/coldstart/internal/testbin"
 	"github.com/coldstart/coldstart/record/git"
 )
@@ -48,5 +50,15 @@ func TestStatus_NamesEachDirtyFileFromTheFolder(t *testing.T) {
 			status, err := git.Repo(filepath.Join(dir, "top", "app")).Status(t.Context(), "app/")
 			wantNames(t, append(status.Dirty, status.Nested...), err, c.want)
 		})
+	}
+}
+
+func TestStatus_BelowIsTheStatusOfThatFolder(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	play(t, dir, `git init -q; mkdir app apple; save app/a; echo | tee app/a app/b apple/c; git init -q app/in`)
+	got := must(git.Repo(dir).Status(t.Context(), "")).Below("app/")
+	if diff := cmp.Diff(must(git.Repo(filepath.Join(dir, "app")).Status(t.Context(), "app/")), got); diff != "" {
+		t.Error(diff)
 	}
 }

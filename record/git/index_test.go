@@ -29,14 +29,16 @@ func TestSnapshots_WorkAlikeFromAnyKindOfIndex(t *testing.T) {
 			ctx, dir, copied := t.Context(), t.TempDir(), t.TempDir()
 			play(t, dir, `git init -q; mkdir x y; save x/a; save y/a; save z; `+script)
 			objects := t.TempDir()
-			warm, cold := must(git.OpenSnapshots(git.DirsOf(dir), objects)), must(git.OpenSnapshots(git.DirsOf(dir), objects))
+			warm := must(git.OpenSnapshots(git.DirsOf(dir), objects))
+			cold := must(git.OpenSnapshots(git.DirsOf(dir), objects)) // takes no snapshot, so it reads whole trees
 			now := must(warm.Take(ctx))
 
 			version := git.Version{Mode: git.PlainFile, ID: must(warm.Store(ctx, "text"))}
 			entries := []git.Entry{{Path: "x/a"}, {Path: "z/below", Version: version}, {Path: "y", Version: version}}
 			other := must(cold.Overlay(ctx, now.Tree, entries))
 			for _, tree := range []string{now.Tree, now.Head, other} {
-				if got, want := must(warm.Overlay(ctx, tree, entries[:2])), must(cold.Overlay(ctx, tree, entries[:2])); got != want {
+				want := must(cold.Overlay(ctx, tree, entries[:2]))
+				if got := must(warm.Overlay(ctx, tree, entries[:2])); got != want {
 					t.Errorf("the overlay differs in %v", must(cold.Diff(ctx, want, got)))
 				}
 				got, _, err := warm.Export(ctx, tree, tree, t.TempDir())
@@ -46,12 +48,14 @@ func TestSnapshots_WorkAlikeFromAnyKindOfIndex(t *testing.T) {
 			}
 
 			template := must(warm.RepoTemplate(ctx))
-			for _, edits := range [][]git.Edit{nil, {{Path: "x/a"}, {Path: "z/b", Mode: git.PlainFile, Content: []byte("b")}}} {
+			some := []git.Edit{{Path: "x/a"}, {Path: "z/b", Mode: git.PlainFile, Content: []byte("b")}}
+			for _, edits := range [][]git.Edit{nil, some} {
 				gitDir := filepath.Join(copied, ".git")
 				if err := template.Create(ctx, gitDir, now.Tree, edits); err != nil {
 					t.Fatal(err)
 				}
-				play(t, copied, `git diff --cached --exit-code; test -z "$(git status 2>&1 >/dev/null)$(git ls-files -v | grep ^h)"`)
+				play(t, copied, `git diff --cached --exit-code
+					test -z "$(git status 2>&1 >/dev/null)$(git ls-files -v | grep ^h)"`)
 				if err := os.RemoveAll(gitDir); err != nil {
 					t.Fatal(err)
 				}
