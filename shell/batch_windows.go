@@ -24,11 +24,26 @@ func adaptBatchFile(cmd *exec.Cmd) error {
 		if strings.ContainsAny(arg, "\r\n") {
 			return errors.New(cmd.Args[0] + ": an argument of a batch file cannot hold a line break")
 		}
+		if name, ok := variableIn(arg, cmd.Env); ok {
+			return errors.New(cmd.Args[0] + ": cmd would expand %" + name + "% in an argument of a batch file; " +
+				"write $" + name + ", or run the program that the batch file calls")
+		}
 		words = append(words, batchWord(arg))
 	}
 	cmd.Path = filepath.Join(system, "cmd.exe")
 	cmd.SysProcAttr.CmdLine = `cmd.exe /d /v:off /s /c "` + strings.Join(words, " ") + `"`
 	return nil
+}
+
+// variableIn returns a variable that cmd would expand in a word, which no quotes prevent.
+func variableIn(word string, env []string) (name string, ok bool) {
+	for _, entry := range append([]string{"CD", "DATE", "TIME", "RANDOM", "ERRORLEVEL"}, env...) {
+		name, _, _ = strings.Cut(entry, "=")
+		if name != "" && strings.Contains(strings.ToUpper(word), "%"+strings.ToUpper(name)+"%") {
+			return name, true
+		}
+	}
+	return "", false
 }
 
 // batchWord quotes a word for cmd, and for the program to which a batch file passes it on.
