@@ -151,7 +151,7 @@ func (s *shell) psCommand(args []word) {
 		s.listChildren(named, slices.Concat(paths, operands))
 		return
 	case program == "grep" && named["pattern"] == nil:
-		operands = slices.Concat(paths, skip(operands, 1))
+		operands = slices.Concat(paths, afterFirst(operands))
 	case program == "touch": // a second operand is the text
 		operands = slices.Concat(paths, operands, named["name"])
 		operands = operands[:min(len(operands), 1)]
@@ -168,7 +168,7 @@ func (s *shell) psCommand(args []word) {
 func (s *shell) listChildren(named map[string][]word, operands []word) {
 	_, recurses := named["recurse"]
 	_, abbreviated := named["r"]
-	only := slices.Concat(named["filter"], named["include"], skip(operands, 1))
+	only := slices.Concat(named["filter"], named["include"], afterFirst(operands))
 	r := &recursion{leaveOut: "-Exclude '%s'", choose: func(name string, isDir bool) choice {
 		matches := func(pattern word) bool { return wildcardMatch(pattern.text, path.Base(name)) }
 		if isDir {

@@ -123,7 +123,7 @@ func (s *shell) runner(program string, args []word, stdin string) {
 		}
 		s.call(o.operands, "")
 	case "timeout":
-		s.call(skip(parseOptions(args, "-k -s --signal --kill-after", true).operands, 1), stdin)
+		s.call(afterFirst(parseOptions(args, "-k -s --signal --kill-after", true).operands), stdin)
 	case "sudo", "doas", "env":
 		o := parseOptions(args, "-u -g -C --user --unset --chdir", true)
 		command := o.operands

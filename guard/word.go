@@ -237,7 +237,7 @@ func (o options) filesAfterScript(flags ...string) []word {
 	if o.has(flags...) {
 		return o.operands
 	}
-	return skip(o.operands, 1)
+	return afterFirst(o.operands)
 }
 
 func joined(words []word) string {
@@ -248,4 +248,4 @@ func joined(words []word) string {
 	return strings.Join(texts, " ")
 }
 
-func skip(words []word, n int) []word { return words[min(n, len(words)):] }
+func afterFirst(words []word) []word { return words[min(1, len(words)):] }

@@ -81,8 +81,8 @@ func TestIgnoredFiles_AreNoTargetsForThoseThatAreShared(t *testing.T) {
 	if out, err := exec.Command("git", "-C", dir, "add", "-f", folder+"kept.log").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	expect(t, dir, "links,card-paths", 1,
-		"run.log, which git ignores", "logs, which git ignores", "a.md, which git ignores", `run.log", which git ignores`)
+	expect(t, dir, "links,card-paths", 1, "run.log, which git ignores", "logs, which git ignores",
+		"a.md, which git ignores", `run.log", which git ignores`)
 
 	change(t, dir, hermetic.Files{folder + "spec.md": "[a](kept.log) [b](.) [c](../MAP.md) [d](../../decisions)\n"})
 	expect(t, dir, "links", 0, "5 relative links checked")

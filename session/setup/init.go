@@ -58,15 +58,8 @@ func Init(ctx context.Context, root *store.Root, options InitOptions) (Initializ
 		if !hasConfig && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
-		switch {
-		case options.Hosts != nil:
-			result.Hosts = options.Hosts
-		case hasConfig:
-			result.Hosts = lists.OrEmpty(config.Hosts)
-		case !isHome(root):
-			result.Hosts = lists.OrEmpty(hosts.Detect(root.FS()))
-		}
-		if hasConfig && (options.Upgrade || options.Hosts != nil) {
+		result.Hosts = chooseHosts(root, options.Hosts, config, hasConfig)
+		if hasConfig {
 			noteUnedited(ctx, w)
 		}
 		result.Created = !hasConfig && isAbsent(root, layout.RegistryFile)
@@ -102,6 +95,19 @@ func Init(ctx context.Context, root *store.Root, options InitOptions) (Initializ
 		return result.rewire(w, tree, projections.Maps(tree)...)
 	})
 	return result, err
+}
+
+// chooseHosts returns the hosts that were asked for, else those of the record, else those in use here.
+func chooseHosts(root *store.Root, asked []string, config record.Config, hasConfig bool) []string {
+	switch {
+	case asked != nil:
+		return asked
+	case hasConfig:
+		return lists.OrEmpty(config.Hosts)
+	case isHome(root):
+		return []string{}
+	}
+	return lists.OrEmpty(hosts.Detect(root.FS()))
 }
 
 // refuseTracked keeps init from writing fresh files over those that git tracks and
