@@ -14,6 +14,7 @@ linters:
     - gocognit
     - gocritic
     - intrange
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -33,9 +34,16 @@ linters:
       default-signifies-exhaustive: true
     gocognit:
       min-complexity: 30
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
+  exclusions:
+    rules:
+      # A row of a test's table reads best on one line.
+      - {path: _test\.go, linters: [lll]}
 
 formatters:
   enable: [gofumpt]

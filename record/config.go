@@ -98,7 +98,8 @@ func parseConfig(raw []byte) (Config, error) {
 	}
 	fields := frontmatter.ParseFields(source, text, 0)
 	if format := fields.Number("format"); format > Format {
-		fields.Reject("format", fmt.Sprintf("the record has format %d, and this Coldstart reads up to %d", format, Format), "upgrade Coldstart")
+		fields.Reject("format", fmt.Sprintf("the record has format %d, and this Coldstart reads up to %d", format, Format),
+			"upgrade Coldstart")
 	} else if format == 0 && len(source.Problems) == 0 {
 		fields.Reject("format", "format is missing", fmt.Sprintf("add `format: %d`", Format))
 	}
@@ -126,7 +127,8 @@ func parseConfig(raw []byte) (Config, error) {
 	}
 	for _, entry := range fields.Entries("projections") {
 		projection := parseProjectProjection(entry, config.Timeout)
-		if slices.ContainsFunc(config.Projections, func(p ProjectProjection) bool { return strings.EqualFold(p.File, projection.File) }) {
+		hasItsFile := func(p ProjectProjection) bool { return strings.EqualFold(p.File, projection.File) }
+		if slices.ContainsFunc(config.Projections, hasItsFile) {
 			entry.Reject("file", "two projections write "+phrase.Quote(projection.File), "keep one of them")
 		}
 		config.Projections = append(config.Projections, projection)
@@ -172,7 +174,8 @@ func parseProjectClass(entry frontmatter.Fields, timeout time.Duration) ProjectC
 		// From 126 up, the shell says that it could not run the command, or that a signal ended it.
 		code, err := strconv.Atoi(text)
 		if err != nil || code < 1 || code > 125 {
-			entry.Reject("codes", phrase.Quote(text)+" cannot be the exit code of a finding", "list numbers from 1 to 125")
+			entry.Reject("codes", phrase.Quote(text)+" cannot be the exit code of a finding",
+				"list numbers from 1 to 125")
 		}
 		class.Codes = append(class.Codes, code)
 	}
@@ -185,7 +188,9 @@ func parseProjectClass(entry frontmatter.Fields, timeout time.Duration) ProjectC
 func parseProjectProjection(entry frontmatter.Fields, timeout time.Duration) ProjectProjection {
 	entry.AllowOnly("file", "run", "timeout")
 	entry.Require("file", "run")
-	projection := ProjectProjection{Run: entry.Text("run"), Timeout: entry.Duration("timeout", timeout), Line: entry.Line("file")}
+	projection := ProjectProjection{
+		Run: entry.Text("run"), Timeout: entry.Duration("timeout", timeout), Line: entry.Line("file"),
+	}
 	if file := entry.Text("file"); file != "" {
 		projection.File = entry.ProjectPath("file", file)
 	}

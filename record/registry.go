@@ -41,7 +41,8 @@ type Row struct {
 func (r *Registry) Classify(name string) *Row {
 	for i := range r.Rows {
 		row := &r.Rows[i]
-		if strings.HasPrefix(name, row.head) && strings.HasSuffix(name, row.tail) && doublestar.MatchUnvalidated(row.Pattern, name) {
+		if strings.HasPrefix(name, row.head) && strings.HasSuffix(name, row.tail) &&
+			doublestar.MatchUnvalidated(row.Pattern, name) {
 			return row
 		}
 	}
@@ -89,23 +90,28 @@ func (r *Registry) addRow(cells []string, line int, lines map[string]int) {
 		return
 	}
 	if len(cells) != 3 || strings.Contains(strings.Join(cells, ""), "\n") {
-		r.Add(line, "the row is not three cells on one line", "write pattern, kind and purpose with a tab between them, and close any quotes")
+		r.Add(line, "the row is not three cells on one line",
+			"write pattern, kind and purpose with a tab between them, and close any quotes")
 		return
 	}
 	pattern := glob.Clean(cells[0])
 	fault, fix := glob.Fault(pattern)
+	endsWord := func(c rune) bool { return !phrase.IsWordRune(c) && !unicode.IsMark(c) && c != '-' }
 	switch first, repeated := lines[pattern]; {
 	case fault != "":
 		r.Add(line, fault, fix)
-	case strings.ContainsFunc(cells[1], func(c rune) bool { return !phrase.IsWordRune(c) && !unicode.IsMark(c) && c != '-' }):
-		r.Add(line, "the kind "+phrase.Quote(cells[1])+" is not one word", "keep the columns in the order pattern, kind, purpose")
+	case strings.ContainsFunc(cells[1], endsWord):
+		r.Add(line, "the kind "+phrase.Quote(cells[1])+" is not one word",
+			"keep the columns in the order pattern, kind, purpose")
 	case repeated:
-		r.Add(line, fmt.Sprintf("the pattern %s is already on line %d", phrase.Quote(pattern), first), "delete one of the rows")
+		r.Add(line, fmt.Sprintf("the pattern %s is already on line %d", phrase.Quote(pattern), first),
+			"delete one of the rows")
 	default:
 		lines[pattern] = line
 		r.Rows = append(r.Rows, Row{
 			Pattern: pattern, Kind: strings.ToLower(cells[1]), Purpose: cells[2], Line: line,
-			head: strings.TrimSuffix(glob.FixedHead(pattern), "/"), tail: strings.TrimPrefix(glob.FixedTail(pattern), "/"),
+			head: strings.TrimSuffix(glob.FixedHead(pattern), "/"),
+			tail: strings.TrimPrefix(glob.FixedTail(pattern), "/"),
 		})
 	}
 }

@@ -87,7 +87,8 @@ func (a *app) topCommand() *cobra.Command {
 	top := &cobra.Command{
 		Use:   "coldstart",
 		Short: "A session harness for coding agents",
-		Long: "Coldstart lets a coding agent begin each session from the project's saved state, and end it only on evidence.\n\n" +
+		Long: "Coldstart lets a coding agent begin each session from the project's saved state, " +
+			"and end it only on evidence.\n\n" +
 			"Exit 0: it did its job. Exit 1: the tree is at fault. Exit 2: Coldstart or its invocation broke.",
 		Example:       "  coldstart init\n  coldstart plan \"Rate limiting\"\n  coldstart start\n  coldstart close",
 		SilenceErrors: true, SilenceUsage: true,
@@ -101,7 +102,8 @@ func (a *app) topCommand() *cobra.Command {
 		},
 	}
 	top.Flags().Bool("version", false, "print the revision")
-	top.PersistentFlags().Var(&once{value: &a.rootDir}, "root", "use the record in `DIR`, instead of looking upwards for one")
+	top.PersistentFlags().Var(&once{value: &a.rootDir}, "root",
+		"use the record in `DIR`, instead of looking upwards for one")
 	_ = top.MarkPersistentFlagDirname("root") // fails only for a flag that is not there
 	top.SetIn(a.Stdin)
 	top.SetOut(a.out)

@@ -93,7 +93,8 @@ func helpOrUnknown(parent *cobra.Command, args []string) error {
 		names = append(names, verb.Name())
 	}
 	if closest := phrase.Closest(args[0], names); closest != "" {
-		return fmt.Errorf("there is no verb %s; did you mean `%s %s`?", phrase.Quote(args[0]), parent.CommandPath(), closest)
+		return fmt.Errorf("there is no verb %s; did you mean `%s %s`?",
+			phrase.Quote(args[0]), parent.CommandPath(), closest)
 	}
 	return fmt.Errorf("there is no verb %s; see `%s --help`", phrase.Quote(args[0]), parent.CommandPath())
 }
@@ -105,7 +106,8 @@ func arguments(least, most int) cobra.PositionalArgs {
 		case len(args) < least:
 			return fmt.Errorf("an argument is missing; the usage is `%s`", verb.UseLine())
 		case len(args) > most:
-			return fmt.Errorf("%s is one argument too many (quote text that has spaces); the usage is `%s`", phrase.Quote(args[most]), verb.UseLine())
+			return fmt.Errorf("%s is one argument too many (quote text that has spaces); the usage is `%s`",
+				phrase.Quote(args[most]), verb.UseLine())
 		case slices.ContainsFunc(args, func(arg string) bool { return strings.TrimSpace(arg) == "" }):
 			return fmt.Errorf("an argument is blank; the usage is `%s`", verb.UseLine())
 		}
@@ -130,8 +132,9 @@ func describeVerbs(parent *cobra.Command) []projections.Verb {
 		}
 		verb := projections.Verb{
 			Name: command.Name(), Aliases: command.Aliases, Usage: parent.CommandPath() + " " + command.Use,
-			Summary: command.Short, Description: command.Long, Example: strings.ReplaceAll(strings.TrimSpace(command.Example), "\n  ", "\n"),
-			Flags: describeFlags(command.LocalFlags()), Subcommands: describeVerbs(command),
+			Summary: command.Short, Description: command.Long,
+			Example: strings.ReplaceAll(strings.TrimSpace(command.Example), "\n  ", "\n"),
+			Flags:   describeFlags(command.LocalFlags()), Subcommands: describeVerbs(command),
 		}
 		if parent.Name() == "completion" {
 			verb.Description = "" // cobra's own, which is not Markdown
@@ -148,7 +151,9 @@ func describeFlags(flags *pflag.FlagSet) []projections.Flag {
 	var described []projections.Flag
 	flags.VisitAll(func(flag *pflag.Flag) {
 		if value, usage := pflag.UnquoteUsage(flag); flag.Name != "help" && !flag.Hidden {
-			described = append(described, projections.Flag{Name: flag.Name, Shorthand: flag.Shorthand, Value: value, Usage: usage})
+			described = append(described, projections.Flag{
+				Name: flag.Name, Shorthand: flag.Shorthand, Value: value, Usage: usage,
+			})
 		}
 	})
 	return described

@@ -286,7 +286,8 @@ func (r *cardReader) field(text string, line int, block markdown.Block) (wrappin
 	name, value := text[:colon], text[colon+width:]
 	// Emphasis that CommonMark does not close, as in **Goal:**text, is still there.
 	opening := name[:len(name)-len(strings.TrimLeft(name, "*_"))]
-	name, value = strings.ToLower(strings.Trim(spaced(name), "*_ ")), strings.TrimSpace(strings.TrimPrefix(value, opening))
+	name = strings.ToLower(strings.Trim(spaced(name), "*_ "))
+	value = strings.TrimSpace(strings.TrimPrefix(value, opening))
 	session := r.session
 	switch {
 	case name == "goal" && session.GoalLine == 0:

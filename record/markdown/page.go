@@ -61,8 +61,9 @@ func newPage(source []byte, firstLine int) *Page {
 		source = append([]byte(opening), source...)
 	}
 	return &Page{
-		source: source, start: len(opening), context: parser.NewContext(), reader: text.NewBlockReader(source, nil, decoder()),
-		hasDefinitions: bytes.Contains(source, []byte("]:")), line: firstLine - strings.Count(opening, "\n"),
+		source: source, start: len(opening), context: parser.NewContext(),
+		reader: text.NewBlockReader(source, nil, decoder()), hasDefinitions: bytes.Contains(source, []byte("]:")),
+		line: firstLine - strings.Count(opening, "\n"),
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 // The fingerprints of what has no content to hash.
 const (
 	Gone   = "gone"
-	Opaque = "opaque" // a folder, a pipe, or a path that may not be read
+	opaque = "opaque" // a folder, a pipe, or a path that may not be read
 )
 
 const digestBytes = 10
@@ -26,7 +26,7 @@ func Digest(content []byte) string {
 	return hex.EncodeToString(sum[:digestBytes])
 }
 
-// Fingerprint returns a digest of any file of the project, or Gone or Opaque.
+// Fingerprint returns a digest of any file of the project, or Gone or opaque.
 // Line ends do not count, since git changes them between checkouts. A link is
 // known by where it points, and is not followed.
 func (r *Root) Fingerprint(name string) string {
@@ -35,18 +35,18 @@ func (r *Root) Fingerprint(name string) string {
 	case errors.Is(err, fs.ErrNotExist):
 		return Gone
 	case err != nil:
-		return Opaque
+		return opaque
 	case info.Mode()&fs.ModeSymlink != 0:
 		target, _ := os.Readlink(r.Abs(name))
 		return Digest([]byte("link to " + target))
 	case !info.Mode().IsRegular():
-		return Opaque
+		return opaque
 	case info.Size() > MaxTextBytes:
 		return r.streamDigest(name)
 	}
 	content, err := r.Read(name)
 	if err != nil {
-		return Opaque
+		return opaque
 	}
 	if text, err := textfile.Decode("", content); err == nil {
 		content = text
@@ -71,12 +71,12 @@ func (r *Root) Fingerprints(ctx context.Context, names []string) (map[string]str
 func (r *Root) streamDigest(name string) string {
 	file, err := r.open(name)
 	if err != nil {
-		return Opaque
+		return opaque
 	}
 	defer file.Close() //nolint:errcheck // read only
 	hash := sha256.New()
 	if _, err := io.Copy(hash, file); err != nil {
-		return Opaque
+		return opaque
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:digestBytes])
 }

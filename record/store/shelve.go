@@ -17,7 +17,8 @@ func (w Writer) Shelve(name string) (string, error) {
 	target := path.Join(shelf, path.Base(name))
 	for n := 2; ; n++ {
 		if _, err := w.confined.Lstat(target); err != nil {
-			return target, failure("move", name, retryWhileBusy(func() error { return w.confined.Rename(name, target) }))
+			err := retryWhileBusy(func() error { return w.confined.Rename(name, target) })
+			return target, failure("move", name, err)
 		}
 		target = path.Join(shelf, path.Base(name)+"-"+strconv.Itoa(n))
 	}

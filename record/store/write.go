@@ -183,7 +183,8 @@ func (r *Root) checkFolders(name, target string) error {
 		if info, err := r.confined.Stat(folder); err == nil && info.IsDir() {
 			break
 		} else if err == nil {
-			return problem.Refuse(name, 0, phrase.Quote(folder)+" is a file, but a folder is needed", "move that file away")
+			return problem.Refuse(name, 0, phrase.Quote(folder)+" is a file, but a folder is needed",
+				"move that file away")
 		}
 	}
 	return nil

@@ -32,7 +32,8 @@ func (s Source) archive(ctx context.Context, platform Platform, work string) (na
 		return "", nil, err
 	}
 	// In memory, the file has no owner, and no time or mode but the one given here.
-	files := fstest.MapFS{binary: {Data: code, Mode: 0o755, ModTime: time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)}}
+	fixedTime := time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
+	files := fstest.MapFS{binary: {Data: code, Mode: 0o755, ModTime: fixedTime}}
 	var packed bytes.Buffer
 	err = pack(&packed, files)
 	return fmt.Sprintf("coldstart_%s_%s.%s", platform.OS, platform.Arch, extension), packed.Bytes(), err

@@ -72,7 +72,8 @@ func Open(ctx context.Context, dir string) (Source, error) {
 
 func git(ctx context.Context, dir string, args ...string) (string, error) {
 	var stderr strings.Builder
-	stdout, err := script.NewPipe().WithContext(ctx).WithStderr(&stderr).ExecCommand("git", append([]string{"-C", dir}, args...)...).String()
+	stdout, err := script.NewPipe().WithContext(ctx).WithStderr(&stderr).
+		ExecCommand("git", append([]string{"-C", dir}, args...)...).String()
 	if err != nil {
 		return "", fmt.Errorf("git %s: %w: %s", args[0], err, stderr.String())
 	}
@@ -81,7 +82,8 @@ func git(ctx context.Context, dir string, args ...string) (string, error) {
 
 // Build compiles a main package of the source to the absolute path out, as a release is compiled.
 func (s Source) Build(ctx context.Context, pkg string, platform Platform, out string) error {
-	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -X "+stamp+"="+s.Revision, "-o", out, pkg)
+	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-buildvcs=false",
+		"-ldflags=-s -w -X "+stamp+"="+s.Revision, "-o", out, pkg)
 	build.Dir = s.Dir
 	// An empty variable would let the builder's `go env -w` settings through.
 	build.Env = append(os.Environ(), "GOOS="+platform.OS, "GOARCH="+platform.Arch,
