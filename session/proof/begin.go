@@ -103,12 +103,12 @@ func (b *Baseline) snapshot(ctx context.Context, s Subject) (*git.Snapshots, git
 	var asking errgroup.Group
 	asking.Go(func() (err error) { now, err = snapshots.Take(ctx); return err })
 	asking.Go(func() (err error) { b.Excludes, err = snapshots.Excludes(ctx); return err })
-	asking.Go(func() (err error) { b.Ignored, err = git.Repo(snapshots.Top).IgnoredPaths(ctx); return err })
 	if err := asking.Wait(); err != nil {
 		return nil, now, err
 	}
 	b.Tree, b.Head, b.First, b.Unchecked = now.Tree, now.Head, now.Head, ""
-	b.Untracked, b.Nested = slices.Concat(now.Untracked, now.Nested), nestedFingerprints(s, now.Status)
+	b.Untracked, b.Ignored = slices.Concat(now.Untracked, now.Nested), now.Ignored
+	b.Nested = nestedFingerprints(s, now.Status)
 	return snapshots, now, nil
 }
 
