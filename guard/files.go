@@ -2,6 +2,7 @@ package guard
 
 import (
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -12,7 +13,7 @@ import (
 )
 
 const (
-	maxFiles    = 2000 // that one action may read, or write; each costs a few system calls
+	maxLookups  = 2000 // of the paths that one action reads, or writes; each costs a system call for every folder in it
 	longestPath = 4096
 )
 
@@ -31,10 +32,12 @@ func (f file) names() []string {
 	return slices.DeleteFunc(slices.Compact([]string{f.given, f.real}), func(name string) bool { return name == "" })
 }
 
-// files returns each of the project's files among the targets, once, and whether that is all of them.
-func (g Guard) files(targets []target) (files []file, complete bool) {
-	seen := map[target]bool{}
+// files returns each of the project's files among the targets, once, or the limit that they pass.
+func (g Guard) files(targets []target) (files []file, limit error) {
+	seen, lookups := map[target]bool{}, 0
 	for _, t := range targets {
+		// What a wildcard matches in one folder is looked up once, since the names differ only at the end.
+		var sibling file
 		for _, t.path = range g.expand(t) {
 			if t.below != nil && below(t.path, g.Root.Dir) != "" {
 				t.path = g.Root.Dir // of a folder that holds the project, the rest is not judged
@@ -42,10 +45,20 @@ func (g Guard) files(targets []target) (files []file, complete bool) {
 			if t.glob = false; seen[t] {
 				continue
 			}
-			if seen[t] = true; len(seen) > maxFiles {
-				return files, false
+			seen[t] = true
+			f, isPlain := sibling.nextTo(t), isPlainEntry(t.path)
+			if !isPlain || f.real == "" {
+				f = file{g.name(t.path), g.name(followLinks(t.path)), t}
+				lookups++
 			}
-			f := file{g.name(t.path), g.name(followLinks(t.path)), t}
+			switch {
+			case lookups > maxLookups:
+				return files, errTooMany
+			case len(seen) > maxWalked:
+				return files, errTooWide
+			case isPlain:
+				sibling = f
+			}
 			if f.use == removing && f.real == f.given { // removing a link leaves what it leads to
 				f.below = &recursion{}
 			}
@@ -54,7 +67,22 @@ func (g Guard) files(targets []target) (files []file, complete bool) {
 			}
 		}
 	}
-	return files, true
+	return files, nil
+}
+
+// nextTo names a target after f, if the two are in one folder of the project. Neither may be a link.
+func (f file) nextTo(t target) file {
+	if f.given == "" || f.real == "" || filepath.Dir(f.path) != filepath.Dir(t.path) {
+		return file{}
+	}
+	name := filepath.Base(t.path)
+	return file{path.Join(path.Dir(f.given), name), path.Join(path.Dir(f.real), name), t}
+}
+
+// isPlainEntry reports whether a path is a file or folder, and no link.
+func isPlainEntry(name string) bool {
+	info, err := os.Lstat(name)
+	return err == nil && (info.Mode().IsRegular() || info.IsDir())
 }
 
 // expand does to a wildcard what the shell would, inside the project.

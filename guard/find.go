@@ -1,7 +1,10 @@
 package guard
 
 import (
+	"errors"
+	"math"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,14 +19,14 @@ func (s *shell) find(args []word) {
 		s.trace.limit = errTooDeep
 		return
 	}
-	for len(args) > 0 && slices.Contains([]string{"-H", "-L", "-P", "-E"}, args[0].text) {
-		args = args[1:]
+	parser := findParser{rest: args, maxDepth: math.MaxInt}
+	for parser.at("-H", "-L", "-P", "-E") {
+		parser.extended = parser.next().text == "-E" || parser.extended
 	}
 	var starts []word
-	for len(args) > 0 && !strings.HasPrefix(args[0].text, "-") && args[0].text != "(" && args[0].text != "!" {
-		starts, args = append(starts, args[0]), args[1:]
+	for len(parser.rest) > 0 && !strings.HasPrefix(parser.rest[0].text, "-") && !parser.at("(", "!") {
+		starts = append(starts, parser.next())
 	}
-	parser := findParser{rest: args}
 	expression := parser.alternatives(false)
 	if len(parser.actions) == 0 {
 		expression = allOf(expression, parser.action(nil))
@@ -33,9 +36,11 @@ func (s *shell) find(args []word) {
 		for _, start := range orWorkingFolder(starts) {
 			r := &recursion{followsLinks: true, leaveOut: "! -name '%s'", choose: func(name string, isDir bool) choice {
 				entry := findEntry{path: strings.TrimSuffix(start.text, "/") + "/" + name, isDir: isDir}
-				expression(&entry)
+				if depth := depthOf(name); depth >= parser.minDepth && depth <= parser.maxDepth {
+					expression(&entry)
+				}
 				if isDir {
-					return skipUnless(!entry.pruned && (parser.maxDepth == 0 || depthOf(name) < parser.maxDepth))
+					return skipUnless(!entry.pruned && depthOf(name) < parser.maxDepth)
 				}
 				return skipUnless(slices.Contains(entry.actions, i))
 			}}
@@ -86,7 +91,9 @@ func allOf(tests ...findTest) findTest {
 type findParser struct {
 	rest     []word
 	actions  [][]word // the command of each, or nil for one that prints the name
-	maxDepth int
+	extended bool     // regular expressions are written as for egrep
+
+	minDepth, maxDepth int
 }
 
 func (p *findParser) at(texts ...string) bool {
@@ -140,13 +147,49 @@ func (p *findParser) test(negated bool) findTest {
 		}
 		p.next()
 		return p.action(command)
+	case "-regex", "-iregex":
+		if pattern, err := p.regex(name == "-iregex"); err == nil {
+			return func(e *findEntry) bool { return pattern.MatchString(e.path) }
+		}
+	case "-regextype":
+		syntax := p.next().text
+		p.extended = strings.HasSuffix(syntax, "extended") || strings.HasSuffix(syntax, "egrep") ||
+			strings.HasSuffix(syntax, "awk")
+		return allOf()
+	case "-mindepth":
+		p.minDepth = p.number(0)
+		return allOf()
 	case "-maxdepth":
-		p.maxDepth, _ = strconv.Atoi(p.next().text) // without a number, there is no limit
+		p.maxDepth = p.number(math.MaxInt)
 		return allOf()
 	case "-a", "-and":
 		return allOf()
 	}
 	return func(*findEntry) bool { return !negated } // its argument, if it has one, is read as another such test
+}
+
+func (p *findParser) number(ifUnknown int) int {
+	if number, err := strconv.Atoi(p.next().text); err == nil {
+		return number
+	}
+	return ifUnknown
+}
+
+// regex reads a regular expression, which must match a whole path.
+func (p *findParser) regex(anyCase bool) (*regexp.Regexp, error) {
+	pattern := p.next()
+	if !pattern.known {
+		return nil, errors.ErrUnsupported
+	}
+	text := pattern.text
+	if !p.extended { // these are special only after a backslash
+		text = strings.NewReplacer(`\\`, `\\`, `\(`, "(", `\)`, ")", `\|`, "|", `\{`, "{", `\}`, "}",
+			"(", `\(`, ")", `\)`, "|", `\|`).Replace(text)
+	}
+	if anyCase {
+		text = "(?i)" + text
+	}
+	return regexp.Compile("^(?:" + text + ")$")
 }
 
 func (p *findParser) action(command []word) findTest {

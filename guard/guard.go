@@ -7,6 +7,7 @@
 package guard
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -67,8 +68,8 @@ type Objection struct {
 // Judge returns every objection to an action whose host works in dir, an absolute path.
 func (g Guard) Judge(dir string, action hosts.Action) []Objection {
 	t := g.follow(dir, action)
-	reads, allReads := g.files(t.reads)
-	writes, allWrites := g.files(t.writes)
+	reads, readLimit := g.files(t.reads)
+	writes, writeLimit := g.files(t.writes)
 
 	var objections []Objection
 	w := walker{guard: g}
@@ -83,13 +84,11 @@ func (g Guard) Judge(dir string, action hosts.Action) []Objection {
 			objections = append(objections, judgeCommands(rule, t.commands)...)
 		}
 	}
-	if !allReads || !allWrites {
-		t.limit = errTooMany
-	} else if w.pastLimit() {
+	if w.pastLimit() {
 		t.limit = errTooWide
 	}
-	if t.limit != nil {
-		message := fmt.Sprintf("This call cannot be checked against the rules: %v.", t.limit)
+	if limit := cmp.Or(readLimit, writeLimit, t.limit); limit != nil {
+		message := fmt.Sprintf("This call cannot be checked against the rules: %v.", limit)
 		return append(objections, Objection{Cause: PastLimit, Effect: record.Deny, Message: message})
 	}
 	reads, writes = slices.DeleteFunc(reads, onlyRulesApply), slices.DeleteFunc(writes, onlyRulesApply)

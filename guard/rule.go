@@ -43,6 +43,12 @@ func judgeCommands(rule *record.Rule, commands []string) []Objection {
 // judgeFiles returns a rule's objection to the first file that it matches, whether named or reached in a folder.
 func (w *walker) judgeFiles(rule *record.Rule, files []file) []Objection {
 	matches := matcher(rule)
+	globs := sync.OnceValue(func() (globs []string) {
+		for _, text := range rule.Match {
+			globs = append(globs, foldCase(glob.Clean(text)))
+		}
+		return globs
+	})
 	for _, f := range files {
 		if i := slices.IndexFunc(f.names(), matches); i >= 0 && f.use != undoing {
 			return []Objection{ruleObjection(rule, f.names()[i])}
@@ -50,11 +56,7 @@ func (w *walker) judgeFiles(rule *record.Rule, files []file) []Objection {
 		if f.below == nil {
 			continue
 		}
-		var globs []string
-		for _, text := range rule.Match {
-			globs = append(globs, foldCase(glob.Clean(text)))
-		}
-		if name := w.firstBelow(f, globs, matches); name != "" {
+		if name := w.firstBelow(f, globs(), matches); name != "" {
 			objection := ruleObjection(rule, name)
 			objection.Message += f.below.advice(name)
 			return []Objection{objection}

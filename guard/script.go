@@ -21,8 +21,7 @@ const (
 var (
 	errTooLong = errors.New("it is over the limit of 1 MiB; write long text with a file tool, or in several parts")
 	errTooDeep = errors.New("it nests too deeply; split it into simpler commands")
-	errTooMany = errors.New("it names more than the limit of 2,000 files; name their folder, " +
-		"or use narrower wildcards in several calls")
+	errTooMany = errors.New("it names more than the limit of 2,000 paths; name their folder, or use several calls")
 	errTooWide = errors.New("it goes through more than the limit of 100,000 files; name a narrower folder, " +
 		"leave large ones out, or ask only for file names")
 	errTooLarge = errors.New("it is over the limit of 16 MiB or 2,000 paths; split it into several calls")

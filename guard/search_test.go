@@ -1,6 +1,7 @@
 package guard_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -20,6 +21,7 @@ func withSecrets(t *testing.T) guard.Guard {
 		".gitignore": "# Secrets\r\n.env\r\n/build/\r\n", ".env": secret, ".env.example": "KEY=",
 		"src/a.go": "KEY", "src/.env.example": "KEY=", "api/deep/.env": secret, "api/main.go": "KEY",
 		"web/.env.production": secret, "web/app.ts": "KEY", "build/.env.local": secret,
+		"node_modules/lib/.env": "KEY=theirs",
 	})
 	if out, err := exec.Command("git", "init", "-q", g.Root.Dir).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
@@ -36,8 +38,9 @@ var searches = map[string]string{
 	`cd src && grep -r KEY ..`:     ".env",
 	`grep -r KEY . --exclude .env`: "build/.env.local",
 	`grep -r --include='*.go' --include='.env*' KEY api`: "api/deep/.env",
-	`grep -rn KEY src`: "",
-	`grep KEY .`:       "",
+	`grep -rn KEY src`:                           "",
+	`grep -rn KEY node_modules node_modules/lib`: "",
+	`grep KEY .`:                                 "",
 	`grep -rl KEY .; grep -rc KEY; grep -rq KEY`: "",
 	`grep -rn --include=*.{go,ts} KEY .`:         "",
 	`grep -rn KEY . --exclude='.env*'`:           "",
@@ -69,6 +72,12 @@ var searches = map[string]string{
 	`find web -type f | sort | xargs -I% sh -c 'head %'`:           "web/.env.production",
 	`find web -type f | while read -r f; do cat "$f"; done`:        "web/.env.production",
 	`cat $(find api -name .env)`:                                   "api/deep/.env",
+	`find web -iregex '.*\.\(go\|PRODUCTION\)' -exec cat {} +`:     "web/.env.production",
+	`find api -mindepth 2 -type f -exec cat {} +`:                  "api/deep/.env",
+	`find . -regex '.*\.\(go\|ts\)' -exec cat {} +`:                "",
+	`find . -regextype egrep -regex '.*\.(go|ts)' | xargs cat`:     "",
+	`find web -mindepth 2 -type f -exec cat {} +`:                  "",
+	`find web -maxdepth 0 -exec cat {} +`:                          "",
 	`find . -name '.env*'`:                                         "",
 	`find . -type f -exec wc -l {} +`:                              "",
 	`find . -type f | xargs grep -l KEY`:                           "",
@@ -143,5 +152,23 @@ func TestJudge_FollowsHostsSearchesAndPowerShell(t *testing.T) {
 		if c.says == "" && len(got) > 0 || c.says != "" && (len(got) != 1 || !strings.Contains(got[0].Message, c.says)) {
 			t.Errorf("%+v gave %v, want %q", c.action, got, c.says)
 		}
+	}
+}
+
+func TestJudge_FollowsAWildcardOverThousandsOfFiles(t *testing.T) {
+	t.Parallel()
+	files := hermetic.Files{".env": secret}
+	for i := range 2100 {
+		files[fmt.Sprintf("data/%d.json", i)] = ""
+	}
+	g := guarding(t, files)
+	if got := judge(g, hosts.Shell, "cat data/*.json; rm data/*"); got != "" {
+		t.Errorf("honest work gave %q", got)
+	}
+	if err := os.Symlink("../.env", g.Root.Abs("data/last.json")); err != nil {
+		t.Skip(err)
+	}
+	if got := judge(g, hosts.Shell, "cat data/*.json"); got != "rule .env" {
+		t.Errorf("a link to the secret gave %q", got)
 	}
 }

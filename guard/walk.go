@@ -76,7 +76,8 @@ func (w *walker) firstBelow(f file, patterns []string, wanted func(name string) 
 		ignores ignoreList
 	}
 	queue := []folder{{name: "."}}
-	if f.real == "" || !mayHold(f.real, patterns) {
+	foreign := func(name string) bool { return isForeign(name, patterns) }
+	if f.real == "" || !mayHold(f.real, patterns) || slices.ContainsFunc(strings.Split(f.real, "/"), foreign) {
 		return ""
 	} else if r.skipsIgnored {
 		queue[0].ignores = ignoresAbove(f.path)
@@ -93,8 +94,7 @@ func (w *walker) firstBelow(f file, patterns []string, wanted func(name string) 
 			inProject, abs := path.Join(f.real, name), dir+string(filepath.Separator)+entry.Name()
 			switch isLink := entry.Type()&fs.ModeSymlink != 0; {
 			case entry.IsDir():
-				if !isForeign(entry.Name(), patterns) && mayHold(inProject, patterns) &&
-					r.reaches(name, abs, true, ignores) {
+				if !foreign(entry.Name()) && mayHold(inProject, patterns) && r.reaches(name, abs, true, ignores) {
 					queue = append(queue, folder{name, ignores})
 				}
 			case isLink && !r.followsLinks && f.use != removing:
