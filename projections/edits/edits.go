@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"sync"
 
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/projections"
@@ -27,13 +28,15 @@ const (
 // Keep must be called before stale files are written or removed. It copies each one that would lose
 // text, and tells the user where the copy is. After an error, none of them may be changed.
 func Keep(w store.Writer, stale ...projections.Comparison) error {
+	mapsBefore := sync.OnceValue(func() []projections.File { return currentMaps(w.Root) })
 	for _, file := range stale {
 		digest := digester(w.Root, file.Path)
 		present, wanted := digest(file.Present), digest(file.Content)
 		last, _ := w.Read(digestFile(file.Path))
 		unedited := present == digest(nil) || present == wanted || present == string(last) ||
 			file.State == projections.Restyled
-		if !unedited && present != digest(committed(w.Root, file.Path)) {
+		if !unedited && present != digest(committed(w.Root, file.Path)) &&
+			present != digest(mapIn(mapsBefore, file.Path)) {
 			if err := keepCopy(w, file); err != nil {
 				return fmt.Errorf("%s is left alone, since its edits could not be saved: %w", file.Path, err)
 			}
@@ -57,6 +60,29 @@ func NoteUnedited(w store.Writer, tree *record.Tree) {
 			remember(w, file.Path, present)
 		}
 	}
+}
+
+// currentMaps returns the maps of the record as it is on disk, before the verb's own changes.
+// They vouch for a map that an earlier version of Coldstart wrote, of which nothing is remembered.
+func currentMaps(root *store.Root) []projections.File {
+	tree, err := record.Load(context.Background(), root)
+	if err != nil {
+		return nil
+	}
+	return projections.Maps(tree)
+}
+
+// mapIn returns the content of the named map, or nothing. For a file that is no map, it does not ask for them.
+func mapIn(maps func() []projections.File, name string) []byte {
+	if !layout.IsMap(name) {
+		return nil
+	}
+	for _, file := range maps() {
+		if file.Path == name {
+			return file.Content
+		}
+	}
+	return nil
 }
 
 func digestFile(name string) string { return path.Join(digestsDir, store.Digest([]byte(name))) }
