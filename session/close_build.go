@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -54,7 +55,9 @@ func (c *closing) closeBuild(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	return c.update(ctx, func(w store.Writer, here *pointer.Position) error {
+	// Without git, nothing tells whether the record has changed.
+	mayVerifyAgain := judgment.GitStatus() != nil
+	conclude := func(w store.Writer, here *pointer.Position) error {
 		recordChanged, err := judgment.Recheck(ctx)
 		if err == nil && judgment.LearnedByproducts() {
 			err = baseline.Save(subject)
@@ -63,7 +66,9 @@ func (c *closing) closeBuild(ctx context.Context) (err error) {
 		if err := cmp.Or(err, slices.Concat(verdict.Refusals, findings).Err()); err != nil {
 			return err
 		}
-		if recordChanged {
+		if recordChanged && mayVerifyAgain {
+			return errRecordChanged
+		} else if recordChanged {
 			if tree, err = c.load(ctx); err != nil {
 				return err
 			}
@@ -73,8 +78,19 @@ func (c *closing) closeBuild(ctx context.Context) (err error) {
 		}
 		proof.Forget(subject)
 		return nil
-	})
+	}
+	if err := c.update(ctx, conclude); !errors.Is(err, errRecordChanged) {
+		return err
+	}
+	mayVerifyAgain = false
+	if findings, err = c.verifyAgain(ctx); err != nil {
+		return err
+	}
+	return c.update(ctx, conclude)
 }
+
+// errRecordChanged gives up the lock, since verification may run the project's commands.
+var errRecordChanged = errors.New("the record changed while the checks ran")
 
 // examine finds what the session has changed, and loads the record meanwhile.
 func (c *closing) examine(
@@ -92,13 +108,8 @@ func (c *closing) examine(
 
 // runChecks runs the session's checks and then strict verification, whose findings it returns.
 func (c *closing) runChecks(ctx context.Context, judgment *proof.Judgment, tree *record.Tree) (problem.List, error) {
-	// A status written by hand is no obstacle to the close that earns it.
-	if c.at.Session.Status != card.StatusOpen {
-		reopened, err := c.withStatus(card.StatusOpen)
-		if err != nil {
-			return nil, err
-		}
-		tree.Apply(reopened)
+	if err := c.reopen(tree); err != nil {
+		return nil, err
 	}
 	var maps []projections.File
 	var previewing errgroup.Group
@@ -111,6 +122,34 @@ func (c *closing) runChecks(ctx context.Context, judgment *proof.Judgment, tree 
 		return nil, err
 	}
 	return c.verify(ctx, tree, checks.Options{Maps: maps, Status: judgment.GitStatus()})
+}
+
+// verifyAgain verifies a record that a check, or anything else, has changed since it was loaded.
+func (c *closing) verifyAgain(ctx context.Context) (problem.List, error) {
+	tree, err := record.Load(ctx, c.root)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.reopen(tree); err != nil {
+		return nil, err
+	}
+	maps, err := preview(tree, c.at)
+	if err != nil {
+		return nil, err
+	}
+	return c.verify(ctx, tree, checks.Options{Maps: maps})
+}
+
+// reopen marks the session open in memory: a status written by hand is no obstacle to the close that earns it.
+func (c *closing) reopen(tree *record.Tree) error {
+	if c.at.Session.Status == card.StatusOpen {
+		return nil
+	}
+	reopened, err := c.withStatus(card.StatusOpen)
+	if err == nil {
+		tree.Apply(reopened)
+	}
+	return err
 }
 
 // doneRecord puts a verdict with no refusals in the result, and returns its record.
