@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"os"
 	"path"
 	"slices"
 	"strconv"
@@ -175,7 +176,14 @@ func (s *shell) compare(args []word) {
 	if !o.has("-r", "--recursive") {
 		excluded = append(excluded, "*/*")
 	}
-	s.readBelow(recursion{choose: excluding(excluded), followsLinks: true, leaveOut: "-x '%s'"}, o.operands)
+	r := recursion{choose: excluding(excluded), followsLinks: true, leaveOut: "-x '%s'"}
+	for _, operand := range o.operands {
+		// Beside a file, a folder stands for the file of that name in it.
+		if info, err := os.Stat(s.locate(operand)); err == nil && !info.IsDir() && len(o.operands) == 2 {
+			r.choose = func(name string, _ bool) choice { return skipUnless(name == info.Name()) }
+		}
+	}
+	s.readBelow(r, o.operands)
 }
 
 // isOutput reports whether writing to a file shows the text.

@@ -94,6 +94,7 @@ var searches = map[string]string{
 	`cp .env /dev/stdout`:               ".env",
 	`dd if=.env`:                        ".env",
 	`diff -rN src web`:                  "web/.env.production",
+	`diff src/.env.example .`:           "",
 	`diff -N src api; diff -rq src web`: "",
 }
 

@@ -83,7 +83,9 @@ func (b *batch) pauseBaseline(ctx context.Context, at *pointer.Position) proof.P
 }
 
 // addHandoff adds the record of a position's handoff, and returns its path.
-func (b *batch) addHandoff(ctx context.Context, at *pointer.Position, outcome record.Outcome, pause proof.Pause) string {
+func (b *batch) addHandoff(
+	ctx context.Context, at *pointer.Position, outcome record.Outcome, pause proof.Pause,
+) string {
 	entry := at.Section.NewRecord(outcome, at.Session, at.Branch)
 	entry.Handoff, entry.Start, entry.Work = at.Handoff, pause.Start, pause.Work
 	if at.Session == nil {
