@@ -49,6 +49,11 @@ func (h Host) HasFormat1Hooks(present []byte, command string) bool {
 	}
 	doc, err := parseDocument(present)
 	return err == nil && h.Name != Cursor && h.hasHandlers(h.installed(doc), func(event Event, in installed) bool {
-		return in.command == h.call(event, command)+h.fallback(event)+h.comments(event, command, noteToKeep(in.keep))
+		return in.command == h.format1Command(event, command, noteToKeep(in.keep))
 	})
+}
+
+// format1Command is hookCommand as it was for a format 1 record.
+func (h Host) format1Command(event Event, command, note string) string {
+	return h.call(event, command) + h.fallback(event) + h.comments(event, command, note)
 }

@@ -11,7 +11,7 @@ func BlockText(present []byte) []byte {
 }
 
 // HookText returns what a person could have typed into Coldstart's part of the host's HookFile: the plugin's code,
-// or the commands that the hooks call and the keys that were added to them. It is the same for wiring of any age.
+// or the commands that the hooks call and what was added to them. It is the same for wiring of any age.
 func (h Host) HookText(present []byte) []byte {
 	if h.Name == OpenCode {
 		if _, ok := cutFormat1Plugin(present); ok {
@@ -25,7 +25,13 @@ func (h Host) HookText(present []byte) []byte {
 	}
 	var texts []string
 	for _, in := range h.installed(doc) {
-		command, _, _ := strings.Cut(in.command, " hook "+h.Name+" ")
+		command, rest, _ := strings.Cut(in.command, " hook "+h.Name+" ")
+		event, _, _ := strings.Cut(rest, " ")
+		note := noteToKeep(in.keep)
+		if in.command != h.hookCommand(Event(event), command, note) &&
+			in.command != h.format1Command(Event(event), command, note) {
+			texts = append(texts, in.command)
+		}
 		added := h.additions(in)
 		standard := h.handler(Tool, command, "")
 		texts = append(texts, command)
