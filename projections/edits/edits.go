@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"sync"
+	"slices"
 
 	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/projections"
@@ -28,15 +28,13 @@ const (
 // Keep must be called before stale files are written or removed. It copies each one that would lose
 // text, and tells the user where the copy is. After an error, none of them may be changed.
 func Keep(w store.Writer, stale ...projections.Comparison) error {
-	mapsBefore := sync.OnceValue(func() []projections.File { return currentMaps(w.Root) })
 	for _, file := range stale {
 		digest := digester(w.Root, file.Path)
 		present, wanted := digest(file.Present), digest(file.Content)
 		last, _ := w.Read(digestFile(file.Path))
 		unedited := present == digest(nil) || present == wanted || present == string(last) ||
 			file.State == projections.Restyled
-		if !unedited && present != digest(committed(w.Root, file.Path)) &&
-			present != digest(mapIn(mapsBefore, file.Path)) {
+		if !unedited && present != digest(committed(w.Root, file.Path)) && !isCurrentMap(w.Root, file.Path) {
 			if err := keepCopy(w, file); err != nil {
 				return fmt.Errorf("%s is left alone, since its edits could not be saved: %w", file.Path, err)
 			}
@@ -62,27 +60,20 @@ func NoteUnedited(w store.Writer, tree *record.Tree) {
 	}
 }
 
-// currentMaps returns the maps of the record as it is on disk, before the verb's own changes.
-// They vouch for a map that an earlier version of Coldstart wrote, of which nothing is remembered.
-func currentMaps(root *store.Root) []projections.File {
-	tree, err := record.Load(context.Background(), root)
-	if err != nil {
-		return nil
-	}
-	return projections.Maps(tree)
-}
-
-// mapIn returns the content of the named map, or nothing. For a file that is no map, it does not ask for them.
-func mapIn(maps func() []projections.File, name string) []byte {
+// isCurrentMap reports whether a file is a map that matches the record on disk, before the verb's own changes.
+// That vouches for one which an earlier version of Coldstart wrote, and of which nothing is remembered.
+func isCurrentMap(root *store.Root, name string) bool {
 	if !layout.IsMap(name) {
-		return nil
+		return false
 	}
-	for _, file := range maps() {
-		if file.Path == name {
-			return file.Content
+	tree, err := record.Load(context.Background(), root)
+	return err == nil && slices.ContainsFunc(projections.Maps(tree), func(wanted projections.File) bool {
+		if wanted.Path != name {
+			return false
 		}
-	}
-	return nil
+		file, err := projections.Compare(tree, wanted)
+		return err == nil && (file.State == projections.Same || file.State == projections.Restyled)
+	})
 }
 
 func digestFile(name string) string { return path.Join(digestsDir, store.Digest([]byte(name))) }
