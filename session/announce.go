@@ -77,7 +77,8 @@ func (a Announcement) notices(spell func(string) string) []string {
 		notices = append(notices, "Changed: "+phrase.ClipList(changed, ", ", changedBytes))
 	}
 	if len(a.BegunOn) > 0 {
-		notices = append(notices, "Begun on: "+phrase.ClipList(a.BegunOn, ", ", changedBytes))
+		notices = append(notices,
+			"Begun on: "+phrase.ClipList(a.BegunOn, ", ", changedBytes)+" (merge that first, or switch to it)")
 	}
 	if len(a.Meanwhile) > 0 {
 		notices = append(notices, "Changed during the pause: "+phrase.ClipList(a.Meanwhile, ", ", changedBytes))

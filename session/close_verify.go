@@ -3,6 +3,8 @@ package session
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -29,6 +31,11 @@ func (c *closing) listVerification(commands []string, config record.Config) {
 // startSelfTests begins the part of strict verification that does not depend on the project, so
 // that it runs beside the rest of the close. The function that it returns stops it.
 func (c *closing) startSelfTests(ctx context.Context, config record.Config) (stop func()) {
+	// Their temporary files must not be in the checkout while git looks at it.
+	temp, _ := filepath.EvalSymlinks(os.TempDir()) // if it is missing, the self-tests will say so
+	if inside, err := filepath.Rel(c.root.Top(), temp); err == nil && filepath.IsLocal(inside) {
+		return func() {}
+	}
 	if c.options.Memo == nil {
 		c.options.Memo = &checks.Memo{}
 	}

@@ -79,7 +79,7 @@ func printPlanned(p page, planned session.Planned) {
 		lacks := phrase.List(planned.Lacks, 3)
 		p.say("It is a stub: give it ", lacks, ", then end the planning with `coldstart close`.")
 	case planned.Created:
-		p.say("Build it with ", start, ".")
+		p.say("Build it with ", start, ", or end the planning with `coldstart close`.")
 	default:
 		p.say("End the planning with `coldstart close`.")
 	}

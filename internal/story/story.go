@@ -47,8 +47,10 @@ func (b *builder) summary(report show.Report, query show.Query) {
 	for _, section := range report.Sections {
 		for _, session := range section.Sessions {
 			verdict := verdictWords(session.Verdict)
-			if session.Caveats != "" {
-				verdict = "done with exceptions or without proof"
+			if strings.HasPrefix(session.Caveats, "with ") {
+				verdict = "done with exceptions"
+			} else if session.Caveats != "" {
+				verdict = "done without proof"
 			}
 			if total, counts[verdict] = total+1, counts[verdict]+1; counts[verdict] == 1 {
 				verdicts = append(verdicts, verdict)

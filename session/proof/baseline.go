@@ -54,6 +54,8 @@ type Baseline struct {
 	Nested    map[string]string `json:"nested,omitempty"`    // fingerprints of the dirty files in submodules
 	Written   map[string]string `json:"written,omitempty"`   // the ids of untracked files that the checks wrote
 
+	LeftOut []string `json:"left_out,omitempty"` // some of the files in Changes that were edited before the start
+
 	Paused  bool         `json:"paused,omitempty"`
 	Dropped bool         `json:"dropped,omitempty"`
 	Claimed []git.Change `json:"claimed,omitempty"` // the session's changes at its last pause

@@ -58,6 +58,7 @@ func newBaseline(ctx context.Context, s Subject) (_ *Baseline, leftOut []string,
 		found := newChangeSet(s)
 		found.snapshots, found.now = snapshots, now
 		leftOut, err = found.uncommitted(ctx)
+		b.LeftOut = bounded(leftOut)
 	}
 	return b, leftOut, err
 }
@@ -188,6 +189,6 @@ func (b *Baseline) includeSince(ctx context.Context, s Subject, ref string) erro
 	} else if commit != found.now.Head {
 		b.Unplanned = true // any old commit would fail some check, so this must show
 	}
-	b.First, b.Unprovable = commit, ""
+	b.First, b.Unprovable, b.LeftOut = commit, "", nil
 	return b.advance(ctx, found)
 }

@@ -203,10 +203,7 @@ func (j *Judgment) judgeScope(v *Verdict) {
 			public = append(public, name)
 		}
 		if j.waivers.Outside == "" {
-			v.Refusals = append(v.Refusals, problem.Problem{
-				Kind: OutOfScope, Path: name, Message: "the file changed, and is not in the session's Changes",
-				Fix: "undo the change, or say why with " + j.closeWith("--outside WHY"),
-			})
+			v.Refusals = append(v.Refusals, j.outOfScope(path))
 		}
 	}
 	if len(outside) == 0 || j.waivers.Outside == "" {
@@ -217,6 +214,21 @@ func (j *Judgment) judgeScope(v *Verdict) {
 		public = append([]string{phrase.Count(hidden, "file") + " that git does not track"}, public...)
 	}
 	v.addException(record.OutsideWaiver, j.waivers.Outside, phrase.List(public, mostNamed))
+}
+
+func (j *Judgment) outOfScope(path string) problem.Problem {
+	name, _ := j.found.judged(path)
+	message, fix := "the file changed, and is not in the session's Changes", "undo the change"
+	switch {
+	case j.found.excluded[path]:
+		message += "; what git ignores has changed since the start, so that does not excuse it"
+		fix = "ignore it in a .gitignore, which others can review"
+	case isHostFile(name):
+		fix = "if `coldstart regenerate` wrote it, add it to Changes; otherwise undo the change"
+	}
+	return problem.Problem{
+		Kind: OutOfScope, Path: name, Message: message, Fix: fix + ", or say why with " + j.closeWith("--outside WHY"),
+	}
 }
 
 func bounded(list []string) []string { return list[:min(len(list), record.MostListed)] }

@@ -63,7 +63,8 @@ func (j *Judgment) judgeRuns(v *Verdict) {
 	// Only a person can excuse this: no baseline shows that the card's own excuse was agreed.
 	if j.baseline == nil && len(commands) > 0 && j.waivers.NoProof == "" {
 		j.refuse(v, NotStarted, j.Session.Line, "the session was never started, so nothing shows what its work is",
-			"run "+j.startFrom()+", with the commit before that work, or say why with "+j.closeWith("--no-proof WHY"))
+			"run "+j.startFrom("REF")+", with the commit before that work, or say why with "+
+				j.closeWith("--no-proof WHY"))
 	}
 	if j.result == nil {
 		return
@@ -89,8 +90,10 @@ func (j *Judgment) judgeRuns(v *Verdict) {
 	}
 }
 
-func (j *Judgment) startFrom() string {
-	return "`coldstart start " + phrase.ShellWord(j.Section.Slug) + " --from REF`"
+const shortCommit = 12
+
+func (j *Judgment) startFrom(ref string) string {
+	return "`coldstart start " + phrase.ShellWord(j.Section.Slug) + " --from " + ref + "`"
 }
 
 // judgeProof gives the verdict on checks that all pass.
@@ -116,8 +119,12 @@ func (j *Judgment) judgeProof(v *Verdict, line int) {
 	default:
 		fix := "add a check that fails without the work, such as one that names a new test; " +
 			"if there can be none, as for a refactor, say why with " + j.closeWith("--no-proof WHY")
-		if len(j.found.changes) <= len(j.result.ChangedTests) { // no code changed
-			fix = "if the work was done before the start, run " + j.startFrom() + ", with the commit before it; " +
+		if leftOut := j.baseline.LeftOut; len(leftOut) > 0 {
+			fix = "edits to " + phrase.List(leftOut, mostNamed) + " came before the start, so they do not count: " +
+				"if they are the work, run " + j.startFrom(j.baseline.First[:shortCommit]) + "; otherwise " + fix
+		} else if len(j.found.changes) <= len(j.result.ChangedTests) { // no code changed
+			fix = "if the work was done before the start, run " + j.startFrom("REF") +
+				", with the commit before it; " +
 				"if no code needs to change, say why with " + j.closeWith("--no-proof WHY")
 		}
 		j.refuse(v, NoProof, line, "there is no proof: "+j.result.Why, fix)
