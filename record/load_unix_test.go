@@ -4,11 +4,13 @@ package record_test
 
 import (
 	"os"
+	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/store"
 )
 
 func TestLoad_ListsWhatItMayNotRead(t *testing.T) {
@@ -31,4 +33,14 @@ func TestLoad_ListsWhatItMayNotRead(t *testing.T) {
 	if tree.File(layout.SectionsDir+"/folder").Irregular == nil {
 		t.Error("a linked folder went unnoticed")
 	}
+}
+
+func TestFingerprint_ChangesWithAHugeFileAndWithALinksTarget(t *testing.T) {
+	seen := make(map[string]bool)
+	for _, word := range []string{"a", "b"} {
+		root := project(t, files{"huge": strings.Repeat("x", store.MaxTextBytes) + word})
+		must(t, os.Symlink(word, root.Abs("link")))
+		seen[root.Fingerprint("huge")], seen[root.Fingerprint("link")] = true, true
+	}
+	equal(t, len(seen), 4)
 }

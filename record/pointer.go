@@ -1,7 +1,6 @@
 package record
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"slices"
@@ -172,9 +171,6 @@ func (p *Pointer) parse(document frontmatter.Document) {
 
 // Line returns the line of one of the pointer's keys.
 func (p *Pointer) Line(key string) int { return p.fields.Line(key) }
-
-// SameFile reports whether two pointers were read from the same bytes.
-func (p *Pointer) SameFile(other *Pointer) bool { return bytes.Equal(p.raw, other.raw) }
 
 // Edit returns the change that gives the pointer's file another header. Only
 // fields that differ are touched: comments, unknown keys and the user's text stay.

@@ -101,9 +101,6 @@ func (w Writer) WriteAll(changes ...Change) error {
 	return nil
 }
 
-// Remove deletes a file, if it is there, and the folders that this leaves empty.
-func (w Writer) Remove(name string) error { return w.WriteAll(Change{Path: name}) }
-
 // WriteLocal atomically replaces a file under LocalDir. It takes no lock and does
 // not wait for the disk, since that folder holds nothing that cannot be lost.
 func (r *Root) WriteLocal(name string, content []byte) error {

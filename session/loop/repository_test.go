@@ -113,3 +113,44 @@ func TestRun_JudgesTheWorktreesCodeUnderAnEditableInstall(t *testing.T) {
 	r := p.run("echo 'ANSWER = 42' > src/app.py; tick", "--attempts", "1")
 	p.expect(r, 0, "a done 1")
 }
+
+func TestRun_LeavesAnotherProjectsRecordAndSettingsAlone(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.sh("mkdir app")
+	p.dir += "/app"
+	p.sh("coldstart init --root . --hosts none")
+	p.plan("a")
+	p.commit()
+	r := p.run("work; rm ../.coldstart/rules/*; mkdir ../.claude; echo {} > ../.claude/settings.json; echo ok > ../shared")
+	p.expect(r, 0, "a done 1")
+	p.equal(p.sh("git -C .. diff --name-only main "+r.Branch+" -- ':!app'"), "shared")
+}
+
+func TestRun_TakesNothingThatTheSetupWritesForWork(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.sh("echo 'setup: mkdir -p a; echo ok > a/out' >> .coldstart/config.yaml")
+	p.plan("a")
+	p.commit()
+	r := p.run("tick")
+	p.expect(r, 1, "a needs-person 0")
+	p.contains(r.Sections[0].Reason, "the setup changes a/out")
+}
+
+func TestRun_SendsBackWorkThatBreaksTheRecordOnceMerged(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.sh(`echo "classes: [{name: one, summary: S, run: '! test -f a/clash -a -f b/clash', plant: {a/clash: x, b/clash: x}}]" \
+		>> .coldstart/config.yaml`)
+	p.plan("a")
+	p.plan("b")
+	p.commit()
+	r := p.run(`work; touch $s/clash; case $s.$n in
+		b.1) await 'git log --branches --format=%s | grep -q "Finish session 1 of a"' ;;
+		b.2) rm b/clash ;;
+	esac`, "--jobs", "2")
+	p.expect(r, 0, "a done 1", "b done 2")
+	p.contains(p.sh(`cat "$HOME/prompt.b.2"`), "after the merge")
+	p.passesReview(r)
+}
