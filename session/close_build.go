@@ -55,8 +55,7 @@ func (c *closing) closeBuild(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	// Without git, nothing tells whether the record has changed.
-	mayVerifyAgain := judgment.GitStatus() != nil
+	mayVerifyAgain := true
 	conclude := func(w store.Writer, here *pointer.Position) error {
 		recordChanged, err := judgment.Recheck(ctx)
 		if err == nil && judgment.LearnedByproducts() {
