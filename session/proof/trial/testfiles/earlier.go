@@ -24,6 +24,7 @@ func (s *Classified) ForEarlierTests(line string) string {
 	var cuts []cut
 	calls := parseCalls(line, path.Clean(s.work.Prefix))
 	for _, c := range calls {
+		c = c.withoutExclusions()
 		added, namesOthers := s.newTestWords(c)
 		if s.selectsNewTests(c) || len(added) > 0 && !namesOthers {
 			cuts = append(cuts, cut{c.pipeline, "true"})
@@ -98,7 +99,20 @@ func (c call) isOperand(i int) bool {
 	return i > 0 && !isFlag(c.words[i]) && !takesFolder().MatchString(c.words[i-1])
 }
 
-var takesFolder = oneOf(`--(cov|source|ignore|rootdir|root|dir|include|exclude) -[ktg]`)
+var takesFolder = oneOf(`--(cov|source|rootdir|root|dir|include) -[ktg]`)
+
+var excludes = oneOf(`--(exclude|ignore|ignore-glob|deselect|testPathIgnorePatterns)`)
+
+// withoutExclusions drops the tests that a call names only so that they do not run.
+func (c call) withoutExclusions() call {
+	for i := len(c.words) - 2; i > 0; i-- {
+		if excludes().MatchString(c.words[i]) {
+			c.words, c.nodes = slices.Concat(c.words[:i], c.words[i+2:]), slices.Concat(c.nodes[:i], c.nodes[i+2:])
+			i = min(i, len(c.words)-1)
+		}
+	}
+	return c
+}
 
 var filterFlags = []string{"-run", "-k", "-t", "-g", "--grep", "--test-name-pattern", "--testNamePattern"}
 
