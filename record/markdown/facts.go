@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"bytes"
-	"iter"
 	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
@@ -24,26 +23,37 @@ type Link struct {
 	Line   int
 }
 
-// Facts collects the page's facts.
-func (p *Page) Facts() Facts { return p.facts(p.linkNodes()) }
-
 // Title returns just the facts' Title, TitleLine and TooDeep, for which no paragraph need be parsed.
 func (p *Page) Title() Facts {
-	facts := p.facts(descendants(p.root))
-	return Facts{Title: facts.Title, TitleLine: facts.TitleLine, TooDeep: facts.TooDeep}
+	var facts Facts
+	for node := range descendants(p.root) {
+		p.noteTitleAndDepth(&facts, node)
+	}
+	return facts
 }
 
-func (p *Page) facts(nodes iter.Seq[ast.Node]) Facts {
+func (p *Page) noteTitleAndDepth(facts *Facts, node ast.Node) {
+	switch node := node.(type) {
+	case *ast.Heading:
+		if node.Level == 1 && facts.TitleLine == 0 && node.Parent() == p.root {
+			facts.Title, facts.TitleLine = p.spans(node).Text(), p.lineAt(node.Pos())
+		}
+	case *ast.ThematicBreak:
+		if _, deep := node.Attribute(tooDeepAttribute); deep && facts.TooDeep == 0 {
+			facts.TooDeep = p.lineAt(node.Pos())
+		}
+	}
+}
+
+// Facts collects the page's facts.
+func (p *Page) Facts() Facts {
 	var facts Facts
 	var anchors Anchors
-	for node := range nodes {
+	for node := range p.linkNodes() {
+		p.noteTitleAndDepth(&facts, node)
 		switch node := node.(type) {
 		case *ast.Heading:
-			spans := p.spans(node)
-			facts.Anchors = append(facts.Anchors, anchors.Next(spans.rendered()))
-			if node.Level == 1 && facts.TitleLine == 0 && node.Parent() == p.root {
-				facts.Title, facts.TitleLine = spans.Text(), p.lineAt(node.Pos())
-			}
+			facts.Anchors = append(facts.Anchors, anchors.Next(p.spans(node).rendered()))
 		case *ast.Link:
 			if !p.isFootnote(node) {
 				facts.addLink(node.Destination.Value(p.source), p.lineAt(node.Pos()))
@@ -54,10 +64,6 @@ func (p *Page) facts(nodes iter.Seq[ast.Node]) Facts {
 			facts.addHTML(node.Value.Bytes(p.source), p.lineAt(node.Pos()))
 		case *ast.HTMLBlock:
 			facts.addHTML(node.Value.Bytes(p.source), p.lineAt(node.Pos()))
-		case *ast.ThematicBreak:
-			if _, deep := node.Attribute(tooDeepAttribute); deep && facts.TooDeep == 0 {
-				facts.TooDeep = p.lineAt(node.Pos())
-			}
 		}
 	}
 	return facts
