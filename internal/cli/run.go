@@ -137,10 +137,12 @@ func printRun(p page, result loop.Result) {
 	done, notStarted := 0, 0
 	for _, section := range result.Sections {
 		printSection(p, section)
-		if section.Outcome == loop.Done {
+		switch section.Outcome {
+		case loop.Done:
 			done++
-		} else if section.Outcome == loop.NotStarted {
+		case loop.NotStarted:
 			notStarted++
+		default:
 		}
 	}
 	if result.Branch == "" {

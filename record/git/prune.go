@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// removeLeftovers deletes what killed runs left in a folder of snapshots. Only old files go, since a close holds no lock.
+// removeLeftovers deletes what killed runs left among the snapshots. Only old files go, since a close holds no lock.
 func removeLeftovers(dir string) {
 	entries, _ := os.ReadDir(dir) // it may be new
 	for _, entry := range entries {

@@ -158,7 +158,7 @@ func (f *changeSet) isOnDisk(path string) bool {
 	return err == nil && !info.IsDir()
 }
 
-// keepIgnoredPrivate keeps private the files that git ignored at the start, and that an edited .gitignore has uncovered.
+// keepIgnoredPrivate is for the files that git ignored at the start, and that an edited .gitignore has uncovered.
 func (f *changeSet) keepIgnoredPrivate(ignoredAtStart []string) {
 	if !slices.ContainsFunc(f.paths(), func(name string) bool { return path.Base(name) == ".gitignore" }) {
 		return
