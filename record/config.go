@@ -99,7 +99,8 @@ func parseConfig(raw []byte) (Config, error) {
 	fields := frontmatter.ParseFields(source, text, 0)
 	if format := fields.Number("format"); format > Format {
 		fields.Reject("format",
-			fmt.Sprintf("the record has format %d, and this Coldstart reads up to %d", format, Format), "upgrade Coldstart")
+			fmt.Sprintf("the record has format %d, and this Coldstart reads up to %d", format, Format),
+			"upgrade Coldstart")
 	} else if format == 0 && len(source.Problems) == 0 {
 		fields.Reject("format", "format is missing", fmt.Sprintf("add `format: %d`", Format))
 	}
