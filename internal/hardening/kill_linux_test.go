@@ -1,7 +1,9 @@
 package hardening
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
 	"path"
@@ -47,7 +49,11 @@ func (r rehearsal) kill(p project, random *rand.Rand) bool {
 	delay, onWrite := time.Duration(random.Int64N(int64(r.took))), random.IntN(3) > 0
 
 	command := p.command(r.args...)
-	must(p.t, command.Start())
+	// A git that the verb started outlives it. It inherits this pipe, which so ends only when git has.
+	done, held, err := os.Pipe()
+	must(p.t, err)
+	command.ExtraFiles = []*os.File{held}
+	must(p.t, errors.Join(command.Start(), held.Close()))
 	ended := make(chan bool, 1)
 	go func() { ended <- command.Wait() != nil && !command.ProcessState.Exited() }()
 	for began := time.Now(); len(ended) == 0; time.Sleep(20 * time.Microsecond) {
@@ -58,5 +64,7 @@ func (r rehearsal) kill(p project, random *rand.Rand) bool {
 		}
 	}
 	_ = command.Process.Kill() // it may have ended
+	_, err = io.Copy(io.Discard, done)
+	must(p.t, errors.Join(err, done.Close()))
 	return <-ended
 }
