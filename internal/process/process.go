@@ -50,12 +50,13 @@ func pace(struct{}) {
 		limit     = 240 << 20
 		outgrown  = 288 << 20 // to keep a larger heap within the limit would take all the time
 	)
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
 	metrics.Read(sample)
 	live := max(sample[0].Value.Uint64(), leastHeap)
 	debug.SetGCPercent(int(100 * max(leastRoom, live) / live))
 	if live < outgrown {
-		debug.SetMemoryLimit(limit)
+		// No one card makes four times the limit in garbage. A large record does, and needs more room.
+		debug.SetMemoryLimit(max(limit, int64(sample[1].Value.Uint64()/4)))
 	} else {
 		debug.SetMemoryLimit(math.MaxInt64)
 	}
