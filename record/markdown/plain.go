@@ -31,15 +31,6 @@ func (marks *markSet) index(line []byte, from int) int {
 	return len(line)
 }
 
-// shortCode returns the code that begins line, if it stands between two single backticks.
-func shortCode(line []byte) (code []byte, ok bool) {
-	if line[0] != '`' {
-		return nil, false
-	}
-	code, rest, closed := bytes.Cut(line[1:], []byte{'`'})
-	return code, closed && len(code) > 0 && code[0] != ' ' && (len(rest) == 0 || rest[0] != '`')
-}
-
 // plainSpans returns the spans of a block, if it is plain and has no link.
 func (p *Page) plainSpans(block ast.Node) (Spans, bool) {
 	lines := linesOf(block)
@@ -56,13 +47,13 @@ func (p *Page) plainSpans(block ast.Node) (Spans, bool) {
 				at++
 				continue
 			}
-			code, ok := shortCode(line[at:])
-			if !ok {
+			length := codeSpanAt(util.BytesToReadOnlyString(line), at)
+			if length == 0 {
 				return nil, false
 			}
 			add(Words, line[:at])
-			add(Code, code)
-			line, at = line[at+len(code)+2:], 0
+			add(Code, line[at+1:at+length-1])
+			line, at = line[at+length:], 0
 		}
 		if add(Words, line); i < len(lines)-1 {
 			spans = append(spans, Span{Kind: Break, Text: " ", Line: number})
@@ -83,8 +74,8 @@ func (p *Page) plainLinks(block ast.Node, yield func(ast.Node) bool) (stoppedAt 
 	for i, segment := range lines {
 		line := p.source[:segment.Stop]
 		for at := linkMarks.index(line, segment.Start); at < len(line); at = linkMarks.index(line, at) {
-			if code, ok := shortCode(line[at:]); ok {
-				at += len(code) + 2
+			if length := codeSpanAt(util.BytesToReadOnlyString(line), at); length > 0 {
+				at += length
 				continue
 			} else if line[at] != '[' {
 				return at, true
