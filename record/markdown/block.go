@@ -74,7 +74,7 @@ func (p *Page) blocks(drain bool) iter.Seq[Block] {
 
 func startOf(block ast.Node) int {
 	if block.Kind() == ast.KindParagraph {
-		return linesOf(block)[0].Start
+		return stretchesOf(block)[0].Start
 	}
 	return block.Pos()
 }
@@ -95,8 +95,8 @@ func (b Block) Source() string {
 		return string(bytes.TrimSpace(node.Value.Bytes(b.page.source)))
 	}
 	var source strings.Builder
-	for _, line := range linesOf(b.node) {
-		source.Write(line.Bytes(b.page.source))
+	for _, stretch := range stretchesOf(b.node) {
+		source.Write(stretch.Bytes(b.page.source))
 	}
 	return strings.TrimSpace(source.String())
 }
@@ -106,5 +106,5 @@ func (b Block) LastLine() int {
 	if heading, ok := b.node.(*ast.Heading); ok && heading.HeadingKind == ast.HeadingKindSetext {
 		return b.Line + len(heading.Source())
 	}
-	return b.Line + max(len(linesOf(b.node))-1, 0)
+	return b.Line + bytes.Count(bytes.TrimSpace(b.Typed()), []byte{'\n'})
 }

@@ -24,6 +24,7 @@ type Page struct {
 	root    ast.Node
 	context parser.Context
 	reader  text.BlockReader
+	window  [1]text.Segment // what the reader reads
 
 	hasDefinitions bool // perhaps; one makes a link of [text] alone
 

@@ -19,7 +19,7 @@ var (
 			depthLimit{}, parser.NewSetextHeadingParser(), parser.NewThematicBreakParser(), parser.NewListParser(),
 			parser.NewListItemParser(), parser.NewCodeBlockParser(), putOffHeading{parser.NewATXHeadingParser()},
 			parser.NewFencedCodeBlockParser(), parser.NewBlockquoteParser(), parser.NewHTMLBlockParser(),
-			parser.NewParagraphParser())
+			longParagraphs{parser.NewParagraphParser()})
 	})
 	spanParser = sync.OnceValue(func() parser.Parser {
 		return newParser(allInlines(labelParser{parser.NewLinkParser()}), givenLines{})
@@ -62,10 +62,15 @@ func inOrder[T any](parsers ...T) []util.PrioritizedValue[T] {
 type putOff struct{}
 
 func (putOff) Transform(paragraph *ast.Paragraph, reader text.Reader, pc parser.Context) {
-	if bytes.Contains(typed(paragraph, reader.Source()), []byte("]:")) {
+	mayDefine := bytes.HasPrefix(typed(paragraph, reader.Source()), []byte("["))
+	mayBeHeading := mayUnderline(reader)
+	if mayDefine || mayBeHeading {
+		paragraph.SetSource(linesOf(paragraph, reader.Source()))
+	}
+	if mayDefine && bytes.Contains(typed(paragraph, reader.Source()), []byte("]:")) {
 		parser.LinkReferenceParagraphTransformer.Transform(paragraph, reader, pc)
 	}
-	if !mayUnderline(reader) {
+	if !mayBeHeading {
 		hideLines(paragraph)
 	}
 }
@@ -100,28 +105,10 @@ func mayUnderline(reader text.Reader) bool {
 	return len(line) > 0 && len(bytes.Trim(line, "-=")) == 0
 }
 
-// linesOf returns the lines of a heading or paragraph, even those that putOff hid.
-func linesOf(block ast.Node) []text.Segment {
-	lines := block.(ast.BlockNode).Source()
-	if len(lines) == 0 {
-		return lines[:cap(lines)]
-	}
-	return lines
-}
-
-// typed returns the source from the start of a block's first line to the end of its last.
-func typed(block ast.Node, source []byte) []byte {
-	lines := linesOf(block)
-	if len(lines) == 0 {
-		return nil
-	}
-	return source[lines[0].Start:lines[len(lines)-1].Stop]
-}
-
 // inlines returns a node that holds the inline content of a heading or paragraph.
 // The page does not keep it, so only one paragraph's is in memory at a time.
 func (p *Page) inlines(block ast.Node, with parser.Parser) ast.Node {
-	if block.HasChildren() || len(linesOf(block)) == 0 {
+	if block.HasChildren() || len(stretchesOf(block)) == 0 {
 		return block
 	}
 	// The context keeps the link definitions. What else it remembers holds only for a read in order.
@@ -129,7 +116,7 @@ func (p *Page) inlines(block ast.Node, with parser.Parser) ast.Node {
 		p.context.Set(key, nil)
 	}
 	holder := ast.NewDocument()
-	holder.SetSource(linesOf(block))
+	holder.SetSource(linesOf(block, p.source))
 	p.context.Set(holderKey, holder)
 	with.Parse(p.source, parser.WithContext(p.context))
 	return holder

@@ -21,6 +21,7 @@ func TestParse_FindsWhatGoldmarkFindsInOnePass(t *testing.T) {
 	plainPiece := rapid.SampledFrom([]string{
 		"\n", "\n\n", " ", "  ", "word", "é", strings.Repeat("long ", 50), "# ", "- ", "- [ ] ", "[x] ", "> ", "`", "`a*b`",
 		"`[c](d)`", "[e](f)", "[g](h \"i\")", "[j](\nk)", "]", ")", "!", "*", "[", "\\", "<a href=l>",
+		"\nword", "\n|", "\n~~~", "\n___", "\n===", "\n  word", "[m]: n", "[m]",
 	})
 	pieces := rapid.OneOf(rapid.SliceOfN(anyPiece, 0, 40), rapid.SliceOfN(plainPiece, 0, 20))
 	type reading struct {

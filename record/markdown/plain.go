@@ -33,7 +33,7 @@ func (marks *markSet) index(line []byte, from int) int {
 
 // plainSpans returns the spans of a block, if it is plain and has no link.
 func (p *Page) plainSpans(block ast.Node) (Spans, bool) {
-	lines := linesOf(block)
+	lines := linesOf(block, p.source)
 	spans := make(Spans, 0, 8) // on the stack; only those that are used are kept
 	for i, segment := range lines {
 		line, number := util.TrimRightSpace(p.source[segment.Start:segment.Stop]), p.lineAt(segment.Start)
@@ -70,23 +70,23 @@ func isCheckbox(line []byte) bool {
 // returns the position at which it stopped, which is past the block if all of it is.
 func (p *Page) plainLinks(block ast.Node, yield func(ast.Node) bool) (stoppedAt int, more bool) {
 	const longestLink = 500 // goldmark reads a link at once only if the rest of its line is short
-	lines := linesOf(block)
-	for i, segment := range lines {
-		line := p.source[:segment.Stop]
-		for at := linkMarks.index(line, segment.Start); at < len(line); at = linkMarks.index(line, at) {
-			if length := codeSpanAt(util.BytesToReadOnlyString(line), at); length > 0 {
+	for _, stretch := range stretchesOf(block) {
+		source := p.source[:stretch.Stop]
+		for at := linkMarks.index(source, stretch.Start); at < len(source); at = linkMarks.index(source, at) {
+			if length := codeSpanAt(util.BytesToReadOnlyString(source), at); length > 0 {
 				at += length
 				continue
-			} else if line[at] != '[' {
+			} else if source[at] != '[' {
 				return at, true
-			} else if at > segment.Start && line[at-1] == '!' {
+			} else if at > stretch.Start && source[at-1] == '!' {
 				at--
 			}
-			p.reader.Reset(lines)
-			p.reader.SetPosition(i, text.NewSegment(at, min(at+longestLink, segment.Stop)))
+			line, _, _ := bytes.Cut(source[at:min(at+longestLink, len(source))], []byte{'\n'})
+			p.window[0] = text.NewSegment(at, at+len(line))
+			p.reader.Reset(p.window[:])
 			link := parser.NewLinkParser().Parse(block, p.reader, p.context)
-			endsOn, rest := p.reader.Position()
-			if endsOn != i || link.Kind() != ast.KindLink && link.Kind() != ast.KindImage {
+			_, rest := p.reader.Position()
+			if link.Kind() != ast.KindLink && link.Kind() != ast.KindImage {
 				return at, true
 			}
 			if at = rest.Start; !yield(link) {
