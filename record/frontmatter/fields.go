@@ -38,8 +38,8 @@ func ParseFields(source *problem.Source, text []byte, above int) Fields {
 		fields.rejectNoBreak(line)
 		return fields
 	}
-	var document yaml.Node
-	if err := yaml.Unmarshal(text, &document); err != nil {
+	top, err := parseYAML(text)
+	if err != nil {
 		if line := noBreakFault(text); line != 0 {
 			fields.rejectNoBreak(line)
 			return fields
@@ -56,15 +56,15 @@ func ParseFields(source *problem.Source, text []byte, above int) Fields {
 				"and quote a value that holds `: ` or starts with a symbol")
 		return fields
 	}
-	if len(document.Content) == 0 || isNull(document.Content[0]) || !fields.isPlainData(document.Content[0]) {
+	if top == nil || isNull(top) || !fields.isOnlyData(top) {
 		return fields
 	}
-	return fields.nested(document.Content[0], "the YAML")
+	return fields.nested(top, "the YAML")
 }
 
-// isPlainData rejects what decoding into a node lets through: aliases, repeated keys,
+// isOnlyData rejects what decoding into a node lets through: aliases, repeated keys,
 // and syntax that a no-break space has turned into text.
-func (f Fields) isPlainData(node *yaml.Node) bool {
+func (f Fields) isOnlyData(node *yaml.Node) bool {
 	if node.Kind == yaml.AliasNode {
 		f.source.Add(f.above+node.Line, "YAML aliases are not allowed", "write the value out in full")
 		return false
@@ -85,7 +85,7 @@ func (f Fields) isPlainData(node *yaml.Node) bool {
 			seen[key] = true
 		}
 	}
-	return !slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return !f.isPlainData(child) })
+	return !slices.ContainsFunc(node.Content, func(child *yaml.Node) bool { return !f.isOnlyData(child) })
 }
 
 func (f Fields) nested(node *yaml.Node, what string) Fields {

@@ -12,7 +12,7 @@ import (
 // YAMLText returns text as one line of YAML that any reader takes as that text.
 // Empty text gives an empty line, which removes a field.
 func YAMLText(text string) string {
-	if text == "" || isPlainYAML(text, "") {
+	if text == "" || isBareText(text, "") {
 		return text
 	}
 	return quote(text)
@@ -22,22 +22,33 @@ func YAMLText(text string) string {
 func YAMLList(texts []string) string {
 	items := make([]string, len(texts))
 	for i, text := range texts {
-		if items[i] = text; !isPlainYAML(text, ",[]{}:?") {
+		if items[i] = text; !isBareText(text, listSyntax) {
 			items[i] = quote(text)
 		}
 	}
 	return "[" + strings.Join(items, ", ") + "]"
 }
 
-func isPlainYAML(text, forbidden string) bool {
-	if text == "" || text != strings.TrimSpace(text) || strings.ContainsAny(text, forbidden+"#") ||
-		strings.Contains(text, ": ") || strings.HasSuffix(text, ":") ||
-		strings.ContainsAny(text[:1], "-?:,[]{}&*!|>'\"%@`=<") ||
-		strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) || r == '\uFFFD' }) {
-		return false
-	}
-	// YAML 1.1 readers take these for booleans.
-	if slices.Contains([]string{"y", "n", "yes", "no", "on", "off"}, strings.ToLower(text)) {
+// listSyntax holds the characters that end or break an item between brackets.
+const listSyntax = ",[]{}:?"
+
+// needsNoQuotes reports whether YAML reads all of text as one value, though perhaps as a number or a date.
+func needsNoQuotes(text, forbidden string) bool {
+	return text != "" && text == strings.TrimSpace(text) && isPrintable(text) &&
+		!strings.ContainsAny(text, forbidden) && !strings.Contains(text, "#") &&
+		!strings.Contains(text, ": ") && !strings.HasSuffix(text, ":") &&
+		!strings.Contains("-?:,[]{}&*!|>'\"%@`=<", text[:1])
+}
+
+func isPrintable(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) || r == '\uFFFD' })
+}
+
+// isBareText reports whether every YAML reader takes text, without quotes, as that text.
+func isBareText(text, forbidden string) bool {
+	// YAML 1.1 readers take these words for booleans.
+	if !needsNoQuotes(text, forbidden) ||
+		slices.Contains([]string{"y", "n", "yes", "no", "on", "off"}, strings.ToLower(text)) {
 		return false
 	}
 	var document yaml.Node
