@@ -9,7 +9,6 @@ import (
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/problem"
-	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/record/textfile"
 )
 
@@ -76,7 +75,7 @@ func (t *Tree) parse(file *File, raw []byte, problems problem.List, visit Visito
 		t.readPage(file, document)
 		result.pointer.parse(document)
 	case layout.CardRole:
-		result.card = &card.Card{Source: source, Slug: slug, Digest: store.Digest(text)}
+		result.card = card.New(source, slug, text)
 		document := frontmatter.SplitAuthored(&result.card.Source, text)
 		result.card.ReadFrom(document, t.readPage(file, document))
 	case layout.DecisionRole:

@@ -168,7 +168,7 @@ func (c *closing) update(ctx context.Context, write func(store.Writer, *pointer.
 		if was := c.at.Section; was != nil {
 			const fix = "see where things stand with `coldstart look`, and close again if the session is still open"
 			switch now, _ := history.Read(c.root, was.Slug); {
-			case now == nil || now.Digest != was.Digest && len(now.Records) == len(was.Records):
+			case now == nil || now.Checksum != was.Checksum && len(now.Records) == len(was.Records):
 				return refuse(proof.Moved, was.Path, 0, "the card changed while the close was running", fix)
 			case len(now.Records) != len(was.Records):
 				return refuse(proof.Moved, was.Path, 0,

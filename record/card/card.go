@@ -3,6 +3,7 @@ package card
 
 import (
 	"fmt"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -23,7 +24,14 @@ type Card struct {
 	Needs     []string // slugs of the sections that come first
 	NeedsLine int
 	Sessions  []*Session
-	Digest    string // of its text
+	Checksum  uint64 // of its text
+}
+
+var checksumSeed = maphash.MakeSeed()
+
+// New returns an empty card, which is to be read from text. Its Checksum means nothing to another process.
+func New(source problem.Source, slug string, text []byte) *Card {
+	return &Card{Source: source, Slug: slug, Checksum: maphash.Bytes(checksumSeed, text)}
 }
 
 // A Status is how far a session is.
@@ -98,12 +106,12 @@ func Read(r *store.Root, slug string) (*Card, error) {
 
 // Parse reads the bytes of a PLAN.md. A malformed one gives Problems.
 func Parse(slug string, raw []byte) (*Card, error) {
-	card := &Card{Source: problem.Source{Path: layout.CardFile(slug)}, Slug: slug}
-	text, err := textfile.Decode(card.Path, raw)
+	name := layout.CardFile(slug)
+	text, err := textfile.Decode(name, raw)
 	if err != nil {
 		return nil, err
 	}
-	card.Digest = store.Digest(text)
+	card := New(problem.Source{Path: name}, slug, text)
 	document := frontmatter.SplitAuthored(&card.Source, text)
 	card.ReadFrom(document, document.Page())
 	return card, card.Problems.Err()
