@@ -63,11 +63,21 @@ func Nowhere() Announcement { return Announcement{State: NoRecord, Mode: record.
 
 // Look says where work stands. It writes nothing.
 func Look(ctx context.Context, root *store.Root) (Announcement, error) {
+	announcement, _, err := LookAtBuild(ctx, root)
+	return announcement, err
+}
+
+// LookAtBuild is Look, and also returns the live build, if there is one.
+func LookAtBuild(ctx context.Context, root *store.Root) (_ Announcement, build *Build, _ error) {
 	here, err := pointer.Locate(ctx, root)
 	if err != nil {
-		return Announcement{}, err
+		return Announcement{}, nil, err
 	}
-	return announce(ctx, here, reading.List)
+	if here.Building() {
+		build = &Build{here.Slug(), here.Session, readingAt(here).Own()}
+	}
+	announcement, err := announce(ctx, here, reading.List)
+	return announcement, build, err
 }
 
 // A lister works out a reading list.

@@ -33,13 +33,9 @@ func Start(ctx context.Context, root *store.Root, options StartOptions) (Announc
 		return Announcement{}, errors.New("--ready picks the section itself; give a section or --ready, not both")
 	}
 	// A repeat takes no lock and asks git nothing.
-	if file, err := record.ReadPointer(root); err == nil && file.Mode == record.Build &&
-		options.From == "" && !options.Ready {
-		here, err := pointer.Locate(ctx, root)
-		if err == nil && (options.Section == "" || options.Section == here.Slug()) &&
-			here.Building() && here.Saved() && proof.Running(subjectAt(here)) {
-			return announce(ctx, here, reading.ListAndCache)
-		}
+	if here := pointer.LocateBuild(ctx, root); here != nil && options.From == "" && !options.Ready &&
+		(options.Section == "" || options.Section == here.Slug()) && here.Saved() && proof.Running(subjectAt(here)) {
+		return announce(ctx, here, reading.ListAndCache)
 	}
 	var announcement Announcement
 	err := root.Update(ctx, func(w store.Writer) error {

@@ -96,16 +96,13 @@ func paragraphs(texts ...string) string {
 func (h hook) orientation() string {
 	lines := []string{"Coldstart says where the planned work stands. Take it up only if the user asks."}
 	ruleFaults := meanwhile(h.ruleFaults)
-	announcement, err := session.Look(context.Background(), h.root)
+	announcement, build, err := session.LookAtBuild(context.Background(), h.root)
 	if err == nil {
 		lines = append(lines, announcement.Lines(h.spell)...)
 	}
-	declared := h.mode()
-	if declared.planning {
+	if build == nil && h.mode().planning {
 		lines = append(lines, "Mode: planning, so only "+layout.Dir+"/ may be written.")
-	}
-
-	if declared.build != nil && declared.root == h.root && session.LeftUnpaused(h.root, declared.build) {
+	} else if build != nil && session.LeftUnpaused(h.root, build) {
 		lines = append(lines,
 			"This session was left with edits and no pause, so Next may be behind: see `git status` first.")
 	}

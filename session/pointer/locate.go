@@ -61,6 +61,19 @@ func Locate(ctx context.Context, root *store.Root) (*Position, error) {
 	return p, p.locate(ctx)
 }
 
+// LocateBuild is Locate for a live build, and otherwise nil. Unless the pointer says build, it reads no more.
+func LocateBuild(ctx context.Context, root *store.Root) *Position {
+	file, err := record.ReadPointer(root)
+	if err != nil || file.Mode != record.Build {
+		return nil
+	}
+	p := &Position{Root: root, Branch: root.Branch(), Mode: record.Idle, file: file}
+	if p.locate(ctx) != nil || !p.Building() {
+		return nil
+	}
+	return p
+}
+
 // LocateIn is Locate for a view that has loaded the sections, and wants their queue
 // too. A malformed pointer is only the position's Fault.
 func LocateIn(ctx context.Context, tree *record.Tree) (*Position, *queue.Queue, error) {
