@@ -96,7 +96,10 @@ func hidesTheRest(html string) bool {
 
 func (r *cardReader) heading(block markdown.Block, text string) {
 	number, name, isSession := cutSessionHeading(text)
-	part, isPart := partNamed(text)
+	part, isPart := headPart, false
+	if len(r.card.Sessions) > 0 && !isSession { // above the first session, no heading opens a part
+		part, isPart = partNamed(text)
+	}
 	switch {
 	case block.Level == 1 && r.card.Title == "":
 		r.card.Title, r.session = text, nil
@@ -153,19 +156,22 @@ func cutPrefixFold(text, prefix string) (rest string, ok bool) {
 	return text[len(prefix):], true
 }
 
+var partLabels = [...][]string{
+	readPart:    {"read", "reading", "reading list"},
+	stepsPart:   {"steps", "step"},
+	changesPart: {"changes", "change"},
+	checksPart:  {"checks", "check"},
+}
+
 func partLabelled(text string) (cardPart, bool) {
 	if len(text) > len("reading list :") {
 		return 0, false
 	}
-	switch strings.ToLower(strings.TrimRight(text, ": ")) {
-	case "read", "reading", "reading list":
-		return readPart, true
-	case "steps", "step":
-		return stepsPart, true
-	case "changes", "change":
-		return changesPart, true
-	case "checks", "check":
-		return checksPart, true
+	text = strings.TrimRight(text, ": ")
+	for part, labels := range partLabels {
+		if slices.ContainsFunc(labels, func(label string) bool { return strings.EqualFold(text, label) }) {
+			return cardPart(part), true
+		}
 	}
 	return 0, false
 }
@@ -176,12 +182,12 @@ func partNamed(text string) (cardPart, bool) {
 	if part, isBare := partLabelled(text); isBare {
 		return part, true
 	}
-	words := strings.Fields(headingName(text))
+	name := headingName(text)
 	// Only these two: to read too much as Changes would let more through, not less.
-	if len(words) == 2 && (words[1] == "steps" || words[1] == "checks") {
-		words = words[1:]
+	if _, second, _ := strings.Cut(name, " "); second == "steps" || second == "checks" {
+		name = second
 	}
-	return partLabelled(strings.Join(words, " "))
+	return partLabelled(name)
 }
 
 // headingName returns a heading's words in lower case, without its number and remarks.

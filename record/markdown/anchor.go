@@ -2,7 +2,6 @@ package markdown
 
 import (
 	"strconv"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -32,18 +31,19 @@ func (a *Anchors) Next(heading string) string {
 
 // Anchor returns the fragment of a heading that is the first on its page with that text.
 func Anchor(heading string) string {
-	// İ is the one letter whose lower case is two, which unicode.ToLower cannot give.
-	return strings.Map(anchorRune, strings.ReplaceAll(heading, "İ", "i\u0307"))
-}
-
-func anchorRune(r rune) rune {
-	switch r = unicode.ToLower(r); {
-	case r == ' ':
-		return '-'
-	case r == '-', r == '_', unicode.IsLetter(r), unicode.IsDigit(r):
-		return r
-	case r >= utf8.RuneSelf && unicode.In(r, unicode.M, unicode.Nl, unicode.Pc, unicode.Other_Alphabetic):
-		return r
+	anchor := make([]byte, 0, 64)
+	for _, r := range heading {
+		switch {
+		case 'a' <= r && r <= 'z', '0' <= r && r <= '9', r == '-', r == '_':
+			anchor = append(anchor, byte(r))
+		case r == ' ':
+			anchor = append(anchor, '-')
+		case r == 'İ': // the one letter whose lower case is two, which unicode.ToLower cannot give
+			anchor = append(anchor, "i\u0307"...)
+		case unicode.IsLetter(r), r >= utf8.RuneSelf &&
+			unicode.In(r, unicode.Nd, unicode.M, unicode.Nl, unicode.Pc, unicode.Other_Alphabetic):
+			anchor = utf8.AppendRune(anchor, unicode.ToLower(r))
+		}
 	}
-	return -1
+	return string(anchor)
 }

@@ -3,6 +3,7 @@ package markdown
 import (
 	"bytes"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/v2/ast"
@@ -32,16 +33,10 @@ type Block struct {
 }
 
 // Blocks yields the page's blocks in reading order.
-func (p *Page) Blocks() iter.Seq[Block] { return p.blocks(false) }
-
-// Drain is Blocks for a page's last reader. It frees what has been read, so that
-// a huge page and all that is made from it are not in memory at once.
-func (p *Page) Drain() iter.Seq[Block] { return p.blocks(true) }
-
-func (p *Page) blocks(drain bool) iter.Seq[Block] {
+func (p *Page) Blocks() iter.Seq[Block] {
 	return func(yield func(Block) bool) {
 		for node := p.root.FirstChild(); node != nil; {
-			if drain {
+			if p.isDrained {
 				freeBefore(node, p.root)
 			}
 			block := Block{Nested: node.Parent() != p.root, page: p, node: node}
@@ -72,6 +67,13 @@ func (p *Page) blocks(drain bool) iter.Seq[Block] {
 	}
 }
 
+// Drain is Blocks for a page's last reader. It frees what has been read, so that
+// a huge page and all that is made from it are not in memory at once.
+func (p *Page) Drain() iter.Seq[Block] {
+	p.isDrained = true
+	return p.Blocks()
+}
+
 func startOf(block ast.Node) int {
 	if block.Kind() == ast.KindParagraph {
 		return stretchesOf(block)[0].Start
@@ -83,8 +85,14 @@ func startOf(block ast.Node) int {
 // Source, it has the markers of quotes and lists on each line but the first.
 func (b Block) Typed() []byte { return typed(b.node, b.page.source) }
 
-// Spans returns the inline content of a heading, paragraph or item. The caller must not change it.
-func (b Block) Spans() Spans { return b.page.spans(b.node) }
+// Spans returns the inline content of a heading, paragraph or item. Those of a page
+// that is being drained are valid only until the next block.
+func (b Block) Spans() Spans {
+	if b.page.isDrained {
+		return b.page.spans(b.node)
+	}
+	return slices.Clone(b.page.spans(b.node))
+}
 
 // Source returns the block as it was typed, without the markers around it.
 func (b Block) Source() string {

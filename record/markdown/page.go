@@ -27,6 +27,7 @@ type Page struct {
 	window  [1]text.Segment // what the reader reads
 
 	hasDefinitions bool // perhaps; one makes a link of [text] alone
+	isDrained      bool
 
 	// The last block whose spans were asked for, since a reader often asks again.
 	spanned   ast.Node

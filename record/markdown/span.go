@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"bytes"
 	"iter"
 	"slices"
 	"strings"
@@ -43,13 +44,14 @@ func Inline(line string) Spans {
 	return nil
 }
 
+// spans returns the inline content of a heading or paragraph. It is valid until the next block's is asked for.
 func (p *Page) spans(block ast.Node) Spans {
 	if p.spanned == block {
 		return p.lastSpans
 	}
 	spans, ok := Spans(nil), isPutOff(block)
 	if ok {
-		spans, ok = p.plainSpans(block)
+		spans, ok = p.plainSpans(p.lastSpans[:0], block)
 	}
 	if !ok {
 		spans = p.flatten(p.inlines(block, spanParser()))
@@ -114,13 +116,14 @@ func (s Spans) Text() string {
 			text = append(text, CodeSpan(span.Text)...)
 			continue
 		}
-		for _, c := range []byte(span.Text) {
-			if c != ' ' && c != '\t' {
-				text = append(text, c)
-			} else if len(text) > 0 && text[len(text)-1] != ' ' {
-				text = append(text, ' ')
-			}
+		words := strings.ReplaceAll(span.Text, "\t", " ")
+		if bytes.HasSuffix(text, []byte(" ")) {
+			words = strings.TrimLeft(words, " ")
 		}
+		for strings.Contains(words, "  ") {
+			words = strings.ReplaceAll(words, "  ", " ")
+		}
+		text = append(text, words...)
 	}
 	return OneLine(string(text))
 }
@@ -143,6 +146,9 @@ func (s Spans) Lines() iter.Seq[Spans] {
 
 // rendered is the text that a browser shows, from which GitHub makes an anchor.
 func (s Spans) rendered() string {
+	if len(s) == 1 && s[0].Kind == Words {
+		return s[0].Text
+	}
 	var text strings.Builder
 	for _, span := range s {
 		if span.Kind == Words || span.Kind == Code {
