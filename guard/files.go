@@ -132,9 +132,11 @@ func absolute(dir, name string) string {
 	return filepath.Join(dir, name)
 }
 
+const foldsCase = runtime.GOOS == "windows" || runtime.GOOS == "darwin"
+
 // foldCase gives one spelling to the names that this system's usual disks take for one file.
 func foldCase(name string) string {
-	if runtime.GOOS == "windows" || runtime.GOOS == "darwin" {
+	if foldsCase {
 		return strings.ToLower(name)
 	}
 	return name

@@ -1,10 +1,6 @@
 package guard
 
-import (
-	"os"
-	"path/filepath"
-	"strings"
-)
+import "os"
 
 // git follows the commands of git that change or show files. Those that move between commits are left alone.
 func (s *shell) git(args []word, stdin string) {
@@ -15,12 +11,12 @@ func (s *shell) git(args []word, stdin string) {
 	verb, args := global.operands[0].text, global.operands[1:]
 	git := s.within(global.values("-C"))
 	switch verb {
-	case "show", "cat-file", "diff", "log", "blame":
-		git.gitShow(verb, args)
-	case "grep":
-		git.gitGrep(args)
 	case "rev-parse":
 		s.output = git.gitFolder(joined(args))
+	case "ls-files":
+		s.listed = git.gitListed(args)
+	default:
+		git.gitReader(verb, args, stdin)
 	}
 
 	o := parseOptions(args, "-p -s -e --source --exclude", false)
@@ -71,24 +67,6 @@ func (s *shell) gitCheckout(o options) {
 		s.restore(nil, o.operands)
 	} else {
 		s.restore(o.operands[:1], o.operands[1:])
-	}
-}
-
-// gitShow follows a command that prints a file's lines from history.
-func (s *shell) gitShow(verb string, args []word) {
-	o := parseOptions(args, "-n -S -G -L --grep --author --format", false)
-	summarises := o.has("--stat", "--numstat", "--name-only", "--name-status", "--quiet", "-s", "-e", "-t")
-	if summarises || verb == "log" && !o.has("-p", "-u", "--patch") {
-		return
-	}
-	for _, operand := range o.operands {
-		if _, name, inCommit := strings.Cut(operand.text, ":"); inCommit {
-			operand.text = name
-			if c, ok := checkoutOf(s.dir); ok && !strings.HasPrefix(name, "./") && !strings.HasPrefix(name, "../") {
-				operand.text = filepath.Join(c.Top, name)
-			}
-		}
-		s.read(operand)
 	}
 }
 

@@ -69,6 +69,7 @@ type shell struct {
 	input, output string          // the known text of the pipes before and after a statement
 	fed, listed   []target        // the files whose names those pipes carry
 	piped         bool            // standard input is a pipe or a file
+	diverted      bool            // so is standard output
 	nesting       int
 }
 
@@ -147,6 +148,7 @@ func (s *shell) visit(node syntax.Node) bool {
 	case *syntax.BinaryCmd:
 		if n.Op == syntax.Pipe || n.Op == syntax.PipeAll {
 			from, to := s.subshell(), s.subshell()
+			from.diverted = true
 			from.statement(n.X)
 			to.input, to.fed, to.piped = from.output, from.listed, true
 			to.statement(n.Y)
@@ -178,12 +180,13 @@ func (s *shell) statements(list []*syntax.Stmt) {
 func (s *shell) statement(stmt *syntax.Stmt) {
 	stdin := s.input
 	s.input, s.output, s.listed = "", "", nil
-	defer func(piped bool) { s.piped = piped }(s.piped)
+	defer func(piped, diverted bool) { s.piped, s.diverted = piped, diverted }(s.piped, s.diverted)
 	for _, r := range stmt.Redirs {
 		syntax.Walk(r, s.visit)
 		switch r.Op {
 		case syntax.RdrOut, syntax.AppOut, syntax.RdrClob, syntax.RdrAll, syntax.AppAll, syntax.RdrInOut:
 			s.write(s.expand(r.Word))
+			s.diverted = s.diverted || r.N == nil || r.N.Value == "1"
 		case syntax.DplOut:
 			if file := s.expand(r.Word); strings.Trim(file.text, "0123456789-") != "" {
 				s.write(file)

@@ -72,29 +72,6 @@ func grepChoice(o options) func(string, bool) choice {
 	}
 }
 
-// gitGrep takes tracked files for no secret, unless they are named.
-func (s *shell) gitGrep(args []word) {
-	o, files, shows := searchOptions(args, "", "-L", "--name-only")
-	switch {
-	case !shows:
-	case o.has("--no-index", "--untracked"):
-		var excluded []string
-		files = slices.DeleteFunc(files, func(file word) bool {
-			pattern, ok := strings.CutPrefix(file.text, ":!")
-			if ok {
-				excluded = append(excluded, pattern)
-			}
-			return ok
-		})
-		s.readBelow(recursion{
-			choose: excluding(excluded), leaveOut: "':!*%s'",
-			skipsIgnored: o.has("--exclude-standard") || !o.has("--no-index", "--no-exclude-standard"),
-		}, orWorkingFolder(files))
-	default:
-		s.read(files...)
-	}
-}
-
 func (s *shell) ripgrep(args []word) {
 	o, files, shows := searchOptions(args, "-g -t -T -j -M -r -E --glob --iglob --type --type-not --color --sort "+
 		"--max-depth --max-columns --replace --max-filesize --threads --encoding",

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -20,6 +21,8 @@ type recursion struct {
 	// choose applies the program's own options to a path below the folder. It may be nil.
 	choose func(name string, isDir bool) choice
 
+	git *gitFiles // set if the program is git
+
 	skipsHidden  bool // unless a file is taken
 	skipsIgnored bool // likewise
 	mayTake      bool // choose can return taken
@@ -37,6 +40,9 @@ const (
 )
 
 func (r *recursion) reaches(name, abs string, isDir bool, ignores ignoreList) bool {
+	if r.git != nil && !r.git.takes(below(r.git.top, abs), isDir) {
+		return false
+	}
 	if r.choose != nil {
 		if c := r.choose(name, isDir); c != undecided {
 			return c == taken
@@ -65,8 +71,25 @@ type walker struct {
 func (w *walker) pastLimit() bool { return w.walked > maxWalked }
 
 // firstBelow returns the shallowest file that the action reaches in a folder and that is wanted, or "".
-// It looks only where one of the patterns, which cover all that is wanted, could match.
+// The patterns cover all that is wanted.
 func (w *walker) firstBelow(f file, patterns []string, wanted func(name string) bool) string {
+	if f.real == "" {
+		return ""
+	}
+	if f.use != removing { // the files of a nested worktree have the names of the project's
+		f.real = cmp.Or(below(w.guard.Root.Dir, Enclosing(followLinks(f.path))), f.real)
+	}
+	if files := f.below.git; files != nil && files.shows != onDisk {
+		// If the index cannot be read, what git does not ignore stands in for what it tracks.
+		if name, err := files.firstTracked(f.path, f.real, patterns, wanted); err == nil || files.shows != tracked {
+			return name
+		}
+	}
+	return w.firstOnDisk(f, patterns, wanted)
+}
+
+// firstOnDisk looks only where one of the patterns could match.
+func (w *walker) firstOnDisk(f file, patterns []string, wanted func(name string) bool) string {
 	r := f.below
 	if r.skipsHidden && !r.mayTake {
 		patterns = slices.DeleteFunc(slices.Clone(patterns), isHidden)
@@ -77,7 +100,7 @@ func (w *walker) firstBelow(f file, patterns []string, wanted func(name string) 
 	}
 	queue := []folder{{name: "."}}
 	foreign := func(name string) bool { return isForeign(name, patterns) }
-	if f.real == "" || !mayHold(f.real, patterns) || slices.ContainsFunc(strings.Split(f.real, "/"), foreign) {
+	if !mayHold(f.real, patterns) || slices.ContainsFunc(strings.Split(f.real, "/"), foreign) {
 		return ""
 	} else if r.skipsIgnored {
 		queue[0].ignores = ignoresAbove(f.path)

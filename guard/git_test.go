@@ -1,0 +1,208 @@
+package guard_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/coldstart/coldstart/guard"
+	"github.com/coldstart/coldstart/hermetic"
+	"github.com/coldstart/coldstart/hosts"
+)
+
+// bash returns what a script prints in the project, whether or not it fails.
+func bash(tb testing.TB, g guard.Guard, script string) (string, error) {
+	tb.Helper()
+	if _, err := exec.LookPath("bash"); err != nil {
+		tb.Skip(err)
+	}
+	run := exec.CommandContext(tb.Context(), "bash", "-ec", script)
+	run.Dir = g.Root.Dir
+	run.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "GIT_AUTHOR_NAME=A", "GIT_AUTHOR_EMAIL=a@example.com",
+		"GIT_COMMITTER_NAME=A", "GIT_COMMITTER_EMAIL=a@example.com",
+	}
+	out, err := run.CombinedOutput()
+	return string(out), err
+}
+
+// committed returns a guard over two commits, of which the first adds api/.env. Git ignores the .env at the top.
+func committed(tb testing.TB, initFlags, then string) guard.Guard {
+	tb.Helper()
+	g := guarding(tb, hermetic.Files{
+		".gitignore": ".env\n", ".env": secret, ".env.example": "KEY=",
+		"api/.env": secret + "\n", "api/main.go": "KEY", "src/a.go": "KEY",
+		strings.Repeat("a", 200): "", // version 4 of the index takes two bytes to drop such a name
+	})
+	script := "git init -q " + initFlags + "; git add .; git add -f api/.env; git commit -qm one\n" +
+		"echo >>src/a.go; git commit -qam two\n" + then
+	if out, err := bash(tb, g, script); err != nil {
+		tb.Fatalf("%v: %s", err, out)
+	}
+	return g
+}
+
+// agreeWithGit checks that the guard stops just the commands with which git prints the secret.
+func agreeWithGit(t *testing.T, g guard.Guard, leaking, harmless []string) {
+	t.Helper()
+	for leaks, commands := range map[bool][]string{true: leaking, false: harmless} {
+		for _, command := range commands {
+			if got := judge(g, hosts.Shell, command); strings.HasSuffix(got, ".env") != leaks || !leaks && got != "" {
+				t.Errorf("%s\n\tgave %q", command, got)
+			}
+			if out, _ := bash(t, g, command); strings.Contains(out, secret) != leaks {
+				t.Errorf("%s\n\tprinted %.200q", command, out)
+			}
+		}
+	}
+}
+
+func TestJudge_StopsGitFromPrintingATrackedSecret(t *testing.T) {
+	t.Parallel()
+	agreeWithGit(t, committed(t, "", ""), []string{
+		`git grep KEY`,
+		`git grep -n -e KEY --and -e = HEAD`,
+		`git grep -- KEY`,
+		`git grep --cached KEY api`,
+		`git -C api grep KEY`,
+		`git grep KEY -- '*.env'`,
+		`git grep KEY -- "$PWD/api"`,
+		`git grep KEY -- ':(icase)API' ':^*.go'`,
+		`git grep KEY -- ':(glob)**/.e*'`,
+		`git grep KEY HEAD:api`,
+		`git grep KEY $(git rev-list --all)`,
+		`git grep --no-index KEY -- 'a*nv'`,
+		`cd src; git grep KEY :/`,
+		`git ls-files | xargs grep KEY`,
+		`cat $(git ls-files api)`,
+		`git ls-files -oi --exclude-standard | xargs cat`,
+		`git archive HEAD`,
+		`git show :0:api/.env`,
+		`git show --stat HEAD:api/.env`,
+		`git show "$(git rev-parse HEAD):api/.env"`,
+		`git show HEAD~ -- '*.env'`,
+		`cd api; git cat-file blob HEAD:./.env`,
+		`echo HEAD:api/.env | git cat-file --batch`,
+		`git blame -s api/.env`,
+		`git blame -n api/.env`,
+		`git annotate api/.env`,
+		`git log -p`,
+		`git log --stat -p -- api`,
+		`git log -U1 -5 -- api/.env`,
+		`git log -L1,1:api/.env`,
+		`cd src; git log -p -3 -- :/api/.env`,
+		`git diff-tree -p --root HEAD~ api/.env`,
+		`git format-patch --stdout --root HEAD -- api/.env`,
+		`git diff --no-index src api`,
+	}, []string{
+		`git grep KEY src .env.example`,
+		`git grep KEY -- '*.go'`,
+		`git grep KEY -- ':(glob)*.env'`,
+		`git grep KEY -- ':/!*.env*'`,
+		`git grep KEY ':(exclude)api'`,
+		`git grep KEY HEAD:src`,
+		`git grep -l KEY; git grep -c KEY`,
+		`git grep --no-index KEY -- '*.go' src`,
+		`cd src; git grep KEY`,
+		`cd api; git grep KEY ':/!*.env*'`,
+		`git ls-files; git ls-files '*.go' | xargs cat; git ls-files | xargs wc -l`,
+		`git ls-files -mo --exclude-standard | xargs cat`,
+		`git archive HEAD src; git archive HEAD >/dev/null; git archive HEAD | tar t`,
+		`git show; git show HEAD -- api 'api/*'; git show HEAD:api`,
+		`git diff; git diff HEAD~; git diff HEAD~ HEAD -- .; git diff --cached`,
+		`git log; git log --stat -- api/.env; git log -p -1; git log -p HEAD~..`,
+		`cd src; git log -p ':/!*.env*'`,
+		`git log -p HEAD ^HEAD~; git log -p $(echo -1); git grep KEY $(git ls-files src)`,
+		`git grep --untracked KEY`,
+		`git cat-file -s HEAD:api/.env`,
+	})
+}
+
+func TestJudge_StopsADiffOnlyOfASecretThatWasEdited(t *testing.T) {
+	t.Parallel()
+	diffs := []string{`git diff`, `git diff HEAD -- api`, `cd src; git diff-files -p`, `git add -p`}
+	others := []string{`git diff --stat`, `git diff src`, `git diff --cached`, `cd src; git diff ':/!*.env*'`}
+	for then, leaks := range map[string]bool{
+		"echo A=1 >>api/.env": true,
+		"rm api/.env":         true,
+		"echo KEY=hunter3 >api/.env; touch -t 200101010000 api/.env":        true,
+		"touch -t 200101010000 api/.env":                                    false,
+		"git update-index --assume-unchanged api/.env; echo A=1 >>api/.env": false,
+		"git update-index --skip-worktree api/.env; echo A=1 >>api/.env":    false,
+	} {
+		t.Run(then, func(t *testing.T) {
+			t.Parallel()
+			if g := committed(t, "", then); leaks {
+				agreeWithGit(t, g, diffs, others)
+			} else {
+				agreeWithGit(t, g, nil, diffs)
+			}
+		})
+	}
+}
+
+func TestJudge_KnowsWhatGitTracksInEachKindOfCheckout(t *testing.T) {
+	t.Parallel()
+	const submodule = "git rm -q --cached api/.env; git init -q lib; cp .env lib; git -C lib add .env\n" +
+		"git -C lib commit -qm one; git submodule -q add ./lib lib"
+	for name, c := range map[string]struct{ initFlags, then, leaking, harmless string }{
+		"version 3":   {"", "touch a; git add -N a", "git grep KEY", "git grep KEY src"},
+		"version 4":   {"", "git update-index --index-version 4", "git grep KEY", "git grep KEY src"},
+		"SHA-256":     {"--object-format=sha256", "touch -t 200101010000 api/.env", "git grep KEY", "git diff"},
+		"split index": {"", "echo /.env >.gitignore; git update-index --split-index", "git grep KEY", "git grep KEY src"},
+		"untracked":   {"", "git rm -q --cached api/.env; rm .gitignore", "git grep --untracked KEY", "git grep KEY"},
+		"worktree":    {"", "git worktree add -q w; git rm -q --cached api/.env", "cd w; git grep KEY", "git grep KEY"},
+		"submodule":   {"", submodule, "git grep --recurse-submodules KEY", "git grep KEY"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			agreeWithGit(t, committed(t, c.initFlags, c.then), []string{c.leaking}, []string{c.harmless})
+		})
+	}
+}
+
+func TestJudge_NamesTheFilesOfANestedWorktreeAsTheProjects(t *testing.T) {
+	t.Parallel()
+	g := committed(t, "", "git worktree add -q w")
+	for _, command := range []string{"cd w; git grep KEY", "grep -r KEY w"} {
+		if got := judge(g, hosts.Shell, command); got != "rule api/.env" {
+			t.Errorf("%s\n\tgave %q", command, got)
+		}
+	}
+}
+
+func BenchmarkJudge_GitGrep(b *testing.B) {
+	for _, files := range []string{"1000", "10000", "100000"} {
+		b.Run(files, func(b *testing.B) {
+			g := committed(b, "", `id=$(git rev-parse :src/a.go)
+				seq `+files+` | sed "s|.*|100644 $id\tsrc/some/folder/file&.go|" | git update-index --index-info`)
+			for b.Loop() {
+				judge(g, hosts.Shell, "git grep KEY")
+			}
+		})
+	}
+}
+
+func FuzzJudge_ReadsAnyIndex(f *testing.F) {
+	g := committed(f, "", "")
+	file := filepath.Join(g.Root.Dir, ".git", "index")
+	for _, version := range []string{"2", "4"} {
+		_, _ = bash(f, g, "git update-index --index-version "+version) // the other version is a seed too
+		index, err := os.ReadFile(file)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(index)
+		f.Add(index[:len(index)/2])
+	}
+	f.Fuzz(func(t *testing.T, index []byte) {
+		if err := os.WriteFile(file, index, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := judge(g, hosts.Shell, "git grep --recurse-submodules KEY -- '*.none'"); got != "" {
+			t.Errorf("gave %q", got)
+		}
+	})
+}
