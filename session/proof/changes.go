@@ -171,6 +171,19 @@ func (f *changeSet) keepIgnoredPrivate(ignoredAtStart []string) {
 	}
 }
 
+// ignoredSince returns the project's ignored paths that are new since the start, and the ignored files edited since.
+// It does not look inside a folder that was ignored already, which is most often a build's.
+func (f *changeSet) ignoredSince(b *Baseline) []string {
+	atStart := setOf(b.Ignored)
+	return slices.DeleteFunc(slices.Clone(f.now.Ignored), func(path string) bool {
+		if _, judged := f.judged(path); !judged || !atStart[path] {
+			return !judged
+		}
+		info, err := os.Lstat(filepath.Join(f.snapshots.Top, path))
+		return err != nil || info.IsDir() || info.ModTime().Before(b.Started)
+	})
+}
+
 // wasUntracked reports whether a file, or a repository that holds it, was there and untracked at the start.
 func (f *changeSet) wasUntracked(path string) bool {
 	return f.untrackedAtStart[path] || f.untracked[path] && isBelow(f.untrackedAtStart, path)

@@ -6,7 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 
+	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/session/proof/trial/copies"
 	"github.com/coldstart/coldstart/session/proof/trial/testfiles"
 )
@@ -55,6 +58,11 @@ func (t *trial) compare(ctx context.Context) error {
 	for _, name := range c.work.ChangedTests() {
 		t.result.ChangedTests = append(t.result.ChangedTests, t.fromRoot(name))
 	}
+	if c.SkipWithout && c.hasIgnoredWork() {
+		if err := c.runWithWork(ctx); err != nil {
+			return err
+		}
+	}
 	if err := c.runWithoutWork(ctx); err != nil {
 		return err
 	}
@@ -63,6 +71,19 @@ func (t *trial) compare(ctx context.Context) error {
 	}
 	c.decide(ctx)
 	return nil
+}
+
+// hasIgnoredWork reports whether something in Ignored is no cache, no dependency, and not what the checks wrote.
+func (c *comparison) hasIgnoredWork() bool {
+	isCache := func(part string) bool { return strings.HasSuffix(strings.Trim(part, "_"), "cache") }
+	dependencies := sync.OnceValue(c.copy.Dependencies)
+	return slices.ContainsFunc(c.Ignored, func(name string) bool {
+		if slices.ContainsFunc(strings.Split(name, "/"), isCache) || glob.AnyCovers(dependencies(), name) {
+			return false
+		}
+		info, err := os.Lstat(filepath.Join(c.Snapshots.Top, name))
+		return err == nil && (info.IsDir() || info.ModTime().Before(c.began))
+	})
 }
 
 // fromRoot returns a path from git's top level as one from the project's root.

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/git"
@@ -38,6 +39,10 @@ type Input struct {
 
 	// These leave out a run that the card or a waiver excuses.
 	SkipWithout, SkipEarlier bool
+
+	// Ignored is what git ignores and the work may have made or edited, from git's top level.
+	// Since no commit will hold it, the checks then run in the copy whatever is excused.
+	Ignored []string
 
 	Progress io.Writer // may be nil
 	Memo     *Memo     // may be nil
@@ -91,6 +96,7 @@ type trial struct {
 	Input
 	result Result
 	env    []string
+	began  time.Time
 }
 
 // Run tries the work. Its error is that of an interrupt: a copy that cannot be
@@ -105,7 +111,7 @@ func Run(ctx context.Context, in Input) (Result, error) {
 	if in.Memo == nil {
 		in.Memo = &Memo{}
 	}
-	t := &trial{Input: in, env: counts.Env(ctx)}
+	t := &trial{Input: in, env: counts.Env(ctx), began: time.Now()}
 	for i, line := range t.Checks {
 		after, err := t.runOnCheckout(ctx, i)
 		if err != nil {

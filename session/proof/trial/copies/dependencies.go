@@ -33,8 +33,8 @@ func installedBeside(manifest string) []string {
 	return nil
 }
 
-// addDependencies adds the ignored files that checks need.
-func (c *Copy) addDependencies(ctx context.Context, files map[string]mirror.File) error {
+// Dependencies returns the files and folders that the copy gets even if git ignores them.
+func (c *Copy) Dependencies() []string {
 	prefix := c.source.Prefix
 	folders := []string{prefix + "node_modules", prefix + ".venv", prefix + "venv"}
 	for _, file := range c.Files {
@@ -42,7 +42,11 @@ func (c *Copy) addDependencies(ctx context.Context, files map[string]mirror.File
 			folders = append(folders, path.Join(path.Dir(file.Path), name))
 		}
 	}
-	for _, folder := range lists.Union(folders, c.source.Link) {
+	return lists.Union(folders, c.source.Link)
+}
+
+func (c *Copy) addDependencies(ctx context.Context, files map[string]mirror.File) error {
+	for _, folder := range c.Dependencies() {
 		if err := c.addFolder(ctx, files, folder); err != nil {
 			return err
 		}
