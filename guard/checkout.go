@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/coldstart/coldstart/record/git"
+	"github.com/coldstart/coldstart/record/ospath"
 )
 
 // checkoutOf returns the folders of the innermost checkout that holds an absolute path, which need not exist.
@@ -14,7 +15,7 @@ func checkoutOf(name string) (git.Dirs, bool) {
 		return git.Dirs{}, false
 	}
 	dirs := git.DirsOf(top)
-	dirs.Own, dirs.Common = followLinks(dirs.Own), followLinks(dirs.Common)
+	dirs.Own, dirs.Common = ospath.FollowLinks(dirs.Own), ospath.FollowLinks(dirs.Common)
 	return dirs, true
 }
 
@@ -35,7 +36,7 @@ func Enclosing(name string) string {
 		return name
 	}
 	inner, _ := checkoutOf(name)
-	if inner.Own == inner.Common || below(inner.Common, inner.Top) != "" {
+	if inner.Own == inner.Common || ospath.Holds(inner.Common, inner.Top) {
 		return name
 	}
 	outer, ok := checkoutOf(filepath.Dir(inner.Top))
@@ -43,13 +44,4 @@ func Enclosing(name string) string {
 		return name
 	}
 	return Enclosing(filepath.Join(outer.Top, name[len(inner.Top):]))
-}
-
-// below returns a path relative to a folder, with forward slashes, or "" if it lies outside.
-func below(dir, name string) string {
-	inside, err := filepath.Rel(dir, name)
-	if err != nil || !filepath.IsLocal(inside) {
-		return ""
-	}
-	return filepath.ToSlash(inside)
 }

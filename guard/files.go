@@ -10,12 +10,11 @@ import (
 	"strings"
 
 	"github.com/coldstart/coldstart/hosts"
+	"github.com/coldstart/coldstart/record/ospath"
 )
 
-const (
-	maxLookups  = 2000 // of the paths that one action reads, or writes; each costs a system call for every folder in it
-	longestPath = 4096
-)
+// maxLookups bounds the paths that one action reads, or writes. Each costs a system call for every folder in it.
+const maxLookups = 2000
 
 // gitFolder is what rules call git's own directory, wherever that is.
 const gitFolder = ".git"
@@ -39,7 +38,7 @@ func (g Guard) files(targets []target) (files []file, limit error) {
 		// What a wildcard matches in one folder is looked up once, since the names differ only at the end.
 		var sibling file
 		for _, t.path = range g.expand(t) {
-			if t.below != nil && below(t.path, g.Root.Dir) != "" {
+			if t.below != nil && ospath.Holds(t.path, g.Root.Dir) {
 				t.path = g.Root.Dir // of a folder that holds the project, the rest is not judged
 			}
 			if t.glob = false; seen[t] {
@@ -48,7 +47,7 @@ func (g Guard) files(targets []target) (files []file, limit error) {
 			seen[t] = true
 			f, isPlain := sibling.nextTo(t), isPlainEntry(t.path)
 			if !isPlain || f.real == "" {
-				f = file{g.name(t.path), g.name(followLinks(t.path)), t}
+				f = file{g.name(t.path), g.name(ospath.FollowLinks(t.path)), t}
 				lookups++
 			}
 			switch {
@@ -90,7 +89,7 @@ func (g Guard) expand(t target) []string {
 	if !t.glob {
 		return []string{t.path}
 	}
-	pattern := below(g.Root.Dir, followLinks(t.path))
+	pattern := ospath.Below(g.Root.Dir, ospath.FollowLinks(t.path))
 	matches, _ := fs.Glob(g.Root.FS(), pattern) // the shell, too, takes a bad pattern as a name
 	var paths []string
 	for _, match := range matches {
@@ -107,16 +106,16 @@ func (g Guard) expand(t target) []string {
 // name returns what rules and cards call an absolute path, or "" if it is none of the project's.
 // A file in a worktree nested in the project has the name of the same file in the project.
 func (g Guard) name(abs string) string {
-	if len(abs) > longestPath {
-		return below(g.Root.Dir, abs)
+	if len(abs) > ospath.Longest {
+		return ospath.Below(g.Root.Dir, abs)
 	}
-	if name := below(g.Root.Dir, filepath.Join(Enclosing(filepath.Dir(abs)), filepath.Base(abs))); name != "" {
+	if name := ospath.Below(g.Root.Dir, filepath.Join(Enclosing(filepath.Dir(abs)), filepath.Base(abs))); name != "" {
 		return name
 	}
-	if own, ok := checkoutOf(g.Root.Dir); ok && below(own.Common, abs) != "" {
-		return path.Join(gitFolder, below(own.Common, abs))
+	if own, ok := checkoutOf(g.Root.Dir); ok && ospath.Holds(own.Common, abs) {
+		return path.Join(gitFolder, ospath.Below(own.Common, abs))
 	}
-	return below(g.Root.Dir, abs)
+	return ospath.Below(g.Root.Dir, abs)
 }
 
 // absolute returns the path that a name means in dir, or "" if that is unknown.
@@ -138,16 +137,6 @@ const foldsCase = runtime.GOOS == "windows" || runtime.GOOS == "darwin"
 func foldCase(name string) string {
 	if foldsCase {
 		return strings.ToLower(name)
-	}
-	return name
-}
-
-// followLinks resolves as much of an absolute path as exists.
-func followLinks(name string) string {
-	for head := name; len(name) <= longestPath && head != filepath.Dir(head); head = filepath.Dir(head) {
-		if resolved, err := filepath.EvalSymlinks(head); err == nil {
-			return filepath.Join(resolved, name[len(head):])
-		}
 	}
 	return name
 }

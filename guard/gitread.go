@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/coldstart/coldstart/record/ospath"
 )
 
 // gitReader follows a command of git that prints what is in files.
@@ -180,7 +182,7 @@ func (s *shell) gitTargets(files gitFiles, paths []word, byDefault string) []tar
 	if s.dir == "" {
 		return nil
 	}
-	dir := followLinks(s.dir)
+	dir := ospath.FollowLinks(s.dir)
 	if files.top, _ = topAbove(dir); files.top == "" {
 		files.top = dir
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/coldstart/coldstart/record/ospath"
 	"github.com/coldstart/coldstart/record/store"
 	"github.com/coldstart/coldstart/record/textfile"
 )
@@ -109,7 +110,7 @@ func (l ignoreList) with(dir, name string) ignoreList {
 
 func (l ignoreList) has(abs string, isDir bool) bool {
 	for _, file := range slices.Backward(l) {
-		if p, ok := lastMatch(file.patterns, below(file.dir, abs), isDir); ok {
+		if p, ok := lastMatch(file.patterns, ospath.Below(file.dir, abs), isDir); ok {
 			return !p.negated
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/coldstart/coldstart/record/git"
 	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/ospath"
 )
 
 // A pathspec is an argument that tells git which files to take, or to leave out.
@@ -37,10 +38,10 @@ func parsePathspec(arg word, top, dir string) pathspec {
 	}
 	p := pathspec{excludes: has("exclude"), anyCase: has("icase"), isGlob: has("glob")}
 	if filepath.IsAbs(text) {
-		text = followLinks(text)
+		text = ospath.FollowLinks(text)
 	}
 	if arg.known {
-		p.pattern = below(top, absolute(dir, text))
+		p.pattern = ospath.Below(top, absolute(dir, text))
 	}
 	return p
 }
@@ -112,14 +113,15 @@ func (g *gitFiles) prints(name string, entry indexEntry) bool {
 // Rules call that folder inProject, and their patterns cover all that is wanted.
 func (g *gitFiles) firstTracked(dir, inProject string, patterns []string, wanted func(string) bool) (string, error) {
 	first, mayMatch := "", cluesTo(patterns, inProject)
-	folder := strings.TrimPrefix(below(g.top, dir)+"/", "./")
+	folder := strings.TrimPrefix(ospath.Below(g.top, dir)+"/", "./")
 	for queue := []string{""}; len(queue) > 0; queue = queue[1:] { // the checkout, and then its submodules
 		prefix := queue[0]
 		err := readIndex(git.DirsOf(filepath.Join(g.top, prefix)), func(entry indexEntry) {
 			switch {
 			case entry.kind() == submoduleMode && g.submodules:
 				name := prefix + string(entry.name)
-				if name != "." && below(g.top, followLinks(filepath.Join(g.top, name))) == name { // or it may loop
+				leadsTo := ospath.Below(g.top, ospath.FollowLinks(filepath.Join(g.top, name)))
+				if leadsTo == name && name != "." { // or the queue might never end
 					queue = append(queue, name+"/")
 				}
 			case entry.kind() == regularMode && (prefix != "" || mayMatch(entry.name)):

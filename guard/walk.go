@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/coldstart/coldstart/record/glob"
+	"github.com/coldstart/coldstart/record/ospath"
 )
 
 // maxWalked is how many entries of folders are looked at for one action.
@@ -40,7 +41,7 @@ const (
 )
 
 func (r *recursion) reaches(name, abs string, isDir bool, ignores ignoreList) bool {
-	if r.git != nil && !r.git.takes(below(r.git.top, abs), isDir) {
+	if r.git != nil && !r.git.takes(ospath.Below(r.git.top, abs), isDir) {
 		return false
 	}
 	if r.choose != nil {
@@ -77,7 +78,7 @@ func (w *walker) firstBelow(f file, patterns []string, wanted func(name string) 
 		return ""
 	}
 	if f.use != removing { // the files of a nested worktree have the names of the project's
-		f.real = cmp.Or(below(w.guard.Root.Dir, Enclosing(followLinks(f.path))), f.real)
+		f.real = cmp.Or(ospath.Below(w.guard.Root.Dir, Enclosing(ospath.FollowLinks(f.path))), f.real)
 	}
 	if files := f.below.git; files != nil && files.shows != onDisk {
 		// If the index cannot be read, what git does not ignore stands in for what it tracks.
@@ -121,7 +122,7 @@ func (w *walker) firstOnDisk(f file, patterns []string, wanted func(name string)
 					queue = append(queue, folder{name, ignores})
 				}
 			case isLink && !r.followsLinks && f.use != removing:
-			case wanted(inProject) || isLink && r.followsLinks && wanted(w.guard.name(followLinks(abs))):
+			case wanted(inProject) || isLink && r.followsLinks && wanted(w.guard.name(ospath.FollowLinks(abs))):
 				if r.reaches(name, abs, false, ignores) {
 					return inProject
 				}

@@ -11,6 +11,7 @@ import (
 	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/markdown"
+	"github.com/coldstart/coldstart/record/ospath"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/store"
 )
@@ -82,7 +83,7 @@ func backlogConfig(s *source) string {
 		}
 		config, _ := project.ReadText(backlogRootConfig) // most folders have none
 		_ = project.Close()                              // read only
-		folder, _ := relativeTo(dir, s.root.Dir)
+		folder := ospath.Below(dir, s.root.Dir)
 		named := glob.Clean(backlogFolder(string(config)))
 		if len(config) > 0 && (folder == named || named == "." && slices.Contains(s.tool.places, folder)) {
 			return string(config)

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/coldstart/coldstart/record/markdown"
+	"github.com/coldstart/coldstart/record/ospath"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/textfile"
 )
@@ -107,7 +108,7 @@ func (s *source) entryWork(name string, line int, id, title string, text prose) 
 	}
 	// A task has no file of its own, so people write its links from the top of the project.
 	plan.dir, plan.line = "..", line
-	if _, inProject := relativeTo(s.project.Dir, s.root.Dir); inProject {
+	if ospath.Holds(s.project.Dir, s.root.Dir) {
 		up, _ := filepath.Rel(s.root.Dir, s.project.Dir)
 		plan.dir = filepath.ToSlash(up)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/coldstart/coldstart/record/frontmatter"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/markdown"
+	"github.com/coldstart/coldstart/record/ospath"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/store"
 )
@@ -45,12 +46,9 @@ func newLinker(s *source, project *store.Root) (*linker, error) {
 	dir := project.Top()
 	top, err := store.Open(dir)
 	l := &linker{
-		source: s, top: top, prefix: project.GitPrefix(),
+		source: s, top: top, prefix: project.GitPrefix(), folder: ospath.Below(dir, s.root.Dir),
 		pages: make(map[string]*page), listings: make(map[string][]fs.DirEntry),
 		anchors: make(map[string][]string),
-	}
-	if folder, inside := relativeTo(dir, s.root.Dir); inside {
-		l.folder = folder
 	}
 	return l, err
 }

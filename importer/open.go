@@ -14,6 +14,7 @@ import (
 
 	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/ospath"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/record/store"
@@ -71,18 +72,12 @@ func (t *tool) findIn(holder, project *store.Root) (string, error) {
 			return place, err
 		}
 	}
-	if _, holdsProject := relativeTo(holder.Dir, project.Dir); holdsProject {
+	if ospath.Holds(holder.Dir, project.Dir) {
 		return "", problem.Refuse(places[0], 0,
 			"there is nothing of "+t.name+" here; looked for "+phrase.List(places, 4),
 			"say where it is, as in `coldstart import "+t.kind+" PATH`")
 	}
 	return ".", nil
-}
-
-// relativeTo returns the path from one folder to another, if that lies inside it.
-func relativeTo(outer, inner string) (_ string, inside bool) {
-	relative, err := filepath.Rel(outer, inner)
-	return filepath.ToSlash(relative), err == nil && filepath.IsLocal(relative)
 }
 
 // open takes a folder or a file for the source, and lists it.
@@ -96,7 +91,8 @@ func (s *source) open(ctx context.Context, dir string) (err error) {
 	if s.root, err = store.Open(dir); err != nil {
 		return err
 	}
-	relative, inProject := relativeTo(s.project.Dir, s.root.Dir)
+	relative := ospath.Below(s.project.Dir, s.root.Dir)
+	inProject := relative != ""
 	if s.shown, s.origin = relative, relative; !inProject {
 		s.shown = filepath.ToSlash(filepath.Clean(dir))
 		s.origin = path.Join("...", filepath.Base(filepath.Dir(s.root.Dir)), filepath.Base(s.root.Dir))
@@ -157,7 +153,7 @@ func holdsTasks(name string) bool {
 
 // leaveIgnored sets aside what git ignores below the holder, since a copy in the record would be committed.
 func (s *source) leaveIgnored(holder *store.Root, ignored store.Ignored) {
-	folder, _ := relativeTo(holder.Dir, s.root.Dir)
+	folder := ospath.Below(holder.Dir, s.root.Dir)
 	isIgnored := func(name string) bool {
 		target, err := s.root.Resolve(name)
 		return ignored.Has(path.Join(folder, name)) || err == nil && ignored.Has(path.Join(folder, target))
@@ -172,7 +168,7 @@ func (s *source) leaveIgnored(holder *store.Root, ignored store.Ignored) {
 			return false
 		}
 		s.ignored = append(s.ignored, name)
-		if outermost, below := relativeTo(folder, ignored.Outermost(path.Join(folder, name))); below && !asked {
+		if outermost := ospath.Below(folder, ignored.Outermost(path.Join(folder, name))); outermost != "" && !asked {
 			name = outermost
 		}
 		if name != reported {

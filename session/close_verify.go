@@ -13,6 +13,7 @@ import (
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/lists"
+	"github.com/coldstart/coldstart/record/ospath"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/session/pointer"
 )
@@ -33,7 +34,7 @@ func (c *closing) listVerification(commands []string, config record.Config) {
 func (c *closing) startSelfTests(ctx context.Context, config record.Config) (stop func()) {
 	// Their temporary files must not be in the checkout while git looks at it.
 	temp, _ := filepath.EvalSymlinks(os.TempDir()) // if it is missing, the self-tests will say so
-	if inside, err := filepath.Rel(c.root.Top(), temp); err == nil && filepath.IsLocal(inside) {
+	if ospath.Holds(c.root.Top(), temp) {
 		return func() {}
 	}
 	if c.options.Memo == nil {

@@ -10,7 +10,7 @@ package floors_test
 var floors = [][]string{
 	{"hosts/...", "library"},
 
-	{"record/layout", "record/lists", "record/markdown"},
+	{"record/layout", "record/lists", "record/markdown", "record/ospath"},
 	{"record/phrase"},
 	{"record/git", "record/glob", "record/problem"},
 	{"record/textfile", "shell/..."},

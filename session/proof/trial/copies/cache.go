@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/coldstart/coldstart/hermetic/mirror"
+	"github.com/coldstart/coldstart/record/ospath"
 	"github.com/coldstart/coldstart/record/store"
 )
 
@@ -42,12 +43,12 @@ func cacheDirs() []cacheDir {
 func cacheDirFor(top string) (cacheDir, error) {
 	var failures []error
 	for _, dir := range cacheDirs() {
-		if _, inside := below(top, resolved(string(dir))); inside {
+		if ospath.Holds(top, ospath.FollowLinks(string(dir))) {
 			failures = append(failures, fmt.Errorf("%s is inside the checkout", dir))
 		} else if err := dir.prepare(); err != nil {
 			failures = append(failures, err)
 		} else {
-			return cacheDir(resolved(string(dir))), nil
+			return cacheDir(ospath.FollowLinks(string(dir))), nil
 		}
 	}
 	return "", errors.Join(failures...)
@@ -173,7 +174,7 @@ func Remove(ctx context.Context, tops ...string) error {
 		failures = append(failures, dir.withLock(ctx, func() error {
 			defer dir.prune()
 			for _, top := range tops {
-				if err := dir.slotFor(resolved(top)).remove(); err != nil && !errors.Is(err, os.ErrNotExist) {
+				if err := dir.slotFor(ospath.FollowLinks(top)).remove(); err != nil && !errors.Is(err, os.ErrNotExist) {
 					return err
 				}
 			}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/coldstart/coldstart/hermetic/mirror"
 	"github.com/coldstart/coldstart/record/lists"
+	"github.com/coldstart/coldstart/record/ospath"
 )
 
 // dependencyFolders are all that installedBeside can return.
@@ -69,7 +70,7 @@ func (c *Copy) addFolder(ctx context.Context, files map[string]mirror.File, fold
 		if err != nil {
 			return unlessAbsent(err)
 		}
-		inner, _ := below(from, source)
+		inner := ospath.Below(from, source)
 		name := path.Join(folder, inner)
 		if _, inGit := files[name]; inGit {
 			return nil
@@ -121,7 +122,7 @@ func (c *Copy) removeBuiltPrograms() error {
 	for _, cache := range c.caches {
 		for _, profile := range []string{"debug", "release"} {
 			dir := filepath.Join(c.mirror.Dir, cache, profile)
-			if resolved(dir) != dir {
+			if ospath.FollowLinks(dir) != dir {
 				continue
 			}
 			entries, _ := os.ReadDir(dir) // nothing may have been built yet

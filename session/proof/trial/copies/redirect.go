@@ -13,35 +13,20 @@ import (
 	"strings"
 
 	"github.com/coldstart/coldstart/hermetic/mirror"
+	"github.com/coldstart/coldstart/record/ospath"
 	"github.com/coldstart/coldstart/shell"
 )
 
 // This file redirects to the copy whatever points at the checkout: links,
 // variables, command lines and Python's imports.
 
-// below returns the path of name from dir, with /, if it is dir or lies in it.
-func below(dir, name string) (string, bool) {
-	rel, err := filepath.Rel(dir, name)
-	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
-}
-
-// resolved follows the links in as much of a path as exists.
-func resolved(name string) string {
-	if target, err := filepath.EvalSymlinks(name); err == nil {
-		return target
-	} else if parent := filepath.Dir(name); parent != name {
-		return filepath.Join(resolved(parent), filepath.Base(name))
-	}
-	return name
-}
-
 // pathInCopy returns the copy's path for an absolute one that leads into the checkout.
 func (c *Copy) pathInCopy(name string) (string, bool) {
 	if !filepath.IsAbs(name) {
 		return "", false
 	}
-	inner, ok := below(c.top, resolved(name))
-	return filepath.Join(c.mirror.Dir, inner), ok
+	inner := ospath.Below(c.top, ospath.FollowLinks(name))
+	return filepath.Join(c.mirror.Dir, inner), inner != ""
 }
 
 // retargeted makes a link into the checkout lead into the copy. A relative link
@@ -55,9 +40,9 @@ func (c *Copy) retargeted(name string, file mirror.File) mirror.File {
 		if filepath.IsLocal(filepath.Join(path.Dir(name), target)) {
 			return file
 		}
-		target = filepath.Join(resolved(filepath.Join(c.top, path.Dir(name))), target)
+		target = filepath.Join(ospath.FollowLinks(filepath.Join(c.top, path.Dir(name))), target)
 	}
-	if inner, ok := below(c.top, target); ok {
+	if inner := ospath.Below(c.top, target); inner != "" {
 		target = filepath.Join(c.mirror.Dir, inner)
 	} else if inCopy, ok := c.pathInCopy(target); ok {
 		target = inCopy
