@@ -10,7 +10,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"path/filepath"
+	"path"
 	"slices"
 	"strings"
 
@@ -173,7 +173,8 @@ func (m Mode) judgeWrite(f file) []Objection {
 }
 
 func (m Mode) judgeRead(root *store.Root, f file) []Objection {
-	if m.Building == nil || isHostFile(f.real) {
+	// Agents read their own instructions, which any folder may have.
+	if m.Building == nil || hosts.IsWired(f.real) || hosts.IsWired(path.Base(f.real)) {
 		return nil
 	}
 	scope := slices.Concat(m.Reading, card.Paths(m.Building.Read), card.Paths(m.Building.Changes))
@@ -185,11 +186,4 @@ func (m Mode) judgeRead(root *store.Root, f file) []Objection {
 	}
 	return []Objection{{StrayRead, record.Warn, f.real, fmt.Sprintf(
 		"%s is not on the session's reading list. Say why this step needs it.", phrase.Quote(f.real))}}
-}
-
-// isHostFile reports whether agents read the file for their own instructions.
-func isHostFile(name string) bool {
-	return slices.ContainsFunc(hosts.All(), func(h hosts.Host) bool {
-		return filepath.Base(name) == h.Instructions || strings.HasPrefix(name, h.Skills+"/")
-	})
 }

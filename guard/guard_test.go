@@ -25,6 +25,7 @@ func project(tb testing.TB) guard.Guard {
 		".coldstart/MAP.md": "", ".env": "", ".env.example": "", "AGENTS.md": "", "README.md": "",
 		"src/a.go": "", "src/b.go": "", "docs/guide.md": "", ".git/coldstart/baseline": "",
 		".coldstart/sections/x/closes/1.json": "", ".coldstart/sections/draft/PLAN.md": "",
+		".claude/settings.json": "", "api/AGENTS.md": "",
 	})
 }
 
@@ -281,7 +282,8 @@ func TestJudge_ShowsDeparturesFromALiveSession(t *testing.T) {
 	g.Mode = func() guard.Mode {
 		return guard.Mode{Building: &card.Session{Changes: []card.PathItem{{Path: "src/**"}}}, Reading: []string{"docs"}}
 	}
-	command := "cat src/a.go docs/guide.md AGENTS.md .coldstart/MAP.md absent README.md; touch src/c.go .coldstart/x /tmp/x docs/guide.md"
+	command := "cat src/a.go docs/guide.md AGENTS.md .coldstart/MAP.md absent README.md\n" +
+		"cat .claude/settings.json api/AGENTS.md; touch src/c.go .coldstart/x /tmp/x docs/guide.md"
 	if got, want := judge(g, hosts.Shell, command), "write docs/guide.md; read README.md"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

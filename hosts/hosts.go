@@ -135,6 +135,14 @@ func Names() []string {
 	return names
 }
 
+// IsWired reports whether a path from the project's root is one that some host's instructions, hooks or skills go in.
+func IsWired(name string) bool {
+	return name != "" && slices.ContainsFunc(All(), func(h Host) bool {
+		return name == h.Instructions || name == h.Override || name == h.HookFile ||
+			strings.HasPrefix(name, h.Skills+"/")
+	})
+}
+
 // Lookup returns the host with the given name, in any letter case.
 func Lookup(name string) (Host, error) {
 	for _, h := range All() {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -73,7 +72,7 @@ func (f *changeSet) uncommitted(ctx context.Context) (names []string, _ error) {
 	records := f.addedRecords(changes)
 	for _, change := range changes {
 		name, _ := f.judged(change.Path)
-		if len(f.Session.Changes) == 0 && isHostFile(name) { // most likely `coldstart init` wrote it
+		if len(f.Session.Changes) == 0 && hosts.IsWired(name) { // most likely `coldstart init` wrote it
 			continue
 		}
 		isRecorded := func(entry *record.Close) bool {
@@ -85,12 +84,6 @@ func (f *changeSet) uncommitted(ctx context.Context) (names []string, _ error) {
 		}
 	}
 	return names, err
-}
-
-func isHostFile(name string) bool {
-	return slices.ContainsFunc(hosts.All(), func(host hosts.Host) bool {
-		return name == host.Instructions || name == host.HookFile || strings.HasPrefix(name, host.Skills+"/")
-	})
 }
 
 // snapshot makes the checkout as it is now the baseline's Tree. The snapshots are nil without git.

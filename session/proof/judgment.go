@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/coldstart/coldstart/hosts"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/phrase"
@@ -223,7 +224,7 @@ func (j *Judgment) outOfScope(path string) problem.Problem {
 	case j.found.excluded[path]:
 		message += "; what git ignores has changed since the start, so that does not excuse it"
 		fix = "ignore it in a .gitignore, which others can review"
-	case isHostFile(name):
+	case hosts.IsWired(name):
 		fix = "if `coldstart regenerate` wrote it, add it to Changes; otherwise undo the change"
 	}
 	return problem.Problem{
