@@ -46,12 +46,7 @@ func (b *builder) summary(report show.Report, query show.Query) {
 	counts, total := make(map[string]int), 0
 	for _, section := range report.Sections {
 		for _, session := range section.Sessions {
-			verdict := verdictWords(session.Verdict)
-			if strings.HasPrefix(session.Caveats, "with ") {
-				verdict = "done with exceptions"
-			} else if session.Caveats != "" {
-				verdict = "done without proof"
-			}
+			verdict := summaryWords(session)
 			if total, counts[verdict] = total+1, counts[verdict]+1; counts[verdict] == 1 {
 				verdicts = append(verdicts, verdict)
 			}
@@ -72,6 +67,20 @@ func (b *builder) summary(report show.Report, query show.Query) {
 	case !b.inFull:
 		b.add(0, span{plain, b.spell("No session has been closed or paused here. `coldstart board` shows the plan.")})
 	}
+}
+
+// summaryWords names the group in which a session is counted. A lack of proof outranks an exception.
+func summaryWords(session show.Session) string {
+	for _, event := range session.Events {
+		switch {
+		case session.Caveats == "" || event.Outcome != record.Done || event.Earlier:
+		case event.Proof == record.NoProof || event.Proof == record.UnknownProof:
+			return "done without proof"
+		default:
+			return "done with exceptions"
+		}
+	}
+	return verdictWords(session.Verdict)
 }
 
 func (b *builder) attention(report show.Report) {

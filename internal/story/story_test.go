@@ -94,3 +94,25 @@ func TestTell_LeavesOutOldHandoffsButNoClose(t *testing.T) {
 		}
 	}
 }
+
+func TestTell_CountsASessionByTheCloseThatStands(t *testing.T) {
+	t.Parallel()
+	earlier := show.Event{Outcome: record.Done, Earlier: true, Proof: record.NoProof}
+	var sessions []show.Session
+	for _, evidence := range []record.Evidence{
+		{Proof: record.Proved},
+		{Proof: record.Proved, Exceptions: make([]record.Exception, 1)},
+		{Proof: record.NoProof, Exceptions: make([]record.Exception, 1)},
+		{Proof: record.UnknownProof},
+	} {
+		stands := show.Event{Outcome: record.Done, Proof: evidence.Proof, Exceptions: evidence.Exceptions}
+		sessions = append(sessions,
+			show.Session{Verdict: show.Done, Caveats: evidence.Caveats(), Events: []show.Event{earlier, stands}})
+	}
+	var out strings.Builder
+	report := show.Report{Sections: []show.Section{{Sessions: sessions}}}
+	story.Tell(report, show.Query{}, strings.Clone).WriteText(&out, term.Style{})
+	if !strings.HasPrefix(out.String(), "4 sessions: 1 done, 1 done with exceptions, 2 done without proof.\n") {
+		t.Errorf("told:\n%s", &out)
+	}
+}
