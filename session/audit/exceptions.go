@@ -24,8 +24,12 @@ const reviewFix = "have a reviewer look at this"
 
 // addException lists an exception.
 func (b *branch) addException(c *claim, exception record.Exception) {
+	fix := reviewFix
+	if exception.Kind == lostVersions {
+		fix = "commit after each close, and audit before a squash or a rebase; or review the two sessions' tests"
+	}
 	c.Exceptions = append(c.Exceptions, exception)
-	b.warn(exceptionsClass, c.problem(exception.String(), reviewFix))
+	b.warn(exceptionsClass, c.problem(exception.String(), fix))
 }
 
 // listExceptions lists those that a record gives, and those that it should have given.

@@ -172,14 +172,11 @@ func (b *branch) judgeLostVersions(d *doneSession, shared []string) {
 	for i := range d.Checks {
 		d.Checks[i].FailsWithout = false
 	}
-	exception := record.Exception{
+	b.addException(d.claim, record.Exception{
 		Kind: lostVersions,
 		Detail: phrase.List(shared, mostNamed) + " changed in another session too, and git's history lacks the " +
 			"versions in between, so the checks pass but the proof cannot be repeated",
-	}
-	d.Exceptions = append(d.Exceptions, exception)
-	b.warn(exceptionsClass, d.problem(exception.String(),
-		"commit after each close, and audit before a squash or a rebase; or review the two sessions' tests"))
+	})
 	d.setVerdict(Holds)
 }
 
