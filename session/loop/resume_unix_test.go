@@ -47,6 +47,19 @@ const halfway = `case $s.$n in
 	*) work ;;
 esac`
 
+// stopHalfway starts a run, signals it once its agent hangs, and returns its exit code when both have ended.
+func (p *project) stopHalfway(signal syscall.Signal) int {
+	p.tb.Helper()
+	command := p.command(p.agent(halfway)...)
+	if err := command.Start(); err != nil {
+		p.tb.Fatal(err)
+	}
+	pid := p.awaitFile("pid")
+	_, _ = command.Process.Signal(signal), command.Wait()
+	p.awaitDeath(pid)
+	return command.ProcessState.ExitCode()
+}
+
 func TestRun_CarriesOnAfterASignal(t *testing.T) {
 	t.Parallel()
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGKILL} {
@@ -56,14 +69,8 @@ func TestRun_CarriesOnAfterASignal(t *testing.T) {
 			p.plan("a")
 			p.plan("b", "--needs a")
 			p.commit()
-			command := p.command(p.agent(halfway)...)
-			if err := command.Start(); err != nil {
-				t.Fatal(err)
-			}
-			pid := p.awaitFile("pid")
-			_, _ = command.Process.Signal(signal), command.Wait()
-			if p.awaitDeath(pid); signal == syscall.SIGINT {
-				p.equal(fmt.Sprint(command.ProcessState.ExitCode()), "2")
+			if exit := p.stopHalfway(signal); signal == syscall.SIGINT {
+				p.equal(fmt.Sprint(exit), "2")
 				p.equal(p.sh("git show $(git rev-parse --branches='coldstart/work-*'):b/half"), "ok")
 				p.isTidy()
 			}
@@ -83,13 +90,7 @@ func TestRun_PutsAwayAKilledRunWhosePlanHasChanged(t *testing.T) {
 	p := newProject(t)
 	p.plan("b")
 	p.commit()
-	command := p.command(p.agent(halfway)...)
-	if err := command.Start(); err != nil {
-		t.Fatal(err)
-	}
-	pid := p.awaitFile("pid")
-	_, _ = command.Process.Kill(), command.Wait()
-	p.awaitDeath(pid)
+	p.stopHalfway(syscall.SIGKILL)
 	p.plan("c")
 	p.commit()
 	r := p.run(halfway)
@@ -117,13 +118,7 @@ func TestRun_KeepsWhatAPersonCommitsToAKilledRunsBranch(t *testing.T) {
 	p := newProject(t)
 	p.plan("b")
 	p.commit()
-	command := p.command(p.agent(halfway)...)
-	if err := command.Start(); err != nil {
-		t.Fatal(err)
-	}
-	pid := p.awaitFile("pid")
-	_, _ = command.Process.Kill(), command.Wait()
-	p.awaitDeath(pid)
+	p.stopHalfway(syscall.SIGKILL)
 	first := p.sh("git for-each-ref --format='%(refname:short)' 'refs/heads/coldstart/run-*'")
 	mine := p.sh("git switch -q " + first + "; git commit -q --allow-empty -m Mine; git rev-parse HEAD")
 	p.sh("git switch -q main")
