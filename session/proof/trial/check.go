@@ -78,7 +78,9 @@ func Check(ctx context.Context, command shell.Command) (Outcome, error) {
 	return o, nil
 }
 
-// foundNoTests reports whether a run failed only because there was nothing to run.
+// failedATest reports whether a run failed, and not only because there was nothing to run.
+func (o Outcome) failedATest() bool { return o.Failed() && !o.foundNoTests() }
+
 func (o Outcome) foundNoTests() bool {
 	if o.ran() > 0 {
 		return false

@@ -168,24 +168,35 @@ func (c *comparison) runEarlierTests(ctx context.Context) error {
 	if slices.Max(lines) == "" {
 		return nil
 	}
-	earlier, err := c.run(ctx, "with the earlier tests", c.work.Tests, lines)
+	const title = "with the earlier tests"
+	earlier, err := c.run(ctx, title, c.work.Tests, lines)
+	if err == nil && c.with == nil && slices.ContainsFunc(earlier.checks, Outcome.failedATest) {
+		// Only a failure makes the run with the work worth its time. But then the earlier tests
+		// met a cold copy, and a failure that comes of that must not refuse honest work.
+		if err = c.runWithWork(ctx); err == nil && c.failsOnlyIn(earlier) {
+			earlier, err = c.run(ctx, title, c.work.Tests, lines)
+		}
+	}
 	if err != nil {
 		return err
 	}
 	for i, outcome := range earlier.checks {
-		switch {
-		case !outcome.Failed() || outcome.foundNoTests():
-		case c.with == nil: // only a failure makes that run worth its time
-			if err := c.runWithWork(ctx); err != nil {
-				return err
-			}
-			return c.runEarlierTests(ctx)
-		case c.reallyFails(earlier, i):
+		if outcome.failedATest() && c.reallyFails(earlier, i) {
 			c.result.Earlier = &EarlierFailure{i, outcome}
-			return nil
+			break
 		}
 	}
 	return nil
+}
+
+// failsOnlyIn reports whether a check that passes with the work failed in a run.
+func (c *comparison) failsOnlyIn(run *copyRun) bool {
+	for i, outcome := range run.checks {
+		if outcome.failedATest() && !c.with.checks[i].Failed() {
+			return true
+		}
+	}
+	return false
 }
 
 // reallyFails reports whether a check failed because of what a run took out. A timeout

@@ -130,6 +130,27 @@ func TestRun_RunsNoMoreOftenThanNeeded(t *testing.T) {
 	}
 }
 
+func TestRun_TriesTheEarlierTestsAgainOnlyIfAColdCopyMayBeWhyTheyFailed(t *testing.T) {
+	t.Parallel()
+	need(t, "sh")
+	for _, test := range []struct {
+		inCopy, want string
+		runs         int
+	}{
+		{`test -e "$log.warm" || { : >"$log.warm"; exit 1; }`, "none", 4},
+		{"exit 1", "unknown", 3},
+	} {
+		p := begin(t, "echo ignored >.gitignore; : >ignored; echo true >a_test.sh")
+		p.sh("echo : >>a_test.sh")
+		in := p.input("log='" + p.dir + `.log'; echo run >>"$log"; test -e ignored || ` + test.inCopy)
+		in.SkipWithout = true
+		result, err := trial.Run(t.Context(), in)
+		must(t, err)
+		p.expect(result, test.want)
+		recordtest.Equal(t, strings.Count(p.sh("cat ../project.log"), "run"), test.runs)
+	}
+}
+
 func TestRun_WithoutSnapshotsIsUnknown(t *testing.T) {
 	t.Parallel()
 	p := begin(t, "")
