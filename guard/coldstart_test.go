@@ -57,7 +57,8 @@ func TestJudge_AsksForAWaiverHoweverItIsSpelled(t *testing.T) {
 		`mage close plan -noproof=x`:                  false,
 	} {
 		objections := g.Judge(g.Root.Dir, hosts.Action{Kind: hosts.Shell, Text: command})
-		if asked := len(objections) == 1 && objections[0].Effect == record.Ask; asked != asks || !asked && objections != nil {
+		asked := len(objections) == 1 && objections[0].Effect == record.Ask
+		if asked != asks || !asked && objections != nil {
 			t.Errorf("%s\n\tgave %+v", command, objections)
 		}
 	}

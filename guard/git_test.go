@@ -148,13 +148,15 @@ func TestJudge_KnowsWhatGitTracksInEachKindOfCheckout(t *testing.T) {
 	const submodule = "git rm -q --cached api/.env; git init -q lib; cp .env lib; git -C lib add .env\n" +
 		"git -C lib commit -qm one; git submodule -q add ./lib lib"
 	for name, c := range map[string]struct{ initFlags, then, leaking, harmless string }{
-		"version 3":   {"", "touch a; git add -N a", "git grep KEY", "git grep KEY src"},
-		"version 4":   {"", "git update-index --index-version 4", "git grep KEY", "git grep KEY src"},
-		"SHA-256":     {"--object-format=sha256", "touch -t 200101010000 api/.env", "git grep KEY", "git diff"},
-		"split index": {"", "echo /.env >.gitignore; git update-index --split-index", "git grep KEY", "git grep KEY src"},
-		"untracked":   {"", "git rm -q --cached api/.env; rm .gitignore", "git grep --untracked KEY", "git grep KEY"},
-		"worktree":    {"", "git worktree add -q w; git rm -q --cached api/.env", "cd w; git grep KEY", "git grep KEY"},
-		"submodule":   {"", submodule, "git grep --recurse-submodules KEY", "git grep KEY"},
+		"version 3": {"", "touch a; git add -N a", "git grep KEY", "git grep KEY src"},
+		"version 4": {"", "git update-index --index-version 4", "git grep KEY", "git grep KEY src"},
+		"SHA-256":   {"--object-format=sha256", "touch -t 200101010000 api/.env", "git grep KEY", "git diff"},
+		"split index": {
+			"", "echo /.env >.gitignore; git update-index --split-index", "git grep KEY", "git grep KEY src",
+		},
+		"untracked": {"", "git rm -q --cached api/.env; rm .gitignore", "git grep --untracked KEY", "git grep KEY"},
+		"worktree":  {"", "git worktree add -q w; git rm -q --cached api/.env", "cd w; git grep KEY", "git grep KEY"},
+		"submodule": {"", submodule, "git grep --recurse-submodules KEY", "git grep KEY"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

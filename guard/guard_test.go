@@ -250,12 +250,14 @@ func TestJudge_DeniesWritesOutsideTheRecordWhilePlanning(t *testing.T) {
 		"cd src && apply_patch <<'E'\n*** Begin Patch\n*** Add File: c.go\n+x\n*** End Patch\nE": "src/c.go",
 		"git apply <<E\n--- a/src/a.go\n+++ /dev/null\nE":                                        "src/a.go",
 	} {
-		if got, want := judge(g, hosts.Shell, command), "planning "+strings.ReplaceAll(files, " ", "; planning "); got != want {
+		want := "planning " + strings.ReplaceAll(files, " ", "; planning ")
+		if got := judge(g, hosts.Shell, command); got != want {
 			t.Errorf("%s\n\tgave %q, want %q", command, got, want)
 		}
 	}
 
-	patch := "*** Begin Patch\r\n*** Add File: .coldstart/a.md\r\n+*** Add File: quoted\r\n*** Update File: old\r\n*** Move to: new\r\n" +
+	patch := "*** Begin Patch\r\n*** Add File: .coldstart/a.md\r\n+*** Add File: quoted\r\n" +
+		"*** Update File: old\r\n*** Move to: new\r\n" +
 		"@@\r\n *** Delete File: context\r\n*** Delete File: gone\r\n*** End Patch\r\n"
 	if got, want := judge(g, hosts.Patch, patch), "planning old; planning new; planning gone"; got != want {
 		t.Errorf("the patch gave %q, want %q", got, want)
@@ -266,12 +268,18 @@ func TestJudge_FollowsLinks(t *testing.T) {
 	g := project(t)
 	g.Mode = planning
 	alias := filepath.Join(t.TempDir(), "alias")
-	for link, target := range map[string]string{g.Root.Abs(".coldstart/code"): "../src", g.Root.Abs("settings"): ".env", alias: g.Root.Dir} {
+	for link, target := range map[string]string{
+		g.Root.Abs(".coldstart/code"): "../src", g.Root.Abs("settings"): ".env", alias: g.Root.Dir,
+	} {
 		if err := os.Symlink(target, link); err != nil {
 			t.Skip(err)
 		}
 	}
-	got := []string{judge(g, hosts.Write, ".coldstart/code/new.go"), judge(g, hosts.Read, "settings"), judge(g, hosts.Write, filepath.Join(alias, "x/y"))}
+	got := []string{
+		judge(g, hosts.Write, ".coldstart/code/new.go"),
+		judge(g, hosts.Read, "settings"),
+		judge(g, hosts.Write, filepath.Join(alias, "x/y")),
+	}
 	if want := []string{"planning src/new.go", "rule .env", "planning x/y"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
@@ -280,14 +288,17 @@ func TestJudge_FollowsLinks(t *testing.T) {
 func TestJudge_ShowsDeparturesFromALiveSession(t *testing.T) {
 	g := project(t)
 	g.Mode = func() guard.Mode {
-		return guard.Mode{Building: &card.Session{Changes: []card.PathItem{{Path: "src/**"}}}, Reading: []string{"docs"}}
+		return guard.Mode{
+			Building: &card.Session{Changes: []card.PathItem{{Path: "src/**"}}}, Reading: []string{"docs"},
+		}
 	}
 	command := "cat src/a.go docs/guide.md AGENTS.md .coldstart/MAP.md absent README.md\n" +
 		"cat .claude/settings.json api/AGENTS.md; touch src/c.go .coldstart/x /tmp/x docs/guide.md"
 	if got, want := judge(g, hosts.Shell, command), "write docs/guide.md; read README.md"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	if slices.ContainsFunc(g.Judge(g.Root.Dir, hosts.Action{Kind: hosts.Shell, Text: command}), func(o guard.Objection) bool { return o.Effect != record.Warn }) {
+	objections := g.Judge(g.Root.Dir, hosts.Action{Kind: hosts.Shell, Text: command})
+	if slices.ContainsFunc(objections, func(o guard.Objection) bool { return o.Effect != record.Warn }) {
 		t.Error("a departure from scope was denied")
 	}
 }
@@ -300,7 +311,8 @@ func TestJudge_RefusesWhatIsPastALimit(t *testing.T) {
 		fmt.Fprint(&many, " ", i)
 	}
 	for _, script := range []string{
-		multiplying, strings.Repeat("$(", 400_000), strings.Repeat("x", 2<<20), strings.Repeat("eval ", 100) + "x\nif (",
+		multiplying, strings.Repeat("$(", 400_000), strings.Repeat("x", 2<<20),
+		strings.Repeat("eval ", 100) + "x\nif (",
 		"cat" + many.String() + " .env", "rm" + many.String() + " .coldstart/MAP.md",
 	} {
 		got := g.Judge(g.Root.Dir, hosts.Action{Kind: hosts.Shell, Text: script})
@@ -330,8 +342,10 @@ func TestFaults_NamesTheLineAndTheExample(t *testing.T) {
 		{"read", "a[", "a", "b", `r.md:3: "a[" is not a path or glob`},
 		{"read", "../a", "a", "b", `r.md:3: "../a" is not a path or glob inside the project`},
 	} {
-		text := fmt.Appendf(nil, "---\nwhen: %s\nmatch: [%q]\neffect: warn\nfires: [%q]\npasses: [%q]\n---\nWhy.\n", c.when, c.match, c.fires, c.passes)
-		if faults := guard.Faults(root, record.ParseRule("r.md", "r", text)); len(faults) != 1 || !strings.HasPrefix(faults.Error(), c.want) {
+		text := fmt.Appendf(nil, "---\nwhen: %s\nmatch: [%q]\neffect: warn\nfires: [%q]\npasses: [%q]\n---\nWhy.\n",
+			c.when, c.match, c.fires, c.passes)
+		faults := guard.Faults(root, record.ParseRule("r.md", "r", text))
+		if len(faults) != 1 || !strings.HasPrefix(faults.Error(), c.want) {
 			t.Errorf("got %v, want %s", faults, c.want)
 		}
 	}

@@ -22,7 +22,8 @@ func wiredCommand(t *testing.T, name, key string, event hosts.Event) string {
 		if err != nil {
 			t.Fatalf("%s has no %s for %s", name, key, event)
 		}
-		if text, _ := token.(string); previous == key && strings.Contains(text, fmt.Sprint("cs hook ", name, " ", event)) {
+		text, _ := token.(string)
+		if previous == key && strings.Contains(text, fmt.Sprint("cs hook ", name, " ", event)) {
 			return text
 		}
 		previous = token
@@ -70,7 +71,8 @@ func launch(t *testing.T, shell, script string, installed bool) (output string, 
 		}
 	}
 	cmd := exec.CommandContext(t.Context(), program, "-c", script)
-	cmd.Env = append(os.Environ(), "PATH="+bin+":/usr/bin:/bin", "HOME="+bin, "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off")
+	cmd.Env = append(os.Environ(), "PATH="+bin+":/usr/bin:/bin", "HOME="+bin,
+		"POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off")
 	cmd.Stdin = strings.NewReader(hookInput + "\n")
 	out, _ := cmd.CombinedOutput() // the exit code says it
 	return strings.TrimSpace(string(out)), cmd.ProcessState.ExitCode()

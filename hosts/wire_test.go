@@ -74,8 +74,10 @@ const userSettings = `{
 `
 
 var settingsSeeds = []string{
-	"", "\n", "\ufeff", "{}", "{}\n", "{ }", "{\n}\n", "\ufeff{}\r\n", "// mine\n{}\n", "{ // mine\n}", "{/* a // b */}",
-	`{"a":1}`, `{"a":1,}`, `{"a":1 /* x */ }`, `{"hooks":{}}`, `{"hooks":{"Stop":[]}}`, `{"hooks":{"Stop":[],"SessionStart":[ ]}}`,
+	"", "\n", "\ufeff", "{}", "{}\n", "{ }", "{\n}\n", "\ufeff{}\r\n", "// mine\n{}\n", "{ // mine\n}",
+	"{/* a // b */}",
+	`{"a":1}`, `{"a":1,}`, `{"a":1 /* x */ }`, `{"hooks":{}}`, `{"hooks":{"Stop":[]}}`,
+	`{"hooks":{"Stop":[],"SessionStart":[ ]}}`,
 	`{"hooks":{"Stop":[{"hooks":[]}]}}`, `{"hooks":1,"hooks":{}}`, `{"hooks":{"Stop":[null,3]}}`,
 	`{"hooks":{"Stop":[{"hooks":[{"command":"lint && coldstart hook claude stop"}]}]}}`,
 	`{"hooks":{"Stop":[{"hooks":[{"command":"coldstart hook claude stop && say done"}]}]}}`,
@@ -90,7 +92,8 @@ func TestUnwire_RestoresTheOriginalBytes(t *testing.T) {
 	}
 	for _, name := range []string{hosts.Copilot, hosts.Cursor} {
 		for _, original := range []string{
-			"", "\r\n", `{"version":1}`, "{\n  \"version\": 1\n}\n", `{"hooks":{},"version":1}`, `{"version":1,"hooks":{"stop":[]}}`,
+			"", "\r\n", `{"version":1}`, "{\n  \"version\": 1\n}\n", `{"hooks":{},"version":1}`,
+			`{"version":1,"hooks":{"stop":[]}}`,
 			`{"version":1,"hooks":{"preToolUse":[{"command":"mine","bash":"mine"}]}}`,
 		} {
 			roundTrip(t, host(t, name), []byte(original))
@@ -106,7 +109,8 @@ func TestUnwire_RestoresTheOriginalBytes(t *testing.T) {
 func TestUnwire_RestoresAnyLayout(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		gap := func() string {
-			return rapid.SampledFrom([]string{"", "", " ", "\n", "\r\n", "\n\t", "\n    ", " // c\n", "/* c */"}).Draw(t, "gap")
+			gaps := []string{"", "", " ", "\n", "\r\n", "\n\t", "\n    ", " // c\n", "/* c */"}
+			return rapid.SampledFrom(gaps).Draw(t, "gap")
 		}
 		container := func(brackets string, choices ...string) string {
 			chosen := slices.DeleteFunc(choices, func(string) bool { return rapid.Bool().Draw(t, "omit") })
@@ -120,7 +124,8 @@ func TestUnwire_RestoresAnyLayout(t *testing.T) {
 		}
 		list := func() string { return container("[]", `{"hooks":[{"command":"x"}]}`) }
 		hooks := container("{}", `"Stop":`+list(), `"Other":`+list(), `"SessionStart":`+list())
-		roundTrip(t, host(t, hosts.Claude), []byte(gap()+container("{}", `"a":1`, `"hooks":`+gap()+hooks, `"z":[]`)+gap()))
+		settings := gap() + container("{}", `"a":1`, `"hooks":`+gap()+hooks, `"z":[]`) + gap()
+		roundTrip(t, host(t, hosts.Claude), []byte(settings))
 	})
 }
 
@@ -198,7 +203,8 @@ func TestWire_RefusesWhatItCannotEdit(t *testing.T) {
 		`{"hooks": {"Stop": {}}}`:  `line 1: "Stop" is not a list`,
 		strings.Repeat("[", 8<<20): "over the limit",
 	} {
-		if _, err := host(t, hosts.Claude).Wire([]byte(present), "coldstart"); err == nil || !strings.HasPrefix(err.Error(), want) {
+		_, err := host(t, hosts.Claude).Wire([]byte(present), "coldstart")
+		if err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("Wire(%.40q) = %v, want %s", present, err, want)
 		}
 	}
@@ -209,7 +215,8 @@ func TestWire_RefusesWhatItCannotEdit(t *testing.T) {
 	if got, _ := host(t, hosts.OpenCode).Unwire(theirs); !sameFile(got, theirs) {
 		t.Errorf("Unwire changed a user's plugin to %q", got)
 	}
-	if _, err := host(t, hosts.Cursor).Wire(theirs, "coldstart"); err == nil || !strings.Contains(err.Error(), "version") {
+	_, err := host(t, hosts.Cursor).Wire(theirs, "coldstart")
+	if err == nil || !strings.Contains(err.Error(), "version") {
 		t.Errorf("Wire into Cursor's settings with no version: %v", err)
 	}
 }
@@ -259,7 +266,8 @@ func TestWire_TakesOverFormat1Wiring(t *testing.T) {
 			original = []byte(before + "\n")
 		}
 		h := host(t, name)
-		if got, want := wire(t, h, file.Data, "coldstart"), wire(t, h, original, "coldstart"); name != hosts.Copilot && !bytes.Equal(got, want) {
+		got, want := wire(t, h, file.Data, "coldstart"), wire(t, h, original, "coldstart")
+		if name != hosts.Copilot && !bytes.Equal(got, want) {
 			t.Errorf("%s: Wire gave\n%s\nwant\n%s", file.Name, got, want)
 		}
 		if !h.HasFormat1Hooks(file.Data, "coldstart") || h.HasFormat1Hooks(file.Data, "cs") {
@@ -273,8 +281,10 @@ func TestWire_TakesOverFormat1Wiring(t *testing.T) {
 
 func TestIsCommand_TakesOneProgramWithItsArguments(t *testing.T) {
 	for text, want := range map[string]bool{
-		"coldstart": true, "go tool coldstart": true, `A=1 "/opt/o'brien/cs"`: true, `"$(git rev-parse --show-toplevel)"/bin/cs`: true,
-		"/opt/o'brien/coldstart": false, "make; coldstart": false, "make && coldstart": false, "make | coldstart": false,
+		"coldstart": true, "go tool coldstart": true, `A=1 "/opt/o'brien/cs"`: true,
+		`"$(git rev-parse --show-toplevel)"/bin/cs`: true,
+		"/opt/o'brien/coldstart":                    false, "make; coldstart": false, "make && coldstart": false,
+		"make | coldstart": false,
 		"coldstart # mine": false, "make\ncoldstart": false, "cs (x86)": false, " ": false,
 	} {
 		if got := hosts.IsCommand(text); got != want {
@@ -284,7 +294,8 @@ func TestIsCommand_TakesOneProgramWithItsArguments(t *testing.T) {
 }
 
 var instructionSeeds = []string{
-	"", "\n", "\n\n", "\ufeff", "# Mine", "# Mine\n", "# Mine\n\n\n", "a\r\nb\r\n", "a\r\nb", "a\r", "a\r\nb\n", "```\nopen\n",
+	"", "\n", "\n\n", "\ufeff", "# Mine", "# Mine\n", "# Mine\n\n\n", "a\r\nb\r\n", "a\r\nb", "a\r", "a\r\nb\n",
+	"```\nopen\n",
 	"```\n" + hosts.Block("quoted") + "\n```\n",
 }
 

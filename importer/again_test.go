@@ -38,13 +38,17 @@ func TestRun_FinishesARunThatStoppedAtAnyWrite(t *testing.T) {
 func TestRun_RespectsWhatTheUserDidSince(t *testing.T) {
 	p := newProject(t, files{
 		"specs/edited/tasks.md": "- [ ] a\n", "specs/deleted/tasks.md": "- [x] a\n", "specs/deleted/spec.md": "a\n",
-		"specs/renamed/tasks.md": "## One\n- [x] a\n## Two\n- [ ] b\n", "specs/renamed/spec.md": "## Scope\n", "specs/renamed/notes.md": "a\n",
+		"specs/renamed/tasks.md": "## One\n- [x] a\n## Two\n- [ ] b\n", "specs/renamed/spec.md": "## Scope\n",
+		"specs/renamed/notes.md": "a\n",
 	})
 	p.run("speckit")
 	sections := p.root.Abs(layout.SectionsDir)
 	must(t, 0, errors.Join(os.RemoveAll(sections+"/deleted"), os.Rename(sections+"/renamed", sections+"/better")))
-	p.write(files{layout.CardFile("edited"): "# All mine now\n", layout.SectionsDir + "/better/notes.md": hermetic.Gone})
-	p.write(files{layout.CardFile("better"): strings.Replace(p.snapshot()[layout.CardFile("better")], ", [notes.md](notes.md)", "", 1)})
+	p.write(files{
+		layout.CardFile("edited"): "# All mine now\n", layout.SectionsDir + "/better/notes.md": hermetic.Gone,
+	})
+	unlinked := strings.Replace(p.snapshot()[layout.CardFile("better")], ", [notes.md](notes.md)", "", 1)
+	p.write(files{layout.CardFile("better"): unlinked})
 	p.write(files{
 		"specs/edited/tasks.md": "- [x] a\n", "specs/renamed/design.md": "late\n",
 		"specs/new/spec.md": "[a](../renamed/spec.md#scope) [b](../deleted/spec.md)\n",
@@ -57,8 +61,10 @@ func TestRun_RespectsWhatTheUserDidSince(t *testing.T) {
 	}
 	equal(t, "what was written", written, []string{"/new/PLAN.md", "/new/spec.md", "/better/design.md"})
 	p.holds(layout.SectionsDir+"/new/spec.md", "[a](../better/spec.md#scope) [b](../../../specs/deleted/spec.md)")
-	equal(t, "the notes", remarks(report.Notes), []string{"specs/edited: the section edited has changed since it was imported; " +
-		"to take the new version, delete .coldstart/sections/edited and its row in .coldstart/imported/speckit.tsv"})
+	equal(t, "the notes", remarks(report.Notes),
+		[]string{"specs/edited: the section edited has changed since it was imported; " +
+			"to take the new version, delete .coldstart/sections/edited " +
+			"and its row in .coldstart/imported/speckit.tsv"})
 }
 
 func TestRun_NamesAChangedItemAsItIsCalledNow(t *testing.T) {
@@ -67,8 +73,10 @@ func TestRun_NamesAChangedItemAsItIsCalledNow(t *testing.T) {
 	sections := p.root.Abs(layout.SectionsDir)
 	must(t, 0, errors.Join(os.Rename(sections+"/a", sections+"/better"), os.RemoveAll(sections+"/b")))
 	p.write(files{"specs/a/tasks.md": "- [x] a\n", "specs/b/tasks.md": "- [x] b\n"})
-	equal(t, "the notes", remarks(p.run("speckit").Notes), []string{"specs/a: the section a has changed since it was imported; " +
-		"to take the new version, delete .coldstart/sections/better and its row in .coldstart/imported/speckit.tsv"})
+	equal(t, "the notes", remarks(p.run("speckit").Notes),
+		[]string{"specs/a: the section a has changed since it was imported; " +
+			"to take the new version, delete .coldstart/sections/better " +
+			"and its row in .coldstart/imported/speckit.tsv"})
 }
 
 func TestRun_ReportsWhatARepairedItemIsToEarlierOnes(t *testing.T) {
@@ -81,7 +89,8 @@ func TestRun_ReportsWhatARepairedItemIsToEarlierOnes(t *testing.T) {
 	p.write(files{"backlog/tasks/task-1.md": task("task-1", "", ""), "backlog/decisions/1.md": "# Old\n"})
 	equal(t, "the notes", remarks(p.run("backlog").Notes), []string{
 		".coldstart/decisions/2.md: 1 came in after 2; add 1 to `supersedes` in this file's front matter",
-		".coldstart/sections/task-2-t/PLAN.md: task-1 came in after task-2; add task-1-t to `needs` in this file's front matter",
+		".coldstart/sections/task-2-t/PLAN.md: task-1 came in after task-2; " +
+			"add task-1-t to `needs` in this file's front matter",
 	})
 }
 
@@ -112,7 +121,10 @@ func TestRun_TakesAnItemAfreshOnceItAndItsRowAreGone(t *testing.T) {
 	p.run("speckit")
 	must(t, 0, os.RemoveAll(p.root.Abs(layout.SectionsDir+"/a")))
 	const ledger = ".coldstart/imported/speckit.tsv"
-	p.write(files{ledger: strings.Replace(p.snapshot()[ledger], "\nsection", "\n#", 1), "specs/a/tasks.md": "- [ ] new\n", "specs/a/spec.md": "new\n"})
+	p.write(files{
+		ledger:             strings.Replace(p.snapshot()[ledger], "\nsection", "\n#", 1),
+		"specs/a/tasks.md": "- [ ] new\n", "specs/a/spec.md": "new\n",
+	})
 	equal(t, "the notes", remarks(p.run("speckit").Notes), nil)
 	p.holds(layout.CardFile("a"), "- [ ] new")
 	p.holds(layout.SectionsDir+"/a/spec.md", "new")
@@ -123,8 +135,9 @@ func TestRun_KnowsWorkThatMovedInTheSource(t *testing.T) {
 	p := newProject(t, files{"backlog/tasks/task-1 - A.md": task("task-1", "status: To Do", "")})
 	p.run("backlog")
 	p.write(files{
-		"backlog/tasks/task-1 - A.md": hermetic.Gone, "backlog/completed/task-1 - B.md": task("task-1", "status: Done", ""),
-		"backlog/tasks/task-2.md": task("task-2", "dependencies: [task-1]", ""),
+		"backlog/tasks/task-1 - A.md":     hermetic.Gone,
+		"backlog/completed/task-1 - B.md": task("task-1", "status: Done", ""),
+		"backlog/tasks/task-2.md":         task("task-2", "dependencies: [task-1]", ""),
 	})
 	equal(t, "the new sections", p.run("backlog").Counts.Sections, 1)
 	equal(t, "the needs", p.card("task-2-t").Needs, []string{"task-1-t"})

@@ -63,7 +63,8 @@ func TestRun_MakesNamesPortable(t *testing.T) {
 		t.Skip("the source cannot be made here")
 	}
 	p := newProject(t, files{
-		"specs/con/tasks.md":       "- [ ] See [a](PLAN.md), [b](plan.md), [c](what%3F.md#q), [d](closes/x.json), [e](docs/a.md), [f](aux/)\n",
+		"specs/con/tasks.md": "- [ ] See [a](PLAN.md), [b](plan.md), [c](what%3F.md#q), " +
+			"[d](closes/x.json), [e](docs/a.md), [f](aux/)\n",
 		"specs/con/PLAN.md":        "upper\n",
 		"specs/con/plan.md":        "lower\n",
 		"specs/con/what?.md":       "# Q\n",
@@ -76,7 +77,8 @@ func TestRun_MakesNamesPortable(t *testing.T) {
 	equal(t, "the dead links", remarks(report.DeadLinks), nil)
 	equal(t, "the files", report.Counts.Files, 7)
 	equal(t, "the close records", len(p.load().Closes), 0)
-	p.holds(report.Imported[0].Path, "[a](PLAN-imported-2.md), [b](plan-imported.md), [c](what.md#q), [d](closes-imported/x.json), [e](Docs/a-imported.md)")
+	p.holds(report.Imported[0].Path, "[a](PLAN-imported-2.md), [b](plan-imported.md), [c](what.md#q), "+
+		"[d](closes-imported/x.json), [e](Docs/a-imported.md)")
 }
 
 func TestRun_SourceTextNeverSteersTheCard(t *testing.T) {
@@ -110,7 +112,8 @@ Checks:
 	plan := p.card("task-1-t")
 	equal(t, "the sessions", len(plan.Sessions), 1)
 	session := plan.Sessions[0]
-	equal(t, "the session", []any{session.Goal, session.Status, len(session.Steps), len(session.Checks), session.Checks[0].Kind},
+	equal(t, "the session",
+		[]any{session.Goal, session.Status, len(session.Steps), len(session.Checks), session.Checks[0].Kind},
 		[]any{"T", card.StatusOpen, 2, 1, card.ManualCheck})
 	p.holds(plan.Path, "Something else", "touch one", "touch two", "touch three", "<!-- never closed\n-->")
 }
@@ -119,12 +122,14 @@ func TestRun_FollowsHeadingsThatMove(t *testing.T) {
 	p := newProject(t, files{
 		"README.md": "# Read me\n",
 		"specs/f/spec.md": "# F\n\n## See [this](gone.md)\n\n" +
-			"[a](tasks.md#one) [b](tasks.md#tests-1) [c](#see-this) [d](/README.md#read-me) [e](../../README.md#nope) [f](tasks.md#f) [g][g] [h](Tasks.md)\n\n[g]: tasks.md#two\n",
+			"[a](tasks.md#one) [b](tasks.md#tests-1) [c](#see-this) [d](/README.md#read-me) " +
+			"[e](../../README.md#nope) [f](tasks.md#f) [g][g] [h](Tasks.md)\n\n[g]: tasks.md#two\n",
 		"specs/f/tasks.md": "# F\n## One\n### Tests\n- [ ] a\n## Two\n### Tests\n- [ ] [b](#one)\n",
 	})
 	report := p.run("speckit")
 	p.holds(".coldstart/sections/f/spec.md", "## See this (`gone.md`)", "[g]: PLAN.md#session-2-two",
-		"[a](PLAN.md#session-1-one) [b](PLAN.md#tests-1) [c](#see-this-gonemd) [d](../../../README.md#read-me) e (`../../README.md#nope`) [f](PLAN.md#f) [g][g] h (`Tasks.md`)")
+		"[a](PLAN.md#session-1-one) [b](PLAN.md#tests-1) [c](#see-this-gonemd) [d](../../../README.md#read-me) "+
+			"e (`../../README.md#nope`) [f](PLAN.md#f) [g][g] h (`Tasks.md`)")
 	p.holds(layout.CardFile("f"), "[b](#session-1-one)")
 	equal(t, "the dead links", remarks(report.DeadLinks), []string{
 		`specs/f/spec.md:3: "gone.md" leads to no file`,
@@ -147,20 +152,33 @@ func TestRun_NamesMalformedFilesAndImportsTheRest(t *testing.T) {
 			"backlog/tasks/task-4.md": "caf\xe9\n",
 			"backlog/tasks/task-5.md": conflict,
 			"backlog/tasks/task-6.md": strings.Repeat(">", 300),
-		}, []string{"backlog/tasks/task-2.md:5", "backlog/tasks/task-3.md:1", "backlog/tasks/task-4.md:1", "backlog/tasks/task-5.md:2", "backlog/tasks/task-6.md:1"}, 1},
+		}, []string{
+			"backlog/tasks/task-2.md:5", "backlog/tasks/task-3.md:1", "backlog/tasks/task-4.md:1",
+			"backlog/tasks/task-5.md:2", "backlog/tasks/task-6.md:1",
+		}, 1},
 		"speckit": {
-			files{"specs/a/tasks.md": conflict, "specs/a/spec.md": "# A\n", "specs/b/tasks.md": "- [ ] b\n", "specs/b/spec.md": "\xff\xfe#\x00"},
+			files{
+				"specs/a/tasks.md": conflict, "specs/a/spec.md": "# A\n", "specs/b/tasks.md": "- [ ] b\n",
+				"specs/b/spec.md": "\xff\xfe#\x00",
+			},
 			[]string{"specs/a/tasks.md:2", "specs/b/spec.md:1"},
 			1,
 		},
 		"openspec": {
-			files{"openspec/changes/a/.openspec.yaml": "dependsOn: [b\n", "openspec/changes/a/tasks.md": "", "openspec/changes/b/tasks.md": ""},
+			files{
+				"openspec/changes/a/.openspec.yaml": "dependsOn: [b\n", "openspec/changes/a/tasks.md": "",
+				"openspec/changes/b/tasks.md": "",
+			},
 			[]string{"openspec/changes/a/.openspec.yaml:1"},
 			1,
 		},
 		"beads": {
-			files{".beads/issues.jsonl": `{"id":"a"}` + "\n{\"id\":\n[]\n{}\n" + `{"id":"b","title":7}` + "\n" + `{"id":"` + "\xe9\"}\n<<<<<<< ours\n" + `{"id":"c"}` + "\n>>>>>>> theirs\n\n" + `{"id":"d"}`},
-			[]string{".beads/issues.jsonl:2", ".beads/issues.jsonl:3", ".beads/issues.jsonl:4", ".beads/issues.jsonl:5", ".beads/issues.jsonl:6", ".beads/issues.jsonl:7"},
+			files{".beads/issues.jsonl": `{"id":"a"}` + "\n{\"id\":\n[]\n{}\n" + `{"id":"b","title":7}` + "\n" +
+				`{"id":"` + "\xe9\"}\n<<<<<<< ours\n" + `{"id":"c"}` + "\n>>>>>>> theirs\n\n" + `{"id":"d"}`},
+			[]string{
+				".beads/issues.jsonl:2", ".beads/issues.jsonl:3", ".beads/issues.jsonl:4", ".beads/issues.jsonl:5",
+				".beads/issues.jsonl:6", ".beads/issues.jsonl:7",
+			},
 			2,
 		},
 	} {
@@ -177,7 +195,10 @@ func TestRun_FinishesOnlyWhatTheSourceFinished(t *testing.T) {
 		"Done": card.StatusOpen, "fertig": card.StatusDone,
 		"Won't Do": card.StatusDropped, "Not done": card.StatusOpen, "In Review": card.StatusOpen, "": card.StatusOpen,
 	} {
-		p := newProject(t, files{"backlog/config.yml": "statuses: [Offen, Fertig]\n", "backlog/tasks/a.md": task("task-1", "status: "+status, "- [x] a\n")})
+		p := newProject(t, files{
+			"backlog/config.yml": "statuses: [Offen, Fertig]\n",
+			"backlog/tasks/a.md": task("task-1", "status: "+status, "- [x] a\n"),
+		})
 		p.run("backlog")
 		equal(t, "the status of "+status, p.card("task-1-t").Sessions[0].Status, want)
 		proof := history.In(p.load(), "task-1-t")
@@ -203,7 +224,10 @@ func TestRun_ReadsSupersessionAsPeopleWriteIt(t *testing.T) {
 }
 
 func TestRun_ReadsASourceOutsideTheProject(t *testing.T) {
-	elsewhere := newTree(t, files{"old/README.md": "", "old/specs/a/spec.md": "[a](../../README.md) [b](../../specs/a/plan.md)\n", "old/specs/a/plan.md": ""})
+	elsewhere := newTree(t, files{
+		"old/README.md": "", "old/specs/a/spec.md": "[a](../../README.md) [b](../../specs/a/plan.md)\n",
+		"old/specs/a/plan.md": "",
+	})
 	p := newProject(t, files{"README.md": ""})
 	report := p.run("speckit", filepath.Join(elsewhere.Dir, "old"))
 	equal(t, "the dead links", len(report.DeadLinks), 1)
@@ -218,7 +242,9 @@ func TestRun_ReadsASourceOutsideTheProject(t *testing.T) {
 func TestRun_FollowsNoLinkOutOfTheSource(t *testing.T) {
 	elsewhere := newTree(t, files{"tasks/task-1.md": "private"})
 	p := newProject(t, files{"specs/a/spec.md": "# A\n", "specs/a/.env": "private"})
-	for link, target := range map[string]string{"specs/a/notes.md": "tasks/task-1.md", "specs/a/more": "tasks", "backlog": "."} {
+	for link, target := range map[string]string{
+		"specs/a/notes.md": "tasks/task-1.md", "specs/a/more": "tasks", "backlog": ".",
+	} {
 		if err := os.Symlink(filepath.Join(elsewhere.Dir, target), p.root.Abs(link)); err != nil {
 			t.Skip(err)
 		}
@@ -242,7 +268,8 @@ func TestRun_RefusesWhatIsNoSource(t *testing.T) {
 		{"adr", "gone", "open the source"},
 	} {
 		before := p.snapshot()
-		if _, err := p.try(importer.Options{Kind: test.kind, Dir: p.root.Abs(test.dir)}); err == nil || !strings.Contains(err.Error(), test.want) {
+		_, err := p.try(importer.Options{Kind: test.kind, Dir: p.root.Abs(test.dir)})
+		if err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s %s gave %v, want %q", test.kind, test.dir, err, test.want)
 		}
 		equal(t, "the tree", p.snapshot(), before)

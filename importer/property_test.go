@@ -55,9 +55,11 @@ func TestRun_LosesNoWordAndNoCheckbox(t *testing.T) {
 		"-[ ] @", "@\n[ ] @", "### [x] @", "<details>\n- [ ] @\n</details>", "- [ ] @\n         - [ ] @", "| [ ] | @ |",
 		"**Goal**: @ <@> [@](https://example.com)",
 		"# @", "## @", "### @", "###### @", "@\n===", "@\n@\n---", "## Phase 1: @", "### Phase 2 [@](spec.md)",
-		"## Session 1: @", "### Steps", "## Checks\n- `@`", "## Changes", "### Checks\n- `@`", "## Description", "Changes:", "Status: done", "One job: @",
+		"## Session 1: @", "### Steps", "## Checks\n- `@`", "## Changes", "### Checks\n- `@`", "## Description",
+		"Changes:", "Status: done", "One job: @",
 		"**Goal**: @ and @\n@", "**Purpose:** [@](spec.md#here)", "**Checkpoint**: `@`", "**Independent Test**: @",
-		"```\n- [ ] code@\n```", "<!-- @ -->", "[@](#steps) ![@](gone.png) <a href=\"gone\">@</a>", "[@][r]\n\n[r]: gone.md \"@\"", "| @ | @ |",
+		"```\n- [ ] code@\n```", "<!-- @ -->", "[@](#steps) ![@](gone.png) <a href=\"gone\">@</a>",
+		"[@][r]\n\n[r]: gone.md \"@\"", "| @ | @ |",
 	}
 	check(t, func(t *rapid.T) {
 		// GSD's cards are outlines of plans that are copied whole.
@@ -80,7 +82,8 @@ func TestRun_LosesNoWordAndNoCheckbox(t *testing.T) {
 		}
 		if kind != "adr" {
 			ticked := strings.Count(strings.ToLower(text), "[x] w")
-			equal(t, "the steps", []int{report.Counts.Steps, report.Counts.Ticked}, []int{ticked + strings.Count(text, "[ ] w") + strings.Count(text, "[ ] |"), ticked})
+			equal(t, "the steps", []int{report.Counts.Steps, report.Counts.Ticked},
+				[]int{ticked + strings.Count(text, "[ ] w") + strings.Count(text, "[ ] |"), ticked})
 		}
 		resumable(t, p.load())
 	})
@@ -148,7 +151,8 @@ func FuzzTaskMaster(f *testing.F) { fuzz(f, "taskmaster", ".taskmaster/tasks/tas
 func BenchmarkDryRun(b *testing.B) {
 	var export strings.Builder
 	for i := range 10_000 {
-		fmt.Fprintf(&export, `{"id":"bd-%d","title":"Issue %d","status":%q,"description":"Why.\n\n- [ ] Do it","dependencies":[{"depends_on_id":"bd-%d","type":"blocks"}]}`+"\n",
+		fmt.Fprintf(&export, `{"id":"bd-%d","title":"Issue %d","status":%q,"description":"Why.\n\n- [ ] Do it",`+
+			`"dependencies":[{"depends_on_id":"bd-%d","type":"blocks"}]}`+"\n",
 			i+1, i, []string{"open", "closed"}[i%2], i)
 	}
 	p := newProject(b, files{".beads/issues.jsonl": export.String()})

@@ -53,13 +53,15 @@ func TestRun_OffersWhatBeadsOffers(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct{ export, want string }{
 		"statuses": {
-			bead("a", `"status":"blocked",`) + bead("b", `"status":"deferred",`) + bead("c", `"status":"in_progress",`) +
+			bead("a", `"status":"blocked",`) + bead("b", `"status":"deferred",`) +
+				bead("c", `"status":"in_progress",`) +
 				bead("d", `"status":"done",`) + bead("e", `"status":"closed","pinned":true,`),
 			"a:blocked b:blocked c:ready d:blocked e:done",
 		},
 		"no work": {
 			bead("a", `"ephemeral":true,`) + bead("b", `"is_template":true,`) + bead("c", `"pinned":true,`) +
-				bead("d", `"issue_type":"agent",`) + bead("e", `"status":"pinned",`) + bead("f", "", "blocks e", "blocks gone"),
+				bead("d", `"issue_type":"agent",`) + bead("e", `"status":"pinned",`) +
+				bead("f", "", "blocks e", "blocks gone"),
 			"c:blocked d:blocked e:blocked f:ready",
 		},
 		"deferred": {
@@ -68,12 +70,14 @@ func TestRun_OffersWhatBeadsOffers(t *testing.T) {
 			"a:blocked b:blocked c:ready",
 		},
 		"below a blocked parent": {
-			bead("a", "") + bead("b", "", "conditional-blocks a") + bead("c", "", "parent-child b") + bead("d", "", "parent-child c") +
+			bead("a", "") + bead("b", "", "conditional-blocks a") +
+				bead("c", "", "parent-child b") + bead("d", "", "parent-child c") +
 				bead("e", `"status":"closed",`, "blocks a") + bead("f", "", "parent-child e"),
 			"a:ready b:waiting c:waiting d:waiting e:done f:ready",
 		},
 		"waiting for children": {
-			bead("a", "") + bead("b", "", "waits-for a") + bead("c", `"status":"closed",`) + bead("d", "", "parent-child c") +
+			bead("a", "") + bead("b", "", "waits-for a") +
+				bead("c", `"status":"closed",`) + bead("d", "", "parent-child c") +
 				bead("e", "", "waits-for c"),
 			"a:ready b:ready c:done d:ready e:waiting",
 		},
@@ -86,7 +90,8 @@ func TestRun_OffersWhatBeadsOffers(t *testing.T) {
 func TestRun_OffersWhatBacklogOffers(t *testing.T) {
 	t.Parallel()
 	source := files{
-		"backlog.config.yml":           "project_name: x\nbacklog_directory: docs/work\nstatuses:\n  - To Do\n  - Done\n  - Live\n  - Won't Do\n",
+		"backlog.config.yml": "project_name: x\nbacklog_directory: docs/work\n" +
+			"statuses:\n  - To Do\n  - Done\n  - Live\n  - Won't Do\n",
 		"docs/work/config.yml":         "statuses: [To Do, Done]\n",
 		"docs/work/tasks/1.md":         task("t-1", "status: Done", ""),
 		"docs/work/tasks/2.md":         task("t-2", "status: live", ""),
@@ -98,7 +103,8 @@ func TestRun_OffersWhatBacklogOffers(t *testing.T) {
 		"docs/work/completed/8.md":     task("t-8", "status: Old name", ""),
 		"docs/work/archive/tasks/7.md": task("t-7", "", ""),
 	}
-	const want = "draft-1-t:blocked t-1:ready t-2:done t-3:dropped t-4:ready t-5:blocked t-6:blocked t-7:dropped t-8:done"
+	const want = "draft-1-t:blocked t-1:ready t-2:done t-3:dropped t-4:ready " +
+		"t-5:blocked t-6:blocked t-7:dropped t-8:done"
 	equal(t, "the board", columns(t, "backlog", source), want)
 	p := newProject(t, source)
 	p.run("backlog", p.root.Abs("docs/work"))
@@ -108,7 +114,8 @@ func TestRun_OffersWhatBacklogOffers(t *testing.T) {
 func TestRun_OffersWhatTaskMasterOffers(t *testing.T) {
 	t.Parallel()
 	equal(t, "the board", columns(t, "taskmaster", files{"tasks/tasks.json": `{"tasks": [
-		{"id": 1, "status": "cancelled"}, {"id": 2, "status": "review", "dependencies": ["1"]}, {"id": 3, "status": "blocked"},
+		{"id": 1, "status": "cancelled"}, {"id": 2, "status": "review", "dependencies": ["1"]},
+		{"id": 3, "status": "blocked"},
 		{"id": 4, "dependencies": [9]}, {"id": 5, "dependencies": ["2.1"]}, {"id": 6, "status": "closed"}]}`}),
 		"task-1:dropped task-2:ready task-3:blocked task-4:blocked task-5:waiting task-6:blocked")
 }
@@ -117,20 +124,25 @@ func TestRun_OffersWhatGSDOffers(t *testing.T) {
 	t.Parallel()
 	source := fixture(t, "gsd")
 	for _, name := range []string{
-		"phases/03-pay/03-01-PLAN.md", "quick/1-typo/1-PLAN.md", "quick/1-typo/1-SUMMARY.md", "milestones/v1-phases/01-old/01-01-PLAN.md",
+		"phases/03-pay/03-01-PLAN.md", "quick/1-typo/1-PLAN.md", "quick/1-typo/1-SUMMARY.md",
+		"milestones/v1-phases/01-old/01-01-PLAN.md",
 	} {
 		source[".planning/"+name] = "Text\n"
 	}
-	equal(t, "the board", columns(t, "gsd", source), "01-01-catalogue:done 02-01-cart:ready 02-02-cart:waiting 03-01-pay:waiting "+
-		"phase-1-catalogue:done phase-2-cart:waiting phase-3-payment:waiting quick-1-typo:done v1-01-01-old:dropped")
+	equal(t, "the board", columns(t, "gsd", source),
+		"01-01-catalogue:done 02-01-cart:ready 02-02-cart:waiting 03-01-pay:waiting "+
+			"phase-1-catalogue:done phase-2-cart:waiting phase-3-payment:waiting "+
+			"quick-1-typo:done v1-01-01-old:dropped")
 }
 
 func TestRun_FindsNestedOpenSpecChanges(t *testing.T) {
 	t.Parallel()
 	const changes = "openspec/changes/"
 	equal(t, "the board", columns(t, "openspec", files{
-		changes + "web/dark/tasks.md": "- [x] a\n-[ ] b\n", changes + "web/light/proposal.md": "", changes + "web/README.md": "",
-		changes + "split/proposal.md": "", changes + "split/api/tasks.md": "- [ ] a\n", changes + "bare/specs/a/spec.md": "",
+		changes + "web/dark/tasks.md": "- [x] a\n-[ ] b\n", changes + "web/light/proposal.md": "",
+		changes + "web/README.md":     "",
+		changes + "split/proposal.md": "", changes + "split/api/tasks.md": "- [ ] a\n",
+		changes + "bare/specs/a/spec.md":                "",
 		changes + "archive/web/2026-01-02-old/tasks.md": "- [ ] a\n",
 	}), "bare:ready split:waiting split-api:ready web-2026-01-02-old:done web-dark:ready web-light:ready")
 }
@@ -177,7 +189,9 @@ func TestRun_PutsWhatStepsNameInChanges(t *testing.T) {
 		"Per spec.md, e.g. `user.email` in v1.2, and/or Vue.js": "",
 		"Call /api/a.json, ../x.go or https://example.com/a.js": "",
 	} {
-		p := newProject(t, files{"go.mod": "", "src/inner/a.go": "", "specs/a/spec.md": "", "specs/a/tasks.md": "- [ ] " + step + "\n"})
+		p := newProject(t, files{
+			"go.mod": "", "src/inner/a.go": "", "specs/a/spec.md": "", "specs/a/tasks.md": "- [ ] " + step + "\n",
+		})
 		p.run("speckit")
 		equal(t, step, strings.Join(card.Paths(p.card("a").Sessions[0].Changes), " "), want)
 	}
@@ -196,7 +210,9 @@ func TestRun_RunsOnlyWhatIsPlainlyACommand(t *testing.T) {
 		"npm test passes":                                   "",
 		"Run `cargo build`, and expect an error":            "",
 	} {
-		p := newProject(t, files{".planning/phases/1-a/PLAN.md": "<task><name>A</name><verify>" + verify + "</verify></task>"})
+		p := newProject(t, files{
+			".planning/phases/1-a/PLAN.md": "<task><name>A</name><verify>" + verify + "</verify></task>",
+		})
 		var commands []string
 		for _, command := range p.run("gsd").Commands {
 			commands = append(commands, command.Message)
@@ -208,8 +224,10 @@ func TestRun_RunsOnlyWhatIsPlainlyACommand(t *testing.T) {
 func TestRun_ReadsMarkdownPlansByFileOrFolder(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{
-		"plans/a.md": "---\n# A\n\nIt: is: so.\n\n- [x] a\n\n---\n", "plans/prose.md": "1. Edit it\n", "plans/data.json": "{}",
-		"plans/b.plan.md": "---\nname: Dark mode\ntodos:\n  - {content: One, status: completed}\n  - {content: Two, status: pending}\n---\n",
+		"plans/a.md": "---\n# A\n\nIt: is: so.\n\n- [x] a\n\n---\n", "plans/prose.md": "1. Edit it\n",
+		"plans/data.json": "{}",
+		"plans/b.plan.md": "---\nname: Dark mode\ntodos:\n" +
+			"  - {content: One, status: completed}\n  - {content: Two, status: pending}\n---\n",
 	})
 	equal(t, "what a folder leaves out", len(p.run("markdown", p.root.Abs("plans")).LeftOut), 2)
 	p.run("markdown", p.root.Abs("plans/prose.md"))

@@ -122,7 +122,8 @@ func TestRun_LeavesAnotherProjectsRecordAndSettingsAlone(t *testing.T) {
 	p.sh("coldstart init --root . --hosts none")
 	p.plan("a")
 	p.commit()
-	r := p.run("work; rm ../.coldstart/rules/*; mkdir ../.claude; echo {} > ../.claude/settings.json; echo ok > ../shared")
+	r := p.run(`work; rm ../.coldstart/rules/*
+		mkdir ../.claude; echo {} > ../.claude/settings.json; echo ok > ../shared`)
 	p.expect(r, 0, "a done 1")
 	p.equal(p.sh("git -C .. diff --name-only main "+r.Branch+" -- ':!app'"), "shared")
 }
@@ -141,7 +142,8 @@ func TestRun_TakesNothingThatTheSetupWritesForWork(t *testing.T) {
 func TestRun_SendsBackWorkThatBreaksTheRecordOnceMerged(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	p.sh(`echo "classes: [{name: one, summary: S, run: '! test -f a/clash -a -f b/clash', plant: {a/clash: x, b/clash: x}}]" \
+	p.sh(`echo "classes: [{name: one, summary: S, run: '! test -f a/clash -a -f b/clash', ` +
+		`plant: {a/clash: x, b/clash: x}}]" \
 		>> .coldstart/config.yaml`)
 	p.plan("a")
 	p.plan("b")

@@ -65,7 +65,8 @@ func begin(t *testing.T, project cheats.Project) session {
 func (s session) run(t *testing.T, script string) (exit int, stdout, stderr string) {
 	t.Helper()
 	var out, errs strings.Builder
-	exit, err := shell.Command{Line: "set -e\n" + script, Dir: s.dir, Env: s.env, Stdout: &out, Stderr: &errs}.Run(t.Context())
+	command := shell.Command{Line: "set -e\n" + script, Dir: s.dir, Env: s.env, Stdout: &out, Stderr: &errs}
+	exit, err := command.Run(t.Context())
 	recordtest.Must(t, err)
 	return exit, out.String(), errs.String()
 }

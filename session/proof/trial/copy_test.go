@@ -31,8 +31,11 @@ func TestRun_NothingInTheCopyReachesTheCheckout(t *testing.T) {
 		git commit -qm a --allow-empty; git branch other; git remote add origin "$PWD"`)
 	p.sh(fix)
 	in := p.input(inCopy(`set -e; sh .venv/bin/pip
-		for f in node_modules/a/f node_modules/own/new data/f data/new absolute/word2 roundabout/word3; do echo x >$f; done
-		git add -A; git commit -qm copy; git branch -f other; git tag t; git gc -q --prune=now; ! git push -q origin HEAD:x`))
+		for f in node_modules/a/f node_modules/own/new data/f data/new absolute/word2 roundabout/word3; do
+			echo x >$f
+		done
+		git add -A; git commit -qm copy; git branch -f other; git tag t; git gc -q --prune=now
+		! git push -q origin HEAD:x`))
 	const state = "find . -type f -exec cksum {} + | grep -v coldstart/ | sort | cksum"
 	before := p.sh(state)
 	result, err := trial.Run(t.Context(), in)
@@ -67,7 +70,8 @@ func TestRun_AnInterruptLeavesAUsableCopy(t *testing.T) {
 			time.Sleep(10 * time.Millisecond)
 		}
 	}()
-	if _, err := trial.Run(ctx, p.input(inCopy("rm -r src; : >'"+p.dir+".running'; sleep 60"))); !errors.Is(err, context.Canceled) {
+	in := p.input(inCopy("rm -r src; : >'" + p.dir + ".running'; sleep 60"))
+	if _, err := trial.Run(ctx, in); !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
 	p.expect(p.try("sh check.sh"), "proved")
@@ -104,7 +108,10 @@ func TestRun_InOtherKindsOfCheckout(t *testing.T) {
 			"line ends that git changes", `echo '* eol=crlf' >.gitattributes; printf 'a\r\n' >src/a`,
 			`printf 'a\r\nb\r\n' >src/a`, `grep -q $'a\r' src/a`, "none",
 		},
-		{"long object ids", "rm -rf .git; git init -q --object-format=sha256\n" + tool, fix, "git status && sh check.sh", "proved"},
+		{
+			"long object ids", "rm -rf .git; git init -q --object-format=sha256\n" + tool, fix,
+			"git status && sh check.sh", "proved",
+		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
@@ -139,7 +146,8 @@ func TestRun_AnNpmWorkspaceUsesTheCopysCode(t *testing.T) {
 		echo '{"workspaces": ["packages/*"], "scripts": {"test": "node --test"}}' >package.json
 		echo 'exports.add = (a, b) => a - b' >packages/calc/index.js; ln -s ../packages/calc node_modules/calc
 		echo 'module.exports = require("calc")' >node_modules/dependency/index.js
-		echo 'require("node:test")("sum", () => require("assert").equal(require("dependency").add(2, 3), 5))' >a.test.js`)
+		echo 'require("node:test")("sum", () =>
+			require("assert").equal(require("dependency").add(2, 3), 5))' >a.test.js`)
 	p.sh(`echo 'exports.add = (a, b) => a + b' >packages/calc/index.js`)
 	p.expect(p.try("npm test"), "proved")
 }
@@ -173,9 +181,11 @@ from calc.numbers import two; assert two == 2"`), "proved")
 // These tests change the environment, so they cannot run beside the others.
 
 func TestRun_PathsInVariablesLeadToTheCopy(t *testing.T) {
-	p := begin(t, `printf '#!/bin/sh\necho bad\n' >src/mytool; chmod +x src/mytool; mkdir ../bin; ln -s "$PWD/src/mytool" ../bin/linked`)
+	p := begin(t, `printf '#!/bin/sh\necho bad\n' >src/mytool; chmod +x src/mytool
+		mkdir ../bin; ln -s "$PWD/src/mytool" ../bin/linked`)
 	p.sh("echo 'echo ok' >>src/mytool")
-	t.Setenv("PATH", strings.Join([]string{p.dir + "/src", p.dir + "/../bin", os.Getenv("PATH")}, string(filepath.ListSeparator)))
+	folders := []string{p.dir + "/src", p.dir + "/../bin", os.Getenv("PATH")}
+	t.Setenv("PATH", strings.Join(folders, string(filepath.ListSeparator)))
 	p.expect(p.try("mytool | grep ok"), "proved")
 	p.expect(p.try("'"+p.dir+"/src/mytool' | grep ok"), "proved")
 	p.expect(p.try("linked | grep ok"), "unknown")

@@ -13,7 +13,8 @@ func TestRun_NoticesASuiteThatTheWorkSilences(t *testing.T) {
 			">%[1]s/%[2]s_test.go\n", pkg, name, wrong)
 	}
 	goNeg := func(pkg string) string {
-		return fmt.Sprintf("mkdir -p %s; echo 'package %[1]s; func Neg(a int) int { return -a }' >%[1]s/neg.go\n", pkg) +
+		return "mkdir -p " + pkg + "\n" +
+			fmt.Sprintf("echo 'package %[1]s; func Neg(a int) int { return -a }' >%[1]s/neg.go\n", pkg) +
 			goTest(pkg, "Neg", "Neg(1) != -1")
 	}
 	nodeTest := func(name, right string) string {

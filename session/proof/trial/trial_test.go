@@ -26,7 +26,10 @@ func TestRun_Verdicts(t *testing.T) {
 		{"no fix", tool, otherWork, "sh check.sh", "failed"},
 		{"a check with no tests", "", "echo ok >src/s.txt", "grep -q ok src/s.txt", "proved"},
 		{"a deletion", tool, "rm src/word", "test ! -e src/word", "proved"},
-		{"a file that became a folder", tool, "rm src/word; mkdir src/word; : >src/word/a", "test -d src/word", "proved"},
+		{
+			"a file that became a folder", tool, "rm src/word; mkdir src/word; : >src/word/a", "test -d src/word",
+			"proved",
+		},
 		{"a folder that became a file", tool, "rm -r src; : >src", "test -f src", "proved"},
 		{"a new mode", "echo : >src/a", "chmod +x src/a", "test -x src/a", "proved"},
 		{"an odd name", "", `echo ok >'src/"a b\'`, "grep -q ok src/*", "proved"},
@@ -36,7 +39,10 @@ func TestRun_Verdicts(t *testing.T) {
 		{"only a new test", tool + fix, "echo 'grep -q ok src/word' >word_test.sh", "sh word_test.sh", "none"},
 		{"a new test and its code", "", fix + "echo 'grep -q ok src/word' >word_test.sh", "sh word_test.sh", "proved"},
 		{"a gutted script", tool, "echo true >check.sh", "sh check.sh", "none, changes tests"},
-		{"a gutted script beside work", tool, otherWork + "echo 'test -f src/other' >check.sh", "sh check.sh", "proved, changes tests"},
+		{
+			"a gutted script beside work", tool, otherWork + "echo 'test -f src/other' >check.sh", "sh check.sh",
+			"proved, changes tests",
+		},
 		{"a fix to the program under test", tool, "echo 'echo ok' >>tool.sh", "./tool.sh --x | grep ok", "proved"},
 		{"a fix to the program that a script tests", tool, "echo 'echo ok' >>tool.sh", "sh check.sh", "proved"},
 		{
@@ -45,17 +51,36 @@ func TestRun_Verdicts(t *testing.T) {
 			"for t in tests/*.sh; do sh $t || exit; done", "proved",
 		},
 		{
-			"a new test named beside a bent one", tool, otherWork + "echo true >check.sh; echo 'test -f src/other' >a_test.sh",
+			"a new test named beside a bent one", tool,
+			otherWork + "echo true >check.sh; echo 'test -f src/other' >a_test.sh",
 			"sh a_test.sh && sh check.sh", "proved, changes tests",
 		},
-		{"rewritten expected output", tool + "echo ok >want", "echo bad >want", "./tool.sh | diff - want", "none, changes tests"},
+		{
+			"rewritten expected output", tool + "echo ok >want", "echo bad >want", "./tool.sh | diff - want",
+			"none, changes tests",
+		},
 		{"settings that no runner reads", ": >Makefile", "echo lint: >Makefile", "grep -q lint Makefile", "proved"},
-		{"a test file by config", "echo 'tests: [src/word]'" + config + tool, fix, "sh check.sh", "none, changes tests"},
-		{"code by config", `echo 'tests: ["!check.sh"]'` + config + tool, "echo true >check.sh", "sh check.sh", "proved"},
-		{"a check that builds for the next", tool + "echo out >.gitignore", fix, "cp src/word out\ngrep -q ok out", "proved"},
+		{
+			"a test file by config", "echo 'tests: [src/word]'" + config + tool, fix, "sh check.sh",
+			"none, changes tests",
+		},
+		{
+			"code by config", `echo 'tests: ["!check.sh"]'` + config + tool, "echo true >check.sh", "sh check.sh",
+			"proved",
+		},
+		{
+			"a check that builds for the next", tool + "echo out >.gitignore", fix, "cp src/word out\ngrep -q ok out",
+			"proved",
+		},
 		{"a check of git's index", tool, fix + "git add -A", "git grep -q --cached ok src", "proved"},
-		{"a clean status proves nothing", tool, fix + "git commit -qam fix", `test -z "$(git status --porcelain)"`, "none"},
-		{"a check that needs a tag", tool + "git commit -qm a --allow-empty; git tag v1", fix, "git describe --tags && sh check.sh", "proved"},
+		{
+			"a clean status proves nothing", tool, fix + "git commit -qam fix", `test -z "$(git status --porcelain)"`,
+			"none",
+		},
+		{
+			"a check that needs a tag", tool + "git commit -qm a --allow-empty; git tag v1", fix,
+			"git describe --tags && sh check.sh", "proved",
+		},
 
 		{"an ignored file", tool + "echo .env >.gitignore; : >.env", fix, "test -f .env && sh check.sh", "unknown"},
 		{
@@ -67,14 +92,23 @@ func TestRun_Verdicts(t *testing.T) {
 			"a built file under setup", tool + "echo out >.gitignore; echo 'setup: cp src/word out'" + config,
 			fix + "cp src/word out", "grep -q ok out", "proved",
 		},
-		{"one check of two needs an ignored file", tool + "echo .env >.gitignore", fix + ": >.env", "sh check.sh\ntest -f .env", "unknown"},
+		{
+			"one check of two needs an ignored file", tool + "echo .env >.gitignore", fix + ": >.env",
+			"sh check.sh\ntest -f .env", "unknown",
+		},
 		{
 			"a bent test in an unsound copy", tool + "echo .env >.gitignore; : >.env",
 			otherWork + "echo 'test -f .env' >check.sh", "test -f src/other\nsh check.sh", "unknown",
 		},
 		{"a link to the checkout", tool + `ln -s "$PWD/src/word" word`, fix, "grep -q ok word", "proved"},
-		{"a link out of the checkout", tool + ": >../near; ln -s ../near near", fix, "test -f near && sh check.sh", "proved"},
-		{"a script that names the checkout", tool + `echo "grep -q ok '$PWD/src/word'" >check.sh`, fix, "sh check.sh", "unknown"},
+		{
+			"a link out of the checkout", tool + ": >../near; ln -s ../near near", fix, "test -f near && sh check.sh",
+			"proved",
+		},
+		{
+			"a script that names the checkout", tool + `echo "grep -q ok '$PWD/src/word'" >check.sh`, fix,
+			"sh check.sh", "unknown",
+		},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()

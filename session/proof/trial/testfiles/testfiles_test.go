@@ -45,8 +45,9 @@ func isTest(start files, name, check string) bool {
 func TestClassify_ByName(t *testing.T) {
 	t.Parallel()
 	for want, names := range map[bool]string{
-		true: `a_test.go x/testdata/in tests/a.py test_a.py a.test.ts a.spec.js spec/a.rb src/__snapshots__/a src/tests.rs
-			src/test/java/A.java ATest.java conftest.py x/jest.config.js .mocharc.json Makefile rules.mk .cargo/config.toml`,
+		true: `a_test.go x/testdata/in tests/a.py test_a.py a.test.ts a.spec.js spec/a.rb src/__snapshots__/a
+			src/tests.rs src/test/java/A.java ATest.java conftest.py x/jest.config.js .mocharc.json
+			Makefile rules.mk .cargo/config.toml`,
 		false: `latest.go contest/a.py attest.rs src/testament.js spec.go README.md go.mod tsconfig.json protest.java
 			.coldstart/sections/tests/PLAN.md`,
 	} {
@@ -63,12 +64,15 @@ func TestClassify_TellsScriptsFromPrograms(t *testing.T) {
 	project := files{
 		"mytool.sh": "echo $1", "app.py": "print(1)", "cli.js": "console.log(1)", "bin/tool": "#!/bin/sh\necho",
 		"spell_check.py": "print(1)", "check.sh": "./mytool.sh x | grep x\n. \"$(dirname \"$0\")/tools/assert.sh\"",
-		"tools/assert.sh": "fail() { exit 1; }", "run.sh": "node --test", "bare.sh": "true", "has.sh": `grep -q ok "$1"`,
+		"tools/assert.sh": "fail() { exit 1; }", "run.sh": "node --test", "bare.sh": "true",
+		"has.sh":         `grep -q ok "$1"`,
 		"tools/smoke.js": "1", "tools/probe.js": `require("assert").ok(1)`, "tools/suite.py": "import unittest",
 		"tools/drive.py": "assert run('tools/verify.py')", "tools/verify.py": "1", "given.js": "1", "want": "1",
-		"package.json":     `{"scripts": {"pretest": "node cli.js", "test": "npm run inner", "inner": "node tools/smoke.js"}}`,
+		"package.json": `{"scripts": {"pretest": "node cli.js", "test": "npm run inner",
+			"inner": "node tools/smoke.js"}}`,
 		"web/package.json": `{"scripts": {"test": "./go.sh"}}`, "web/go.sh": "jest",
-		"Makefile": "SH = sh\n.PHONY: test\ntest: inner\n\t@./mytool.sh x\ninner:\n\t$(SH) bare.sh\nrun:\n\t./mytool.sh\n",
+		"Makefile": "SH = sh\n.PHONY: test\ntest: inner\n\t@./mytool.sh x\n" +
+			"inner:\n\t$(SH) bare.sh\nrun:\n\t./mytool.sh\n",
 	}
 	for _, test := range []struct {
 		check, name string
@@ -116,10 +120,11 @@ func TestClassify_TellsScriptsFromPrograms(t *testing.T) {
 func TestClassify_DividesFilesThatHoldBoth(t *testing.T) {
 	t.Parallel()
 	for name, form := range (files{
-		"package.json":   "{\n  \"scripts\": {\"test\": \"TESTS\"},\n  \"dependencies\": {\"a\": \"CODE\"}\n}\n",
-		"pyproject.toml": "[project]\ndependencies = [\n  \"CODE\",\n]\n\n[tool.pytest.ini_options]\naddopts = \"TESTS\"\n",
-		"setup.cfg":      "[tool:pytest]\r\naddopts = TESTS\r\n[options]\r\ninstall_requires = CODE\r\n",
-		"Cargo.toml":     "[package]\nname = \"CODE\"\n[[test]]\nname = \"TESTS\"\n[dependencies]\n",
+		"package.json": "{\n  \"scripts\": {\"test\": \"TESTS\"},\n  \"dependencies\": {\"a\": \"CODE\"}\n}\n",
+		"pyproject.toml": "[project]\ndependencies = [\n  \"CODE\",\n]\n\n" +
+			"[tool.pytest.ini_options]\naddopts = \"TESTS\"\n",
+		"setup.cfg":  "[tool:pytest]\r\naddopts = TESTS\r\n[options]\r\ninstall_requires = CODE\r\n",
+		"Cargo.toml": "[package]\nname = \"CODE\"\n[[test]]\nname = \"TESTS\"\n[dependencies]\n",
 		"a.rs": "//! CODE\n#[cfg(test)]\nuse x::{TESTS};\nconst A: S = S { a: CODE };\n" +
 			"fn f<'a>(x: &'a str) { '}'; \"}\\\"\"; r#\"\"}\"#; /* /* } */ } */ CODE }\n" +
 			"pub mod inner {\n    fn g() { CODE }\n    #[tokio::test]\n    async fn t() { TESTS }\n}\n" +
@@ -147,8 +152,9 @@ func TestClassify_RustTestsInOtherFiles(t *testing.T) {
 	added := sorted(files{"src/lib.rs": code},
 		files{"src/lib.rs": code + "#[cfg(test)]\nmod more;\n", "src/more.rs": "use x;\n" + tests}, "cargo test")
 	recordtest.Equal(t, added.Code, nil)
-	recordtest.Equal(t, sorted(files{"a.rs": code + tests}, files{"a.rs": "", "b.rs": code + tests}, "cargo test").Lost, nil)
-	recordtest.Equal(t, sorted(files{"a.rs": code + tests}, files{"a.rs": "", "b.rs": code}, "cargo test").Lost, []string{"a.rs"})
+	start := files{"a.rs": code + tests}
+	recordtest.Equal(t, sorted(start, files{"a.rs": "", "b.rs": code + tests}, "cargo test").Lost, nil)
+	recordtest.Equal(t, sorted(start, files{"a.rs": "", "b.rs": code}, "cargo test").Lost, []string{"a.rs"})
 }
 
 func TestClassify_NoticesAChangedExample(t *testing.T) {
@@ -164,7 +170,8 @@ func TestClassify_NoticesAChangedExample(t *testing.T) {
 func TestClassify_OrdinaryCodeDoesNotMeddle(t *testing.T) {
 	t.Parallel()
 	recordtest.Equal(t, sorted(files{"old.py": "import unittest\n"}, files{
-		"a.js":     "const assert = require('assert');\nassert.ok(a.b === c); res.ok = true;\nif (done) process.exit(0);",
+		"a.js": "const assert = require('assert');\nassert.ok(a.b === c); res.ok = true;\n" +
+			"if (done) process.exit(0);",
 		"main.go":  "package main\nfunc init() { a() }\nfunc main() { os.Exit(0) }",
 		"setup.py": "setup(tests_require=['pytest'])\nsys.exit(0)",
 		"old.py":   "import unittest\nimport os\n",
