@@ -52,7 +52,7 @@ func readADRs(s *source) model {
 			rest = append(rest, name)
 			continue
 		}
-		switch text := s.entry(name); {
+		switch text := s.nonEmptyDocument(name); {
 		case text == nil:
 		case isTemplate(name):
 			s.leaveOut(name, 0, "a template, not a decision")
@@ -65,7 +65,7 @@ func readADRs(s *source) model {
 		}
 	}
 	if len(found.decisions)+len(s.report.Malformed) > 0 {
-		found.loose = s.copies("", ".", rest)
+		found.loose = s.readCopies("", ".", rest)
 	}
 	return found
 }
@@ -103,7 +103,7 @@ func (s *source) readDecision(text *document, fields frontmatter.Fields) *decisi
 		}
 	}
 	var status []string
-	if stated := withdrawn().ReplaceAllString(fields.Text("status"), ""); stated != "" {
+	if stated := struckOut().ReplaceAllString(fields.Text("status"), ""); stated != "" {
 		status = append(status, stated)
 	}
 	for _, line := range text.labelled("status") {
@@ -141,7 +141,7 @@ func (s *source) readDecision(text *document, fields frontmatter.Fields) *decisi
 // readSupersession notes the decisions that a line such as "Supersedes ADR-3" names.
 func (d *decision) readSupersession(line markdown.Spans) {
 	parts := supersession().FindStringSubmatch(line.Text())
-	if parts == nil || hasWord(parts[2], "part", "parts", "partly", "partially") {
+	if parts == nil || saysInPart(parts[2]) {
 		return
 	}
 	var others []string

@@ -53,7 +53,7 @@ func readBacklog(s *source) model {
 			rest = append(rest, name)
 			continue
 		}
-		switch text := s.entry(name); {
+		switch text := s.nonEmptyDocument(name); {
 		case text == nil:
 		case isIndex(name), isTasks && text.head == "" && !taskName().MatchString(stem(name)):
 			rest = append(rest, name)
@@ -68,7 +68,7 @@ func readBacklog(s *source) model {
 		}
 	}
 	if len(found.works)+len(found.decisions)+len(s.report.Malformed) > 0 {
-		found.loose = s.copies("", ".", s.withoutSettings(rest))
+		found.loose = s.readCopies("", ".", s.withoutSettings(rest))
 	}
 	return found
 }

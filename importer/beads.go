@@ -58,7 +58,7 @@ type bead struct {
 
 // readBeads reads .beads/issues.jsonl, which has an issue on each line. What is ready follows `bd ready`.
 func readBeads(s *source) model {
-	export, raw := s.export("", "issues.jsonl", "beads.jsonl")
+	export, raw := s.readExport("", "issues.jsonl", "beads.jsonl")
 	issues := latestBeads(s, export, raw)
 	byID, children := make(map[string]*bead), make(map[string][]string)
 	for _, issue := range issues {
@@ -73,7 +73,7 @@ func readBeads(s *source) model {
 			s.leaveOut(export, issue.line, issue.ID+" "+why+" in Beads")
 			continue
 		}
-		task := s.entryWork(export, issue.line, issue.ID, issue.Title, issue.text())
+		task := s.workAtLine(export, issue.line, issue.ID, issue.Title, issue.text())
 		if task == nil {
 			continue
 		}
@@ -141,7 +141,7 @@ func parseBead(line []byte, number int) (issue *bead, err error) {
 		return nil, fmt.Errorf("the line is not UTF-8 text: %.20q", line)
 	}
 	issue = &bead{line: number}
-	issue.fields, err = decodeEntry(line, issue,
+	issue.fields, err = decodeTask(line, issue,
 		"title", "description", "design", "acceptance_criteria", "notes", "comments", "close_reason")
 	if issue.ID = markdown.OneLine(issue.ID); err == nil && issue.ID == "" && issue.isIssue() {
 		err = fmt.Errorf("it has no id: %.40q", bytes.TrimSpace(line))

@@ -107,10 +107,10 @@ func (w *writer) draftSession(task *work, l cardLayout, parts []outline) card.Se
 		}
 		phase.removeClosingRule()
 		opening, closing := phase.ends()
-		if stated := opening.take("Goal"); stated != "" {
+		if stated := opening.takeLabelled("Goal"); stated != "" {
 			goal = stated
 		} else {
-			goal = cmp.Or(opening.take("Purpose"), goal)
+			goal = cmp.Or(opening.takeLabelled("Purpose"), goal)
 		}
 		session.Checks = slices.Concat(takeCheck(opening, "Independent Test"), takeCheck(closing, "Checkpoint"))
 		if session.Status == "" && phase.finished() {
@@ -176,7 +176,7 @@ func confirm(what string) card.Check {
 
 // takeCheck keeps the label in front, so that no check can be read as a command.
 func takeCheck(part outline, label string) []card.Check {
-	if text := part.take(label); text != "" {
+	if text := part.takeLabelled(label); text != "" {
 		return []card.Check{{Kind: card.ManualCheck, Text: label + ": " + text}}
 	}
 	return nil

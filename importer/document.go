@@ -70,12 +70,12 @@ func (d *document) page() *markdown.Page {
 	return markdown.Parse([]byte(d.body), 1+strings.Count(d.head, "\n"))
 }
 
-// withdrawn matches text that is struck out, and a choice that is not ticked.
-var withdrawn = pattern(`(?is)~~[^~]+~~|<(?:del|s|strike)>.*?</(?:del|s|strike)>|(?m:^[ \t]*[-*+] \[ \][^\n]*)`)
+// struckOut matches text that is struck out, and a choice that is not ticked.
+var struckOut = pattern(`(?is)~~[^~]+~~|<(?:del|s|strike)>.*?</(?:del|s|strike)>|(?m:^[ \t]*[-*+] \[ \][^\n]*)`)
 
 // current returns the body without what its author has withdrawn.
 func (d *document) current() *markdown.Page {
-	return markdown.Parse([]byte(withdrawn().ReplaceAllString(d.body, "")), 1)
+	return markdown.Parse([]byte(struckOut().ReplaceAllString(d.body, "")), 1)
 }
 
 // yaml returns the front matter without its fences.
@@ -170,8 +170,8 @@ func cutLabel(line markdown.Spans, label string) (markdown.Spans, bool) {
 	return nil, false
 }
 
-// opening returns the first paragraph below a heading, if it stands on its own.
-func (d *document) opening(heading string) string {
+// paragraphBelow returns the first paragraph below a heading, if it stands on its own.
+func (d *document) paragraphBelow(heading string) string {
 	below := false
 	for block := range d.page().Blocks() {
 		if text := block.Spans().Text(); below {

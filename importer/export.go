@@ -19,9 +19,9 @@ import (
 // maxExportBytes bounds the one file that holds every task.
 const maxExportBytes = 256 << 20
 
-// export reads the one file in which a tool keeps every task: the one that the user named, or
+// readExport reads the one file in which a tool keeps every task: the one that the user named, or
 // the first of the usual ones. Of the other files, only those below the folder keep stay in the source.
-func (s *source) export(keep string, usual ...string) (name string, raw []byte) {
+func (s *source) readExport(keep string, usual ...string) (name string, raw []byte) {
 	name = s.only
 	for _, candidate := range usual {
 		if name == "" && slices.Contains(s.files, candidate) {
@@ -38,13 +38,13 @@ func (s *source) export(keep string, usual ...string) (name string, raw []byte) 
 		}
 		return !kept
 	})
-	raw, _ = s.bytes(name, maxExportBytes)
+	raw, _ = s.readFile(name, maxExportBytes)
 	return name, raw
 }
 
-// decodeEntry fills task from a JSON object, and returns the object's fields, one a
+// decodeTask fills task from a JSON object, and returns the object's fields, one a
 // line, apart from those that the card has as text. JSON values are YAML too.
-func decodeEntry[T bead | masterTask](entry []byte, task *T, inText ...string) (fields string, err error) {
+func decodeTask[T bead | masterTask](entry []byte, task *T, inText ...string) (fields string, err error) {
 	var all map[string]json.RawMessage
 	if err := cmp.Or(json.Unmarshal(entry, task), json.Unmarshal(entry, &all)); err != nil {
 		return "", err
@@ -99,8 +99,8 @@ func (p prose) indented() string {
 	return strings.Join(blocks, "\n\n")
 }
 
-// entryWork makes a work of a task that begins at a line of a file, or reports it and returns nil.
-func (s *source) entryWork(name string, line int, id, title string, text prose) *work {
+// workAtLine makes a work of a task that begins at a line of a file, or reports it and returns nil.
+func (s *source) workAtLine(name string, line int, id, title string, text prose) *work {
 	plan, err := newDocument(name, "", text.String())
 	if err != nil {
 		s.malformed(name, problem.Refuse(name, line, problem.From(err)[0].Message, "simplify the task's Markdown"))

@@ -94,7 +94,7 @@ func (s *source) folderWork(folder workFolder, idOf func(folder string) string, 
 			others = append(others, name)
 		}
 	}
-	w.beside = s.copies(id, folder.path, slices.Concat(first, others))
+	w.beside = s.readCopies(id, folder.path, slices.Concat(first, others))
 	for _, file := range w.beside {
 		file.primary = slices.Contains(first, file.path)
 	}

@@ -70,7 +70,7 @@ func readGSD(s *source) model {
 	}
 	if len(found.works) > 0 {
 		rest := slices.DeleteFunc(s.files, func(name string) bool { return used[name] })
-		found.loose = s.copies("", ".", s.withoutSettings(rest))
+		found.loose = s.readCopies("", ".", s.withoutSettings(rest))
 	}
 	return found
 }
@@ -101,7 +101,7 @@ func readRoadmap(s *source, name string) (phases []*work) {
 				continue
 			}
 			body := strings.Join(part.lines[part.blocks[0].LastLine()+1:part.end], "\n")
-			phase := s.entryWork(name, part.start+1, gsdPhaseID(scope, heading[1]), heading[2], prose{body})
+			phase := s.workAtLine(name, part.start+1, gsdPhaseID(scope, heading[1]), heading[2], prose{body})
 			if phase == nil {
 				continue
 			}

@@ -73,7 +73,7 @@ func readGSDPlan(s *source, name, scope, folder string, phases map[string]*work)
 	outline.add("", objective)
 	outline.add("## Tasks", gsdSteps(text.body, status))
 	_, title, _ := strings.Cut(folder, number+"-")
-	plan := s.entryWork(name, 0, id, titleFromName(cmp.Or(title, folder)), outline)
+	plan := s.workAtLine(name, 0, id, titleFromName(cmp.Or(title, folder)), outline)
 	if plan == nil {
 		return nil
 	}
@@ -81,7 +81,7 @@ func readGSDPlan(s *source, name, scope, folder string, phases map[string]*work)
 	plan.plan.dir, plan.status, plan.allChanges = text.dir, status, true
 	first, _, _ := strings.Cut(objective, "\n\n")
 	plan.goal = markdown.Inline(first).Text()
-	plan.beside = s.copies(id, text.dir, beside)
+	plan.beside = s.readCopies(id, text.dir, beside)
 	plan.beside[0].primary = true
 	if phase != nil {
 		plan.parent = phase.id

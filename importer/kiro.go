@@ -14,7 +14,7 @@ func readKiro(s *source) model {
 	return s.readFeatures(primary, func(spec *work, folder workFolder) {
 		spec.sessions = byNumberedTask
 		if requirements := s.documents[folder.find("requirements.md")]; requirements != nil {
-			spec.summary = requirements.opening("Introduction")
+			spec.summary = requirements.paragraphBelow("Introduction")
 		}
 	})
 }

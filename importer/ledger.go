@@ -49,12 +49,12 @@ func readStamp(tool *tool, kind string, text []byte) (stamp, bool) {
 		fields.Text("imported") == tool.kind
 }
 
-// An entry is a row of the ledger.
-type entry struct {
+// A ledgerRow says that an item was imported, and where it went.
+type ledgerRow struct {
 	stamp
 	name string // a slug or, for a file, its path from its owner's folder
 
-	present    string // where a card or decision is now; empty if it was deleted
+	home       string // where a card or decision is now; empty if it was deleted
 	unrecorded bool   // it is in the record, and the run that wrote it never wrote its row
 	claimed    bool
 }
@@ -62,8 +62,8 @@ type entry struct {
 // A ledger lists what one tool's imports have brought in. It outlives the files
 // themselves, so that what the user deleted does not come back.
 type ledger struct {
-	path    string
-	entries []*entry
+	path string
+	rows []*ledgerRow
 }
 
 const ledgerHeader = `# What was imported. An item listed here is never imported again, even if it was deleted.
@@ -104,15 +104,15 @@ func readLedger(root *store.Root, tool *tool) (*ledger, error) {
 			return nil, problem.Refuse(l.path, line, "the row is not a kind and four more cells",
 				"restore it from git, or delete it")
 		}
-		l.entries = append(l.entries, &entry{stamp: stamp{cells[0], cells[1], cells[2], cells[3]}, name: cells[4]})
+		l.rows = append(l.rows, &ledgerRow{stamp: stamp{cells[0], cells[1], cells[2], cells[3]}, name: cells[4]})
 	}
 }
 
 // locate finds each card and decision: by its stamp, or else under the name
 // that it was given. Stamped holds the stamps in the record, by path.
 func (l *ledger) locate(tree *record.Tree, stamped map[string]stamp) {
-	byStamp := make(map[stamp]*entry, len(l.entries))
-	for _, row := range l.entries {
+	byStamp := make(map[stamp]*ledgerRow, len(l.rows))
+	for _, row := range l.rows {
 		byStamp[row.stamp] = row
 	}
 	for _, file := range tree.Files {
@@ -122,19 +122,19 @@ func (l *ledger) locate(tree *record.Tree, stamped map[string]stamp) {
 		}
 		row := byStamp[mark]
 		if row == nil {
-			row = &entry{stamp: mark, name: slugOf(mark.kind, file.Path), unrecorded: true}
-			byStamp[mark], l.entries = row, append(l.entries, row)
+			row = &ledgerRow{stamp: mark, name: slugOf(mark.kind, file.Path), unrecorded: true}
+			byStamp[mark], l.rows = row, append(l.rows, row)
 		}
 		// Of a card and its copies, the original is the one with the recorded name.
-		if row.present == "" || file.Path == homeOf(row.kind, row.name) {
-			row.present = file.Path
+		if row.home == "" || file.Path == homeOf(row.kind, row.name) {
+			row.home = file.Path
 		}
 	}
-	for _, row := range l.entries {
+	for _, row := range l.rows {
 		home := homeOf(row.kind, row.name)
 		_, isAnother := stamped[home]
-		if row.kind != fileKind && row.present == "" && !isAnother && tree.File(home) != nil {
-			row.present = home
+		if row.kind != fileKind && row.home == "" && !isAnother && tree.File(home) != nil {
+			row.home = home
 		}
 	}
 }
@@ -159,22 +159,22 @@ func slugOf(kind, home string) string {
 // one twice, and two folders of one project may both count from 1. So the surest
 // signs go first, and no row is given out twice.
 func (l *ledger) match(s *source, kind string, items []*item) {
-	byID := make(map[string][]*entry)
-	for _, row := range l.entries {
+	byID := make(map[string][]*ledgerRow)
+	for _, row := range l.rows {
 		if row.kind == kind {
 			byID[row.id] = append(byID[row.id], row)
 		}
 	}
-	for _, same := range []func(row *entry, now stamp) bool{
-		func(row *entry, now stamp) bool { return row.stamp == now },
-		func(row *entry, now stamp) bool { return row.digest == now.digest },
-		func(row *entry, now stamp) bool { return row.from == now.from },
-		func(row *entry, _ stamp) bool { return s.only == "" && strings.HasPrefix(row.from, s.origin+"/") },
+	for _, same := range []func(row *ledgerRow, now stamp) bool{
+		func(row *ledgerRow, now stamp) bool { return row.stamp == now },
+		func(row *ledgerRow, now stamp) bool { return row.digest == now.digest },
+		func(row *ledgerRow, now stamp) bool { return row.from == now.from },
+		func(row *ledgerRow, _ stamp) bool { return s.only == "" && strings.HasPrefix(row.from, s.origin+"/") },
 	} {
 		for _, item := range items {
 			now := s.stamp(kind, item)
 			rows := byID[now.id]
-			i := slices.IndexFunc(rows, func(row *entry) bool { return !row.claimed && same(row, now) })
+			i := slices.IndexFunc(rows, func(row *ledgerRow) bool { return !row.claimed && same(row, now) })
 			if item.isNew() && i >= 0 {
 				item.earlier, rows[i].claimed = rows[i], true
 			}
@@ -185,7 +185,7 @@ func (l *ledger) match(s *source, kind string, items []*item) {
 // fileNames returns the files' paths, each from its owner's folder and after the owner's id.
 func (l *ledger) fileNames() map[string]bool {
 	names := make(map[string]bool)
-	for _, row := range l.entries {
+	for _, row := range l.rows {
 		if segments := strings.Split(row.id, "/"); row.kind == fileKind {
 			owner := segments[:max(len(segments)-1-strings.Count(row.name, "/"), 0)]
 			names[path.Join(path.Join(owner...), row.name)] = true
@@ -197,7 +197,7 @@ func (l *ledger) fileNames() map[string]bool {
 // file returns the ledger with its rows sorted and each listed once.
 func (l *ledger) file() (store.Change, error) {
 	var rows [][]string
-	for _, row := range l.entries {
+	for _, row := range l.rows {
 		rows = append(rows, []string{row.kind, row.id, row.from, row.digest, row.name})
 	}
 	slices.SortFunc(rows, func(a, b []string) int { return cmp.Or(-cmp.Compare(a[0], b[0]), slices.Compare(a, b)) })

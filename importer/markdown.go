@@ -25,7 +25,7 @@ func readMarkdown(s *source) model {
 			s.leaveOut(name, 0, "not Markdown")
 			continue
 		}
-		text := s.entry(name)
+		text := s.nonEmptyDocument(name)
 		if text == nil {
 			continue
 		}

@@ -21,9 +21,9 @@ type item struct {
 	digest string // of everything that it brings
 
 	// The writer fills these in.
-	earlier *entry // its row in the ledger, if a run before this one imported it
-	home    string // its file in the record; empty if it has none
-	page    *page  // its text, if that is being written
+	earlier *ledgerRow // its row in the ledger, if a run before this one imported it
+	home    string     // its file in the record; empty if it has none
+	page    *page      // its text, if that is being written
 }
 
 func (i *item) isNew() bool { return i.earlier == nil }

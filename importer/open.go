@@ -93,7 +93,8 @@ func (s *source) open(ctx context.Context, dir string) (err error) {
 	}
 	relative := ospath.Below(s.project.Dir, s.root.Dir)
 	inProject := relative != ""
-	if s.shown, s.origin = relative, relative; !inProject {
+	s.shown, s.origin = relative, relative
+	if !inProject {
 		s.shown = filepath.ToSlash(filepath.Clean(dir))
 		s.origin = path.Join("...", filepath.Base(filepath.Dir(s.root.Dir)), filepath.Base(s.root.Dir))
 	}

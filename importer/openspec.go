@@ -34,7 +34,7 @@ func readOpenSpec(s *source) model {
 	if len(folders) == 0 && !slices.ContainsFunc(rest, isSpec) {
 		return model{}
 	}
-	found := model{loose: s.copies("", ".", s.withoutSettings(rest))}
+	found := model{loose: s.readCopies("", ".", s.withoutSettings(rest))}
 	for _, folder := range folders {
 		if change := readChange(s, folder); change != nil {
 			found.works = append(found.works, change)
@@ -75,7 +75,7 @@ func changeID(folder string) string {
 
 func readChange(s *source, folder workFolder) *work {
 	metadata := folder.find(openSpecMetadata)
-	text, fields, ok := s.settings(metadata)
+	text, fields, ok := s.readYAML(metadata)
 	if !ok {
 		s.holdBack(metadata, folder.files...)
 		return nil
@@ -91,7 +91,7 @@ func readChange(s *source, folder workFolder) *work {
 		change.status = card.StatusDone
 	}
 	if proposal := s.documents[folder.find("proposal.md")]; proposal != nil {
-		change.summary = proposal.opening("Why")
+		change.summary = proposal.paragraphBelow("Why")
 		title := withoutLabel(proposal.title, "change", "proposal", "change proposal")
 		if title != "" && title != change.id && !strings.EqualFold(title, "why") {
 			change.title = title
@@ -100,12 +100,12 @@ func readChange(s *source, folder workFolder) *work {
 	return change
 }
 
-// settings reads a YAML file, if name is not empty. A malformed one is reported.
-func (s *source) settings(name string) (_ string, fields frontmatter.Fields, ok bool) {
+// readYAML reads a YAML file, if name is not empty. A malformed one is reported.
+func (s *source) readYAML(name string) (_ string, fields frontmatter.Fields, ok bool) {
 	if name == "" {
 		return "", fields, true
 	}
-	raw, ok := s.bytes(name, store.MaxTextBytes)
+	raw, ok := s.readFile(name, store.MaxTextBytes)
 	text, err := textfile.Decode(name, raw)
 	faults := &problem.Source{}
 	fields = frontmatter.ParseFields(faults, text, 0)

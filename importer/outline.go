@@ -193,9 +193,9 @@ func (o outline) ends() (opening, closing outline) {
 	return opening, closing
 }
 
-// take returns the first line such as `**Goal**: text` that has the label, with
+// takeLabelled returns the first line such as `**Goal**: text` that has the label, with
 // the lines that continue it. It is moved, unless it has a link to keep.
-func (o outline) take(label string) string {
+func (o outline) takeLabelled(label string) string {
 	for _, block := range o.blocks {
 		if block.Kind != markdown.Paragraph || block.Nested {
 			continue

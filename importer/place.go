@@ -49,7 +49,7 @@ func (w *writer) place() {
 		if item.isNew() {
 			item.home = names.home(w.source.stamp(kind, item), name)
 		} else {
-			item.home, known[w.source.show(item.path)] = item.earlier.present, true
+			item.home, known[w.source.show(item.path)] = item.earlier.home, true
 			w.noteEarlier(kind, item)
 		}
 	}

@@ -96,8 +96,8 @@ func (s *source) malformed(name string, err error) {
 	s.report.Malformed = append(s.report.Malformed, problem)
 }
 
-// bytes reads a file, or reports it and returns false.
-func (s *source) bytes(name string, limit int64) ([]byte, bool) {
+// readFile reads a file, or reports it and returns false.
+func (s *source) readFile(name string, limit int64) ([]byte, bool) {
 	if s.size > maxSourceBytes {
 		return nil, false
 	}
@@ -115,7 +115,7 @@ func (s *source) document(name string) *document {
 		return known
 	}
 	s.documents[name] = nil
-	raw, ok := s.bytes(name, store.MaxTextBytes)
+	raw, ok := s.readFile(name, store.MaxTextBytes)
 	if !ok {
 		return nil
 	}
@@ -139,8 +139,8 @@ func (s *source) withoutSettings(names []string) []string {
 	})
 }
 
-// entry reads a file that is one task or decision, or reports it and returns nil.
-func (s *source) entry(name string) *document {
+// nonEmptyDocument reads a file that is one task or decision, or reports it and returns nil.
+func (s *source) nonEmptyDocument(name string) *document {
 	text := s.document(name)
 	if text != nil && strings.TrimSpace(text.head+text.body) == "" {
 		s.leaveOut(name, 0, "empty")
@@ -165,9 +165,9 @@ func (s *source) withFields(text *document, read func(frontmatter.Fields)) {
 	}
 }
 
-// copies reads the files, all below folder, that are to be copied. Owner is the
+// readCopies reads the files, all below folder, that are to be copied. Owner is the
 // id of the work that they belong to, if any.
-func (s *source) copies(owner, folder string, names []string) []*file {
+func (s *source) readCopies(owner, folder string, names []string) []*file {
 	var files []*file
 	for _, name := range names {
 		copied := &file{name: strings.TrimPrefix(name, folder+"/")}
@@ -182,7 +182,7 @@ func (s *source) copies(owner, folder string, names []string) []*file {
 				s.leaveOut(name, 0, fmt.Sprintf("larger than the limit of %d MiB", store.MaxTextBytes>>20))
 				continue
 			}
-			content, ok := s.bytes(name, store.MaxTextBytes)
+			content, ok := s.readFile(name, store.MaxTextBytes)
 			if !ok {
 				continue
 			}

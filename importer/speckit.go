@@ -18,7 +18,7 @@ func specKit() *tool {
 func readSpecKit(s *source) model {
 	return s.readFeatures([]string{"spec.md", "plan.md"}, func(feature *work, folder workFolder) {
 		if plan := s.documents[folder.find("plan.md")]; plan != nil {
-			feature.summary = plan.opening("Summary")
+			feature.summary = plan.paragraphBelow("Summary")
 		}
 		spec := s.documents[folder.find("spec.md")]
 		if spec == nil {
@@ -50,7 +50,7 @@ func (s *source) readFeatures(primary []string, describe func(*work, workFolder)
 	if len(folders) == 0 {
 		return model{}
 	}
-	found := model{loose: s.copies("", ".", rest)}
+	found := model{loose: s.readCopies("", ".", rest)}
 	idOf := func(folder string) string { return filepath.Base(s.root.Abs(folder)) }
 	for _, folder := range folders {
 		if feature := s.folderWork(folder, idOf, primary...); feature != nil {

@@ -33,6 +33,8 @@ func (s *source) statusBlocker(status string) string {
 	return "its status in " + s.tool.name + " is " + phrase.Quote(status)
 }
 
+func saysInPart(text string) bool { return hasWord(text, "part", "parts", "partly", "partially") }
+
 // statusWord maps the word that a decision's status begins with.
 func statusWord(text string) record.DecisionStatus {
 	switch {
@@ -47,7 +49,7 @@ func statusWord(text string) record.DecisionStatus {
 		return record.Deprecated
 	case !beginsWith(text, "superseded", "superceded", "superseeded", "replaced"):
 		return ""
-	case hasWord(text, "part", "parts", "partly", "partially"): // the rest of it stands
+	case saysInPart(text): // the rest of it stands
 		return record.Accepted
 	}
 	return record.Superseded

@@ -43,7 +43,7 @@ func (id *masterID) UnmarshalJSON(raw []byte) error {
 
 // readTaskMaster reads tasks.json, which has a list of tasks for each tag or, in older versions, just one.
 func readTaskMaster(s *source) model {
-	name, raw := s.export("docs/", "tasks/tasks.json", "tasks.json")
+	name, raw := s.readExport("docs/", "tasks/tasks.json", "tasks.json")
 	text, err := textfile.Decode(name, raw)
 	var tags map[string]json.RawMessage
 	if raw == nil {
@@ -55,7 +55,7 @@ func readTaskMaster(s *source) model {
 	} else if bytes.HasPrefix(tags["tasks"], []byte("[")) {
 		tags = map[string]json.RawMessage{"master": text}
 	}
-	found := model{loose: s.copies("", ".", s.files)}
+	found := model{loose: s.readCopies("", ".", s.files)}
 	for _, tag := range slices.Sorted(maps.Keys(tags)) {
 		var list struct {
 			Tasks []json.RawMessage `json:"tasks"`
@@ -77,7 +77,7 @@ func readTaskMaster(s *source) model {
 
 func readMasterTask(s *source, name string, line int, tag string, entry []byte) *work {
 	var t masterTask
-	fields, err := decodeEntry(entry, &t, "title", "description", "details", "testStrategy", "subtasks")
+	fields, err := decodeTask(entry, &t, "title", "description", "details", "testStrategy", "subtasks")
 	if err != nil {
 		s.malformed(name, jsonProblem(name, line, "a task", err))
 		return nil
@@ -93,7 +93,7 @@ func readMasterTask(s *source, name string, line int, tag string, entry []byte) 
 	text.add("## Details", t.Details)
 	text.add("## Subtasks", t.subtaskList())
 	text.add("## Test strategy", t.TestStrategy)
-	task := s.entryWork(name, line, markdown.OneLine(tag)+"-"+string(t.ID), t.Title, text)
+	task := s.workAtLine(name, line, markdown.OneLine(tag)+"-"+string(t.ID), t.Title, text)
 	if task == nil {
 		return nil
 	}

@@ -36,7 +36,7 @@ type writer struct {
 	linker  *linker
 	changes []store.Change
 	maps    []projections.Comparison // those among the changes
-	rows    []*entry                 // for the ledger
+	rows    []*ledgerRow             // for the ledger
 
 	innerNames func() map[string]bool
 }
@@ -232,7 +232,7 @@ func (w *writer) withdraw(item *item, text *document, fault string) {
 func (w *writer) add(kind string, item *item, name string, content []byte) {
 	mark := w.source.stamp(kind, item)
 	w.changes = append(w.changes, store.Change{Path: item.home, Content: content})
-	w.rows = append(w.rows, &entry{stamp: mark, name: name})
+	w.rows = append(w.rows, &ledgerRow{stamp: mark, name: name})
 	w.report.Imported = append(w.report.Imported, Import{kind, mark.id, w.source.show(item.path), item.home})
 }
 
@@ -359,7 +359,7 @@ func (w *writer) addFiles(folder string, files []*file) {
 }
 
 func (w *writer) addLedger() error {
-	if len(w.rows) == 0 && !slices.ContainsFunc(w.ledger.entries, func(row *entry) bool { return row.unrecorded }) {
+	if len(w.rows) == 0 && !slices.ContainsFunc(w.ledger.rows, func(row *ledgerRow) bool { return row.unrecorded }) {
 		return nil
 	}
 	// The files of a section that was imported afresh have new rows.
@@ -367,7 +367,7 @@ func (w *writer) addLedger() error {
 	for _, row := range w.rows {
 		renewed[[2]string{row.id, row.from}] = row.kind == fileKind
 	}
-	w.ledger.entries = append(slices.DeleteFunc(w.ledger.entries, func(row *entry) bool {
+	w.ledger.rows = append(slices.DeleteFunc(w.ledger.rows, func(row *ledgerRow) bool {
 		return row.kind == fileKind && renewed[[2]string{row.id, row.from}]
 	}), w.rows...)
 	change, err := w.ledger.file()
