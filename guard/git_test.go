@@ -115,7 +115,6 @@ func TestJudge_StopsGitFromPrintingATrackedSecret(t *testing.T) {
 		`git log; git log --stat -- api/.env; git log -p -1; git log -p HEAD~..`,
 		`cd src; git log -p ':/!*.env*'`,
 		`git log -p HEAD ^HEAD~; git log -p $(echo -1); git grep KEY $(git ls-files src)`,
-		`git grep --untracked KEY`,
 		`git cat-file -s HEAD:api/.env`,
 	})
 }
@@ -162,6 +161,14 @@ func TestJudge_KnowsWhatGitTracksInEachKindOfCheckout(t *testing.T) {
 			t.Parallel()
 			agreeWithGit(t, committed(t, c.initFlags, c.then), []string{c.leaking}, []string{c.harmless})
 		})
+	}
+}
+
+// Git's manual says that this searches tracked files too, though some versions skip those that are ignored.
+func TestJudge_TakesAnUntrackedSearchForOneOfTrackedFilesToo(t *testing.T) {
+	t.Parallel()
+	if got := judge(committed(t, "", ""), hosts.Shell, "git grep --untracked KEY"); got != "rule api/.env" {
+		t.Errorf("gave %q", got)
 	}
 }
 

@@ -49,10 +49,12 @@ func (s *shell) gitGrep(args []word) {
 	}
 	revisions, paths := s.splitRevisions(args, operands)
 	paths = append(paths, s.filesInCommits(revisions)...)
-	if !o.has("--no-index", "--untracked") {
+	if !o.has("--no-index") {
 		s.gitRead(gitFiles{shows: tracked, submodules: o.has("--recurse-submodules")}, paths, ".")
-	} else if r := s.gitRead(gitFiles{shows: onDisk}, paths, "."); r != nil {
-		r.skipsIgnored = o.has("--exclude-standard") || !o.has("--no-index", "--no-exclude-standard")
+	}
+	if o.has("--no-index", "--untracked") {
+		withIgnored := !o.has("--exclude-standard") && o.has("--no-index", "--no-exclude-standard")
+		s.gitRead(gitFiles{shows: onDisk, withIgnored: withIgnored}, paths, ".")
 	}
 }
 
@@ -124,10 +126,8 @@ func (s *shell) gitListed(args []word) []target {
 		listed = s.gitTargets(gitFiles{shows: edited}, o.operands, ".")
 	}
 	if others {
-		for _, t := range s.gitTargets(gitFiles{shows: onDisk}, o.operands, ".") {
-			t.below.skipsIgnored = o.has("--exclude-standard") && !o.has("-i", "--ignored")
-			listed = append(listed, t)
-		}
+		withIgnored := !o.has("--exclude-standard") || o.has("-i", "--ignored")
+		listed = append(listed, s.gitTargets(gitFiles{shows: onDisk, withIgnored: withIgnored}, o.operands, ".")...)
 	}
 	return listed
 }
@@ -168,13 +168,10 @@ func (s *shell) filesInCommits(names []word) (files []word) {
 	return files
 }
 
-// gitRead records the files that are named, and what the pathspecs take. It returns the latter, if that is known.
-func (s *shell) gitRead(files gitFiles, paths []word, byDefault string) (r *recursion) {
+// gitRead records the files that are named, and what the pathspecs take.
+func (s *shell) gitRead(files gitFiles, paths []word, byDefault string) {
 	s.read(paths...)
-	for _, t := range s.gitTargets(files, paths, byDefault) {
-		s.trace.reads, r = append(s.trace.reads, t), t.below
-	}
-	return r
+	s.trace.reads = append(s.trace.reads, s.gitTargets(files, paths, byDefault)...)
 }
 
 // gitTargets returns the checkout, if it is known, with the files in it that the pathspecs take.
@@ -192,6 +189,6 @@ func (s *shell) gitTargets(files gitFiles, paths []word, byDefault string) []tar
 	if !slices.ContainsFunc(files.pathspecs, func(p pathspec) bool { return !p.excludes }) {
 		files.pathspecs = append(files.pathspecs, parsePathspec(literal(byDefault), files.top, dir))
 	}
-	r := &recursion{git: &files, skipsIgnored: true, leaveOut: "':/!*%s'"}
+	r := &recursion{git: &files, skipsIgnored: !files.withIgnored, leaveOut: "':/!*%s'"}
 	return []target{{path: files.top, rulesOnly: true, below: r}}
 }

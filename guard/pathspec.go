@@ -68,10 +68,11 @@ func (p pathspec) singlesOut(name string) bool {
 
 // A gitFiles is the files of a checkout that a command of git goes through.
 type gitFiles struct {
-	top        string
-	pathspecs  []pathspec
-	shows      gitShows
-	submodules bool
+	top         string
+	pathspecs   []pathspec
+	shows       gitShows
+	submodules  bool
+	withIgnored bool // of those on disk
 }
 
 // A gitShows says which of the files that its pathspecs take a command prints.
