@@ -11,6 +11,7 @@ import (
 	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/markdown"
+	"github.com/coldstart/coldstart/record/ospath"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/record/store"
 )
@@ -52,7 +53,7 @@ func readBacklog(s *source) model {
 			rest = append(rest, name)
 			continue
 		}
-		switch text := s.entry(name); {
+		switch text := s.nonEmptyDocument(name); {
 		case text == nil:
 		case isIndex(name), isTasks && text.head == "" && !taskName().MatchString(stem(name)):
 			rest = append(rest, name)
@@ -67,7 +68,7 @@ func readBacklog(s *source) model {
 		}
 	}
 	if len(found.works)+len(found.decisions)+len(s.report.Malformed) > 0 {
-		found.loose = s.copies("", ".", s.withoutSettings(rest))
+		found.loose = s.readCopies("", ".", s.withoutSettings(rest))
 	}
 	return found
 }
@@ -82,7 +83,7 @@ func backlogConfig(s *source) string {
 		}
 		config, _ := project.ReadText(backlogRootConfig) // most folders have none
 		_ = project.Close()                              // read only
-		folder, _ := relativeTo(dir, s.root.Dir)
+		folder := ospath.Below(dir, s.root.Dir)
 		named := glob.Clean(backlogFolder(string(config)))
 		if len(config) > 0 && (folder == named || named == "." && slices.Contains(s.tool.places, folder)) {
 			return string(config)

@@ -6,7 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 
+	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/session/proof/trial/copies"
 	"github.com/coldstart/coldstart/session/proof/trial/testfiles"
 )
@@ -55,6 +58,11 @@ func (t *trial) compare(ctx context.Context) error {
 	for _, name := range c.work.ChangedTests() {
 		t.result.ChangedTests = append(t.result.ChangedTests, t.fromRoot(name))
 	}
+	if c.SkipWithout && c.hasIgnoredWork() {
+		if err := c.runWithWork(ctx); err != nil {
+			return err
+		}
+	}
 	if err := c.runWithoutWork(ctx); err != nil {
 		return err
 	}
@@ -63,6 +71,19 @@ func (t *trial) compare(ctx context.Context) error {
 	}
 	c.decide(ctx)
 	return nil
+}
+
+// hasIgnoredWork reports whether something in Ignored is no cache, no dependency, and not what the checks wrote.
+func (c *comparison) hasIgnoredWork() bool {
+	isCache := func(part string) bool { return strings.HasSuffix(strings.Trim(part, "_"), "cache") }
+	dependencies := sync.OnceValue(c.copy.Dependencies)
+	return slices.ContainsFunc(c.Ignored, func(name string) bool {
+		if slices.ContainsFunc(strings.Split(name, "/"), isCache) || glob.AnyCovers(dependencies(), name) {
+			return false
+		}
+		info, err := os.Lstat(filepath.Join(c.Snapshots.Top, name))
+		return err == nil && (info.IsDir() || info.ModTime().Before(c.began))
+	})
 }
 
 // fromRoot returns a path from git's top level as one from the project's root.
@@ -147,24 +168,35 @@ func (c *comparison) runEarlierTests(ctx context.Context) error {
 	if slices.Max(lines) == "" {
 		return nil
 	}
-	earlier, err := c.run(ctx, "with the earlier tests", c.work.Tests, lines)
+	const title = "with the earlier tests"
+	earlier, err := c.run(ctx, title, c.work.Tests, lines)
+	if err == nil && c.with == nil && slices.ContainsFunc(earlier.checks, Outcome.failedATest) {
+		// Only a failure makes the run with the work worth its time. But then the earlier tests
+		// met a cold copy, and a failure that comes of that must not refuse honest work.
+		if err = c.runWithWork(ctx); err == nil && c.failsOnlyIn(earlier) {
+			earlier, err = c.run(ctx, title, c.work.Tests, lines)
+		}
+	}
 	if err != nil {
 		return err
 	}
 	for i, outcome := range earlier.checks {
-		switch {
-		case !outcome.Failed() || outcome.foundNoTests():
-		case c.with == nil: // only a failure makes that run worth its time
-			if err := c.runWithWork(ctx); err != nil {
-				return err
-			}
-			return c.runEarlierTests(ctx)
-		case c.reallyFails(earlier, i):
+		if outcome.failedATest() && c.reallyFails(earlier, i) {
 			c.result.Earlier = &EarlierFailure{i, outcome}
-			return nil
+			break
 		}
 	}
 	return nil
+}
+
+// failsOnlyIn reports whether a check that passes with the work failed in a run.
+func (c *comparison) failsOnlyIn(run *copyRun) bool {
+	for i, outcome := range run.checks {
+		if outcome.failedATest() && !c.with.checks[i].Failed() {
+			return true
+		}
+	}
+	return false
 }
 
 // reallyFails reports whether a check failed because of what a run took out. A timeout

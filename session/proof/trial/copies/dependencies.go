@@ -13,6 +13,7 @@ import (
 
 	"github.com/coldstart/coldstart/hermetic/mirror"
 	"github.com/coldstart/coldstart/record/lists"
+	"github.com/coldstart/coldstart/record/ospath"
 )
 
 // dependencyFolders are all that installedBeside can return.
@@ -33,8 +34,8 @@ func installedBeside(manifest string) []string {
 	return nil
 }
 
-// addDependencies adds the ignored files that checks need.
-func (c *Copy) addDependencies(ctx context.Context, files map[string]mirror.File) error {
+// Dependencies returns the files and folders that the copy gets even if git ignores them.
+func (c *Copy) Dependencies() []string {
 	prefix := c.source.Prefix
 	folders := []string{prefix + "node_modules", prefix + ".venv", prefix + "venv"}
 	for _, file := range c.Files {
@@ -42,7 +43,11 @@ func (c *Copy) addDependencies(ctx context.Context, files map[string]mirror.File
 			folders = append(folders, path.Join(path.Dir(file.Path), name))
 		}
 	}
-	for _, folder := range lists.Union(folders, c.source.Link) {
+	return lists.Union(folders, c.source.Link)
+}
+
+func (c *Copy) addDependencies(ctx context.Context, files map[string]mirror.File) error {
+	for _, folder := range c.Dependencies() {
 		if err := c.addFolder(ctx, files, folder); err != nil {
 			return err
 		}
@@ -65,7 +70,7 @@ func (c *Copy) addFolder(ctx context.Context, files map[string]mirror.File, fold
 		if err != nil {
 			return unlessAbsent(err)
 		}
-		inner, _ := below(from, source)
+		inner := ospath.Below(from, source)
 		name := path.Join(folder, inner)
 		if _, inGit := files[name]; inGit {
 			return nil
@@ -117,7 +122,7 @@ func (c *Copy) removeBuiltPrograms() error {
 	for _, cache := range c.caches {
 		for _, profile := range []string{"debug", "release"} {
 			dir := filepath.Join(c.mirror.Dir, cache, profile)
-			if resolved(dir) != dir {
+			if ospath.FollowLinks(dir) != dir {
 				continue
 			}
 			entries, _ := os.ReadDir(dir) // nothing may have been built yet
