@@ -40,15 +40,23 @@ func LoadVisiting(ctx context.Context, root *store.Root, visit Visitor) (*Tree, 
 
 // LoadSections is Load for the cards and their close records alone, without their links and anchors.
 func LoadSections(ctx context.Context, root *store.Root) (*Tree, error) {
-	return loadPart(ctx, root, []string{layout.SectionsDir}, layout.CardRole, layout.CloseRole)
+	return LoadSectionsVisiting(ctx, root, nil)
+}
+
+// LoadSectionsVisiting is LoadSections with a Visitor.
+func LoadSectionsVisiting(ctx context.Context, root *store.Root, visit Visitor) (*Tree, error) {
+	return loadPart(ctx, root, visit, []string{layout.SectionsDir}, layout.CardRole, layout.CloseRole)
 }
 
 // LoadMemory is Load for the decisions and notes alone, likewise.
 func LoadMemory(ctx context.Context, root *store.Root) (*Tree, error) {
-	return loadPart(ctx, root, []string{layout.DecisionsDir, layout.NotesDir}, layout.DecisionRole, layout.NoteRole)
+	folders := []string{layout.DecisionsDir, layout.NotesDir}
+	return loadPart(ctx, root, nil, folders, layout.DecisionRole, layout.NoteRole)
 }
 
-func loadPart(ctx context.Context, root *store.Root, folders []string, roles ...layout.Role) (*Tree, error) {
+func loadPart(
+	ctx context.Context, root *store.Root, visit Visitor, folders []string, roles ...layout.Role,
+) (*Tree, error) {
 	tree := &Tree{Root: root, Registry: &Registry{}, isPart: true}
 	for _, folder := range folders {
 		files, err := filesBelow(ctx, root, folder)
@@ -61,7 +69,7 @@ func loadPart(ctx context.Context, root *store.Root, folders []string, roles ...
 			}
 		}
 	}
-	return grow(ctx, tree, nil)
+	return grow(ctx, tree, visit)
 }
 
 // grow reads the files that a tree lists.

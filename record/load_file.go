@@ -77,7 +77,9 @@ func (t *Tree) parse(file *File, raw []byte, problems problem.List, visit Visito
 	case layout.CardRole:
 		result.card = card.New(source, slug, text)
 		document := frontmatter.SplitAuthored(&result.card.Source, text)
-		result.card.ReadFrom(document, t.readPage(file, document))
+		if result.card.ReadFrom(document, t.readPage(file, document)); len(result.card.Sessions) > 0 {
+			file.SessionLine = result.card.Sessions[0].Line
+		}
 	case layout.DecisionRole:
 		result.decision = &Decision{Source: source, Slug: slug}
 		document := frontmatter.SplitAuthored(&result.decision.Source, text)

@@ -46,6 +46,7 @@ type File struct {
 
 	IsText       bool // it was read; assets and maps are not
 	ConflictLine int  // of an unfinished merge, or 0
+	SessionLine  int  // of a card's first session, or 0
 
 	markdown.Facts                    // of a Markdown file that was read
 	Code           []markdown.Snippet // likewise, but only in a harness root

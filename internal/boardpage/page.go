@@ -1,11 +1,12 @@
 // Package boardpage writes the board as one HTML file that loads nothing.
 //
-// The file holds a report as JSON, and a script that builds the page from it with
+// The file holds a report as lines of JSON, and a script that builds the page from it with
 // text nodes alone, so no user's text is ever parsed as HTML. There is no template:
 // linking html/template would slow the start of every hook.
 package boardpage
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -40,23 +41,15 @@ var (
 	mainScript string
 )
 
-// data is what the script is given.
-type data struct {
-	show.Report
-	Graph []graph.Drawing `json:"graph"`
-}
-
 // Write writes the page of a project. The same record gives the same bytes.
 func Write(ctx context.Context, w io.Writer, root *store.Root) error {
 	report, err := show.Read(ctx, root, show.Query{All: true})
 	if err != nil {
 		return err
 	}
-	var edges []graph.Edge
-	for _, section := range report.Sections {
-		for _, needed := range section.Needs {
-			edges = append(edges, graph.Edge{From: needed, To: section.Slug})
-		}
+	data, err := encode(ctx, report)
+	if err != nil {
+		return err
 	}
 	// A browser hashes these with LF line ends, whatever git made of the sources.
 	style := strings.ReplaceAll(styles, "\r", "")
@@ -67,15 +60,43 @@ func Write(ctx context.Context, w io.Writer, root *store.Root) error {
 			"form-action 'none'; require-trusted-types-for 'script'", hash(style), hash(script)),
 	)
 	above, below, _ := strings.Cut(frame, "{{data}}")
-	if _, err := fill.WriteString(w, above); err != nil {
-		return err
+	page := bufio.NewWriterSize(w, 64<<10) // it keeps the first error for Flush
+	page.WriteString(fill.Replace(above))
+	for _, line := range data {
+		page.Write(line)
+		page.WriteByte('\n')
 	}
-	// The encoder escapes "<", so the data cannot end its element.
-	if err := json.NewEncoder(w).Encode(data{report, graph.Draw(edges)}); err != nil {
+	page.WriteString(fill.Replace(below))
+	return page.Flush()
+}
+
+// encode returns the lines of the script's data: the report with its graph, and then each section. A record
+// has thousands, so they are encoded side by side. The encoder escapes "<", so no text can end the element.
+func encode(ctx context.Context, report show.Report) ([][]byte, error) {
+	sections := report.Sections
+	report.Sections = nil
+	lines := make([][]byte, 1+len(sections))
+	return lines, store.InParallel(ctx, len(lines), func(i int, _ *[]byte) (err error) {
+		if i > 0 {
+			lines[i], err = json.Marshal(&sections[i-1])
+			return err
+		}
+		lines[0], err = json.Marshal(struct {
+			show.Report
+			Graph []graph.Drawing `json:"graph"`
+		}{report, graph.Draw(needs(sections))})
 		return err
+	})
+}
+
+func needs(sections []show.Section) []graph.Edge {
+	var edges []graph.Edge
+	for _, section := range sections {
+		for _, needed := range section.Needs {
+			edges = append(edges, graph.Edge{From: needed, To: section.Slug})
+		}
 	}
-	_, err = fill.WriteString(w, below)
-	return err
+	return edges
 }
 
 // projectName is the title of the README. The folder's name would tell of the user's machine.

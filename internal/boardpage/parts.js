@@ -1,9 +1,9 @@
 // The report, and the small parts that every view is made of.
 
 // Characters that reorder the text after them could disguise a command.
-const report = JSON.parse(
-  document.getElementById("data").textContent.replace(/[\u202a-\u202e\u2066-\u2069]/g, "\ufffd"),
-);
+const [report, ...sectionList] = document.getElementById("data").textContent
+  .replace(/[\u202a-\u202e\u2066-\u2069]/g, "\ufffd").trim().split("\n").map((line) => JSON.parse(line));
+report.sections = sectionList;
 const sections = new Map(report.sections.map((section) => [section.slug, section]));
 
 const stateNames = {

@@ -31,7 +31,7 @@ func (a *app) boardVerb() *cobra.Command {
 			if a.format == "html" && options.ready {
 				return errors.New("the page holds every section, and has a filter; leave out --ready")
 			} else if a.format == "html" {
-				return boardpage.Write(ctx, a.out, root)
+				return boardpage.Write(ctx, a.Stdout, root)
 			}
 			view, err := board.Read(ctx, root, options.ready)
 			if err != nil {

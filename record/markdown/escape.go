@@ -12,27 +12,22 @@ import (
 // OneLine trims text, turns line ends and tabs into spaces, and replaces other
 // control characters, invalid bytes and whatever reorders the text after it with U+FFFD.
 func OneLine(text string) string {
-	if isPrintableASCII(text) {
-		return strings.TrimSpace(text)
-	}
-	return strings.TrimSpace(strings.Map(func(r rune) rune {
-		switch {
-		case r == '\n', r == '\r', r == '\t', r == '\u0085', r == '\u2028', r == '\u2029':
-			return ' '
-		case unicode.IsControl(r), '\u202a' <= r && r <= '\u202e', '\u2066' <= r && r <= '\u2069':
-			return utf8.RuneError
+	for _, r := range text {
+		if (r < ' ' || r > '~') && (r == utf8.RuneError || onOneLine(r) != r) {
+			return strings.TrimSpace(strings.Map(onOneLine, text))
 		}
-		return r
-	}, text))
+	}
+	return strings.TrimSpace(text)
 }
 
-func isPrintableASCII(text string) bool {
-	for _, c := range []byte(text) {
-		if c < ' ' || c > '~' {
-			return false
-		}
+func onOneLine(r rune) rune {
+	switch {
+	case r == '\n', r == '\r', r == '\t', r == '\u0085', r == '\u2028', r == '\u2029':
+		return ' '
+	case unicode.IsControl(r), '\u202a' <= r && r <= '\u202e', '\u2066' <= r && r <= '\u2069':
+		return utf8.RuneError
 	}
-	return true
+	return r
 }
 
 // CodeSpan returns code as a code span, whatever backticks it holds.

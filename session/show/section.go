@@ -30,6 +30,9 @@ func (r *reader) tellSections(chosen []choice, view board.View) {
 	for i, section := range order {
 		row := unfinished[section.Slug]
 		told := tellSection(section, row)
+		if len(section.Problems) == 0 {
+			told.About = r.openings[section.Slug]
+		}
 		for _, session := range section.Sessions {
 			if timeline, isChosen := records[section][session]; isChosen {
 				told.Sessions = append(told.Sessions, r.tellSession(section, session, timeline, row))

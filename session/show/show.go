@@ -5,11 +5,14 @@
 package show
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
@@ -40,24 +43,25 @@ func Read(ctx context.Context, root *store.Root, query Query) (Report, error) {
 	if err := r.findBase(ctx, root); err != nil {
 		return Report{}, err
 	}
-	if r.tree, err = record.LoadSections(ctx, root); err != nil {
+	if err := r.loadSections(ctx, root); err != nil {
 		return Report{}, err
 	}
 	if query.Section != "" && r.tree.Card(query.Section) == nil {
 		return Report{}, r.unknownSection()
 	}
-	memory, err := record.LoadMemory(ctx, root)
-	if err != nil {
-		return Report{}, err
-	}
+	var memory *record.Tree
+	var loading errgroup.Group
+	loading.Go(func() (err error) { memory, err = record.LoadMemory(ctx, root); return err })
 	view, err := board.Of(ctx, r.tree, false)
-	if err != nil {
+	if err == nil {
+		r.tellSections(r.choose(view), view)
+	}
+	if err := cmp.Or(err, loading.Wait()); err != nil {
 		return Report{}, err
 	}
-	r.tellSections(r.choose(view), view)
 	r.tellMemos(memory)
 	r.gather(view, memory, config)
-	err = r.readOpenings(ctx, memory)
+	err = r.readMemoTexts(ctx, memory)
 	return r.report, err
 }
 
@@ -66,6 +70,8 @@ type reader struct {
 	tree   *record.Tree
 	old    map[string]bool // the files at the base
 	report Report
+
+	openings map[string]string // of cards, by slug
 }
 
 func (r *reader) findBase(ctx context.Context, root *store.Root) (err error) {
