@@ -5,7 +5,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/phrase"
 	"github.com/coldstart/coldstart/session/history"
@@ -20,11 +19,11 @@ const (
 )
 
 // drawDependencies draws what the open sections wait for, as a Mermaid graph.
-func drawDependencies(p *page, tree *record.Tree, open []*history.Section) {
-	g := graph{tree: tree, ids: make(map[string]string)}
+func drawDependencies(p *page, all history.Sections, open []*history.Section) {
+	g := graph{sections: all, ids: make(map[string]string)}
 	undrawn := 0
 	for _, section := range open {
-		for _, needed := range section.WaitsIn(tree) {
+		for _, needed := range section.Waits(all.Named) {
 			if !g.connect(needed, section.Slug) {
 				undrawn++
 			}
@@ -42,7 +41,7 @@ func drawDependencies(p *page, tree *record.Tree, open []*history.Section) {
 
 // A graph holds the lines of a Mermaid flowchart.
 type graph struct {
-	tree         *record.Tree
+	sections     history.Sections
 	ids          map[string]string // by slug, which could itself be a keyword such as `end`
 	nodes, edges []string
 }
@@ -65,8 +64,8 @@ func (g *graph) connect(from, to string) bool {
 func (g *graph) node(slug string) (id string) {
 	if g.ids[slug] == "" {
 		title := slug
-		if card := g.tree.Card(slug); card != nil && len(card.Problems) == 0 {
-			title = card.Title
+		if section := g.sections.Named(slug); section != nil && len(section.Problems) == 0 {
+			title = section.Title
 		}
 		g.ids[slug] = fmt.Sprintf("s%d", len(g.nodes)+1)
 		g.nodes = append(g.nodes, fmt.Sprintf("  %s[\"%s\"]\n", g.ids[slug], mermaidText(title)))

@@ -13,10 +13,11 @@ import (
 func sectionsMap(tree *record.Tree) File {
 	var open, finished []*history.Section
 	var broken []problem.Source
-	for _, card := range tree.Cards {
-		switch section := history.Of(card, tree.ClosesOf(card.Slug)); {
-		case len(card.Problems) > 0:
-			broken = append(broken, card.Source)
+	all := history.All(tree)
+	for _, section := range all {
+		switch {
+		case len(section.Problems) > 0:
+			broken = append(broken, section.Source)
 		case section.Finished():
 			finished = append(finished, section)
 		default:
@@ -34,15 +35,15 @@ func sectionsMap(tree *record.Tree) File {
 	if len(tree.Cards) == 0 {
 		p.block("There are none yet. `coldstart plan TITLE` adds one.")
 	}
-	listSections(p, tree, "## Open", open)
-	drawDependencies(p, tree, open)
-	listSections(p, tree, "## Finished", finished)
+	listSections(p, tree, all, "## Open", open)
+	drawDependencies(p, all, open)
+	listSections(p, tree, all, "## Finished", finished)
 	listMalformed(p, tree, layout.SectionsDir, broken)
 	return p.file(layout.SectionsMap)
 }
 
 // listSections gives each session a row, and names the section in its first.
-func listSections(p *page, tree *record.Tree, heading string, sections []*history.Section) {
+func listSections(p *page, tree *record.Tree, all history.Sections, heading string, sections []*history.Section) {
 	add := p.table(heading, "Section", "Session", "Goal", "Status", "Needs")
 	for _, state := range sections {
 		card := state.Card
@@ -59,7 +60,7 @@ func listSections(p *page, tree *record.Tree, heading string, sections []*histor
 				name += ": " + session.Name
 			}
 			if session == next {
-				status = readiness(tree, state, next)
+				status = readiness(all, state, next)
 			}
 			add(section, headingLink(name, path, session.Heading), cell(session.Goal), status, needs)
 			section, needs = "", ""
@@ -82,11 +83,11 @@ func sessionStatus(tree *record.Tree, section *history.Section, session *card.Se
 }
 
 // readiness says whether an open card's next session can be started.
-func readiness(tree *record.Tree, section *history.Section, next *card.Session) string {
+func readiness(all history.Sections, section *history.Section, next *card.Session) string {
 	switch {
 	case len(next.Lacks()) > 0:
 		return "stub"
-	case len(section.WaitsIn(tree)) > 0:
+	case len(section.Waits(all.Named)) > 0:
 		return "waiting"
 	}
 	return "ready"

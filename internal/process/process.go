@@ -45,7 +45,7 @@ func (p Own) Prepare(ctx context.Context) (context.Context, context.CancelFunc) 
 // That is too little for a small heap, since parsing makes much garbage, and too much for one huge card.
 func pace(struct{}) {
 	const (
-		leastRoom = 40 << 20
+		leastRoom = 96 << 20
 		leastHeap = 4 << 20 // Go takes any heap to be at least this large
 		limit     = 240 << 20
 		outgrown  = 288 << 20 // to keep a larger heap within the limit would take all the time

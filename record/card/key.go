@@ -19,7 +19,7 @@ func (s *Session) Key() Key {
 		}
 		return store.Digest([]byte(text))[:6]
 	}
-	return Key(short(s.Goal) + "-" + short(strings.Join(s.Terms().Steps, "\n")))
+	return Key(short(s.Goal) + "-" + short(strings.Join(s.stepTexts(), "\n")))
 }
 
 // Likeness counts the halves, goal and steps, in which two keys agree.

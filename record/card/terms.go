@@ -2,6 +2,7 @@ package card
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/coldstart/coldstart/record/store"
 )
@@ -19,14 +20,21 @@ type Terms struct {
 
 // Terms returns what the block promises, without its ticks and line numbers.
 func (s *Session) Terms() Terms {
-	terms := Terms{Goal: s.Goal, Changes: Paths(s.Changes), NoProof: s.NoProof, ChangesTests: s.ChangesTests}
-	for _, step := range s.Steps {
-		terms.Steps = append(terms.Steps, step.Text)
+	terms := Terms{
+		Goal: s.Goal, Steps: s.stepTexts(), Changes: Paths(s.Changes), NoProof: s.NoProof, ChangesTests: s.ChangesTests,
 	}
 	for _, check := range s.Checks {
 		terms.Checks = append(terms.Checks, Check{Kind: check.Kind, Text: check.Text})
 	}
 	return terms
+}
+
+func (s *Session) stepTexts() []string {
+	texts := slices.Grow([]string(nil), len(s.Steps))
+	for _, step := range s.Steps {
+		texts = append(texts, step.Text)
+	}
+	return texts
 }
 
 // Digest returns a short hash of the terms. Records keep it, so what is hashed

@@ -75,7 +75,9 @@ func escape(text string, linkAddresses bool) string {
 	var out strings.Builder
 	out.Grow(len(text) + len(text)/8)
 	for i := 0; i < len(text); i++ {
-		if length := codeSpanAt(text, i); length > 0 {
+		if isAlphanumeric(text[i]) && text[i] != 'h' { // which may begin http
+			out.WriteByte(text[i])
+		} else if length := codeSpanAt(text, i); length > 0 {
 			out.WriteString(text[i : i+length])
 			i += length - 1
 		} else if length := addressAt(text, i); length > 0 && linkAddresses {

@@ -30,6 +30,8 @@ type View struct {
 	Caveats   []Caveat          `json:"caveats"`   // of every section that has any, by slug
 	Malformed []problem.Problem `json:"malformed"` // the first problem of each file that the board could not go by
 	Notes     []string          `json:"notes"`
+
+	All history.Sections `json:"-"` // what the view was made from
 }
 
 // A Section is one unfinished section. Its lists are filled in whatever its column.
@@ -82,17 +84,17 @@ func Of(ctx context.Context, tree *record.Tree, readyOnly bool) (View, error) {
 	}
 	view := View{
 		Sections: []Section{}, Caveats: []Caveat{}, Malformed: lists.OrEmpty(problem.From(here.Fault)), Notes: notes(q),
+		All: q.All,
 	}
 	view.Malformed = view.Malformed[:min(len(view.Malformed), 1)]
-	for _, plan := range tree.Cards {
-		section := history.In(tree, plan.Slug)
+	for _, section := range q.All {
 		if section.Finished() {
 			view.Finished.add(section)
 		}
 		if caveats := section.Caveats(); caveats != "" {
-			view.Caveats = append(view.Caveats, Caveat{plan.Slug, caveats})
+			view.Caveats = append(view.Caveats, Caveat{section.Slug, caveats})
 		}
-		view.noteFaults(plan.Problems, section.Malformed, section.Unlinked)
+		view.noteFaults(section.Problems, section.Malformed, section.Unlinked)
 	}
 	for _, item := range q.Items {
 		if !readyOnly || item.State() == queue.Ready {

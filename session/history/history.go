@@ -11,6 +11,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/coldstart/coldstart/record"
@@ -55,6 +56,29 @@ func In(tree *record.Tree, slug string) *Section {
 		return Of(plan, tree.ClosesOf(slug))
 	}
 	return nil
+}
+
+// Sections are those of a tree, in order of slug.
+type Sections []*Section
+
+// All returns every section of a loaded tree.
+func All(tree *record.Tree) Sections {
+	all := make(Sections, len(tree.Cards))
+	for i, plan := range tree.Cards {
+		all[i] = Of(plan, tree.ClosesOf(plan.Slug))
+	}
+	return all
+}
+
+// Named returns the section that has a slug, or nil.
+func (all Sections) Named(slug string) *Section {
+	i, found := slices.BinarySearchFunc(all, slug, func(s *Section, slug string) int {
+		return strings.Compare(s.Slug, slug)
+	})
+	if !found {
+		return nil
+	}
+	return all[i]
 }
 
 // Of works out a section's state from its card and its records, which are in order of name.

@@ -60,7 +60,8 @@ func (i *Item) Startable() bool { return i.State() == Ready && !i.rework }
 
 // A Queue is every unfinished section whose card can be read.
 type Queue struct {
-	Items []*Item // the most urgent first
+	Items []*Item          // the most urgent first
+	All   history.Sections // finished and malformed ones too
 
 	// Elsewhere gives, for each section that this checkout lacks, who has begun it.
 	Elsewhere map[string][]string
@@ -70,18 +71,17 @@ type Queue struct {
 
 // Of returns the queue of the sections in a tree.
 func Of(ctx context.Context, tree *record.Tree) (*Queue, error) {
-	q := &Queue{}
+	q := &Queue{All: history.All(tree)}
 	q.Elsewhere, q.Unchecked = begunElsewhere(ctx, tree)
 	waitedFor := make(map[string]int)
-	for _, plan := range tree.Cards {
-		takenBy := q.Elsewhere[plan.Slug]
-		delete(q.Elsewhere, plan.Slug)
-		section := history.Of(plan, tree.ClosesOf(plan.Slug))
-		if len(plan.Problems) > 0 || section.Finished() {
+	for _, section := range q.All {
+		takenBy := q.Elsewhere[section.Slug]
+		delete(q.Elsewhere, section.Slug)
+		if len(section.Problems) > 0 || section.Finished() {
 			continue
 		}
 		item := newItem(section)
-		item.Waits, item.TakenBy = section.WaitsIn(tree), takenBy
+		item.Waits, item.TakenBy = section.Waits(q.All.Named), takenBy
 		for _, slug := range item.Waits {
 			waitedFor[slug]++
 		}

@@ -7,7 +7,6 @@ import (
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/problem"
 	"github.com/coldstart/coldstart/session/board"
-	"github.com/coldstart/coldstart/session/history"
 )
 
 // gather lists, at the head of the report, what needs a person's eye.
@@ -25,9 +24,9 @@ func (r *reader) gather(view board.View, memory *record.Tree, config record.Conf
 	}
 	// A fault has no record that could date it, so it is told however old it is.
 	faults := view.Malformed
-	for _, plan := range r.tree.Cards {
-		if len(plan.Problems) == 0 {
-			faults = append(faults, history.Of(plan, r.tree.ClosesOf(plan.Slug)).StatusProblems(config)...)
+	for _, section := range view.All {
+		if len(section.Problems) == 0 {
+			faults = append(faults, section.StatusProblems(config)...)
 		}
 	}
 	for _, decision := range memory.Decisions {

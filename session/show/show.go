@@ -120,15 +120,14 @@ type choice struct {
 func (r *reader) choose(view board.View) []choice {
 	inFull := r.query.All || r.query.Section != "" && r.query.Since == ""
 	var chosen []choice
-	for _, plan := range r.tree.Cards {
-		if r.query.Section != "" && plan.Slug != r.query.Section {
+	for _, section := range view.All {
+		if r.query.Section != "" && section.Slug != r.query.Section {
 			continue
 		}
-		section := history.Of(plan, r.tree.ClosesOf(plan.Slug))
 		timelines := section.Timelines()
 		// A follow-up has no record yet. A renamed section that has some is judged by them.
-		isNewPlan := r.query.Since != "" && !r.old[plan.Path] && len(r.tree.ClosesOf(plan.Slug)) == 0
-		for _, session := range append(slices.Clip(plan.Sessions), nil) {
+		isNewPlan := r.query.Since != "" && !r.old[section.Path] && len(r.tree.ClosesOf(section.Slug)) == 0
+		for _, session := range append(slices.Clip(section.Sessions), nil) {
 			if at, isNews := r.newest(timelines[session]); isNews || isNewPlan || inFull {
 				chosen = append(chosen, choice{section, session, timelines[session], at})
 			}
