@@ -10,8 +10,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/coldstart/coldstart/checks"
-	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/problem"
@@ -110,17 +108,10 @@ func (c *closing) runChecks(ctx context.Context, judgment *proof.Judgment, tree 
 	if err := c.reopen(tree); err != nil {
 		return nil, err
 	}
-	var maps []projections.File
-	var previewing errgroup.Group
-	previewing.Go(func() (err error) { maps, err = preview(tree, c.at); return err })
-	err := judgment.RunChecks(ctx, c.options.Progress)
-	if err != nil {
-		err = fmt.Errorf("the close was stopped, and nothing was written: %w", err)
+	if err := judgment.RunChecks(ctx, c.options.Progress); err != nil {
+		return nil, fmt.Errorf("the close was stopped, and nothing was written: %w", err)
 	}
-	if err := cmp.Or(err, previewing.Wait()); err != nil {
-		return nil, err
-	}
-	return c.verify(ctx, tree, checks.Options{Maps: maps, Status: judgment.GitStatus()})
+	return c.verify(ctx, tree, c.at, judgment.GitStatus())
 }
 
 // verifyAgain verifies a record that a check, or anything else, has changed since it was loaded.
@@ -132,11 +123,7 @@ func (c *closing) verifyAgain(ctx context.Context) (problem.List, error) {
 	if err := c.reopen(tree); err != nil {
 		return nil, err
 	}
-	maps, err := preview(tree, c.at)
-	if err != nil {
-		return nil, err
-	}
-	return c.verify(ctx, tree, checks.Options{Maps: maps})
+	return c.verify(ctx, tree, c.at, nil)
 }
 
 // reopen marks the session open in memory: a status written by hand is no obstacle to the close that earns it.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/coldstart/coldstart/checks"
 	"github.com/coldstart/coldstart/record"
 	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/store"
@@ -40,11 +39,7 @@ func (c *closing) closePlanning(ctx context.Context) error {
 		c.listVerification(nil, tree.Config)
 		return nil
 	}
-	maps, err := preview(tree, to)
-	if err != nil {
-		return err
-	}
-	if problems, err := c.verify(ctx, tree, checks.Options{Maps: maps}); err != nil || len(problems) > 0 {
+	if problems, err := c.verify(ctx, tree, to, nil); err != nil || len(problems) > 0 {
 		return cmp.Or(err, problems.Err())
 	}
 	return c.update(ctx, func(w store.Writer, here *pointer.Position) error {

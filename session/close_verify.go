@@ -12,6 +12,8 @@ import (
 	"github.com/coldstart/coldstart/checks/classes"
 	"github.com/coldstart/coldstart/projections"
 	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/git"
+	"github.com/coldstart/coldstart/record/layout"
 	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/ospath"
 	"github.com/coldstart/coldstart/record/problem"
@@ -46,20 +48,21 @@ func (c *closing) startSelfTests(ctx context.Context, config record.Config) (sto
 	return func() { cancel(); running.Wait() }
 }
 
-// preview changes the tree, in memory, to have the pointer at a position and fresh maps. It returns the maps.
-func preview(tree *record.Tree, at *pointer.Position) ([]projections.File, error) {
+// verify runs strict verification on the tree, with the pointer at a position. The checkout's status may be nil.
+func (c *closing) verify(
+	ctx context.Context, tree *record.Tree, at *pointer.Position, status *git.Status,
+) (problem.List, error) {
 	pointerFile, err := at.Preview()
 	if err != nil {
 		return nil, err
 	}
-	tree.Apply(pointerFile)
-	maps := projections.Maps(tree)
-	tree.Apply(maps...)
-	return maps, nil
-}
+	// The maps are written afresh by the close, so blank ones stand in for them.
+	options := checks.Options{Status: status}
+	for _, name := range []string{layout.RootMap, layout.SectionsMap, layout.DecisionsMap} {
+		options.Maps = append(options.Maps, projections.File{Path: name, Content: []byte{}})
+	}
+	tree.Apply(append(options.Maps, pointerFile)...)
 
-// verify runs strict verification. The options give only what is known of the tree already.
-func (c *closing) verify(ctx context.Context, tree *record.Tree, options checks.Options) (problem.List, error) {
 	fmt.Fprintln(c.options.Progress, "verifying the record")
 	options.Strict, options.Progress, options.Memo = true, c.options.Progress, c.options.Memo
 	options.Verbs, options.Flags = c.options.Catalogue.Verbs, c.options.Catalogue.Flags
