@@ -83,14 +83,12 @@ func (t *Tree) parse(file *File, raw []byte, problems problem.List, visit Visito
 	case layout.DecisionRole:
 		result.decision = &Decision{Source: source, Slug: slug}
 		document := frontmatter.SplitAuthored(&result.decision.Source, text)
-		t.readPage(file, document)
-		file.Title = titleIn(document, file.Facts)
+		t.readMemoPage(file, document)
 		result.decision.parse(document, file.Facts)
 	case layout.NoteRole:
 		result.note = &Note{Source: source, Slug: slug}
 		document := frontmatter.SplitAuthored(&result.note.Source, text)
-		t.readPage(file, document)
-		file.Title = titleIn(document, file.Facts)
+		t.readMemoPage(file, document)
 		result.note.parse(document, file.Facts)
 	case layout.RuleRole:
 		result.rule = &Rule{Source: source, Slug: slug}
@@ -132,6 +130,17 @@ func (t *Tree) readPage(file *File, document frontmatter.Document) *markdown.Pag
 		file.Code = page.Code()
 	}
 	return page
+}
+
+// readMemoPage is readPage for a decision or note. It also reads a title that was pasted.
+func (t *Tree) readMemoPage(file *File, document frontmatter.Document) {
+	if t.isPart {
+		document.Body = markdown.UpToTitle(document.Body)
+	}
+	t.readPage(file, document)
+	if title, _, pasted := document.CutPastedTitle(); pasted && file.Title == "" {
+		file.Title = markdown.Inline(string(title)).Text()
+	}
 }
 
 func (f *File) setFacts(facts markdown.Facts) {

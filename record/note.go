@@ -1,7 +1,6 @@
 package record
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/base32"
@@ -70,16 +69,6 @@ func (d NoteDraft) File() (store.Change, error) {
 	name := layout.NoteFile(layout.Slug(d.Title) + "-" + strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:4]))
 	_, err := textfile.Decode(name, content)
 	return store.Change{Path: name, Content: content}, err
-}
-
-// titleIn also reads a title that is no heading only because a no-break space follows its #.
-func titleIn(document frontmatter.Document, facts markdown.Facts) string {
-	rest, pasted := bytes.CutPrefix(bytes.TrimLeft(document.Body, "\n"), []byte("#\u00a0"))
-	if !pasted || facts.Title != "" {
-		return facts.Title
-	}
-	title, _, _ := bytes.Cut(rest, []byte("\n"))
-	return markdown.Inline(string(title)).Text()
 }
 
 // Notes and decisions share these three keys.

@@ -86,7 +86,8 @@ func (r *Rule) parse(document frontmatter.Document) {
 	r.Match, r.Except = r.fields.List("match"), r.fields.List("except")
 	r.Fires, r.Passes = r.fields.List("fires"), r.fields.List("passes")
 	r.Text = strings.TrimSpace(string(document.Body))
-	if title, rest, _ := strings.Cut(r.Text, "\n"); strings.HasPrefix(title, "# ") && rest != "" {
+	title, rest, _ := strings.Cut(r.Text, "\n")
+	if _, _, pasted := document.CutPastedTitle(); (pasted || strings.HasPrefix(title, "# ")) && rest != "" {
 		r.Text = strings.TrimSpace(rest)
 	}
 	if r.Text == "" {

@@ -60,6 +60,16 @@ func opensWithKey(text []byte) bool {
 // Page parses the document's body.
 func (d Document) Page() *markdown.Page { return markdown.Parse(d.Body, d.HeaderEnd+1) }
 
+// CutPastedTitle splits off a first line that is no heading only because a no-break space follows its #.
+func (d Document) CutPastedTitle() (title, below []byte, found bool) {
+	rest, found := bytes.CutPrefix(bytes.TrimLeft(d.Body, "\n"), []byte("#"+noBreak))
+	if !found {
+		return nil, d.Body, false
+	}
+	title, below, _ = bytes.Cut(rest, []byte("\n"))
+	return title, below, true
+}
+
 // RequireHeader reports whether there is well-formed front matter to read fields from.
 func (d Document) RequireHeader(fix string) bool {
 	if d.HeaderEnd == 0 && len(d.source.Problems) == 0 {

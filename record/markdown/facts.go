@@ -23,13 +23,21 @@ type Link struct {
 	Line   int
 }
 
-// Title returns just the facts' Title, TitleLine and TooDeep, for which no paragraph need be parsed.
-func (p *Page) Title() Facts {
-	var facts Facts
-	for node := range descendants(p.root) {
+// Title returns just the facts' Title and TitleLine, for which no paragraph need be parsed.
+func (p *Page) Title() (facts Facts) {
+	for node := p.root.FirstChild(); node != nil && facts.TitleLine == 0; node = node.NextSibling() {
 		p.noteTitleAndDepth(&facts, node)
 	}
 	return facts
+}
+
+// UpToTitle returns as much of a text as must be parsed for its title.
+func UpToTitle(text []byte) []byte {
+	first, below, _ := bytes.Cut(bytes.TrimLeft(text, "\n"), []byte{'\n'})
+	if !bytes.HasPrefix(first, []byte("# ")) || bytes.ContainsRune(first, '[') { // a link may be defined below
+		return text
+	}
+	return text[:len(text)-len(below)]
 }
 
 func (p *Page) noteTitleAndDepth(facts *Facts, node ast.Node) {

@@ -54,8 +54,8 @@ func (r *reader) readMemoTexts(ctx context.Context, memory *record.Tree) error {
 }
 
 func openingOf(file *record.File, text []byte) string {
-	if file.TitleLine == 0 { // which only a note may lack
-		text = frontmatter.SplitLoosely(text).Body
+	if file.TitleLine == 0 {
+		_, text, _ = frontmatter.SplitLoosely(text).CutPastedTitle()
 	}
 	const mostBytes = 1500
 	start, end, number := 0, 0, 0

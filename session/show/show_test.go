@@ -63,3 +63,9 @@ func TestRead_OrdersRecordsByTheirParents(t *testing.T) {
 	recordtest.Equal(t, report.Exceptions[0].Place,
 		show.Place{Section: "a", Session: 1, Record: closes + "/3.json", Earlier: true})
 }
+
+func TestRead_DoesNotRepeatAPastedTitle(t *testing.T) {
+	t.Parallel()
+	report := read(t, recordtest.Files{layout.NoteFile("n"): "#\u00a0A trap\n\nMind it.\n"}, show.Query{})
+	recordtest.Equal(t, []string{report.Notes[0].Title, report.Notes[0].Text}, []string{"A trap", "Mind it."})
+}
