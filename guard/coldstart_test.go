@@ -56,7 +56,7 @@ func TestJudge_AsksForAWaiverHoweverItIsSpelled(t *testing.T) {
 		`mage close -next="then -confirm"`:            false,
 		`mage close plan -noproof=x`:                  false,
 	} {
-		objections := g.Judge(g.Root.Dir, hosts.Action{Kind: hosts.Shell, Text: command})
+		objections := g.Judge(g.Root.Dir, hosts.Action{Kind: hosts.Shell, Text: command}).Objections
 		asked := len(objections) == 1 && objections[0].Effect == record.Ask
 		if asked != asks || !asked && objections != nil {
 			t.Errorf("%s\n\tgave %+v", command, objections)

@@ -34,8 +34,6 @@ type Guard struct {
 	// Mode is asked only about an action that touches files, which most
 	// commands do not. Nil means that no mode is declared.
 	Mode func() Mode
-
-	Writes func() // if set, it is called for an action that would write to the project during a build
 }
 
 // A Mode is what this checkout has declared.
@@ -65,8 +63,14 @@ type Objection struct {
 	Message string // for the agent: what is wrong, and what to do instead
 }
 
-// Judge returns every objection to an action whose host works in dir, an absolute path.
-func (g Guard) Judge(dir string, action hosts.Action) []Objection {
+// A Verdict is what the guard says of an action.
+type Verdict struct {
+	Objections []Objection
+	Builds     bool // it would write to the project during a build
+}
+
+// Judge judges an action whose host works in dir, an absolute path.
+func (g Guard) Judge(dir string, action hosts.Action) Verdict {
 	t := g.follow(dir, action)
 	reads, readLimit := g.files(t.reads)
 	writes, writeLimit := g.files(t.writes)
@@ -89,7 +93,8 @@ func (g Guard) Judge(dir string, action hosts.Action) []Objection {
 	}
 	if limit := cmp.Or(readLimit, writeLimit, t.limit); limit != nil {
 		message := fmt.Sprintf("This call cannot be checked against the rules: %v.", limit)
-		return append(objections, Objection{Cause: PastLimit, Effect: record.Deny, Message: message})
+		objections = append(objections, Objection{Cause: PastLimit, Effect: record.Deny, Message: message})
+		return Verdict{Objections: objections}
 	}
 	reads, writes = slices.DeleteFunc(reads, onlyRulesApply), slices.DeleteFunc(writes, onlyRulesApply)
 	var mode Mode
@@ -100,16 +105,13 @@ func (g Guard) Judge(dir string, action hosts.Action) []Objection {
 		plans := hosts.PlanFolders(g.Root.Dir)
 		writes = slices.DeleteFunc(writes, func(f file) bool { return isPlanFile(plans, f.real) })
 	}
-	if g.Writes != nil && mode.Building != nil && len(writes) > 0 {
-		g.Writes()
-	}
 	for _, f := range writes {
 		objections = append(objections, mode.judgeWrite(f)...)
 	}
 	for _, f := range reads {
 		objections = append(objections, mode.judgeRead(g.Root, f)...)
 	}
-	return objections
+	return Verdict{objections, mode.Building != nil && len(writes) > 0}
 }
 
 func (g Guard) follow(dir string, action hosts.Action) trace {

@@ -53,7 +53,7 @@ func guarding(tb testing.TB, files hermetic.Files) guard.Guard {
 
 func judge(g guard.Guard, kind hosts.Kind, text string) string {
 	var all []string
-	for _, o := range g.Judge(g.Root.Dir, hosts.Action{Kind: kind, Text: text}) {
+	for _, o := range g.Judge(g.Root.Dir, hosts.Action{Kind: kind, Text: text}).Objections {
 		all = append(all, string(o.Cause)+" "+o.Subject)
 	}
 	return strings.Join(all, "; ")
@@ -297,7 +297,7 @@ func TestJudge_ShowsDeparturesFromALiveSession(t *testing.T) {
 	if got, want := judge(g, hosts.Shell, command), "write docs/guide.md; read README.md"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	objections := g.Judge(g.Root.Dir, hosts.Action{Kind: hosts.Shell, Text: command})
+	objections := g.Judge(g.Root.Dir, hosts.Action{Kind: hosts.Shell, Text: command}).Objections
 	if slices.ContainsFunc(objections, func(o guard.Objection) bool { return o.Effect != record.Warn }) {
 		t.Error("a departure from scope was denied")
 	}
@@ -315,7 +315,7 @@ func TestJudge_RefusesWhatIsPastALimit(t *testing.T) {
 		strings.Repeat("eval ", 100) + "x\nif (",
 		"cat" + many.String() + " .env", "rm" + many.String() + " .coldstart/MAP.md",
 	} {
-		got := g.Judge(g.Root.Dir, hosts.Action{Kind: hosts.Shell, Text: script})
+		got := g.Judge(g.Root.Dir, hosts.Action{Kind: hosts.Shell, Text: script}).Objections
 		if len(got) != 1 || got[0].Cause != guard.PastLimit || got[0].Effect != record.Deny {
 			t.Errorf("%.20s… gave %v", script, got)
 		}
@@ -362,7 +362,7 @@ func FuzzJudge(f *testing.F) {
 	g.Rules, g.Mode = nil, planning
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, kind := range []hosts.Kind{hosts.Shell, hosts.PowerShell, hosts.Patch, hosts.Write, hosts.Search} {
-			for _, o := range g.Judge(g.Root.Dir, hosts.Action{Kind: kind, Text: text}) {
+			for _, o := range g.Judge(g.Root.Dir, hosts.Action{Kind: kind, Text: text}).Objections {
 				if o.Effect == record.Deny && (!filepath.IsLocal(o.Subject) || layout.InRecord(o.Subject)) {
 					t.Errorf("%s %q was denied over %q", kind, text, o.Subject)
 				}

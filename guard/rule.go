@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strings"
 	"sync"
@@ -21,14 +22,9 @@ const maxReason = 1500
 
 // matcher returns the test of whether a rule matches a subject and does not except it.
 func matcher(rule *record.Rule) func(subject string) bool {
-	// Faults reports a pattern that does not compile; the others still hold.
-	lazily := func(key string, texts []string) func() patterns { // most calls are no rule's business
-		return sync.OnceValue(func() patterns {
-			compiled, _ := compile(rule, key, texts)
-			return compiled
-		})
-	}
-	match, except := lazily("match", rule.Match), lazily("except", rule.Except)
+	// Most calls are no rule's business, so nothing is compiled until it is needed.
+	match := sync.OnceValue(func() patterns { return compile(rule, rule.Match) })
+	except := sync.OnceValue(func() patterns { return compile(rule, rule.Except) })
 	return func(subject string) bool { return match().any(subject) && !except().any(subject) }
 }
 
@@ -71,33 +67,36 @@ func (p patterns) any(subject string) bool {
 	return slices.ContainsFunc(p, func(matches func(string) bool) bool { return matches(subject) })
 }
 
-func compile(rule *record.Rule, key string, texts []string) (compiled patterns, faults problem.List) {
-	fault := func(message, fix string) {
-		faults = append(faults, problem.Problem{Path: rule.Path, Line: rule.Line(key), Message: message, Fix: fix})
-	}
+// compile passes over a pattern that is malformed. Faults reports it, and the others still hold.
+func compile(rule *record.Rule, texts []string) (compiled patterns) {
 	for _, text := range texts {
-		if hosts.Kind(rule.When) == hosts.Shell {
-			if strings.Contains(text, "\u00a0") {
-				fault(phrase.Quote(text)+" has a no-break space, which does not match a space",
-					`type a plain space, or write \xa0 to match that character`)
+		if hosts.Kind(rule.When) != hosts.Shell {
+			pattern := foldCase(glob.Clean(text))
+			if fault, _ := glob.Fault(pattern); fault == "" {
+				compiled = append(compiled, func(name string) bool { return glob.Covers(pattern, foldCase(name)) })
 			}
-			if expression, err := regexp.Compile(text); err != nil {
-				cause := strings.TrimPrefix(err.Error(), "error parsing regexp: ")
-				fault(phrase.Quote(text)+" is not a regular expression: "+cause,
-					"write it in Go's syntax, between single quotes")
-			} else {
-				compiled = append(compiled, expression.MatchString)
-			}
-			continue
-		}
-		pattern := foldCase(glob.Clean(text))
-		if message, fix := glob.Fault(pattern); message != "" {
-			fault(message, fix)
-		} else {
-			compiled = append(compiled, func(name string) bool { return glob.Covers(pattern, foldCase(name)) })
+		} else if expression, err := regexp.Compile(text); err == nil {
+			compiled = append(compiled, expression.MatchString)
 		}
 	}
-	return compiled, faults
+	return compiled
+}
+
+// patternFault says what is wrong with one of a rule's patterns, if anything is.
+func patternFault(rule *record.Rule, text string) (message, fix string) {
+	if hosts.Kind(rule.When) != hosts.Shell {
+		return glob.Fault(foldCase(glob.Clean(text)))
+	}
+	if strings.Contains(text, "\u00a0") {
+		return phrase.Quote(text) + " has a no-break space, which does not match a space",
+			`type a plain space, or write \xa0 to match that character`
+	}
+	if _, err := syntax.Parse(text, syntax.Perl); err != nil {
+		cause := strings.TrimPrefix(err.Error(), "error parsing regexp: ")
+		return phrase.Quote(text) + " is not a regular expression: " + cause,
+			"write it in Go's syntax, between single quotes"
+	}
+	return "", ""
 }
 
 func ruleObjection(rule *record.Rule, subject string) Objection {
@@ -120,9 +119,17 @@ func Malformed(rule *record.Rule) problem.List {
 	if len(rule.Problems) > 0 {
 		return rule.Problems
 	}
-	_, badMatch := compile(rule, "match", rule.Match)
-	_, badExcept := compile(rule, "except", rule.Except)
-	return slices.Concat(badMatch, badExcept)
+	source := problem.Source{Path: rule.Path}
+	check := func(key string, texts []string) {
+		for _, text := range texts {
+			if message, fix := patternFault(rule, text); message != "" {
+				source.Add(rule.Line(key), message, fix)
+			}
+		}
+	}
+	check("match", rule.Match)
+	check("except", rule.Except)
+	return source.Problems
 }
 
 // Faults is Malformed or else each example that does not behave as promised
@@ -140,7 +147,8 @@ func Faults(root *store.Root, rule *record.Rule) problem.List {
 			action.Text = glob.Clean(example)
 		}
 		g := Guard{Root: root, Rules: []*record.Rule{rule}}
-		fired := slices.ContainsFunc(g.Judge(root.Dir, action), func(o Objection) bool { return o.Cause == ByRule })
+		objections := g.Judge(root.Dir, action).Objections
+		fired := slices.ContainsFunc(objections, func(o Objection) bool { return o.Cause == ByRule })
 		if t := g.follow(root.Dir, action); cmp.Or(t.syntaxErr, t.limit) != nil {
 			surprise = fmt.Sprintf("does not parse as a shell command (%v)", cmp.Or(t.syntaxErr, t.limit))
 			fix = "write it as you would type it"

@@ -149,7 +149,7 @@ func TestJudge_FollowsHostsSearchesAndPowerShell(t *testing.T) {
 		{hosts.Action{Kind: hosts.PowerShell, Text: "gci -Recurse -Filter *.go | sls KEY"}, ""},
 		{hosts.Action{Kind: hosts.PowerShell, Text: "gci -Recurse; cat src/a.go"}, ""},
 	} {
-		got := g.Judge(g.Root.Dir, c.action)
+		got := g.Judge(g.Root.Dir, c.action).Objections
 		if c.says == "" && len(got) > 0 ||
 			c.says != "" && (len(got) != 1 || !strings.Contains(got[0].Message, c.says)) {
 			t.Errorf("%+v gave %v, want %q", c.action, got, c.says)

@@ -33,10 +33,10 @@ func (h hook) judge() hosts.Reply {
 		return guard.Mode{Planning: declared().planning}
 	}}
 	writes := false
-	g.Writes = func() { writes = true }
 	var objections []guard.Objection
 	for _, action := range h.call.Actions {
-		objections = append(objections, g.Judge(h.call.Dir, action)...)
+		verdict := g.Judge(h.call.Dir, action)
+		objections, writes = append(objections, verdict.Objections...), writes || verdict.Builds
 	}
 	say := func(effect record.Effect) string {
 		var messages []string
