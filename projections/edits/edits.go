@@ -28,25 +28,38 @@ const (
 // Keep must be called before stale files are written or removed. It copies each one that would lose
 // text, and tells the user where the copy is. After an error, none of them may be changed.
 func Keep(w store.Writer, stale ...projections.Comparison) error {
-	for _, file := range stale {
-		digest := digester(w.Root, file.Path)
-		present, wanted := digest(file.Present), digest(file.Content)
-		last, _ := w.Read(digestFile(file.Path))
-		unedited := present == digest(nil) || present == wanted || present == string(last) ||
-			file.State == projections.Restyled
-		if !unedited && present != digest(committed(w.Root, file.Path)) && !isCurrentMap(w.Root, file.Path) {
-			if err := keepCopy(w, file); err != nil {
-				return fmt.Errorf("%s is left alone, since its edits could not be saved: %w", file.Path, err)
-			}
+	edited := slices.DeleteFunc(slices.Clone(stale), func(file projections.Comparison) bool { return isSafe(w, file) })
+	if slices.ContainsFunc(edited, func(file projections.Comparison) bool { return layout.IsMap(file.Path) }) {
+		NoteUnedited(context.Background(), w) // the record on disk lacks the verb's changes, so a map may match it
+		edited = slices.DeleteFunc(edited, func(file projections.Comparison) bool { return isSafe(w, file) })
+	}
+	for _, file := range edited {
+		if err := keepCopy(w, file); err != nil {
+			return fmt.Errorf("%s is left alone, since its edits could not be saved: %w", file.Path, err)
 		}
-		remember(w, file.Path, wanted)
+	}
+	for _, file := range stale {
+		remember(w, file.Path, digester(w.Root, file.Path)(file.Content))
 	}
 	return nil
 }
 
+// isSafe reports whether a file holds only text that was generated or committed.
+func isSafe(w store.Writer, file projections.Comparison) bool {
+	digest := digester(w.Root, file.Path)
+	present := digest(file.Present)
+	last, _ := w.Read(digestFile(file.Path))
+	return present == digest(nil) || present == digest(file.Content) || present == string(last) ||
+		file.State == projections.Restyled || present == digest(committed(w.Root, file.Path))
+}
+
 // NoteUnedited remembers the files that match their sources, which an earlier version of Coldstart did not do
 // when it wrote them. It is for a verb that is about to change those sources.
-func NoteUnedited(w store.Writer, tree *record.Tree) {
+func NoteUnedited(ctx context.Context, w store.Writer) {
+	tree, err := record.Load(ctx, w.Root)
+	if err != nil {
+		return // a broken record vouches for nothing
+	}
 	hostFiles, _ := projections.Hosts(tree) // the verb reports what is wrong
 	for _, wanted := range append(hostFiles, projections.Maps(tree)...) {
 		file, err := projections.Compare(tree, wanted)
@@ -58,22 +71,6 @@ func NoteUnedited(w store.Writer, tree *record.Tree) {
 			remember(w, file.Path, present)
 		}
 	}
-}
-
-// isCurrentMap reports whether a file is a map that matches the record on disk, before the verb's own changes.
-// That vouches for one which an earlier version of Coldstart wrote, and of which nothing is remembered.
-func isCurrentMap(root *store.Root, name string) bool {
-	if !layout.IsMap(name) {
-		return false
-	}
-	tree, err := record.Load(context.Background(), root)
-	return err == nil && slices.ContainsFunc(projections.Maps(tree), func(wanted projections.File) bool {
-		if wanted.Path != name {
-			return false
-		}
-		file, err := projections.Compare(tree, wanted)
-		return err == nil && (file.State == projections.Same || file.State == projections.Restyled)
-	})
 }
 
 func digestFile(name string) string { return path.Join(digestsDir, store.Digest([]byte(name))) }
