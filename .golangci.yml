@@ -40,10 +40,6 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-  exclusions:
-    rules:
-      # A row of a test's table reads best on one line.
-      - {path: _test\.go, linters: [lll]}
 
 formatters:
   enable: [gofumpt]

@@ -49,7 +49,8 @@ func TestCopy_HoldsTheCheckoutAsItIsNow(t *testing.T) {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 	must(t, copied.Stage(t.Context()))
-	if got := sh(t, copied.Dir, `./alias; ls deps/; git log --format=%s; git ls-files deps ../.gitignore`); got != "ran\nx\nfirst\n../.gitignore\n" {
+	got := sh(t, copied.Dir, `./alias; ls deps/; git log --format=%s; git ls-files deps ../.gitignore`)
+	if got != "ran\nx\nfirst\n../.gitignore\n" {
 		t.Errorf("in the copy, got %q", got)
 	}
 	if _, err := copied.Plant(hermetic.Files{"deps/x": "defect"}); err == nil {

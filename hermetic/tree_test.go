@@ -42,11 +42,14 @@ func contents(t *testing.T, dir string) hermetic.Files {
 }
 
 func TestPlant_CanBeUndone(t *testing.T) {
-	tree, err := hermetic.New(hermetic.Files{"a": "0", "d/b": "2", "c": "3"}, hermetic.Files{"a": "1", "c": hermetic.Gone})
+	tree, err := hermetic.New(hermetic.Files{"a": "0", "d/b": "2", "c": "3"},
+		hermetic.Files{"a": "1", "c": hermetic.Gone})
 	must(t, err)
 	undo, err := tree.Plant(hermetic.Files{"a": "defect", "d/b": hermetic.Gone, "d/e/f/g": "new"})
 	must(t, err)
-	if diff := cmp.Diff(hermetic.Files{"a": "defect", "d": "/", "d/e": "/", "d/e/f": "/", "d/e/f/g": "new"}, contents(t, tree.Dir)); diff != "" {
+	diff := cmp.Diff(hermetic.Files{"a": "defect", "d": "/", "d/e": "/", "d/e/f": "/", "d/e/f/g": "new"},
+		contents(t, tree.Dir))
+	if diff != "" {
 		t.Errorf("planted (-want +got):\n%s", diff)
 	}
 	must(t, tree.Write(undo))

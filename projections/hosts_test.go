@@ -52,7 +52,10 @@ func TestHosts_GiveEachHostTheCoreOnceAndHideNoInstructions(t *testing.T) {
 		{"claude codex", "AGENTS.md", map[string]string{"CLAUDE.md": "@AGENTS.md", "AGENTS.md": "The core."}},
 		{"claude copilot", "README.md", map[string]string{"CLAUDE.md": "The core."}},
 		{"copilot", "CLAUDE.md", map[string]string{"AGENTS.md": "The core."}},
-		{"cursor opencode", "CLAUDE.md", map[string]string{"AGENTS.md": "Read CLAUDE.md first: it holds this project's instructions.\n\nThe core."}},
+		{
+			"cursor opencode", "CLAUDE.md",
+			map[string]string{"AGENTS.md": "Read CLAUDE.md first: it holds this project's instructions.\n\nThe core."},
+		},
 	} {
 		t.Run(c.wired+" with "+c.theirs, func(t *testing.T) {
 			original, wired := hermetic.Files{c.theirs: "Mine."}, strings.Fields(c.wired)
@@ -113,10 +116,14 @@ func TestHostsToVerify_AcceptsWhatStillWorks(t *testing.T) {
 		"format 1, edited":                     {hermetic.Files{"AGENTS.md": begin + "A core.\n" + end}, 1},
 		"hooks deleted":                        {hermetic.Files{"AGENTS.md": current["AGENTS.md"]}, 1},
 		"wrapped, below a new title": {hermetic.Files{
-			"AGENTS.md": "# Mine\n\n" + strings.Replace(current["AGENTS.md"], "The core", "The\ncore", 1), ".cursor/hooks.json": hooks,
+			"AGENTS.md":          "# Mine\n\n" + strings.Replace(current["AGENTS.md"], "The core", "The\ncore", 1),
+			".cursor/hooks.json": hooks,
 		}, 0},
 	} {
-		tree := &record.Tree{Root: recordtest.Project(t, recordtest.Files(c.files)), Config: record.DefaultConfig(), Core: []byte("The core.\n")}
+		tree := &record.Tree{
+			Root: recordtest.Project(t, recordtest.Files(c.files)), Config: record.DefaultConfig(),
+			Core: []byte("The core.\n"),
+		}
 		tree.Config.Hosts = []string{hosts.Cursor}
 		wanted, err := projections.HostsToVerify(tree)
 		recordtest.Must(t, err)

@@ -118,14 +118,18 @@ func TestMaps_BoundTheGraph(t *testing.T) {
 		page := mapsOf(t, files)[layout.SectionsMap]
 		nodes, edges := strings.Count(page, `["`), strings.Count(page, " --> ")
 		if nodes != test.nodes || edges != test.edges || !strings.Contains(page, "leaves out "+test.leftOut) {
-			t.Errorf("%s: %d nodes and %d edges, want %d and %d, with %s left out", name, nodes, edges, test.nodes, test.edges, test.leftOut)
+			t.Errorf("%s: %d nodes and %d edges, want %d and %d, with %s left out", name, nodes, edges, test.nodes,
+				test.edges, test.leftOut)
 		}
 	}
 }
 
 func TestMaps_KeepTitlesAsText(t *testing.T) {
 	tree := loadTree(t, hermetic.Files{layout.CardFile("a"): readyCard("A", "b"), layout.CardFile("b"): readyCard("B")})
-	pieces := []string{"|", "`", "[", "]", "(x)", "\"", "<b>", "-->", "%%", "#35;", "&amp;", "*", "\\", "$", " ", "検", "!", "end"}
+	pieces := []string{
+		"|", "`", "[", "]", "(x)", "\"", "<b>", "-->", "%%", "#35;", "&amp;", "*", "\\", "$", " ", "検",
+		"!", "end",
+	}
 	node := regexp.MustCompile(`(?m)^  s2\["((?:[^"<>&%$#;*\\` + "`" + `\[\]]|#\d+;)*)"\]$`)
 	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
 		_ = seed.Set("1") // a number always parses
@@ -142,7 +146,8 @@ func TestMaps_KeepTitlesAsText(t *testing.T) {
 		_, row, _ := strings.Cut(page, "--- |\n| ")
 		first, _, _ := strings.Cut(row, " | [1: Do it]")
 		spans := markdown.Inline(strings.ReplaceAll(first, `\|`, "|")) // as a table does, before all else
-		if strings.Count(first, "|") != strings.Count(first, `\|`) || spans.Text() != title || spans[0].Link != "a/PLAN.md" {
+		if strings.Count(first, "|") != strings.Count(first, `\|`) || spans.Text() != title ||
+			spans[0].Link != "a/PLAN.md" {
 			t.Fatalf("the cell %q reads as %q, want a link titled %q", first, spans.Text(), title)
 		}
 	})

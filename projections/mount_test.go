@@ -25,7 +25,8 @@ func TestMount_LoadsWithoutProblems(t *testing.T) {
 		if len(problems) > 0 || !slices.Equal(tree.Config.Hosts, hosts) {
 			t.Errorf("hosts %v, want %v; problems: %v", tree.Config.Hosts, hosts, problems)
 		}
-		if len(tree.Rules) != len(library.Rules()) || len(tree.Dock) != len(library.DefaultDock()) || len(tree.Core) == 0 {
+		if len(tree.Rules) != len(library.Rules()) || len(tree.Dock) != len(library.DefaultDock()) ||
+			len(tree.Core) == 0 {
 			t.Errorf("%d rules, %d capabilities and %d bytes of core", len(tree.Rules), len(tree.Dock), len(tree.Core))
 		}
 	}
@@ -37,8 +38,9 @@ func TestMount_ClassifiesTheLayoutAndNothingElse(t *testing.T) {
 		"config.yaml": "config", "registry.tsv": "registry", "PROGRESS.md": "pointer", "CORE.md": "core",
 		"MAP.md": "map", "sections/MAP.md": "map", "decisions/MAP.md": "map",
 		"sections/a/PLAN.md": "card", "sections/a/closes/1.json": "close",
-		"sections/a/spec.md": "note", "sections/a/specs/x/spec.md": "note", "sections/a/flow.png": "asset", "sections/a/x/.keep": "asset",
-		"decisions/a.md": "decision", "rules/a.md": "rule",
+		"sections/a/spec.md": "note", "sections/a/specs/x/spec.md": "note", "sections/a/flow.png": "asset",
+		"sections/a/x/.keep": "asset",
+		"decisions/a.md":     "decision", "rules/a.md": "rule",
 		"dock/a/SKILL.md": "capability", "dock/a/references/api.md": "note", "dock/a/scripts/run.sh": "asset",
 		"imported/adr/index.md": "imported", "imported/adr/logo.png": "asset",
 		"stray.md": "", "sections/stray.md": "", "decisions/a.txt": "", "dock/stray.md": "",
@@ -54,9 +56,11 @@ func TestMount_ClassifiesTheLayoutAndNothingElse(t *testing.T) {
 }
 
 func TestMount_ConfigExamplesWorkUncommented(t *testing.T) {
-	text := regexp.MustCompile(`(?m)^# ([a-z ])`).ReplaceAllString(asFiles(projections.Mount(nil))[layout.ConfigFile], "$1")
+	commented := asFiles(projections.Mount(nil))[layout.ConfigFile]
+	text := regexp.MustCompile(`(?m)^# ([a-z ])`).ReplaceAllString(commented, "$1")
 	config, err := record.ReadConfig(openRoot(t, hermetic.Files{layout.ConfigFile: text}))
-	if err != nil || len(config.Classes) != 1 || len(config.Projections) != 1 || config.Command == record.DefaultConfig().Command {
+	if err != nil || len(config.Classes) != 1 || len(config.Projections) != 1 ||
+		config.Command == record.DefaultConfig().Command {
 		t.Errorf("config %+v, error %v", config, err)
 	}
 }

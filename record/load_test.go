@@ -122,7 +122,8 @@ func FuzzLoad(f *testing.F) {
 
 // Load reads one file after another into the same memory, and parses each in place.
 func TestLoad_KeepsNothingThatTheNextFileOverwrites(t *testing.T) {
-	const text = "# A\n\n[A](A.md#A) <a id=A href=A>\n\n## Session 1: A\n\nGoal: A `A`\nNo proof: A\n\n### Read\n\n- [A](A)\n- A\n\n" +
+	const text = "# A\n\n[A](A.md#A) <a id=A href=A>\n\n## Session 1: A\n\nGoal: A `A`\nNo proof: A\n\n" +
+		"### Read\n\n- [A](A)\n- A\n\n" +
 		"### Steps\n\n- [ ] A\n\n### Changes\n\n- `A`\n\n### Checks\n\n- `A`\n- A\n\n```\nA\n```\n"
 	contents := files{}
 	for letter := 'a'; letter <= 'z'; letter++ {

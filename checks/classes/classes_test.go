@@ -41,7 +41,8 @@ func judgeOnly(t *testing.T, dir, name string) checks.Result {
 func gist(result checks.Result) string {
 	var lines []string
 	for _, f := range result.Findings {
-		lines = append(lines, fmt.Sprintf("%s %s:%d: %s%s", f.Severity, strings.TrimPrefix(f.Path, layout.Dir+"/"), f.Line, f.Message, f.Detail))
+		name := strings.TrimPrefix(f.Path, layout.Dir+"/")
+		lines = append(lines, fmt.Sprintf("%s %s:%d: %s%s", f.Severity, name, f.Line, f.Message, f.Detail))
 	}
 	if lines == nil {
 		return "ok: " + strings.Join(result.Notes, "; ")
@@ -61,7 +62,8 @@ func TestClasses(t *testing.T) {
 	)
 	pointer := func(header string) string { return "---\n" + header + "\n---\n" }
 	closed := func(outcome string, session int) string {
-		return fmt.Sprintf(`{"format": 1, "outcome": %q, "session": %d, "commands": [{"run": "true"}], "receipt": {}}`, outcome, session)
+		return fmt.Sprintf(`{"format": 1, "outcome": %q, "session": %d, "commands": [{"run": "true"}], "receipt": {}}`,
+			outcome, session)
 	}
 	for _, test := range []struct {
 		class string
@@ -69,33 +71,129 @@ func TestClasses(t *testing.T) {
 		want  string // how the gist begins
 	}{
 		{"pointer-shape", hermetic.Files{layout.PointerFile: ""}, "error PROGRESS.md:1: the file has no front matter"},
-		{"pointer-target", hermetic.Files{layout.PointerFile: pointer("mode: idle")}, "ok: the pointer names no open session"},
-		{"pointer-target", hermetic.Files{layout.PointerFile: pointer("section: A")}, `error PROGRESS.md:2: there is no section "A"; did you mean "a"?`},
-		{"pointer-target", hermetic.Files{layout.PointerFile: pointer("section: a\nsession: 7")}, "ok: the pointer names no open session"},
-		{"pointer-target", hermetic.Files{layout.PointerFile: pointer("section: a\nsession: 1"), testCard: done + "## Session 2: Two\n"}, "ok: the pointer names no open session"},
+		{
+			"pointer-target",
+			hermetic.Files{layout.PointerFile: pointer("mode: idle")},
+			"ok: the pointer names no open session",
+		},
+		{
+			"pointer-target",
+			hermetic.Files{layout.PointerFile: pointer("section: A")},
+			`error PROGRESS.md:2: there is no section "A"; did you mean "a"?`,
+		},
+		{
+			"pointer-target",
+			hermetic.Files{layout.PointerFile: pointer("section: a\nsession: 7")},
+			"ok: the pointer names no open session",
+		},
+		{
+			"pointer-target",
+			hermetic.Files{
+				layout.PointerFile: pointer("section: a\nsession: 1"), testCard: done + "## Session 2: Two\n",
+			},
+			"ok: the pointer names no open session",
+		},
 		{"pointer-target", hermetic.Files{testCard: "# Stub\n"}, "ok: the pointer names no open session"},
-		{"card-shape", hermetic.Files{otherCard: testSession + "### Checks\n- `make` passes\n"}, "ok: 2 cards checked; " + otherCard + ":5 has an ambiguous check"},
-		{"card-shape", hermetic.Files{layout.SectionsDir + "/b/notes.md": ""}, "error sections/b/PLAN.md:0: the file is missing"},
-		{"card-paths", hermetic.Files{testCard: testSession + "### Read\n- `gone.go`\n"}, "ok: 1 path checked; " + testCard + ":5 names gone.go, an application file"},
-		{"card-paths", hermetic.Files{testCard: testSession + "### Read\n- `.coldstart/sections/*/PLAN.md`\n- https://example.com\n- `app/[id].tsx`\n"}, "ok: 3 paths checked"},
-		{"card-paths", hermetic.Files{testCard: testSession + "### Read\n- `.coldstart/core.md`\n### Changes\n- `**`\n"}, "error sections/a/PLAN.md:5: \".coldstart/core.md\" does not exist"},
-		{"card-paths", hermetic.Files{testCard: testSession + "### Changes\n- `.coldstart/n.md`\n## Session 2: T\n### Read\n- `.coldstart/n.md`\n"}, "ok: "},
-		{"card-paths", hermetic.Files{testCard: testSession + "### Changes\n- `src/{a,b`\n"}, `error sections/a/PLAN.md:5: "src/{a,b" is not a path or glob`},
-		{"card-paths", hermetic.Files{testCard: testSession + "### Changes\n- `" + strings.Repeat("{a}", 9) + "`\n"}, `error sections/a/PLAN.md:5: the glob`},
+		{
+			"card-shape",
+			hermetic.Files{otherCard: testSession + "### Checks\n- `make` passes\n"},
+			"ok: 2 cards checked; " + otherCard + ":5 has an ambiguous check",
+		},
+		{
+			"card-shape",
+			hermetic.Files{layout.SectionsDir + "/b/notes.md": ""},
+			"error sections/b/PLAN.md:0: the file is missing",
+		},
+		{
+			"card-paths",
+			hermetic.Files{testCard: testSession + "### Read\n- `gone.go`\n"},
+			"ok: 1 path checked; " + testCard + ":5 names gone.go, an application file",
+		},
+		{
+			"card-paths",
+			hermetic.Files{testCard: testSession +
+				"### Read\n- `.coldstart/sections/*/PLAN.md`\n- https://example.com\n- `app/[id].tsx`\n"},
+			"ok: 3 paths checked",
+		},
+		{
+			"card-paths",
+			hermetic.Files{testCard: testSession + "### Read\n- `.coldstart/core.md`\n### Changes\n- `**`\n"},
+			"error sections/a/PLAN.md:5: \".coldstart/core.md\" does not exist",
+		},
+		{
+			"card-paths",
+			hermetic.Files{testCard: testSession +
+				"### Changes\n- `.coldstart/n.md`\n## Session 2: T\n### Read\n- `.coldstart/n.md`\n"},
+			"ok: ",
+		},
+		{
+			"card-paths",
+			hermetic.Files{testCard: testSession + "### Changes\n- `src/{a,b`\n"},
+			`error sections/a/PLAN.md:5: "src/{a,b" is not a path or glob`,
+		},
+		{
+			"card-paths",
+			hermetic.Files{testCard: testSession + "### Changes\n- `" + strings.Repeat("{a}", 9) + "`\n"},
+			`error sections/a/PLAN.md:5: the glob`,
+		},
 		{"card-paths", hermetic.Files{testCard: done + "### Read\n- `/etc/hosts`\n"}, "ok: 0 paths"},
-		{"one-goal", hermetic.Files{testCard: "# A\n## Session 1: One\nGoal: Read and write.\nOne job: one format\n"}, "ok: "},
+		{
+			"one-goal",
+			hermetic.Files{testCard: "# A\n## Session 1: One\nGoal: Read and write.\nOne job: one format\n"},
+			"ok: ",
+		},
 		{"one-goal", hermetic.Files{otherCard: "# B\n## Session 1: One\nGoal: Read and write.\n"}, "ok: "},
-		{"one-goal", hermetic.Files{testCard: hermetic.Gone}, `error PROGRESS.md:2: not judged, because there is no section "a"`},
-		{"one-goal", hermetic.Files{layout.PointerFile: pointer("section: b")}, `error PROGRESS.md:2: not judged, because there is no section "b"`},
-		{"card-shape", hermetic.Files{layout.PointerFile: "", testCard: testSession + "### Checks\n- `make` passes\n"}, "error PROGRESS.md:1: not judged"},
-		{"conflict-markers", hermetic.Files{layout.ConfigFile: harnessConfig, layout.RegistryFile: hermetic.Gone}, "error registry.tsv:0: not judged"},
-		{"text-encoding", hermetic.Files{layout.ConfigFile: harnessConfig, layout.RegistryFile: hermetic.Gone}, "error registry.tsv:0: not judged"},
-		{"links", hermetic.Files{layout.RegistryFile: "**\tasset\tAll\n", ".coldstart/n.md": "[a](gone)"}, "ok: 0 relative links checked; 1 Markdown file of the kind asset not read"},
+		{
+			"one-goal",
+			hermetic.Files{testCard: hermetic.Gone},
+			`error PROGRESS.md:2: not judged, because there is no section "a"`,
+		},
+		{
+			"one-goal",
+			hermetic.Files{layout.PointerFile: pointer("section: b")},
+			`error PROGRESS.md:2: not judged, because there is no section "b"`,
+		},
+		{
+			"card-shape",
+			hermetic.Files{layout.PointerFile: "", testCard: testSession + "### Checks\n- `make` passes\n"},
+			"error PROGRESS.md:1: not judged",
+		},
+		{
+			"conflict-markers",
+			hermetic.Files{layout.ConfigFile: harnessConfig, layout.RegistryFile: hermetic.Gone},
+			"error registry.tsv:0: not judged",
+		},
+		{
+			"text-encoding",
+			hermetic.Files{layout.ConfigFile: harnessConfig, layout.RegistryFile: hermetic.Gone},
+			"error registry.tsv:0: not judged",
+		},
+		{
+			"links",
+			hermetic.Files{layout.RegistryFile: "**\tasset\tAll\n", ".coldstart/n.md": "[a](gone)"},
+			"ok: 0 relative links checked; 1 Markdown file of the kind asset not read",
+		},
 		{"done-evidence", hermetic.Files{testCard: done, closeFile: closed("done", 1)}, "ok: 1 done session checked"},
-		{"done-evidence", hermetic.Files{testCard: done, closeFile: closed("imported", 1)}, "ok: 1 done session checked; 1 session imported"},
-		{"done-evidence", hermetic.Files{testCard: done, closeFile: closed("done", 2)}, "warning sections/a/PLAN.md:4: session 1 is marked done"},
-		{"done-evidence", hermetic.Files{testCard: done, closeFile: closed("paused", 1)}, "warning sections/a/PLAN.md:4: session 1 is marked done"},
-		{"section-order", hermetic.Files{testCard: needing("b"), otherCard: needing("a")}, "error sections/b/PLAN.md:2: needs forms a cycle: b → a → b"},
+		{
+			"done-evidence",
+			hermetic.Files{testCard: done, closeFile: closed("imported", 1)},
+			"ok: 1 done session checked; 1 session imported",
+		},
+		{
+			"done-evidence",
+			hermetic.Files{testCard: done, closeFile: closed("done", 2)},
+			"warning sections/a/PLAN.md:4: session 1 is marked done",
+		},
+		{
+			"done-evidence",
+			hermetic.Files{testCard: done, closeFile: closed("paused", 1)},
+			"warning sections/a/PLAN.md:4: session 1 is marked done",
+		},
+		{
+			"section-order",
+			hermetic.Files{testCard: needing("b"), otherCard: needing("a")},
+			"error sections/b/PLAN.md:2: needs forms a cycle: b → a → b",
+		},
 	} {
 		if got := gist(judgeOnly(t, checktest.Project(t, test.files), test.class)); !strings.HasPrefix(got, test.want) {
 			t.Errorf("%s on %q:\n got %s\nwant %s", test.class, test.files, got, test.want)
@@ -108,8 +206,9 @@ func TestClasses_FailOnAFileThatTheyCouldNotJudge(t *testing.T) {
 	for name, dependents := range map[string]string{
 		layout.RegistryFile: "registry-rows file-classified text-encoding conflict-markers",
 		layout.PointerFile:  "text-encoding conflict-markers pointer-shape pointer-target one-goal links anchors",
-		testCard:            "text-encoding conflict-markers pointer-target card-shape card-paths one-goal done-evidence section-order links anchors",
-		testDecision:        "text-encoding conflict-markers decision-shape decision-chain links anchors",
+		testCard: "text-encoding conflict-markers pointer-target card-shape card-paths one-goal " +
+			"done-evidence section-order links anchors",
+		testDecision: "text-encoding conflict-markers decision-shape decision-chain links anchors",
 	} {
 		r := checks.Verify(t.Context(), checktest.Project(t, hermetic.Files{name: utf16}), Roster, checks.Options{})
 		if diff := cmp.Diff(strings.Fields(dependents), r.Named(checks.Failed)); diff != "" || r.Exit != 1 {
@@ -128,7 +227,8 @@ func TestFileClassified_LeavesIgnoredFilesAlone(t *testing.T) {
 		".gitignore": "*.log\n", ".coldstart/run.log": "", ".coldstart/.DS_Store": "", ".coldstart/stray.txt": "",
 	})
 	checktest.CommitAll(t, dir)
-	if got, want := gist(judgeOnly(t, dir, "file-classified")), "error stray.txt:0: no row of the registry matches this file"; got != want {
+	const want = "error stray.txt:0: no row of the registry matches this file"
+	if got := gist(judgeOnly(t, dir, "file-classified")); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -138,7 +238,10 @@ func TestPortableNames(t *testing.T) {
 		t.Skip("other systems cannot hold these names")
 	}
 	files := hermetic.Files{}
-	for _, name := range []string{"Core.md", "Docs/a", "docs/b", "docs/c", "caf\u00e9", "cafe\u0301", "aux.txt", "what?", "dir./x", "größe notes.txt", "\xff"} {
+	for _, name := range []string{
+		"Core.md", "Docs/a", "docs/b", "docs/c", "caf\u00e9", "cafe\u0301", "aux.txt",
+		"what?", "dir./x", "größe notes.txt", "\xff",
+	} {
 		files[layout.Dir+"/"+name] = ""
 	}
 	dir := checktest.Project(t, files)
@@ -149,7 +252,8 @@ func TestPortableNames(t *testing.T) {
 	for _, f := range judgeOnly(t, dir, "portable-names").Findings {
 		got = append(got, strings.TrimPrefix(f.Path, layout.Dir+"/"))
 	}
-	if diff := cmp.Diff([]string{"Core.md", "aux.txt", "caf\u00e9", "dir.", "docs", "out", "what?", "\xff"}, got); diff != "" {
+	diff := cmp.Diff([]string{"Core.md", "aux.txt", "caf\u00e9", "dir.", "docs", "out", "what?", "\xff"}, got)
+	if diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -160,12 +264,16 @@ func TestMapDrift_ShowsADiffAndOrphans(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, content := range map[string]string{layout.RootMap: string(generated) + "by hand\n", layout.SectionsDir + "/a/MAP.md": string(generated)} {
+	for name, content := range map[string]string{
+		layout.RootMap:                   string(generated) + "by hand\n",
+		layout.SectionsDir + "/a/MAP.md": string(generated),
+	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if got := gist(judgeOnly(t, dir, "map-drift")); !strings.Contains(got, "\n-by hand") || !strings.Contains(got, "sections/a/MAP.md:0: the file was generated") {
+	got := gist(judgeOnly(t, dir, "map-drift"))
+	if !strings.Contains(got, "\n-by hand") || !strings.Contains(got, "sections/a/MAP.md:0: the file was generated") {
 		t.Errorf("got %s", got)
 	}
 }
@@ -173,16 +281,20 @@ func TestMapDrift_ShowsADiffAndOrphans(t *testing.T) {
 func TestLinksAndAnchors_ResolveAsGitHubDoes(t *testing.T) {
 	const page = "# The `run_all` flag\n## Café\n## Notes\n## Notes\n<a name=\"Old\"></a>\n"
 	verdicts := map[string]string{
-		"sections/a/PLAN.md": "", "./sections//a/": "", "sections": "", "..": "", "/": "", "": "", "MAP.md?raw=true": "",
-		"my%20page.md": "", "my page.md": "", "100%.md": "", "/app/.coldstart/CORE.md": "", "/lib/README.md": "", "../../lib": "",
+		"sections/a/PLAN.md": "", "./sections//a/": "", "sections": "", "..": "", "/": "", "": "",
+		"MAP.md?raw=true": "", "my%20page.md": "", "my page.md": "", "100%.md": "",
+		"/app/.coldstart/CORE.md": "", "/lib/README.md": "", "../../lib": "",
 		"https://example.com/gone": "", "mailto:a@example.com": "", "//example.com/x": "", "../../../../issues/4": "",
 		"../gone.go": "note", "../MAIN.go": "note", "/gone/x.md#y": "note", "../main.go/x": "note",
-		"gone.md": "links", "gone.md#x": "links", "Sections/a/PLAN.md": "links", "sections/a/plan.md": "links", "../../../x": "links",
-		"/../x": "links", `sections\a\PLAN.md`: "links", "/app/.coldstart/gone": "links", "../.coldstart/core.md": "links",
+		"gone.md": "links", "gone.md#x": "links", "Sections/a/PLAN.md": "links", "sections/a/plan.md": "links",
+		"../../../x": "links", "/../x": "links", `sections\a\PLAN.md`: "links",
+		"/app/.coldstart/gone": "links", "../.coldstart/core.md": "links",
 
-		"#": "", "#top": "", "#the-run_all-flag": "", "#caf%C3%A9": "", "#notes-1": "", "#NOTES": "", "#old": "", "#user-content-notes": "",
-		"MAP.md#map-of-the-record": "", "../main.go#L10": "", "../main.go#L1-L2": "", "CORE.md?plain=1#L1": "", "/lib#usage": "", "/lib/#readme": "",
-		"#notes-2": "anchors", "#cafe": "anchors", "MAP.md#gone": "anchors", "CORE.md#L1": "anchors", "/lib/README.md#gone": "anchors", "/lib#gone": "anchors",
+		"#": "", "#top": "", "#the-run_all-flag": "", "#caf%C3%A9": "", "#notes-1": "", "#NOTES": "", "#old": "",
+		"#user-content-notes": "", "MAP.md#map-of-the-record": "", "../main.go#L10": "", "../main.go#L1-L2": "",
+		"CORE.md?plain=1#L1": "", "/lib#usage": "", "/lib/#readme": "",
+		"#notes-2": "anchors", "#cafe": "anchors", "MAP.md#gone": "anchors", "CORE.md#L1": "anchors",
+		"/lib/README.md#gone": "anchors", "/lib#gone": "anchors",
 	}
 	var targets []string
 	for target := range verdicts {
@@ -191,7 +303,10 @@ func TestLinksAndAnchors_ResolveAsGitHubDoes(t *testing.T) {
 	text := page + "[x](<" + strings.Join(targets, ">)\n[x](<") + ">)\n"
 	top := checktest.Project(t, hermetic.Files{"lib/README.md": "# Usage\n"})
 	dir := filepath.Join(top, "app")
-	mount := checktest.Project(t, hermetic.Files{"main.go": "", ".coldstart/my page.md": "", ".coldstart/100%.md": "", ".coldstart/page.md": text})
+	mount := checktest.Project(t, hermetic.Files{
+		"main.go": "", ".coldstart/my page.md": "", ".coldstart/100%.md": "",
+		".coldstart/page.md": text,
+	})
 	if err := os.Rename(mount, dir); err != nil {
 		t.Fatal(err)
 	}
@@ -220,7 +335,10 @@ func TestLinksAndAnchors_ResolveAsGitHubDoes(t *testing.T) {
 }
 
 func TestLinks_AHarnessRootAnswersForEveryFile(t *testing.T) {
-	dir := checktest.Project(t, hermetic.Files{layout.ConfigFile: harnessConfig, ".gitignore": "bin/\n", "bin/tool": "", "README.md": "[a](gone.go) [b](bin/tool) [c](.gitignore)\n"})
+	dir := checktest.Project(t, hermetic.Files{
+		layout.ConfigFile: harnessConfig, ".gitignore": "bin/\n", "bin/tool": "",
+		"README.md": "[a](gone.go) [b](bin/tool) [c](.gitignore)\n",
+	})
 	checktest.CommitAll(t, dir)
 	if got := judgeOnly(t, dir, "links"); len(got.Findings) != 2 {
 		t.Errorf("want the missing and the ignored file, got %s", gist(got))
@@ -228,7 +346,8 @@ func TestLinks_AHarnessRootAnswersForEveryFile(t *testing.T) {
 }
 
 func TestLinks_TakeAnyDepthOfPath(t *testing.T) {
-	dir := checktest.Project(t, hermetic.Files{".coldstart/deep.md": "[a](../" + strings.Repeat("a/", 200_000) + "#b)\n"})
+	dir := checktest.Project(t,
+		hermetic.Files{".coldstart/deep.md": "[a](../" + strings.Repeat("a/", 200_000) + "#b)\n"})
 	if got := judgeOnly(t, dir, "links"); got.Status != checks.OK || len(got.Notes) != 2 {
 		t.Errorf("got %s with %d notes, want a note of the missing file", got.Status, len(got.Notes))
 	}
@@ -240,7 +359,8 @@ func FuzzFollow(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, target string) {
 		to, relative := (&site{prefix: "app/"}).follow(layout.CoreFile, target)
-		if relative && !to.leaves() && (strings.HasPrefix(to.file, "/") || slices.Contains(strings.Split(to.file, "/"), "..")) {
+		if relative && !to.leaves() &&
+			(strings.HasPrefix(to.file, "/") || slices.Contains(strings.Split(to.file, "/"), "..")) {
 			t.Errorf("%q leads out unnoticed, to %q", target, to.file)
 		}
 	})
@@ -279,11 +399,14 @@ func TestJudgeGraph_FindsACycleExactlyWhenNoOrderExists(t *testing.T) {
 }
 
 func TestVerbRefs_ReadsCommandsAsDocsWriteThem(t *testing.T) {
-	program := projections.Verb{Name: "coldstart", Flags: []projections.Flag{{Name: "root", Value: "DIR"}}, Subcommands: []projections.Verb{
-		{Name: "start", Aliases: []string{"go"}},
-		{Name: "plan", Flags: []projections.Flag{{Name: "check", Value: "C"}}},
-		{Name: "dock", Subcommands: []projections.Verb{{Name: "add"}, {Name: "list"}}},
-	}}
+	program := projections.Verb{
+		Name: "coldstart", Flags: []projections.Flag{{Name: "root", Value: "DIR"}},
+		Subcommands: []projections.Verb{
+			{Name: "start", Aliases: []string{"go"}},
+			{Name: "plan", Flags: []projections.Flag{{Name: "check", Value: "C"}}},
+			{Name: "dock", Subcommands: []projections.Verb{{Name: "add"}, {Name: "list"}}},
+		},
+	}
 	for line, want := range map[string]string{
 		"coldstart --root app go rate-limit":                    "",
 		"coldstart VERB --anything":                             "",
@@ -325,9 +448,11 @@ func BenchmarkJudge(b *testing.B) {
 	const pairs = 5000
 	files := hermetic.Files{"server/router.go": ""}
 	for i := range pairs {
-		links := fmt.Sprintf("[a](/.coldstart/decisions/d%d.md#why) [b](/.coldstart/sections/s%[1]d/PLAN.md) [c](/server/router.go) [d](#t) [e](https://example.com)\n", i/2)
+		links := fmt.Sprintf("[a](/.coldstart/decisions/d%d.md#why) [b](/.coldstart/sections/s%[1]d/PLAN.md) "+
+			"[c](/server/router.go) [d](#t) [e](https://example.com)\n", i/2)
 		files[layout.DecisionFile(fmt.Sprint("d", i))] = "---\ndate: 2027-01-02\n---\n# T\n## Why\n" + links
-		files[layout.CardFile(fmt.Sprint("s", i))] = needing("a") + links + "## Session 1: One\nGoal: G\n### Read\n- `server/router.go`\n"
+		files[layout.CardFile(fmt.Sprint("s", i))] = needing("a") + links +
+			"## Session 1: One\nGoal: G\n### Read\n- `server/router.go`\n"
 	}
 	root, err := store.Open(checktest.Project(b, files))
 	if err != nil {

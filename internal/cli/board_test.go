@@ -15,7 +15,8 @@ import (
 )
 
 func TestBoard_FitsOneScreen(t *testing.T) {
-	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"limit", " ", "検索の改善", "👨‍👩‍👧", "e\u0301", "\x1b[2J", "\n"}), 0, 30),
+	pieces := []string{"limit", " ", "検索の改善", "👨‍👩‍👧", "e\u0301", "\x1b[2J", "\n"}
+	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 30),
 		func(pieces []string) string { return "x" + strings.Join(pieces, "") })
 	columns := []board.Column{queue.Taken, queue.Ready, queue.Blocked, queue.Waiting, queue.Stub}
 	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
@@ -28,7 +29,10 @@ func TestBoard_FitsOneScreen(t *testing.T) {
 		}
 		groups := 0
 		for _, column := range columns {
-			section := board.Section{Column: column, Slug: term.Truncate(term.Clean(text.Draw(t, "slug")), 26), Title: text.Draw(t, "title"), Session: 1, Sessions: 12}
+			section := board.Section{
+				Column: column, Slug: term.Truncate(term.Clean(text.Draw(t, "slug")), 26),
+				Title: text.Draw(t, "title"), Session: 1, Sessions: 12,
+			}
 			section.Steps = rapid.IntRange(0, 5000).Draw(t, "steps")
 			section.Ticked = rapid.IntRange(0, section.Steps).Draw(t, "ticked")
 			if column == queue.Waiting {
@@ -52,7 +56,8 @@ func TestBoard_FitsOneScreen(t *testing.T) {
 		if strings.Count(board, "\n") > 24 || strings.Count(board, ")\n  [") != groups {
 			t.Fatalf("the board is too long, or a column has no row:\n%s", board)
 		}
-		if hidden := len(view.Sections) - rows; hidden > 0 && !strings.Contains(strings.ReplaceAll(board, ",", ""), fmt.Sprintf("\n%d section", hidden)) {
+		hidden := len(view.Sections) - rows
+		if hidden > 0 && !strings.Contains(strings.ReplaceAll(board, ",", ""), fmt.Sprintf("\n%d section", hidden)) {
 			t.Fatalf("the board does not own up to %d sections:\n%s", hidden, board)
 		}
 		if strings.Contains(board, "Waiting") && !strings.Contains(board, "needs x") {

@@ -20,7 +20,8 @@ func TestHook_AsksAPersonForAWaiverOrHandsItOver(t *testing.T) {
 		} else {
 			p.hook(host, hosts.Tool, payload, `"deny"`, "ask-for-waivers", `themselves:\ncd src && `+waiver)
 		}
-		if reply := p.hook(host, hosts.Tool, strings.Replace(payload, waiver, waiver+"; git push -f", 1), `"deny"`); strings.Contains(reply, "waivers") {
+		reply := p.hook(host, hosts.Tool, strings.Replace(payload, waiver, waiver+"; git push -f", 1), `"deny"`)
+		if strings.Contains(reply, "waivers") {
 			t.Errorf("%s: a denial came with a question: %s", client, reply)
 		}
 	}
@@ -34,7 +35,8 @@ func cursorSays(fields string) string {
 func TestHook_AnswersCursorThroughItsOwnHooksAlone(t *testing.T) {
 	t.Parallel()
 	p := newHookProject(t, "claude,cursor")
-	open, write := cursorSays(`"session_id":"c"`), cursorSays(`"cwd":"","tool_name":"Write","tool_input":{"file_path":"/project/stray.txt"}`)
+	open := cursorSays(`"session_id":"c"`)
+	write := cursorSays(`"cwd":"","tool_name":"Write","tool_input":{"file_path":"/project/stray.txt"}`)
 	p.hook(hosts.Claude, hosts.Open, open)
 	p.hook(hosts.Claude, hosts.Tool, write)
 	p.hook(hosts.Cursor, hosts.Open, open, "additional_context", "Goal: Lanterns glow")
@@ -43,7 +45,8 @@ func TestHook_AnswersCursorThroughItsOwnHooksAlone(t *testing.T) {
 	p.verb("start")
 	p.hook(hosts.Cursor, hosts.Tool, write)
 	p.hook(hosts.Cursor, hosts.After, write, "additional_context", "stray.txt")
-	p.hook(hosts.Cursor, hosts.Tool, cursorSays(`"tool_name":"Shell","tool_input":{"command":"coldstart close --confirm"}`), `"deny"`, "themselves")
+	p.hook(hosts.Cursor, hosts.Tool,
+		cursorSays(`"tool_name":"Shell","tool_input":{"command":"coldstart close --confirm"}`), `"deny"`, "themselves")
 
 	p.tick()
 	stop := cursorSays(`"status":"completed","loop_count":0`)
@@ -62,7 +65,9 @@ func claudeWrites(cwd, file string) string {
 
 func (p hookProject) git(args ...string) {
 	p.Helper()
-	args = append([]string{"-C", p.dir, "-c", "user.name=A", "-c", "user.email=a@example.com", "-c", "commit.gpgSign=false"}, args...)
+	args = append([]string{
+		"-C", p.dir, "-c", "user.name=A", "-c", "user.email=a@example.com", "-c", "commit.gpgSign=false",
+	}, args...)
 	if out, err := exec.CommandContext(p.Context(), "git", args...).CombinedOutput(); err != nil {
 		p.Fatalf("git %v: %v: %s", args, err, out)
 	}
@@ -79,13 +84,15 @@ func TestHook_FollowsTheAgentIntoANestedWorktree(t *testing.T) {
 			p.git("commit", "-qm", "Begin")
 			p.git("worktree", "add", "-q", ".claude/worktrees/w")
 			p.verb("plan")
-			p.put(".coldstart/rules/mine.md", "---\nwhen: write\nmatch: [src/gen]\neffect: deny\nfires: [src/gen/a]\npasses: [b]\n---\nWhy.\n")
+			p.put(".coldstart/rules/mine.md",
+				"---\nwhen: write\nmatch: [src/gen]\neffect: deny\nfires: [src/gen/a]\npasses: [b]\n---\nWhy.\n")
 
 			const worktree = "/project/.claude/worktrees/w"
 			for _, cwd := range []string{"/project", worktree, worktree + "/src"} {
 				p.hook(hosts.Claude, hosts.Tool, claudeWrites(cwd, worktree+"/src/a"), "planning session", `\"src/a\"`)
 				p.hook(hosts.Claude, hosts.Tool, claudeWrites(cwd, worktree+"/.coldstart/sections/lanterns/PLAN.md"))
-				p.hook(hosts.Claude, hosts.Tool, claudeWrites(cwd, "/project/.git/worktrees/w/coldstart/a"), "no-baseline-edits")
+				p.hook(hosts.Claude, hosts.Tool, claudeWrites(cwd, "/project/.git/worktrees/w/coldstart/a"),
+					"no-baseline-edits")
 			}
 			p.verb("start")
 			p.hook(hosts.Claude, hosts.Tool, claudeWrites(worktree, "src/a"))
@@ -109,7 +116,8 @@ func TestHook_GuardsTheGitDirectoryOfAWorktreeElsewhere(t *testing.T) {
 	p.git("commit", "-qm", "Begin")
 	p.git("worktree", "add", "-q", elsewhere)
 	p.verb("plan")
-	p.hook(hosts.Claude, hosts.Tool, claudeWrites(elsewhere, "/project/.git/worktrees/w/coldstart/a"), "no-baseline-edits")
+	p.hook(hosts.Claude, hosts.Tool, claudeWrites(elsewhere, "/project/.git/worktrees/w/coldstart/a"),
+		"no-baseline-edits")
 	p.hook(hosts.Claude, hosts.Tool, claudeWrites(elsewhere, "src/a"))
 }
 

@@ -32,7 +32,8 @@ func newHookProject(tb testing.TB, wired string) hookProject {
 	p := hookProject{tb, tb.TempDir()}
 	p.put("src/old.txt", "")
 	p.run("", "init", "--hosts", wired, "--root", p.dir)
-	p.verb("plan", "Lanterns", "--goal", "Lanterns glow", "--step", "Light one", "--change", "src/**", "--check", "true")
+	p.verb("plan", "Lanterns", "--goal", "Lanterns glow", "--step", "Light one",
+		"--change", "src/**", "--check", "true")
 	return p
 }
 
@@ -59,7 +60,9 @@ func (p hookProject) tick() {
 func (p hookProject) run(stdin string, args ...string) string {
 	p.Helper()
 	var stdout, stderr bytes.Buffer
-	if exit := cli.Run(p.Context(), cli.Invocation{Args: args, Stdin: strings.NewReader(stdin), Stdout: &stdout, Stderr: &stderr}); exit != 0 {
+	exit := cli.Run(p.Context(),
+		cli.Invocation{Args: args, Stdin: strings.NewReader(stdin), Stdout: &stdout, Stderr: &stderr})
+	if exit != 0 {
 		p.Errorf("%v: exit %d: %s", args, exit, &stderr)
 	}
 	return stdout.String()
@@ -75,7 +78,8 @@ func (p hookProject) verb(args ...string) string {
 func (p hookProject) hook(host string, event hosts.Event, payload string, want ...string) string {
 	p.Helper()
 	reply := p.send(host, event, payload)
-	if len(want) == 0 && reply != "" || len(want) > 0 && !json.Valid([]byte(reply)) || strings.Contains(reply, `"allow"`) {
+	if len(want) == 0 && reply != "" || len(want) > 0 && !json.Valid([]byte(reply)) ||
+		strings.Contains(reply, `"allow"`) {
 		p.Errorf("%s %s replied %q to %s", host, event, reply, payload)
 	}
 	for _, text := range want {
@@ -115,12 +119,14 @@ func TestHook_FollowsASessionInEveryClient(t *testing.T) {
 		t.Run(client, func(t *testing.T) {
 			t.Parallel()
 			p, sent := newHookProject(t, host), captured(t, client)
-			p.hook(host, hosts.Open, sent["open"], "additionalContext", "Goal: Lanterns glow", "Next: Light one", "Mode: planning")
+			p.hook(host, hosts.Open, sent["open"], "additionalContext", "Goal: Lanterns glow", "Next: Light one",
+				"Mode: planning")
 			p.hook(host, hosts.Tool, sent["write"], `"deny"`, "planning session", "src/lantern.txt")
 
 			p.verb("start")
 			p.hook(host, hosts.Tool, sent["write"])
-			if reply := p.hook(host, hosts.Tool, sent["stray"], "stray.txt", "outside"); strings.Contains(reply, "deny") {
+			reply := p.hook(host, hosts.Tool, sent["stray"], "stray.txt", "outside")
+			if strings.Contains(reply, "deny") {
 				t.Errorf("a stray write was denied: %s", reply)
 			}
 			if host == hosts.Gemini {
@@ -161,7 +167,9 @@ func TestHook_FiresOnceWithClaudeAndCopilotBothWired(t *testing.T) {
 	p.hook(hosts.Claude, hosts.Open, borrowed["open"])
 	p.hook(hosts.Claude, hosts.Tool, borrowed["write"])
 	p.hook(hosts.Copilot, hosts.Tool, captured(t, "copilot")["write"], "deny")
-	if inventory := p.verb("inventory"); !strings.Contains(inventory, "claude   hooks have never fired") || !strings.Contains(inventory, "copilot  hooks last fired") {
+	inventory := p.verb("inventory")
+	if !strings.Contains(inventory, "claude   hooks have never fired") ||
+		!strings.Contains(inventory, "copilot  hooks last fired") {
 		t.Errorf("the inventory says:\n%s", inventory)
 	}
 	p.hook(hosts.Claude, hosts.Tool, captured(t, "claude")["write"], "deny")
@@ -185,7 +193,8 @@ func TestHook_ShowsThreeStrayReadsHoweverManyRace(t *testing.T) {
 		name := fmt.Sprint("doc", i/2)
 		p.put(name, "")
 		racing.Go(func() {
-			if p.send(hosts.Claude, hosts.Tool, `{"cwd":"/project","tool_name":"Read","tool_input":{"file_path":"`+name+`"}}`) != "" {
+			read := `{"cwd":"/project","tool_name":"Read","tool_input":{"file_path":"` + name + `"}}`
+			if p.send(hosts.Claude, hosts.Tool, read) != "" {
 				shown.Add(1)
 			}
 		})
@@ -216,7 +225,8 @@ func TestHook_SaysAtOpenWhatIsBrokenAndBlocksNothing(t *testing.T) {
 		layout.PointerFile:          "---\nmode: [\n",
 		layout.ConfigFile:           "format: 99\n",
 		layout.CardFile("lanterns"): "\xff\xfe",
-		layout.RuleFile("mine"):     "---\nwhen: shell\nmatch: ['(']\neffect: deny\nfires: [a]\npasses: [b]\n---\nWhy.\n",
+		layout.RuleFile("mine"): "---\nwhen: shell\nmatch: ['(']\neffect: deny\n" +
+			"fires: [a]\npasses: [b]\n---\nWhy.\n",
 	} {
 		p := newHookProject(t, hosts.Claude)
 		p.verb("start")
@@ -272,7 +282,10 @@ func TestHook_ExitsZeroWhateverItIsGiven(t *testing.T) {
 	p.run("", "hook", "claude", "tool", "--loud")
 
 	var stdout, stderr bytes.Buffer
-	call := cli.Invocation{Args: []string{"hook", "claude", "open"}, Stdin: panickingReader{}, Stdout: &stdout, Stderr: &stderr}
+	call := cli.Invocation{
+		Args: []string{"hook", "claude", "open"}, Stdin: panickingReader{}, Stdout: &stdout,
+		Stderr: &stderr,
+	}
 	if exit := cli.Run(t.Context(), call); exit != 0 || !strings.Contains(stdout.String(), "planted") {
 		t.Errorf("after a panic: exit %d, %s", exit, &stdout)
 	}
@@ -293,7 +306,8 @@ func FuzzHook(f *testing.F) {
 			Args:  []string{"hook", "--root", dir, "--", host, "tool"},
 			Stdin: strings.NewReader(payload), Stdout: &stdout, Stderr: &stderr,
 		})
-		if exit != 0 || stdout.Len() > 0 && !json.Valid(stdout.Bytes()) || strings.HasPrefix(stderr.String(), "coldstart: internal error") {
+		if exit != 0 || stdout.Len() > 0 && !json.Valid(stdout.Bytes()) ||
+			strings.HasPrefix(stderr.String(), "coldstart: internal error") {
 			t.Errorf("exit %d, %q, %q", exit, &stdout, &stderr)
 		}
 	})

@@ -8,7 +8,10 @@ import (
 )
 
 func TestSpell_GivesWhatMageAccepts(t *testing.T) {
-	a := &app{Invocation: Invocation{Mage: "mage cs:"}, out: &output{to: io.Discard}, config: record.Config{Command: "go tool coldstart"}}
+	a := &app{
+		Invocation: Invocation{Mage: "mage cs:"}, out: &output{to: io.Discard},
+		config: record.Config{Command: "go tool coldstart"},
+	}
 	for line, want := range map[string]string{
 		`regenerate`:                           `mage cs:regenerate`,
 		`close --dry-run --outside WHY`:        `mage cs:close -dryrun -outside=WHY`,

@@ -51,7 +51,8 @@ func sources(t *testing.T) map[string]*ast.File {
 			return err
 		case entry.IsDir() && name != "." && (entry.Name() == "testdata" || entry.Name()[0] == '.'):
 			return fs.SkipDir
-		case strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") && entry.Name() != "mage_output_file.go":
+		case strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") &&
+			entry.Name() != "mage_output_file.go":
 			files[name], err = parser.ParseFile(token.NewFileSet(), top+name, nil, parser.SkipObjectResolution)
 		}
 		return err

@@ -40,9 +40,15 @@ func TestCardsAndTheirMaps_AreClean(t *testing.T) {
 		for range 1 + i%3 {
 			draft.Sessions = append(draft.Sessions, card.SessionDraft{
 				Name: text(), Goal: frontmatter.Markdown(markdown.EscapeInline(text())), NoProof: text(), Hints: true,
-				Steps:   []card.StepDraft{{Text: frontmatter.Plain(text())}, {Text: frontmatter.Plain(text()), Depth: 1}},
+				Steps: []card.StepDraft{
+					{Text: frontmatter.Plain(text())},
+					{Text: frontmatter.Plain(text()), Depth: 1},
+				},
 				Changes: []string{"src/**/*.go", "a/__init__.py"}[:i%3],
-				Checks:  []card.Check{{Kind: card.CommandCheck, Text: text()}, {Kind: card.ManualCheck, Text: "See " + text()}},
+				Checks: []card.Check{
+					{Kind: card.CommandCheck, Text: text()},
+					{Kind: card.ManualCheck, Text: "See " + text()},
+				},
 			})
 		}
 		slug := fmt.Sprint("s", i)
@@ -68,7 +74,10 @@ func TestFrontMatter_IsClean(t *testing.T) {
 		for j := range 15 {
 			fields = append(fields,
 				frontmatter.Field{Key: fmt.Sprint("text", j), Value: frontmatter.YAMLText(text() + text())},
-				frontmatter.Field{Key: fmt.Sprint("list", j), Value: frontmatter.YAMLList([]string{text(), text(), text()})})
+				frontmatter.Field{
+					Key:   fmt.Sprint("list", j),
+					Value: frontmatter.YAMLList([]string{text(), text(), text()}),
+				})
 		}
 		page := frontmatter.Builder{Blocks: []string{"# Title"}}
 		files[fmt.Sprint(i, ".md")] = string(page.Bytes(fields, nil))
@@ -82,7 +91,8 @@ func TestJSON_IsClean(t *testing.T) {
 	text := awkwardText()
 	var entries []map[string][]string
 	for i := range 1000 {
-		entries = append(entries, map[string][]string{"a": {text(), text(), text(), text()}, "b": {text()}, "c": make([]string, i%3)})
+		entries = append(entries,
+			map[string][]string{"a": {text(), text(), text(), text()}, "b": {text()}, "c": make([]string, i%3)})
 	}
 	file, err := textfile.EncodeJSON(entries)
 	recordtest.Must(t, err)

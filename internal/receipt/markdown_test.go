@@ -18,7 +18,10 @@ import (
 
 // audited is a report with a user's text in every place that can hold one.
 func audited(text string) audit.Report {
-	finding := checks.Finding{Severity: checks.Error, Problem: problem.Problem{Path: text, Line: 3, Message: text, Fix: text, Detail: text}}
+	finding := checks.Finding{
+		Severity: checks.Error,
+		Problem:  problem.Problem{Path: text, Line: 3, Message: text, Fix: text, Detail: text},
+	}
 	warning := checks.Finding{Severity: checks.Warning, Problem: problem.Problem{Path: text, Message: text}}
 	return audit.Report{
 		Receipt: checks.Receipt{

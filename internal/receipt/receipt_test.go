@@ -29,21 +29,47 @@ func mixed() checks.Receipt {
 		Only: []string{"links", "one-goal", "map-drift", "lint"}, Applicable: 5, Exit: 2,
 		Classes: []checks.Result{
 			{Name: "one-goal", Summary: "One job", Status: checks.OK, Findings: []checks.Finding{
-				{Severity: checks.Warning, Problem: problem.Problem{Path: ".coldstart/sections/a/PLAN.md", Line: 5, Message: `the goal has an "and"`, Fix: "split it"}},
+				{
+					Severity: checks.Warning,
+					Problem: problem.Problem{
+						Path: ".coldstart/sections/a/PLAN.md", Line: 5,
+						Message: `the goal has an "and"`, Fix: "split it",
+					},
+				},
 			}},
-			{Name: "links", Summary: "Links resolve", Doc: "A link needs its `file`.\n\nWeb links are left alone.", Status: checks.Failed, Notes: []string{"2 links", "src/app.py is not there yet"}, Findings: []checks.Finding{
-				{Severity: checks.Error, Problem: problem.Problem{Path: "größe: 100%, #1.md", Line: 3, Message: "[x](<y>) & {0}\n::error::\x1b[2J", Fix: "mend the link"}},
-				{Severity: checks.Error, Problem: problem.Problem{Path: "b.md", Message: "gone.md does not exist", Fix: "mend the link"}},
-			}},
+			{
+				Name: "links", Summary: "Links resolve", Doc: "A link needs its `file`.\n\nWeb links are left alone.",
+				Status: checks.Failed, Notes: []string{"2 links", "src/app.py is not there yet"},
+				Findings: []checks.Finding{
+					{
+						Severity: checks.Error,
+						Problem: problem.Problem{
+							Path: "größe: 100%, #1.md", Line: 3,
+							Message: "[x](<y>) & {0}\n::error::\x1b[2J", Fix: "mend the link",
+						},
+					},
+					{
+						Severity: checks.Error,
+						Problem: problem.Problem{
+							Path: "b.md", Message: "gone.md does not exist",
+							Fix: "mend the link",
+						},
+					},
+				},
+			},
 			{Name: "anchors", Summary: "Anchors resolve", Status: checks.Unselected, Reason: "not selected"},
 			{Name: "map-drift", Summary: "Maps are fresh", Status: checks.Failed, Findings: []checks.Finding{{
 				Severity: checks.Error, Problem: problem.Problem{
 					Path: ".coldstart/MAP.md", Line: 4, Message: "differs from regeneration",
-					Fix: "run `coldstart regenerate`", Detail: "--- on disk\n+++ regenerated\n@@ -4 +4 @@\n-old\n+new\n",
+					Fix:    "run `coldstart regenerate`",
+					Detail: "--- on disk\n+++ regenerated\n@@ -4 +4 @@\n-old\n+new\n",
 				},
 			}}},
 			{Name: "verb-refs", Summary: "Verbs exist", Status: checks.Skipped, Reason: "for a harness root only"},
-			{Name: "lint", Summary: "Lint passes", Status: checks.Broken, Reason: "`npm run lint` exited 127", Detail: "sh: npm: not found"},
+			{
+				Name: "lint", Summary: "Lint passes", Status: checks.Broken, Reason: "`npm run lint` exited 127",
+				Detail: "sh: npm: not found",
+			},
 		},
 	}
 }
@@ -81,11 +107,16 @@ func matchGolden(t *testing.T, file, got string) {
 }
 
 func TestWrite_ShowsARunThatNeverStartedAsAnError(t *testing.T) {
-	r := checks.Receipt{Exit: 2, Error: "no root here", Classes: []checks.Result{{Name: "links", Status: checks.Skipped, Reason: "did not run"}}}
+	r := checks.Receipt{
+		Exit: 2, Error: "no root here",
+		Classes: []checks.Result{{Name: "links", Status: checks.Skipped, Reason: "did not run"}},
+	}
 	for format, want := range map[string]string{
-		"text": "exit 2: ", "json": `"exit": 2`, "sarif": `"executionSuccessful": false`, "junit": `errors="1"`, "github": "::error ",
+		"text": "exit 2: ", "json": `"exit": 2`, "sarif": `"executionSuccessful": false`, "junit": `errors="1"`,
+		"github": "::error ",
 	} {
-		if got := write(t, format, r); !strings.Contains(got, want) || !strings.Contains(got, r.Error) || strings.Contains(got, "null") {
+		got := write(t, format, r)
+		if !strings.Contains(got, want) || !strings.Contains(got, r.Error) || strings.Contains(got, "null") {
 			t.Errorf("%s lacks %q or the error, or has a null:\n%s", format, want, got)
 		}
 	}
@@ -95,7 +126,9 @@ func TestWrite_BoundsTextButNotJSON(t *testing.T) {
 	r := mixed()
 	r.Classes[1].Findings = slices.Repeat(r.Classes[1].Findings, 2500)
 	r.Classes[1].Notes = slices.Repeat(r.Classes[1].Notes, 2500)
-	if got := write(t, "text", r); strings.Count(got, "\n") > 60 || !strings.Contains(got, "4,980 more findings") || !strings.Contains(got, "5,001 errors") {
+	got := write(t, "text", r)
+	if strings.Count(got, "\n") > 60 || !strings.Contains(got, "4,980 more findings") ||
+		!strings.Contains(got, "5,001 errors") {
 		t.Errorf("got:\n%s", got)
 	}
 	if got := strings.Count(write(t, "json", r), `"severity"`); got != 5002 {
@@ -104,12 +137,16 @@ func TestWrite_BoundsTextButNotJSON(t *testing.T) {
 }
 
 func TestWrite_KeepsAnyTextInert(t *testing.T) {
-	piece := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"\n", "\r", "\x1b", "\x00", "\xff", "::", "]]>", "<", `"`}))
+	piece := rapid.OneOf(rapid.String(),
+		rapid.SampledFrom([]string{"\n", "\r", "\x1b", "\x00", "\xff", "::", "]]>", "<", `"`}))
 	rapid.Check(t, func(t *rapid.T) {
 		s := strings.Join(rapid.SliceOf(piece).Draw(t, "text"), "") + "x"
 		r := checks.Receipt{Prefix: s, Only: []string{s}, Error: s, Classes: []checks.Result{{
 			Name: s, Summary: s, Status: checks.Broken, Reason: s, Detail: s, Notes: []string{s},
-			Findings: []checks.Finding{{Severity: checks.Error, Problem: problem.Problem{Path: s, Message: s, Fix: s, Detail: s}}},
+			Findings: []checks.Finding{{
+				Severity: checks.Error,
+				Problem:  problem.Problem{Path: s, Message: s, Fix: s, Detail: s},
+			}},
 		}}}
 		if !json.Valid([]byte(write(t, "json", r))) || !json.Valid([]byte(write(t, "sarif", r))) {
 			t.Error("invalid JSON")

@@ -49,8 +49,12 @@ func session(t *testing.T, block string) *card.Session {
 
 func TestCard_ReadsTheSameHoweverItIsTyped(t *testing.T) {
 	want := card.Terms{
-		Goal: "Requests over the limit get a 429.", Steps: []string{"Keep a bucket", "Reject when empty"}, Changes: []string{"server/**"},
-		Checks: []card.Check{{Kind: card.CommandCheck, Text: "go test ./..."}, {Kind: card.ManualCheck, Text: "The client backs off"}},
+		Goal: "Requests over the limit get a 429.", Steps: []string{"Keep a bucket", "Reject when empty"},
+		Changes: []string{"server/**"},
+		Checks: []card.Check{
+			{Kind: card.CommandCheck, Text: "go test ./..."},
+			{Kind: card.ManualCheck, Text: "The client backs off"},
+		},
 	}
 	for _, swap := range [][2]string{
 		{"", ""},
@@ -91,14 +95,16 @@ func TestCard_ReadsTheSameHoweverItIsTyped(t *testing.T) {
 				must(t, err)
 				first := plan.Session(0)
 				equal(t, first.Terms(), want)
-				equal(t, fmt.Sprint(first.Name, first.Ticked(), card.Paths(first.Read)), "Token bucket1 [server/router.go]")
+				equal(t, fmt.Sprint(first.Name, first.Ticked(), card.Paths(first.Read)),
+					"Token bucket1 [server/router.go]")
 			})
 		}
 	}
 }
 
 func TestCard_StepsAreCheckboxesOnly(t *testing.T) {
-	got := session(t, "### Steps\n\n- [X] a\n  - [ ] b\n+ [ ] c\n\n3) [ ] d\n- [?] e\n- [map](m.md)\n- [x](y.md)\n\n```\n- [ ] code\n```\n")
+	got := session(t, "### Steps\n\n- [X] a\n  - [ ] b\n+ [ ] c\n\n3) [ ] d\n- [?] e\n"+
+		"- [map](m.md)\n- [x](y.md)\n\n```\n- [ ] code\n```\n")
 	equal(t, got.Terms().Steps, []string{"a", "b", "c", "d", "e"})
 	equal(t, got.Ticked(), 1)
 }
@@ -106,11 +112,14 @@ func TestCard_StepsAreCheckboxesOnly(t *testing.T) {
 func TestCard_NoCheckIsDroppedOrGuessedAt(t *testing.T) {
 	for typed, want := range map[string]card.CheckKind{
 		"- ′make′": card.CommandCheck, "- **′make′**": card.CommandCheck, "- ′′ echo ′x′ ′′": card.CommandCheck,
-		"- ′make′ <!-- slow -->": card.CommandCheck, "> - ′make′": card.CommandCheck, "#### Unit\n\n- ′make′": card.CommandCheck,
+		"- ′make′ <!-- slow -->": card.CommandCheck,
+		"> - ′make′":             card.CommandCheck, "#### Unit\n\n- ′make′": card.CommandCheck,
 		"- Run ′make′ by hand": card.ManualCheck, "- 画面を確認する": card.ManualCheck,
 		"- ′make′ passes": card.AmbiguousCheck, "- ′a′ ′b′": card.AmbiguousCheck, "- $ ′make′": card.AmbiguousCheck,
-		"Also run ′make′.": card.ManualCheck, "<details>\n- ′make′\n</details>": card.AmbiguousCheck, "<!-- a --> - ′make′": card.AmbiguousCheck,
-		"- ′make": card.AmbiguousCheck, "′′′sh\nmake\n′′′": card.AmbiguousCheck, "′make′ must pass": card.AmbiguousCheck,
+		"Also run ′make′.": card.ManualCheck, "<details>\n- ′make′\n</details>": card.AmbiguousCheck,
+		"<!-- a --> - ′make′": card.AmbiguousCheck,
+		"- ′make":             card.AmbiguousCheck, "′′′sh\nmake\n′′′": card.AmbiguousCheck,
+		"′make′ must pass": card.AmbiguousCheck,
 	} {
 		if checks := session(t, "### Checks\n\n"+typed+"\n").Checks; len(checks) != 1 || checks[0].Kind != want {
 			t.Errorf("%q reads as %v, want one %s check", typed, checks, want)
@@ -120,7 +129,8 @@ func TestCard_NoCheckIsDroppedOrGuessedAt(t *testing.T) {
 
 func TestCard_AndTest(t *testing.T) {
 	for block, want := range map[string]bool{
-		"Goal: Parse and print": true, "Goal: Parse AND print": true, "Goal: Parse and/or print": true, "Goal: Parse\nand print": true,
+		"Goal: Parse and print": true, "Goal: Parse AND print": true,
+		"Goal: Parse and/or print": true, "Goal: Parse\nand print": true,
 		"Goal: Handle Android's commands": false, "Goal: ′a and b′ parses": false, "Goal: Drag-and-drop works": false,
 		"Goal: Parse and print\nOne job: they round-trip": false, "Goal: Parse and print\nOne job:": true,
 	} {
@@ -188,7 +198,8 @@ func TestCardDraft_ReadsBackAsGiven(t *testing.T) {
 			Checks: []card.Check{{Kind: card.CommandCheck, Text: text.Draw(t, "command")}},
 		}
 		raw := card.Draft{Title: title, Sessions: []card.SessionDraft{{
-			Name: title, Goal: frontmatter.Plain(want.Goal), Steps: []card.StepDraft{{Text: frontmatter.Plain(want.Steps[0])}}, Checks: want.Checks, Hints: true,
+			Name: title, Goal: frontmatter.Plain(want.Goal),
+			Steps: []card.StepDraft{{Text: frontmatter.Plain(want.Steps[0])}}, Checks: want.Checks, Hints: true,
 		}}}.Bytes()
 		card, err := card.Parse("a", raw)
 		if err != nil || card.Title != title || !reflect.DeepEqual(card.Sessions[0].Terms(), want) {
@@ -257,7 +268,8 @@ func TestTerms_DigestTellsReasonsApart(t *testing.T) {
 }
 
 func TestCard_ReadsThroughAFormatter(t *testing.T) {
-	terms := session(t, "Goal: A  *b*\t`c  d`\n### Changes\n- a/**init**.py\n- a/_/b/_.c\n- a/\\*.go\n- a\\_b.go\n").Terms()
+	terms := session(t,
+		"Goal: A  *b*\t`c  d`\n### Changes\n- a/**init**.py\n- a/_/b/_.c\n- a/\\*.go\n- a\\_b.go\n").Terms()
 	equal(t, terms.Goal, "A b `c  d`")
 	equal(t, terms.Changes, []string{"a/__init__.py", "a/*/b/*.c", "a/*.go", "a/_b.go"})
 }

@@ -41,7 +41,8 @@ func TestCard_HidesNoWork(t *testing.T) {
 		if problems := problem.From(err); len(problems) != 1 || !strings.Contains(problems[0].Message, cause) {
 			t.Errorf("%q: got %v, want one problem that says %q", added, err, cause)
 		}
-		finished := strings.NewReplacer("Goal:", "Status: done\nGoal:", "Session 2\n", "Session 2\nStatus: done\n").Replace(text)
+		finished := strings.NewReplacer("Goal:", "Status: done\nGoal:", "Session 2\n",
+			"Session 2\nStatus: done\n").Replace(text)
 		if _, err := card.Parse("a", []byte(finished)); err != nil {
 			t.Errorf("%q, once finished: %v", added, err)
 		}

@@ -45,13 +45,15 @@ func differsFromLibrary(text string) string {
 
 func TestPlainMapping_ReadsWhatTheLibraryReads(t *testing.T) {
 	words := rapid.SliceOfN(rapid.SampledFrom([]string{
-		"a", "a", "b/**", "2027-01-02", "é", " ", " ", ", ", ",", ":", ": ", "#", "-", "?", "'", "''", `"`, `\`, "[", "]",
+		"a", "a", "b/**", "2027-01-02", "é", " ", " ", ", ", ",", ":", ": ", "#", "-", "?", "'", "''", `"`, `\`,
+		"[", "]",
 		"{", "*", "&", "!", "|", "~", "null", "NULL", "<<", "=", "%", "---", "...", "\t", "\u00a0", "\u0085", "\u2028",
 		"\ufeff", "\xff",
 	}), 0, 3)
 	line := rapid.Custom(func(t *rapid.T) string {
 		shape := rapid.SampledFrom([]string{
-			"k: _", "k: _", "null: _", "l: '_'", `m: "_"`, "n: [_]", `o: ['_', "_"]`, "p:\n  - _", "p:\n\n  - '_'", "q:",
+			"k: _", "k: _", "null: _", "l: '_'", `m: "_"`, "n: [_]", `o: ['_', "_"]`, "p:\n  - _", "p:\n\n  - '_'",
+			"q:",
 			"  - _", "#_", "", "_", "_: a",
 		}).Draw(t, "shape")
 		return strings.ReplaceAll(shape, "_", strings.Join(words.Draw(t, "words"), ""))

@@ -17,7 +17,8 @@ import (
 // play runs a script in a folder. In it, `save FILE` commits a new line of a file.
 func play(t *testing.T, dir, script string) {
 	t.Helper()
-	command := exec.CommandContext(t.Context(), "sh", "-ec", `save() { echo line >> "$1"; git add -- "$1"; git commit -qm "$1"; }; `+script)
+	command := exec.CommandContext(t.Context(), "sh", "-ec",
+		`save() { echo line >> "$1"; git add -- "$1"; git commit -qm "$1"; }; `+script)
 	command.Dir, command.Env = dir, append(testbin.GitEnv(), "PATH="+os.Getenv("PATH"))
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", script, err, output)
@@ -33,15 +34,22 @@ func wantNames(t *testing.T, got []string, err error, want string) {
 
 func TestStatus_NamesEachDirtyFileFromTheFolder(t *testing.T) {
 	t.Parallel()
-	const submodule = `git init -q ../../lib; (cd ../../lib; save x); git -c protocol.file.allow=always submodule add -q "$PWD/../../lib"; git commit -qam lib; `
+	const submodule = `git init -q ../../lib; (cd ../../lib; save x)
+		git -c protocol.file.allow=always submodule add -q "$PWD/../../lib"; git commit -qam lib; `
 	for name, c := range map[string]struct{ script, want string }{
-		"unborn":            {`touch 'größe notes.md' ../above`, "größe notes.md"},
-		"renamed":           {`save a; git mv a 'b c'`, "a, b c"},
-		"conflicted":        {`save a; git checkout -qb b; save a; git checkout -q main; echo x > a; git commit -qam x; ! git merge b`, "a"},
+		"unborn":  {`touch 'größe notes.md' ../above`, "größe notes.md"},
+		"renamed": {`save a; git mv a 'b c'`, "a, b c"},
+		"conflicted": {
+			`save a; git checkout -qb b; save a; git checkout -q main; echo x > a; git commit -qam x; ! git merge b`,
+			"a",
+		},
 		"nested repository": {`git init -q in; touch in/x`, "in, in/x"},
 		"nested worktree":   {`save a; git worktree add -q in; touch in/x`, ""},
-		"edited submodule":  {submodule + `git config submodule.app/lib.ignore all; echo >> lib/x; touch lib/y`, "lib/x, lib/y"},
-		"moved submodule":   {submodule + `cd lib; save x; touch y`, "lib, lib/y"},
+		"edited submodule": {
+			submodule + `git config submodule.app/lib.ignore all; echo >> lib/x; touch lib/y`,
+			"lib/x, lib/y",
+		},
+		"moved submodule": {submodule + `cd lib; save x; touch y`, "lib, lib/y"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

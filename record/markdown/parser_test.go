@@ -19,10 +19,12 @@ func TestParse_FindsWhatGoldmarkFindsInOnePass(t *testing.T) {
 	})
 	// Most of these make a plain block, which is read without a tree.
 	plainPiece := rapid.SampledFrom([]string{
-		"\n", "\n\n", " ", "  ", "word", "é", strings.Repeat("long ", 50), "# ", "- ", "- [ ] ", "[x] ", "> ", "`", "`a*b`",
+		"\n", "\n\n", " ", "  ", "word", "é", strings.Repeat("long ", 50), "# ", "- ", "- [ ] ", "[x] ", "> ", "`",
+		"`a*b`",
 		"`[c](d)`", "[e](f)", "[g](h \"i\")", "[j](\nk)", "]", ")", "!", "*", "[", "\\", "<a href=l>",
 		"\nword", "\n|", "\n~~~", "\n___", "\n===", "\n  word", "[m]: n", "[m]",
-		" *o*", " **p q:**", " _r_", "__s__", "t_u", "_", "**", ".", ":", "[v_w *x*](y)", "[ z ](<a b>)", "[](c)", "&lt;",
+		" *o*", " **p q:**", " _r_", "__s__", "t_u", "_", "**", ".", ":", "[v_w *x*](y)", "[ z ](<a b>)", "[](c)",
+		"&lt;",
 	})
 	pieces := rapid.OneOf(rapid.SliceOfN(anyPiece, 0, 40), rapid.SliceOfN(plainPiece, 0, 20))
 	type reading struct {

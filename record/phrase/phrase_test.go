@@ -7,7 +7,8 @@ import (
 )
 
 func ExampleCount() {
-	fmt.Println(phrase.Count(1, "class"), phrase.Count(0, "class"), phrase.Count(2, "capability"), phrase.Count(2, "key"), phrase.Count(1002003, "file"))
+	fmt.Println(phrase.Count(1, "class"), phrase.Count(0, "class"), phrase.Count(2, "capability"),
+		phrase.Count(2, "key"), phrase.Count(1002003, "file"))
 	// Output: 1 class 0 classes 2 capabilities 2 keys 1,002,003 files
 }
 

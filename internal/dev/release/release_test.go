@@ -23,9 +23,10 @@ import (
 func standIn(t *testing.T) *hermetic.Tree {
 	t.Helper()
 	tree, err := hermetic.New(hermetic.Files{
-		"go.mod":                "module github.com/coldstart/coldstart\n\ngo 1.26\n",
-		"checks/revision.go":    "package checks\n\nvar version string\n\nfunc Revision() string { return version }\n",
-		"cmd/coldstart/main.go": "package main\n\nimport \"github.com/coldstart/coldstart/checks\"\n\nfunc main() { print(checks.Revision()) }\n",
+		"go.mod":             "module github.com/coldstart/coldstart\n\ngo 1.26\n",
+		"checks/revision.go": "package checks\n\nvar version string\n\nfunc Revision() string { return version }\n",
+		"cmd/coldstart/main.go": "package main\n\nimport \"github.com/coldstart/coldstart/checks\"\n\n" +
+			"func main() { print(checks.Revision()) }\n",
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -82,13 +83,15 @@ func TestRelease_RepeatsAndUnpacks(t *testing.T) {
 	for i := range checksums {
 		dist = t.TempDir()
 		source := Source{Dir: standIn(t).Dir, Revision: "v1.2.3"}
-		if err := source.Release(t.Context(), []Platform{Host(), {OS: "windows", Arch: "amd64"}}, dist, io.Discard); err != nil {
+		err := source.Release(t.Context(), []Platform{Host(), {OS: "windows", Arch: "amd64"}}, dist, io.Discard)
+		if err != nil {
 			t.Fatal(err)
 		}
 		checksums[i] = string(read(t, dist, "checksums.txt"))
 	}
 	tarball, zipped := "coldstart_"+runtime.GOOS+"_"+runtime.GOARCH+".tar.gz", "coldstart_windows_amd64.zip"
-	want := fmt.Sprintf("%x  %s\n%x  %s\n", sha256.Sum256(read(t, dist, tarball)), tarball, sha256.Sum256(read(t, dist, zipped)), zipped)
+	want := fmt.Sprintf("%x  %s\n%x  %s\n", sha256.Sum256(read(t, dist, tarball)), tarball,
+		sha256.Sum256(read(t, dist, zipped)), zipped)
 	if checksums != [2]string{want, want} {
 		t.Errorf("the checksums of two folders are\n%s\nwant\n%s", checksums, want)
 	}
@@ -97,7 +100,8 @@ func TestRelease_RepeatsAndUnpacks(t *testing.T) {
 	if got := run(t, dist, filepath.Join(dist, "coldstart")); got != "v1.2.3" {
 		t.Errorf("the binary's revision is %q", got)
 	}
-	if info, err := buildinfo.ReadFile(filepath.Join(dist, "coldstart")); err != nil || !slices.Contains(info.Settings, debug.BuildSetting{Key: "CGO_ENABLED", Value: "0"}) {
+	info, err := buildinfo.ReadFile(filepath.Join(dist, "coldstart"))
+	if err != nil || !slices.Contains(info.Settings, debug.BuildSetting{Key: "CGO_ENABLED", Value: "0"}) {
 		t.Errorf("the binary may need a C library: %v, %v", info, err)
 	}
 	archive, err := zip.OpenReader(filepath.Join(dist, zipped))
