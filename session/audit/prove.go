@@ -115,7 +115,7 @@ func (b *branch) judgePresence(d *doneSession, listed work) {
 		isSuccessor := func(next *doneSession) bool { return b.isSuccessor(d, next, name) }
 		if !isWork && !slices.ContainsFunc(b.done, isSuccessor) {
 			absent = append(absent, name)
-		} else if isWork && !changed && !d.history.begun {
+		} else if isWork && !changed && !d.history.begun && !b.beganAs(name, b.present[path]) {
 			merged = append(merged, name)
 		}
 	}

@@ -161,12 +161,19 @@ func (b *branch) isSuccessor(d, next *doneSession, name string) bool {
 	if next == d || !isListing || !shared || first.New != second.Old {
 		return false
 	}
-	var leftAsItIs, beganAtBase bool
-	for _, other := range b.done {
-		if listing, listed := proof.Listed(other.ending, name); listed {
-			leftAsItIs = leftAsItIs || proof.IsShortID(listing.New, b.present[b.prefix+name])
-			beganAtBase = beganAtBase || proof.IsShortID(listing.Old, b.startVersion(d, name))
-		}
-	}
-	return leftAsItIs || !beganAtBase
+	leftAsItIs := func(listing proof.Listing) bool { return proof.IsShortID(listing.New, b.present[b.prefix+name]) }
+	return b.anyListing(name, leftAsItIs) || !b.beganAs(name, b.startVersion(d, name))
+}
+
+// beganAs reports whether some session on the branch began with this version of a file.
+func (b *branch) beganAs(name string, version git.Version) bool {
+	return b.anyListing(name, func(listing proof.Listing) bool { return proof.IsShortID(listing.Old, version) })
+}
+
+// anyListing reports whether what some session's record says of a file matches.
+func (b *branch) anyListing(name string, matches func(proof.Listing) bool) bool {
+	return slices.ContainsFunc(b.done, func(d *doneSession) bool {
+		listing, listed := proof.Listed(d.ending, name)
+		return listed && matches(listing)
+	})
 }
