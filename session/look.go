@@ -49,7 +49,7 @@ type Announcement struct {
 	Gone      []string `json:"gone"`
 	Meanwhile []string `json:"meanwhile"` // files that changed during the pause which this start ended
 	LeftOut   []string `json:"left_out"`  // files in Changes that were edited before this first start
-	BegunOn   []string `json:"begun_on"`  // branches with other records of the section; only a start asks git
+	BegunOn   []string `json:"begun_on"`  // branches with more of its records; look asks git only after a run
 	Damaged   []string `json:"damaged"`   // records of the section that are malformed, or whose parents are
 	Lacks     []string `json:"lacks"`     // what keeps the session a stub
 
@@ -77,6 +77,9 @@ func LookAtBuild(ctx context.Context, root *store.Root) (_ Announcement, build *
 		build = &Build{here.Slug(), here.Session, readingAt(here).Own()}
 	}
 	announcement, err := announce(ctx, here, reading.List)
+	if announcement.State == Resumable && build == nil && queue.WasInRun(root, here.Slug()) {
+		announcement.BegunOn = lists.OrEmpty(queue.BranchesWith(ctx, root, here.Slug()))
+	}
 	return announcement, build, err
 }
 

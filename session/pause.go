@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/coldstart/coldstart/record"
@@ -19,6 +20,7 @@ type PauseOptions struct {
 	Blockers []string // join those that are there
 	Reading  []string // replaces the list
 	Unblock  bool     // first clears the blockers
+	Branch   string   // the branch that the record is for, if it is not the one that is checked out
 }
 
 // Paused is the handoff that a pause saved.
@@ -54,6 +56,7 @@ func Pause(ctx context.Context, root *store.Root, options PauseOptions) (Paused,
 			return errFinished(at.Section)
 		}
 		options.applyTo(&at.Handoff, list)
+		at.Branch = cmp.Or(options.Branch, at.Branch)
 		var files batch
 		// A section that was neither named, started nor given a handoff gets no record.
 		if at.Section != nil && (options.Section != "" || at.Unsaved() || len(at.Section.Heads(at.Session)) > 1 ||

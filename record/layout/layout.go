@@ -43,6 +43,9 @@ func RuleFile(slug string) string { return RulesDir + "/" + slug + ".md" }
 // SkillFile returns the path of a docked capability.
 func SkillFile(name string) string { return DockDir + "/" + name + "/SKILL.md" }
 
+// RunLogsDir is among a checkout's private files. It has a folder for each run, with a log for each attempt.
+const RunLogsDir = "runs"
+
 // InRecord reports whether a clean path is the record's folder or lies in it.
 func InRecord(name string) bool { return name == Dir || strings.HasPrefix(name, Dir+"/") }
 

@@ -86,6 +86,14 @@ func (r *Root) ListPrivate(folder string) []string {
 	return slices.Compact(names)
 }
 
+// HasPrivate reports whether a glob matches any private file.
+func (r *Root) HasPrivate(glob string) bool {
+	return slices.ContainsFunc(r.privateDirs(), func(dir string) bool {
+		names, _ := fs.Glob(os.DirFS(dir), glob) // a malformed one matches none
+		return len(names) > 0
+	})
+}
+
 // WritePrivate replaces a private file whole.
 func (r *Root) WritePrivate(name string, content []byte) error {
 	dir, err := r.PrivateDir(path.Dir(name))

@@ -58,15 +58,10 @@ func (r *runner) moveRunBranch(ctx context.Context, j *journal.Journal, from, to
 
 // moveWorkBranch puts the section's work branch at a commit or, for none, deletes it.
 func (j *job) moveWorkBranch(ctx context.Context, commit string) error {
-	branch := j.workBranch()
-	found, err := j.git.BranchTip(ctx, branch)
-	if err != nil || found == commit {
+	if found, err := j.git.BranchTip(ctx, j.workBranch()); err != nil || found == commit {
 		return err
-	}
-	if found != "" && (!slices.Contains(j.state.BranchTips, found) || j.isCheckedOut(j.journal, branch)) {
-		if j.state.Abandoned++; commit != "" {
-			j.sayAbandoned(branch, j.workBranch())
-		}
+	} else if err := j.leaveUsedBranch(ctx, commit != ""); err != nil {
+		return err
 	}
 	// The journal goes first, so that the commit is known as the run's after a kill.
 	if commit != "" {
@@ -76,6 +71,18 @@ func (j *job) moveWorkBranch(ctx context.Context, commit string) error {
 		return err
 	}
 	return j.git.SetBranch(ctx, j.workBranch(), commit)
+}
+
+// leaveUsedBranch gives the work branch a new name, if someone else has used the present one.
+func (j *job) leaveUsedBranch(ctx context.Context, hasWork bool) error {
+	branch := j.workBranch()
+	found, err := j.git.BranchTip(ctx, branch)
+	if found != "" && (!slices.Contains(j.state.BranchTips, found) || j.isCheckedOut(j.journal, branch)) {
+		if j.state.Abandoned++; hasWork {
+			j.sayAbandoned(branch, j.workBranch())
+		}
+	}
+	return err
 }
 
 func (r *runner) sayAbandoned(branch, instead string) {

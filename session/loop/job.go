@@ -209,12 +209,13 @@ func (j *job) saveToBranch(ctx context.Context) error {
 
 // pause returns a commit of the work, with the record that hands it over.
 func (j *job) pause(ctx context.Context) (commit string, err error) {
-	if err := j.prepareWorktree(ctx); err != nil {
+	if err := cmp.Or(j.leaveUsedBranch(ctx, true), j.prepareWorktree(ctx)); err != nil {
 		return "", err
 	}
 	handoff := j.state.Handoff
 	paused, err := session.Pause(ctx, j.worktree, session.PauseOptions{
 		Section: j.slug, Next: handoff.Next, Blockers: handoff.Blockers, Reading: handoff.Reading,
+		Branch: j.workBranch(), // so that it is the place of whoever switches to that branch
 	})
 	if err == nil {
 		_, err = j.refreshMaps(ctx)

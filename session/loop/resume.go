@@ -13,7 +13,7 @@ import (
 )
 
 // logsOf returns the private folder that holds a run's logs.
-func logsOf(j *journal.Journal) string { return "runs/" + j.ID }
+func logsOf(j *journal.Journal) string { return layout.RunLogsDir + "/" + j.ID }
 
 // runToResume returns the earlier run to resume, or nil. One that was cut short comes first.
 func (r *runner) runToResume(ctx context.Context, runs []*journal.Journal, head string) *journal.Journal {

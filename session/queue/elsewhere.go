@@ -33,6 +33,11 @@ func BranchesWith(ctx context.Context, root *store.Root, slug string) []string {
 	return branches[slug]
 }
 
+// WasInRun reports whether a run from this checkout may have left work on a section in one of its branches.
+func WasInRun(root *store.Root, slug string) bool {
+	return root.HasPrivate(layout.RunLogsDir + "/*/" + layout.Slug(slug) + "*.log")
+}
+
 // branchesBySection returns the other branches that have added a wanted record to the sections that match a glob.
 func branchesBySection(
 	ctx context.Context, root *store.Root, slugs string, wanted func(name string) bool,
