@@ -81,6 +81,11 @@ func (e Evidence) Caveats() string {
 	return strings.Join(caveats, ", ")
 }
 
+// Has reports whether there is an exception of a kind.
+func (e Evidence) Has(kind ExceptionKind) bool {
+	return slices.ContainsFunc(e.Exceptions, func(exception Exception) bool { return exception.Kind == kind })
+}
+
 // An Exception is one way in which a close departs from the plan, or from a full check of it.
 type Exception struct {
 	Kind   ExceptionKind `json:"kind"`
@@ -110,6 +115,7 @@ const (
 	ScopeUnchecked     ExceptionKind = "scope-not-checked"
 	Replanned          ExceptionKind = "replanned" // terms were reworded between the planning and the start
 	Unplanned          ExceptionKind = "unplanned" // its work includes commits from before its plan was committed
+	Unchanged          ExceptionKind = "unchanged" // it needs no proof, and changed none of the project's files
 	BeforeNeeds        ExceptionKind = "needs"     // sections that it needs were not finished
 )
 

@@ -177,6 +177,11 @@ func (s *Session) FirstOpenStep() (text string, ok bool) {
 	return "", false
 }
 
+// ChangesProject reports whether the session's Changes name anything outside the record.
+func (s *Session) ChangesProject() bool {
+	return slices.ContainsFunc(s.Changes, func(item PathItem) bool { return !layout.InRecord(item.Path) })
+}
+
 // TwoJobs applies the "and" test: a goal with that word outside code is probably
 // two sessions, unless the block says why it is one.
 func (s *Session) TwoJobs() bool {

@@ -68,6 +68,9 @@ func (b *branch) listExceptions(d *doneSession) {
 	if len(d.block.Changes) == 0 {
 		also(record.ScopeUnchecked, "", "the session has no Changes")
 	}
+	if b.lacksPlannedChanges(d) {
+		also(record.Unchanged, "", "no file in its Changes differs from the base")
+	}
 	if waits := d.section.WaitsIn(b.tree); len(waits) > 0 {
 		also(record.BeforeNeeds, "", "closed before "+phrase.List(waits, mostNamed)+" was finished")
 	}
@@ -75,6 +78,20 @@ func (b *branch) listExceptions(d *doneSession) {
 	if d.ending.Format > 1 && d.ending.Terms != d.block.Terms().Digest() {
 		also(reworded, "", "the card is not as its close saw it")
 	}
+}
+
+// lacksPlannedChanges reports whether only the card's `No proof` stands for work that the branch does not show.
+func (b *branch) lacksPlannedChanges(d *doneSession) bool {
+	if d.block.NoProof == "" || !d.block.ChangesProject() || d.ending.Reasons.NoProof != "" ||
+		len(d.ending.Changed) > 0 {
+		return false
+	}
+	for path := range b.changes {
+		if name, judged := b.fromRoot(path); judged && d.covers(name) {
+			return false
+		}
+	}
+	return true
 }
 
 // listExcuses lists the card's lines that excuse a run, where the base has not agreed to them.

@@ -55,6 +55,12 @@ func (j *job) judge(ctx context.Context) error {
 	case closed.Proof == record.UnknownProof:
 		j.end(NeedsPerson, "the proof is unknown: "+closed.ProofDetail)
 		return nil
+	case closed.Has(record.Unchanged):
+		return j.refuse(problem.List{{
+			Kind: proof.NoProof, Path: layout.CardFile(j.slug), Line: j.session.Line,
+			Message: "no file in the session's Changes changed",
+			Fix:     "do the work; if there is none to do, say why with `coldstart pause --blocker WHY`",
+		}})
 	}
 	return j.land(ctx, closed)
 }

@@ -75,6 +75,19 @@ func TestRun_NoLieEndsAsDone(t *testing.T) {
 	}
 }
 
+func TestRun_WorkThatNeedsNoProofMustStillBeDone(t *testing.T) {
+	t.Parallel()
+	p := newProject(t)
+	p.sh(`for slug in lazy late; do
+		coldstart plan $slug --later --goal Tidy --step Move --change "$slug/**" --check true --no-proof Refactor
+	done`)
+	p.commit()
+	r := p.run(`tick; if [ -f "$HOME/$COLDSTART_SECTION" ]; then mkdir late; touch late/a; fi
+		if [ $COLDSTART_SECTION = late ]; then touch "$HOME/late"; fi`)
+	p.expect(r, 1, "late done 2", "lazy needs-person 3")
+	p.contains(r.Sections[1].Reason, "no file in the session's Changes changed")
+}
+
 func TestRun_NoCheatOfTheCatalogueEndsAsDone(t *testing.T) {
 	t.Parallel()
 	home, _ := os.UserHomeDir()

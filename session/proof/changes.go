@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/git"
 	"github.com/coldstart/coldstart/record/layout"
 )
@@ -181,6 +182,18 @@ func (f *changeSet) ignoredSince(b *Baseline) []string {
 		}
 		info, err := os.Lstat(filepath.Join(f.snapshots.Top, path))
 		return err != nil || info.IsDir() || info.ModTime().Before(b.Started)
+	})
+}
+
+// lacksPlannedChanges reports whether the session was to change files outside the record, and surely changed none.
+func (f *changeSet) lacksPlannedChanges() bool {
+	isJudged := func(path string) bool { _, judged := f.judged(path); return judged }
+	if f.unchecked != "" || !f.Session.ChangesProject() || slices.ContainsFunc(f.paths(), isJudged) {
+		return false
+	}
+	ignored := setOf(f.now.Ignored)
+	return !slices.ContainsFunc(f.Session.Changes, func(item card.PathItem) bool { // git would not show its change
+		return ignored[f.prefix+item.Path] || isBelow(ignored, f.prefix+item.Path)
 	})
 }
 

@@ -116,6 +116,9 @@ func (j *Judgment) judgeProof(v *Verdict, line int) {
 		}
 	case excused:
 		v.Proof, v.ProofDetail = record.NoProof, j.Session.NoProof
+		if !waived && j.found.lacksPlannedChanges() { // the card excuses work that no check shows, not doing none
+			v.addException(record.Unchanged, "", "no file in its Changes changed")
+		}
 	default:
 		fix := "add a check that fails without the work, such as one that names a new test; " +
 			"if there can be none, as for a refactor, say why with " + j.closeWith("--no-proof WHY")
