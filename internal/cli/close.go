@@ -123,7 +123,7 @@ func printEvidence(p page, evidence record.Evidence) {
 		}
 	}
 	if receipt := evidence.Receipt; receipt != nil {
-		row(p, "verified", fmt.Sprintf("strictly, by %d of %d classes", receipt.Applicable, receipt.Registered))
+		row(p, "verified", fmt.Sprintf("strictly, by all %d classes that apply", receipt.Applicable))
 	}
 }
 

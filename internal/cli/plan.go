@@ -77,7 +77,7 @@ func printPlanned(p page, planned session.Planned) {
 		p.say("The build goes on. Take this card up later with ", start, ".")
 	case len(planned.Lacks) > 0:
 		lacks := phrase.List(planned.Lacks, 3)
-		p.say("It is a stub: give it ", lacks, ", then end the planning with `coldstart close`.")
+		p.say("It is a stub: edit the card to give it ", lacks, ", then end the planning with `coldstart close`.")
 	case planned.Created:
 		p.say("Build it with ", start, ", or end the planning with `coldstart close`.")
 	default:

@@ -151,7 +151,10 @@ func printRun(p page, result loop.Result) {
 	}
 	fmt.Fprintln(p)
 	taken := phrase.Count(len(result.Sections)-notStarted, "section")
-	summary := fmt.Sprintf("%d of %s done, on %s.", done, taken, result.Branch)
+	summary := fmt.Sprintf("%d of %s done.", done, taken)
+	if result.Merged > 0 {
+		summary = fmt.Sprintf("%d of %s done, on %s.", done, taken, result.Branch)
+	}
 	if notStarted > 0 {
 		summary += " " + phrase.Count(notStarted, "other section") + " not started."
 	}

@@ -108,7 +108,7 @@ func (b *builder) event(event show.Event, session show.Session) {
 		facts := []string{check.Tests(), (time.Duration(check.Millis) * time.Millisecond).String()}
 		proves := span{good, ""}
 		if check.FailsWithout {
-			proves.text = "fails without the work"
+			proves.text = "and fails without the work"
 		}
 		b.add(3, span{label, "passed"}, span{code, check.Run},
 			span{aside, "(" + strings.Join(lists.Trimmed(facts), ", ") + ")"}, proves)
