@@ -14,9 +14,9 @@ func (s *shell) git(args []word, stdin string) {
 	case "rev-parse":
 		s.output = git.gitFolder(joined(args))
 	case "ls-files":
-		s.listed = git.gitListed(args)
+		s.listed = git.gitLsFiles(args)
 	default:
-		git.gitReader(verb, args, stdin)
+		git.gitPrinter(verb, args, stdin)
 	}
 
 	o := parseOptions(args, "-p -s -e --source --exclude", false)

@@ -34,7 +34,6 @@ func committed(tb testing.TB, initFlags, then string) guard.Guard {
 	g := guarding(tb, hermetic.Files{
 		".gitignore": ".env\n", ".env": secret, ".env.example": "KEY=",
 		"api/.env": secret + "\n", "api/main.go": "KEY", "src/a.go": "KEY",
-		strings.Repeat("a", 200): "", // version 4 of the index takes two bytes to drop such a name
 	})
 	script := "git init -q " + initFlags + "; git add .; git add -f api/.env; git commit -qm one\n" +
 		"echo >>src/a.go; git commit -qam two\n" + then
@@ -96,6 +95,14 @@ func TestJudge_StopsGitFromPrintingATrackedSecret(t *testing.T) {
 		`git diff-tree -p --root HEAD~ api/.env`,
 		`git format-patch --stdout --root HEAD -- api/.env`,
 		`git diff --no-index src api`,
+		`git show HEAD~`,
+		`git show -s -p HEAD~`,
+		`git show -2`,
+		`git log -p -2`,
+		`git log -U3 -M50`,
+		`git log -p --since 2001-01-01 -S KEY`,
+		`git format-patch --stdout --root HEAD`,
+		`git archive HEAD api/.env | tar xO`,
 	}, []string{
 		`git grep KEY src .env.example`,
 		`git grep KEY -- '*.go'`,
@@ -116,20 +123,32 @@ func TestJudge_StopsGitFromPrintingATrackedSecret(t *testing.T) {
 		`cd src; git log -p ':/!*.env*'`,
 		`git log -p HEAD ^HEAD~; git log -p $(echo -1); git grep KEY $(git ls-files src)`,
 		`git cat-file -s HEAD:api/.env`,
+		`git log -p gone.js; git log -p 'HEAD^!'; git log -p -n 1; git log -p --grep two`,
+		`git log -p $(git rev-parse HEAD~)..HEAD; git format-patch --stdout HEAD~; git show HEAD:src/a.go`,
+		`git grep KEY -- ':!api/.env'; git diff HEAD~ -- ':(exclude)**/.env'`,
 	})
 }
 
 func TestJudge_StopsADiffOnlyOfASecretThatWasEdited(t *testing.T) {
 	t.Parallel()
-	diffs := []string{`git diff`, `git diff HEAD -- api`, `cd src; git diff-files -p`, `git add -p`}
-	others := []string{`git diff --stat`, `git diff src`, `git diff --cached`, `cd src; git diff ':/!*.env*'`}
+	diffs := []string{
+		`git diff`, `git diff HEAD -- api`, `cd src; git diff-files -p`, `git add -p`, `git stash -p`,
+		`git diff $(git merge-base HEAD HEAD~)`, `git diff HEAD --diff-filter MD --src-prefix a/`,
+		`git status -vv`, `git commit -av --dry-run`,
+	}
+	others := []string{
+		`git diff --stat`, `git diff src`, `git diff --cached`, `cd src; git diff ':/!*.env*'`,
+		`git diff --check`, `git status -v`, `git show`,
+	}
 	for then, leaks := range map[string]bool{
 		"echo A=1 >>api/.env": true,
 		"rm api/.env":         true,
-		"echo KEY=hunter3 >api/.env; touch -t 200101010000 api/.env":        true,
-		"touch -t 200101010000 api/.env":                                    false,
-		"git update-index --assume-unchanged api/.env; echo A=1 >>api/.env": false,
-		"git update-index --skip-worktree api/.env; echo A=1 >>api/.env":    false,
+		"echo KEY=hunter3 >api/.env; touch -t 200101010000 api/.env":                                   true,
+		"touch -t 200101010000 api/.env":                                                               false,
+		"git update-index --split-index; echo A=1 >>api/.env":                                          true,
+		"git config core.autocrlf true; rm api/.env; git checkout api; touch -t 200101010000 api/.env": false,
+		"git update-index --assume-unchanged api/.env; echo A=1 >>api/.env":                            false,
+		"git update-index --skip-worktree api/.env; echo A=1 >>api/.env":                               false,
 	} {
 		t.Run(then, func(t *testing.T) {
 			t.Parallel()
@@ -147,20 +166,66 @@ func TestJudge_KnowsWhatGitTracksInEachKindOfCheckout(t *testing.T) {
 	const submodule = "git rm -q --cached api/.env; git init -q lib; cp .env lib; git -C lib add .env\n" +
 		"git -C lib commit -qm one; git submodule -q add ./lib lib"
 	for name, c := range map[string]struct{ initFlags, then, leaking, harmless string }{
-		"version 3": {"", "touch a; git add -N a", "git grep KEY", "git grep KEY src"},
-		"version 4": {"", "git update-index --index-version 4", "git grep KEY", "git grep KEY src"},
-		"SHA-256":   {"--object-format=sha256", "touch -t 200101010000 api/.env", "git grep KEY", "git diff"},
-		"split index": {
-			"", "echo /.env >.gitignore; git update-index --split-index", "git grep KEY", "git grep KEY src",
+		"staged":         {"", "cp .env src; git add -f src/.env", "git diff --cached", "git diff"},
+		"just untracked": {"", "git rm -q --cached api/.env", "git diff HEAD", "git diff"},
+		"stashed":        {"", "echo A=1 >>api/.env; git stash -q", "git stash show -p", "git stash show; git diff"},
+		"sparse": {
+			"", "git sparse-checkout init --cone; git sparse-checkout set src", "git log -p", "git show",
 		},
-		"untracked": {"", "git rm -q --cached api/.env; rm .gitignore", "git grep --untracked KEY", "git grep KEY"},
-		"worktree":  {"", "git worktree add -q w; git rm -q --cached api/.env", "cd w; git grep KEY", "git grep KEY"},
-		"submodule": {"", submodule, "git grep --recurse-submodules KEY", "git grep KEY"},
+		"SHA-256":     {"--object-format=sha256", "touch -t 200101010000 api/.env", "git grep KEY", "git diff"},
+		"split index": {"", "git update-index --split-index", "git grep KEY", "git grep KEY src"},
+		"untracked":   {"", "git rm -q --cached api/.env; rm .gitignore", "git grep --untracked KEY", "git grep KEY"},
+		"worktree":    {"", "git worktree add -q w; git rm -q --cached api/.env", "cd w; git grep KEY", "git grep KEY"},
+		"submodule":   {"", submodule, "git grep --recurse-submodules KEY", "git grep KEY"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			agreeWithGit(t, committed(t, c.initFlags, c.then), []string{c.leaking}, []string{c.harmless})
 		})
+	}
+}
+
+func TestJudge_StopsAPatchOfWhatTheScriptItselfStages(t *testing.T) {
+	t.Parallel()
+	for command, leaks := range map[string]bool{
+		`git add -A && git diff --cached`:                  true,
+		`cd src; git add .; git commit -qm new; git show`:  true,
+		`git add -f .env; git status -v`:                   true,
+		`git commit -qam new; git show`:                    true,
+		`git add -A && git diff --cached ':/!*.env*'`:      false,
+		`git add -A && git commit -m new; git show --stat`: false,
+		`touch b; git add b; git diff --cached`:            false,
+	} {
+		t.Run(command, func(t *testing.T) {
+			t.Parallel()
+			if g := committed(t, "", "echo /.env >.gitignore; cp .env src; echo >>api/.env"); leaks {
+				agreeWithGit(t, g, []string{command}, nil)
+			} else {
+				agreeWithGit(t, g, nil, []string{command})
+			}
+		})
+	}
+}
+
+func TestJudge_AsksGitWithoutRunningOrWritingAnything(t *testing.T) {
+	t.Parallel()
+	g := committed(t, "", `for key in diff.external diff.any.textconv core.fsmonitor; do
+			git config $key "touch $PWD/ran;"
+		done
+		echo '* diff=any' >.git/info/attributes; echo >>src/a.go
+		git init -q other; echo a >other/a; git -C other add a; echo b >other/a
+		git -C other config filter.any.clean "touch $PWD/ran"; echo '* filter=any' >other/.gitattributes
+		cp -R other/.git bare; git -C bare config core.worktree ../other`)
+	for _, command := range []string{
+		`git diff --ext-diff --textconv`, `git log -p -S KEY`, `git grep --open-files-in-pager='touch ran' KEY`,
+		`git -c diff.external='touch ran' diff HEAD~`, `git diff -p -- --output=ran`, `git log -p --outp=ran`,
+		`git diff -- --output=ran --`, `git stash show -p -- --output=ran`, `git log -p -S '' --output=ran`,
+		`git -C other diff`, `git -C other ls-files -m | xargs cat`, `git -C bare diff`,
+	} {
+		judge(g, hosts.Shell, command)
+		if made, _ := filepath.Glob(filepath.Join(g.Root.Dir, "ran*")); made != nil {
+			t.Fatalf("%s\n\tmade %s", command, made)
+		}
 	}
 }
 
@@ -192,26 +257,4 @@ func BenchmarkJudge_GitGrep(b *testing.B) {
 			}
 		})
 	}
-}
-
-func FuzzJudge_ReadsAnyIndex(f *testing.F) {
-	g := committed(f, "", "")
-	file := filepath.Join(g.Root.Dir, ".git", "index")
-	for _, version := range []string{"2", "4"} {
-		_, _ = bash(f, g, "git update-index --index-version "+version) // the other version is a seed too
-		index, err := os.ReadFile(file)
-		if err != nil {
-			f.Fatal(err)
-		}
-		f.Add(index)
-		f.Add(index[:len(index)/2])
-	}
-	f.Fuzz(func(t *testing.T, index []byte) {
-		if err := os.WriteFile(file, index, 0o600); err != nil {
-			t.Fatal(err)
-		}
-		if got := judge(g, hosts.Shell, "git grep --recurse-submodules KEY -- '*.none'"); got != "" {
-			t.Errorf("gave %q", got)
-		}
-	})
 }

@@ -1,9 +1,9 @@
 // Package guard judges one tool action against the record: its rules, the mode
 // that was declared in this checkout, and the scope of the live session.
 //
-// Patches and shell scripts are parsed, never run. The guard makes departures
-// visible; it is not a sandbox. What an interpreter or a build tool would do is
-// beyond it, and having no objection grants no permission. It keeps no state.
+// Patches and shell scripts are parsed, never run; only git is asked, about its own commands.
+// The guard makes departures visible; it is not a sandbox. What an interpreter or a build tool
+// would do is beyond it, and having no objection grants no permission. It keeps no state.
 package guard
 
 import (
@@ -88,10 +88,7 @@ func (g Guard) Judge(dir string, action hosts.Action) Verdict {
 			objections = append(objections, judgeCommands(rule, t.commands)...)
 		}
 	}
-	if w.pastLimit() {
-		t.limit = errTooWide
-	}
-	if limit := cmp.Or(readLimit, writeLimit, t.limit); limit != nil {
+	if limit := cmp.Or(readLimit, writeLimit, w.limit(), t.limit); limit != nil {
 		message := fmt.Sprintf("This call cannot be checked against the rules: %v.", limit)
 		objections = append(objections, Objection{Cause: PastLimit, Effect: record.Deny, Message: message})
 		return Verdict{Objections: objections}

@@ -24,6 +24,7 @@ var (
 	errTooMany = errors.New("it names more than the limit of 2,000 paths; name their folder, or use several calls")
 	errTooWide = errors.New("it goes through more than the limit of 100,000 files; name a narrower folder, " +
 		"leave large ones out, or ask only for file names")
+	errTooSlow  = errors.New("git took over 5 seconds to name its files; name a narrower folder, or use several calls")
 	errTooLarge = errors.New("it is over the limit of 16 MiB or 2,000 paths; split it into several calls")
 )
 
@@ -37,6 +38,7 @@ type trace struct {
 	syntaxErr error // the shell itself will report it
 
 	printed     map[*syntax.CmdSubst]word // the output of substitutions, where it is known
+	staged      []*gitQuery               // by git add and git commit, so far
 	modeChanged bool                      // by a call of Coldstart, so far
 }
 

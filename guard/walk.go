@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/coldstart/coldstart/record/glob"
 	"github.com/coldstart/coldstart/record/ospath"
@@ -22,7 +23,7 @@ type recursion struct {
 	// choose applies the program's own options to a path below the folder. It may be nil.
 	choose func(name string, isDir bool) choice
 
-	git *gitFiles // set if the program is git
+	git *gitQuery // if it is set, git names the files, and no folder is walked
 
 	skipsHidden  bool // unless a file is taken
 	skipsIgnored bool // likewise
@@ -41,9 +42,6 @@ const (
 )
 
 func (r *recursion) reaches(name, abs string, isDir bool, ignores ignoreList) bool {
-	if r.git != nil && !r.git.takes(ospath.Below(r.git.top, abs), isDir) {
-		return false
-	}
 	if r.choose != nil {
 		if c := r.choose(name, isDir); c != undecided {
 			return c == taken
@@ -67,9 +65,19 @@ func (r *recursion) advice(name string) string {
 type walker struct {
 	guard  Guard
 	walked int
+	inGit  time.Duration
 }
 
-func (w *walker) pastLimit() bool { return w.walked > maxWalked }
+// limit returns the limit that the action has passed, if any.
+func (w *walker) limit() error {
+	switch {
+	case w.walked > maxWalked:
+		return errTooWide
+	case w.inGit >= maxGitTime:
+		return errTooSlow
+	}
+	return nil
+}
 
 // firstBelow returns the shallowest file that the action reaches in a folder and that is wanted, or "".
 // The patterns cover all that is wanted.
@@ -80,11 +88,8 @@ func (w *walker) firstBelow(f file, patterns []string, wanted func(name string) 
 	if f.use != removing { // the files of a nested worktree have the names of the project's
 		f.real = cmp.Or(ospath.Below(w.guard.Root.Dir, Enclosing(ospath.FollowLinks(f.path))), f.real)
 	}
-	if files := f.below.git; files != nil && files.shows != onDisk {
-		// If the index cannot be read, what git does not ignore stands in for what it tracks.
-		if name, err := files.firstTracked(f.path, f.real, patterns, wanted); err == nil || files.shows != tracked {
-			return name
-		}
+	if f.below.git != nil {
+		return w.firstInGit(f, wanted)
 	}
 	return w.firstOnDisk(f, patterns, wanted)
 }
@@ -106,7 +111,7 @@ func (w *walker) firstOnDisk(f file, patterns []string, wanted func(name string)
 	} else if r.skipsIgnored {
 		queue[0].ignores = ignoresAbove(f.path)
 	}
-	for ; len(queue) > 0 && !w.pastLimit(); queue = queue[1:] {
+	for ; len(queue) > 0 && w.limit() == nil; queue = queue[1:] {
 		dir, ignores := filepath.Join(f.path, queue[0].name), queue[0].ignores
 		entries, _ := os.ReadDir(dir) // what cannot be listed is not reached
 		w.walked += len(entries)
