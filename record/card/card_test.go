@@ -127,6 +127,15 @@ func TestCard_NoCheckIsDroppedOrGuessedAt(t *testing.T) {
 	}
 }
 
+func TestCard_SpacesInAHeadingHideNoCheck(t *testing.T) {
+	for _, space := range []string{"  ", "\t", "\u00a0", "\u00a0 ", " \u00a0\u00a0"} {
+		got := session(t, "### Manual"+space+"checks\n\n- See it\n\n### Next"+space+"steps\n\n- [ ] Do it\n")
+		if len(got.Checks) != 1 || len(got.Steps) != 1 {
+			t.Errorf("with %q: checks %v, steps %v", space, got.Checks, got.Steps)
+		}
+	}
+}
+
 func TestCard_AndTest(t *testing.T) {
 	for block, want := range map[string]bool{
 		"Goal: Parse and print": true, "Goal: Parse AND print": true,
@@ -173,6 +182,7 @@ func TestSetStatus_ChangesOnlyTheStatus(t *testing.T) {
 	for _, c := range [][2]string{
 		{"Goal: a\n\n### Steps\n", "Goal: a\n\nStatus: done\n\n### Steps\n"},
 		{"Goal: a\nb\n### Steps\n", "Goal: a\nb\n\nStatus: done\n\n### Steps\n"},
+		{"\u00a0\nGoal: a\nb\n\n### Steps\n", "\u00a0\nGoal: a\nb\n\nStatus: done\n\n### Steps\n"},
 		{"**Status:** _Open_ <!-- x -->\nGoal: open\n", "**Status:** _done_ <!-- x -->\nGoal: open\n"},
 		{"- Goal: a\n", "\nStatus: done\n\n- Goal: a\n"},
 	} {

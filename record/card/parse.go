@@ -198,7 +198,7 @@ func headingName(text string) string {
 		text = text[:end]
 	}
 	text, _, _ = strings.Cut(text, " - ")
-	return strings.ToLower(strings.TrimSpace(text))
+	return strings.ToLower(strings.Join(strings.Fields(text), " "))
 }
 
 // noticeStrayBox complains of an open checkbox that is no list item's, as in

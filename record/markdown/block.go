@@ -114,5 +114,5 @@ func (b Block) LastLine() int {
 	if heading, ok := b.node.(*ast.Heading); ok && heading.HeadingKind == ast.HeadingKindSetext {
 		return b.Line + len(heading.Source())
 	}
-	return b.Line + bytes.Count(bytes.TrimSpace(b.Typed()), []byte{'\n'})
+	return b.Line + bytes.Count(bytes.TrimSuffix(b.Typed(), []byte{'\n'}), []byte{'\n'})
 }
