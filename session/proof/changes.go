@@ -174,15 +174,18 @@ func (f *changeSet) keepIgnoredPrivate(ignoredAtStart []string) {
 
 // ignoredSince returns the project's ignored paths that are new since the start, and the ignored files edited since.
 // It does not look inside a folder that was ignored already, which is most often a build's.
-func (f *changeSet) ignoredSince(b *Baseline) []string {
+func (f *changeSet) ignoredSince(b *Baseline) (paths []string) {
 	atStart := setOf(b.Ignored)
-	return slices.DeleteFunc(slices.Clone(f.now.Ignored), func(path string) bool {
-		if _, judged := f.judged(path); !judged || !atStart[path] {
-			return !judged
-		}
+	isEdited := func(path string) bool {
 		info, err := os.Lstat(filepath.Join(f.snapshots.Top, path))
-		return err != nil || info.IsDir() || info.ModTime().Before(b.Started)
-	})
+		return err == nil && !info.IsDir() && !info.ModTime().Before(b.Started)
+	}
+	for _, path := range f.now.Ignored {
+		if _, judged := f.judged(path); judged && (!atStart[path] || isEdited(path)) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // lacksPlannedChanges reports whether the session was to change files outside the record, and surely changed none.

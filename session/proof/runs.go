@@ -21,7 +21,7 @@ func (j *Judgment) RunChecks(ctx context.Context, progress io.Writer) (err error
 		SkipEarlier: j.Session.ChangesTests != "" || j.waivers.ChangesTests != "",
 	}
 	if j.unprovable() == "" && len(input.Checks) > 0 {
-		input.Snapshots, input.Ignored = j.found.snapshots, j.found.ignoredSince(j.baseline)
+		input.Snapshots, input.IgnoredWork = j.found.snapshots, j.found.ignoredSince(j.baseline)
 		var nearest []git.Entry
 		for path, version := range j.found.nearest {
 			if isPadded(j.found.changes[path].Old) {

@@ -73,11 +73,13 @@ func (t *trial) compare(ctx context.Context) error {
 	return nil
 }
 
-// hasIgnoredWork reports whether something in Ignored is no cache, no dependency, and not what the checks wrote.
+// hasIgnoredWork reports whether some of IgnoredWork is no cache, no dependency, and not what the checks wrote.
 func (c *comparison) hasIgnoredWork() bool {
-	isCache := func(part string) bool { return strings.HasSuffix(strings.Trim(part, "_"), "cache") }
+	isCache := func(part string) bool { // a folder that is called just cache may hold code
+		return part == "__pycache__" || strings.HasPrefix(part, ".") && strings.HasSuffix(part, "cache")
+	}
 	dependencies := sync.OnceValue(c.copy.Dependencies)
-	return slices.ContainsFunc(c.Ignored, func(name string) bool {
+	return slices.ContainsFunc(c.IgnoredWork, func(name string) bool {
 		if slices.ContainsFunc(strings.Split(name, "/"), isCache) || glob.AnyCovers(dependencies(), name) {
 			return false
 		}

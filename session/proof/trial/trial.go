@@ -40,9 +40,9 @@ type Input struct {
 	// These leave out a run that the card or a waiver excuses.
 	SkipWithout, SkipEarlier bool
 
-	// Ignored is what git ignores and the work may have made or edited, from git's top level.
+	// IgnoredWork is what git ignores and the work may have made or edited, from git's top level.
 	// Since no commit will hold it, the checks then run in the copy whatever is excused.
-	Ignored []string
+	IgnoredWork []string
 
 	Progress io.Writer // may be nil
 	Memo     *Memo     // may be nil
