@@ -61,12 +61,11 @@ func Write(ctx context.Context, w io.Writer, root *store.Root) error {
 	)
 	above, below, _ := strings.Cut(frame, "{{data}}")
 	page := bufio.NewWriterSize(w, 64<<10) // it keeps the first error for Flush
-	page.WriteString(fill.Replace(above))
+	fmt.Fprint(page, fill.Replace(above))
 	for _, line := range data {
-		page.Write(line)
-		page.WriteByte('\n')
+		fmt.Fprintf(page, "%s\n", line)
 	}
-	page.WriteString(fill.Replace(below))
+	fmt.Fprint(page, fill.Replace(below))
 	return page.Flush()
 }
 

@@ -77,7 +77,8 @@ func addValue(mapping *yaml.Node, typed string, line int) bool {
 // addScalar is addValue for a single value. Without quotes, it may not hold the forbidden characters.
 func addScalar(parent *yaml.Node, typed, forbidden string, line int) bool {
 	var style yaml.Style
-	text, isPlain := typed, false
+	var isPlain bool
+	text := typed
 	if len(typed) > 1 && typed[0] == typed[len(typed)-1] {
 		text = typed[1 : len(typed)-1]
 	}

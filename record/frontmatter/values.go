@@ -37,7 +37,7 @@ func needsNoQuotes(text, forbidden string) bool {
 	return text != "" && text == strings.TrimSpace(text) && isPrintable(text) &&
 		!strings.ContainsAny(text, forbidden) && !strings.Contains(text, "#") &&
 		!strings.Contains(text, ": ") && !strings.HasSuffix(text, ":") &&
-		!strings.Contains("-?:,[]{}&*!|>'\"%@`=<", text[:1])
+		!strings.ContainsAny(text[:1], "-?:,[]{}&*!|>'\"%@`=<")
 }
 
 func isPrintable(text string) bool {

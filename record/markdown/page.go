@@ -2,8 +2,8 @@
 // title, anchors and links, and its blocks as flat text. It also writes users'
 // text so that it stays text.
 //
-// It knows nothing of the record's files, and no syntax tree leaves it. Every
-// string it returns is a copy, so a caller can keep facts and drop the source.
+// It knows nothing of the record's files, and no syntax tree leaves it. Facts are copies,
+// so a caller can keep them and drop the source; a block's spans share the page's memory.
 package markdown
 
 import (

@@ -94,7 +94,8 @@ func (p *Page) spanAt(block ast.Node, source []byte, at int) (span Span, end int
 // a **bold** word, and the length of it all. Whatever else the block holds, these pair with each other.
 func emphasisAt(text string, at int) (words string, length int) {
 	mark := text[at : at+1]
-	if mark != "*" && mark != "_" || at > 0 && text[at-1] != ' ' && text[at-1] != '\n' {
+	spaceBefore := at == 0 || text[at-1] == ' ' || text[at-1] == '\n'
+	if !spaceBefore || mark != "*" && mark != "_" {
 		return "", 0
 	} else if strings.HasPrefix(text[at+1:], mark) {
 		mark = text[at : at+2]
@@ -102,9 +103,13 @@ func emphasisAt(text string, at int) (words string, length int) {
 	from := at + len(mark)
 	words = text[from:allMarks.index(util.StringToReadOnlyBytes(text), from)]
 	rest, closed := strings.CutPrefix(text[from+len(words):], mark)
-	if !closed || words == "" || !isAlphanumeric(words[0]) || rest != "" && !strings.Contains(" .,;:", rest[:1]) {
+	if !closed || words == "" {
 		return "", 0
-	} else if last := words[len(words)-1]; !isAlphanumeric(last) && last != ':' {
+	}
+	first, last := words[0], words[len(words)-1]
+	hugsWords := isAlphanumeric(first) && (isAlphanumeric(last) || last == ':')
+	clearAfter := rest == "" || strings.ContainsAny(rest[:1], " .,;:")
+	if !hugsWords || !clearAfter {
 		return "", 0
 	}
 	return words, len(words) + 2*len(mark)
