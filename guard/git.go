@@ -17,6 +17,7 @@ func (s *shell) git(args []word, stdin string) {
 		s.listed = git.gitLsFiles(args)
 	default:
 		git.gitPrinter(verb, args, stdin)
+		git.gitPrepares(verb, args)
 	}
 
 	o := parseOptions(args, "-p -s -e --source --exclude", false)

@@ -1,6 +1,7 @@
 package guard_test
 
 import (
+	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -98,6 +99,12 @@ func TestJudge_StopsGitFromPrintingATrackedSecret(t *testing.T) {
 		`git show HEAD~`,
 		`git show -s -p HEAD~`,
 		`git show -2`,
+		`git show $(git rev-parse HEAD~)`,
+		`git log -p --since="$(echo 2001-01-01)"`,
+		`git log -p --grep two --invert-grep`,
+		`git log -p --full-diff -- src`,
+		`git reflog -p`,
+		`git diff-tree -p HEAD $(git mktree </dev/null)`,
 		`git log -p -2`,
 		`git log -U3 -M50`,
 		`git log -p --since 2001-01-01 -S KEY`,
@@ -121,10 +128,10 @@ func TestJudge_StopsGitFromPrintingATrackedSecret(t *testing.T) {
 		`git diff; git diff HEAD~; git diff HEAD~ HEAD -- .; git diff --cached`,
 		`git log; git log --stat -- api/.env; git log -p -1; git log -p HEAD~..`,
 		`cd src; git log -p ':/!*.env*'`,
-		`git log -p HEAD ^HEAD~; git log -p $(echo -1); git grep KEY $(git ls-files src)`,
+		`git log -p HEAD ^HEAD~; git grep KEY $(git ls-files src)`,
 		`git cat-file -s HEAD:api/.env`,
-		`git log -p gone.js; git log -p 'HEAD^!'; git log -p -n 1; git log -p --grep two`,
-		`git log -p $(git rev-parse HEAD~)..HEAD; git format-patch --stdout HEAD~; git show HEAD:src/a.go`,
+		`git log -p -- gone.js; git log -p 'HEAD^!'; git log -p -n 1; git log -p --grep two`,
+		`git log -p $(git rev-parse HEAD~)..HEAD -- src; git show HEAD:src/a.go; git show -q HEAD~`,
 		`git grep KEY -- ':!api/.env'; git diff HEAD~ -- ':(exclude)**/.env'`,
 	})
 }
@@ -133,7 +140,7 @@ func TestJudge_StopsADiffOnlyOfASecretThatWasEdited(t *testing.T) {
 	t.Parallel()
 	diffs := []string{
 		`git diff`, `git diff HEAD -- api`, `cd src; git diff-files -p`, `git add -p`, `git stash -p`,
-		`git diff $(git merge-base HEAD HEAD~)`, `git diff HEAD --diff-filter MD --src-prefix a/`,
+		`git diff -- $(git diff --name-only)`, `git diff HEAD --diff-filter MD --src-prefix a/`,
 		`git status -vv`, `git commit -av --dry-run`,
 	}
 	others := []string{
@@ -169,6 +176,12 @@ func TestJudge_KnowsWhatGitTracksInEachKindOfCheckout(t *testing.T) {
 		"staged":         {"", "cp .env src; git add -f src/.env", "git diff --cached", "git diff"},
 		"just untracked": {"", "git rm -q --cached api/.env", "git diff HEAD", "git diff"},
 		"stashed":        {"", "echo A=1 >>api/.env; git stash -q", "git stash show -p", "git stash show; git diff"},
+		"stash list":     {"", "echo A=1 >>api/.env; git stash -q", "git stash list -p", "git stash list"},
+		"stashed whole":  {"", "echo >.gitignore; git commit -qam all; git stash -qu", "git stash show -pu", "git stash show -p"},
+		"merged": {
+			"", "git checkout -qb f; echo >>api/.env; git commit -qam f; git checkout -q -; git merge -q --no-ff f",
+			"git show -m", "git show",
+		},
 		"sparse": {
 			"", "git sparse-checkout init --cone; git sparse-checkout set src", "git log -p", "git show",
 		},
@@ -188,13 +201,18 @@ func TestJudge_KnowsWhatGitTracksInEachKindOfCheckout(t *testing.T) {
 func TestJudge_StopsAPatchOfWhatTheScriptItselfStages(t *testing.T) {
 	t.Parallel()
 	for command, leaks := range map[string]bool{
-		`git add -A && git diff --cached`:                  true,
-		`cd src; git add .; git commit -qm new; git show`:  true,
-		`git add -f .env; git status -v`:                   true,
-		`git commit -qam new; git show`:                    true,
-		`git add -A && git diff --cached ':/!*.env*'`:      false,
-		`git add -A && git commit -m new; git show --stat`: false,
-		`touch b; git add b; git diff --cached`:            false,
+		`git add -A && git diff --cached`:                            true,
+		`cd src; git add .; git commit -qm new; git show`:            true,
+		`git commit -qm new api; git show`:                           true,
+		`git checkout -qb f && git diff f`:                           true,
+		`git stash -q && git stash show -p`:                          true,
+		`git add api/main.go && git diff --cached ':!*.lock'`:        false,
+		`echo .env >>.gitignore && git add src && git diff --cached`: false,
+		`git add -A; git status -v ':/!*.env*'`:                      true,
+		`git commit -qam new; git show`:                              true,
+		`git add -A && git diff --cached ':/!*.env*'`:                false,
+		`git add -A && git commit -m new; git show --stat`:           false,
+		`touch b; git add b; git diff --cached`:                      false,
 	} {
 		t.Run(command, func(t *testing.T) {
 			t.Parallel()
@@ -209,23 +227,31 @@ func TestJudge_StopsAPatchOfWhatTheScriptItselfStages(t *testing.T) {
 
 func TestJudge_AsksGitWithoutRunningOrWritingAnything(t *testing.T) {
 	t.Parallel()
-	g := committed(t, "", `for key in diff.external diff.any.textconv core.fsmonitor; do
-			git config $key "touch $PWD/ran;"
+	g := committed(t, "", `printf '#!/bin/sh\ntouch %s/ran\n' "$PWD" >.git/run; chmod +x .git/run
+		mkdir -p .git/hooks .git/info; cp .git/run .git/hooks/post-index-change
+		for key in diff.external diff.any.textconv core.fsmonitor filter.any.clean filter.other.process; do
+			git config $key "$PWD/.git/run"
 		done
-		echo '* diff=any' >.git/info/attributes; echo >>src/a.go
-		git init -q other; echo a >other/a; git -C other add a; echo b >other/a
-		git -C other config filter.any.clean "touch $PWD/ran"; echo '* filter=any' >other/.gitattributes
-		cp -R other/.git bare; git -C bare config core.worktree ../other`)
+		git config filter.any.required true
+		printf '* diff=any filter=any\n*.go filter=other\n' >.git/info/attributes
+		echo >>src/a.go; echo >>api/.env; touch -t 200101010000 .env.example api/main.go`)
+	index, _ := os.ReadFile(g.Root.Abs(".git/index")) // it is compared below
 	for _, command := range []string{
 		`git diff --ext-diff --textconv`, `git log -p -S KEY`, `git grep --open-files-in-pager='touch ran' KEY`,
 		`git -c diff.external='touch ran' diff HEAD~`, `git diff -p -- --output=ran`, `git log -p --outp=ran`,
 		`git diff -- --output=ran --`, `git stash show -p -- --output=ran`, `git log -p -S '' --output=ran`,
-		`git -C other diff`, `git -C other ls-files -m | xargs cat`, `git -C bare diff`,
+		`git add -A; git diff --cached`, `git ls-files -m | xargs cat`, `git status -vv`,
 	} {
 		judge(g, hosts.Shell, command)
 		if made, _ := filepath.Glob(filepath.Join(g.Root.Dir, "ran*")); made != nil {
 			t.Fatalf("%s\n\tmade %s", command, made)
 		}
+	}
+	if after, err := os.ReadFile(g.Root.Abs(".git/index")); err != nil || !bytes.Equal(after, index) {
+		t.Errorf("the index changed: %v", err)
+	}
+	if got := judge(g, hosts.Shell, "git diff") + "|" + judge(g, hosts.Shell, "git diff src"); got != "rule api/.env|" {
+		t.Errorf("without its filters, git's answer gave %q", got)
 	}
 }
 

@@ -2,9 +2,7 @@ package guard
 
 import (
 	"context"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -22,10 +20,15 @@ const (
 // A gitQuery asks git to name the files that one of the agent's commands would print. Only git can tell
 // what a commit or the index holds. Since nobody has approved that command yet, the query is put together
 // here, from options that write no file and run no program.
+//
+// Where git cannot tell in advance, every tracked file that the pathspecs take counts too.
 type gitQuery struct {
 	dir, top  string
 	command   []string // up to the pathspecs
 	pathspecs []string
+	unsure    bool      // the agent's command may show more than this one names
+	among     *gitQuery // if it is set, only the files that it names too count
+	noAdvice  bool      // the agent's command takes no pathspec
 
 	asked bool
 	names []string // from the top level
@@ -35,15 +38,32 @@ func listFiles(flags ...string) []string {
 	return append([]string{"ls-files", "-z", "--full-name"}, flags...)
 }
 
-// listChanges is for the verb diff or log.
-func listChanges(verb string, args ...string) []string {
-	command := []string{
-		verb, "-z", "--name-only", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules",
+func listDiff(args ...string) []string {
+	return slices.Concat([]string{"diff", "--numstat"}, plainNames(), args)
+}
+
+func listLog(args ...string) []string {
+	return slices.Concat([]string{"log", "--name-only", "--format=", "--no-show-signature"}, plainNames(), args)
+}
+
+func plainNames() []string {
+	return []string{"-z", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules"}
+}
+
+// query returns nil if the shell is in no checkout that is known.
+func (s *shell) query(command []string, paths []word) *gitQuery {
+	q := &gitQuery{dir: ospath.FollowLinks(s.dir), command: command}
+	for _, path := range paths {
+		if path.known {
+			q.pathspecs = append(q.pathspecs, path.text)
+		} else if path.found == nil {
+			q.pathspecs = append(q.pathspecs, ":/") // it may be any file
+		}
 	}
-	if verb == "log" {
-		command = append(command, "--format=", "--no-show-signature")
+	if q.top, _ = topAbove(q.dir); s.dir == "" || q.top == "" || len(paths) > 0 && q.pathspecs == nil {
+		return nil
 	}
-	return append(command, args...)
+	return q
 }
 
 // targets returns the checkout, in which the query's files are reached. For no query, there is none.
@@ -51,45 +71,44 @@ func (q *gitQuery) targets() []target {
 	if q == nil {
 		return nil
 	}
-	return []target{{path: q.top, rulesOnly: true, below: &recursion{git: q, leaveOut: "':/!*%s'"}}}
+	below := &recursion{git: q, leaveOut: "':/!*%s'"}
+	if q.noAdvice {
+		below.leaveOut = ""
+	}
+	return []target{{path: q.top, rulesOnly: true, below: below}}
 }
 
-// isSafe reports whether git would run nothing that the agent can have chosen. To compare working files,
-// it runs the filters in the repository's config, so only the project's own repository will do for that.
-func (q *gitQuery) isSafe(project string) bool {
-	if q.command[0] != "diff" && !slices.Contains(q.command, "--modified") {
-		return true
-	}
-	for dir := q.dir; dir != q.top; dir = filepath.Dir(dir) {
-		if info, err := os.Lstat(filepath.Join(dir, "HEAD")); err == nil && !info.IsDir() {
-			return false // git may take the folder for a bare repository
-		}
-	}
-	asked, _ := checkoutOf(q.top)
-	own, inGit := checkoutOf(project)
-	return inGit && ospath.Holds(own.Common, asked.Own)
-}
-
-// ask returns a query's answer. Where git refuses it, git will refuse the agent's command too.
+// ask returns a query's answer.
 func (w *walker) ask(q *gitQuery) []string {
-	if q.asked || w.limit() != nil || !q.isSafe(w.guard.Root.Dir) {
+	if q.asked || w.limit() != nil {
 		return q.names
 	}
 	q.asked = true
-	run := func(limit time.Duration, command []string) (inTime bool) {
-		ctx, cancel := context.WithTimeout(context.Background(), min(limit, maxGitTime-w.inGit))
-		defer cancel()
-		began := time.Now()
-		q.names, _ = git.Repo(q.dir).Names(ctx, slices.Concat(command, []string{"--"}, q.pathspecs)...)
-		w.inGit += time.Since(began)
-		return ctx.Err() == nil
+	if answered := w.askGit(q, q.command); q.unsure || !answered {
+		w.askGit(q, listFiles())
 	}
-	if q.command[0] != "log" {
-		run(maxGitTime, q.command)
-	} else if !run(maxHistoryTime, q.command) {
-		run(maxGitTime, listFiles()) // a long history has added every file
+	if q.among != nil {
+		allowed := slices.Sorted(slices.Values(w.ask(q.among)))
+		q.names = slices.DeleteFunc(q.names, func(name string) bool {
+			_, found := slices.BinarySearch(allowed, name)
+			return !found
+		})
 	}
 	return q.names
+}
+
+// askGit adds what a command names to a query's answer.
+func (w *walker) askGit(q *gitQuery, command []string) (answered bool) {
+	limit := maxGitTime - w.inGit
+	if command[0] == "log" { // the agent's own may be cut short by head
+		limit = min(limit, maxHistoryTime)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	began := time.Now()
+	names, err := git.Repo(q.dir).Names(ctx, slices.Concat(command, []string{"--"}, q.pathspecs)...)
+	q.names, w.inGit = append(q.names, names...), w.inGit+time.Since(began)
+	return err == nil
 }
 
 // firstInGit is firstBelow for a command of git.

@@ -71,7 +71,7 @@ func (r *psReader) block(depth int) {
 			redirected = true
 		case r.take("("), r.take("$("), r.take("@("), r.take("{"), r.take("@{"):
 			r.block(depth + 1)
-			args, redirected = append(args, word{text: unknownOutput}), false
+			args, redirected = append(args, word{text: "$(...)"}), false
 		case redirected:
 			r.write(r.word())
 			redirected = false

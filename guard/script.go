@@ -39,6 +39,7 @@ type trace struct {
 
 	printed     map[*syntax.CmdSubst]word // the output of substitutions, where it is known
 	staged      []*gitQuery               // by git add and git commit, so far
+	gitMoved    bool                      // a command of git has changed commits or files, so far
 	modeChanged bool                      // by a call of Coldstart, so far
 }
 

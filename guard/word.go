@@ -16,9 +16,6 @@ const (
 	maxChoices = 32 // that one word becomes
 )
 
-// unknownOutput is the text of a substitution whose output is not known.
-const unknownOutput = "$(...)"
-
 // A word is one argument, with its quotes removed.
 type word struct {
 	text  string // parts that are not known stay as they were written
@@ -107,7 +104,7 @@ func (s *shell) expandParts(out *word, text *strings.Builder, parts []syntax.Wor
 				continue
 			}
 			out.known, out.found = false, printed.found
-			text.WriteString(unknownOutput)
+			text.WriteString("$(...)")
 		}
 	}
 }

@@ -34,25 +34,35 @@ func (r Repo) run(ctx context.Context, input string, args ...string) (string, er
 
 // runWith is run with more environment variables and config settings.
 func (r Repo) runWith(ctx context.Context, env, settings []string, input string, args ...string) (string, error) {
+	var stdout bytes.Buffer
+	if err := r.runInto(ctx, &stdout, env, settings, input, args...); err != nil {
+		return "", err
+	}
+	return stdout.String(), nil
+}
+
+func (r Repo) runInto(
+	ctx context.Context, stdout *bytes.Buffer, env, settings []string, input string, args ...string,
+) error {
 	// Without these, status would rewrite the index and start a configured file monitor.
 	// That setting is empty, since git before 2.36 would run a program called "false".
 	full := []string{"-C", string(r), "--no-optional-locks", "-c", "core.fsmonitor="}
 	for _, setting := range settings {
 		full = append(full, "-c", setting)
 	}
-	var stdout, stderr bytes.Buffer
+	var stderr bytes.Buffer
 	command := exec.CommandContext(ctx, "git", append(full, args...)...)
 	command.Env = append(environment(), env...)
-	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(input), &stdout, &stderr
+	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(input), stdout, &stderr
 	if err := command.Run(); err != nil {
 		if command.ProcessState.ExitCode() == unknownOption {
 			if err := CheckVersion(ctx); err != nil {
-				return "", err
+				return err
 			}
 		}
-		return "", fmt.Errorf("git %s: %w: %s", args[0], errors.Join(ctx.Err(), err), bytes.TrimSpace(stderr.Bytes()))
+		return fmt.Errorf("git %s: %w: %s", args[0], errors.Join(ctx.Err(), err), bytes.TrimSpace(stderr.Bytes()))
 	}
-	return stdout.String(), nil
+	return nil
 }
 
 // HookVariables names what git exports to its hooks. They point at the hook's
