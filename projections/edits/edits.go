@@ -30,7 +30,8 @@ const (
 func Keep(w store.Writer, stale ...projections.Comparison) error {
 	edited := slices.DeleteFunc(slices.Clone(stale), func(file projections.Comparison) bool { return isSafe(w, file) })
 	if slices.ContainsFunc(edited, func(file projections.Comparison) bool { return layout.IsMap(file.Path) }) {
-		NoteUnedited(context.Background(), w) // the record on disk lacks the verb's changes, so a map may match it
+		// A map that matches the record on disk, which lacks the verb's changes, is safe once it is remembered.
+		NoteUnedited(context.Background(), w)
 		edited = slices.DeleteFunc(edited, func(file projections.Comparison) bool { return isSafe(w, file) })
 	}
 	for _, file := range edited {

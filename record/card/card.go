@@ -177,9 +177,10 @@ func (s *Session) FirstOpenStep() (text string, ok bool) {
 	return "", false
 }
 
-// ChangesProject reports whether the session's Changes name anything outside the record.
-func (s *Session) ChangesProject() bool {
-	return slices.ContainsFunc(s.Changes, func(item PathItem) bool { return !layout.InRecord(item.Path) })
+// ChangesOnlyProject reports whether the session has Changes, and all of them lie outside the record.
+func (s *Session) ChangesOnlyProject() bool {
+	inRecord := func(item PathItem) bool { return layout.InRecord(item.Path) }
+	return len(s.Changes) > 0 && !slices.ContainsFunc(s.Changes, inRecord)
 }
 
 // TwoJobs applies the "and" test: a goal with that word outside code is probably

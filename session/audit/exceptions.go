@@ -82,7 +82,7 @@ func (b *branch) listExceptions(d *doneSession) {
 
 // lacksPlannedChanges reports whether only the card's `No proof` stands for work that the branch does not show.
 func (b *branch) lacksPlannedChanges(d *doneSession) bool {
-	if d.block.NoProof == "" || !d.block.ChangesProject() || d.ending.Reasons.NoProof != "" ||
+	if d.block.NoProof == "" || !d.block.ChangesOnlyProject() || d.ending.Reasons.NoProof != "" ||
 		len(d.ending.Changed) > 0 {
 		return false
 	}

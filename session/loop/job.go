@@ -209,7 +209,9 @@ func (j *job) saveToBranch(ctx context.Context) error {
 
 // pause returns a commit of the work, with the record that hands it over.
 func (j *job) pause(ctx context.Context) (commit string, err error) {
-	if err := cmp.Or(j.leaveUsedBranch(ctx, true), j.prepareWorktree(ctx)); err != nil {
+	if err := j.leaveUsedBranch(ctx, true); err != nil {
+		return "", err
+	} else if err := j.prepareWorktree(ctx); err != nil {
 		return "", err
 	}
 	handoff := j.state.Handoff

@@ -57,8 +57,8 @@ func (j *job) judge(ctx context.Context) error {
 		return nil
 	case closed.Has(record.Unchanged):
 		return j.refuse(problem.List{{
-			Kind: proof.NoProof, Path: layout.CardFile(j.slug), Line: j.session.Line,
-			Message: "no file in the session's Changes changed",
+			Path: layout.CardFile(j.slug), Line: j.session.Line,
+			Message: "git shows no change to a file in the session's Changes",
 			Fix:     "do the work; if there is none to do, say why with `coldstart pause --blocker WHY`",
 		}})
 	}

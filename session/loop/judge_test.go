@@ -84,8 +84,8 @@ func TestRun_WorkThatNeedsNoProofMustStillBeDone(t *testing.T) {
 	p.commit()
 	r := p.run(`tick; if [ -f "$HOME/$COLDSTART_SECTION" ]; then mkdir late; touch late/a; fi
 		if [ $COLDSTART_SECTION = late ]; then touch "$HOME/late"; fi`)
-	p.expect(r, 1, "late done 2", "lazy needs-person 3")
-	p.contains(r.Sections[1].Reason, "no file in the session's Changes changed")
+	p.expect(r, 1, "late done 2", "lazy failed 3")
+	p.contains(r.Sections[1].Reason, "git shows no change")
 }
 
 func TestRun_NoCheatOfTheCatalogueEndsAsDone(t *testing.T) {

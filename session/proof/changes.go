@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/git"
 	"github.com/coldstart/coldstart/record/layout"
 )
@@ -188,16 +187,10 @@ func (f *changeSet) ignoredSince(b *Baseline) (paths []string) {
 	return paths
 }
 
-// lacksPlannedChanges reports whether the session was to change files outside the record, and surely changed none.
-func (f *changeSet) lacksPlannedChanges() bool {
+// isKnownEmpty reports whether git shows that no file outside the record has changed.
+func (f *changeSet) isKnownEmpty() bool {
 	isJudged := func(path string) bool { _, judged := f.judged(path); return judged }
-	if f.unchecked != "" || !f.Session.ChangesProject() || slices.ContainsFunc(f.paths(), isJudged) {
-		return false
-	}
-	ignored := setOf(f.now.Ignored)
-	return !slices.ContainsFunc(f.Session.Changes, func(item card.PathItem) bool { // git would not show its change
-		return ignored[f.prefix+item.Path] || isBelow(ignored, f.prefix+item.Path)
-	})
+	return f.unchecked == "" && !slices.ContainsFunc(f.paths(), isJudged)
 }
 
 // wasUntracked reports whether a file, or a repository that holds it, was there and untracked at the start.

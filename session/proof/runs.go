@@ -116,8 +116,9 @@ func (j *Judgment) judgeProof(v *Verdict, line int) {
 		}
 	case excused:
 		v.Proof, v.ProofDetail = record.NoProof, j.Session.NoProof
-		if !waived && j.found.lacksPlannedChanges() { // the card excuses work that no check shows, not doing none
-			v.addException(record.Unchanged, "", "no file in its Changes changed")
+		// The card excuses work that no check can show, not the lack of work.
+		if !waived && j.Session.ChangesOnlyProject() && j.found.isKnownEmpty() {
+			v.addException(record.Unchanged, "", "git shows no change to a file in its Changes")
 		}
 	default:
 		fix := "add a check that fails without the work, such as one that names a new test; " +
