@@ -177,7 +177,9 @@ func TestJudge_KnowsWhatGitTracksInEachKindOfCheckout(t *testing.T) {
 		"just untracked": {"", "git rm -q --cached api/.env", "git diff HEAD", "git diff"},
 		"stashed":        {"", "echo A=1 >>api/.env; git stash -q", "git stash show -p", "git stash show; git diff"},
 		"stash list":     {"", "echo A=1 >>api/.env; git stash -q", "git stash list -p", "git stash list"},
-		"stashed whole":  {"", "echo >.gitignore; git commit -qam all; git stash -qu", "git stash show -pu", "git stash show -p"},
+		"stashed whole": {
+			"", "echo >.gitignore; git commit -qam all; git stash -qu", "git stash show -p -u", "git stash show -p",
+		},
 		"merged": {
 			"", "git checkout -qb f; echo >>api/.env; git commit -qam f; git checkout -q -; git merge -q --no-ff f",
 			"git show -m", "git show",

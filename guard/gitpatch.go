@@ -115,7 +115,8 @@ func (s *shell) readPatch(q *gitQuery) {
 	s.trace.reads = append(s.trace.reads, q.targets()...)
 	for _, staged := range s.trace.staged {
 		shown := &gitQuery{
-			dir: q.dir, top: q.top, command: staged.command, pathspecs: q.pathspecs, noAdvice: q.noAdvice, among: staged,
+			dir: q.dir, top: q.top, command: staged.command, pathspecs: q.pathspecs,
+			noAdvice: q.noAdvice, among: staged,
 		}
 		if shown.pathspecs == nil {
 			shown.pathspecs = []string{":/"}
