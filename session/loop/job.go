@@ -215,6 +215,9 @@ func (j *job) pause(ctx context.Context) (commit string, err error) {
 		return "", err
 	}
 	handoff := j.state.Handoff
+	if j.state.Outcome == string(Failed) { // the reason stays out, since it can name files that no record may
+		handoff.Next = strings.TrimSpace("A run gave up here; a close shows what is still wrong. " + handoff.Next)
+	}
 	paused, err := session.Pause(ctx, j.worktree, session.PauseOptions{
 		Section: j.slug, Next: handoff.Next, Blockers: handoff.Blockers, Reading: handoff.Reading,
 		Branch: j.workBranch(), // so that it is the place of whoever switches to that branch

@@ -86,6 +86,7 @@ func TestRun_WorkThatNeedsNoProofMustStillBeDone(t *testing.T) {
 		if [ $COLDSTART_SECTION = late ]; then touch "$HOME/late"; fi`)
 	p.expect(r, 1, "late done 2", "lazy failed 3")
 	p.contains(r.Sections[1].Reason, "git shows no change")
+	p.contains(p.sh("git switch -q "+r.Sections[1].Branch+"; coldstart look"), "lazy/PLAN.md", "Next: A run gave up")
 }
 
 func TestRun_NoCheatOfTheCatalogueEndsAsDone(t *testing.T) {
@@ -143,7 +144,8 @@ func TestRun_KeepsWhatAnHonestAgentAdds(t *testing.T) {
 		edit 's/\[ \]/[x]/' .coldstart/sections/b/PLAN.md`, "a")
 	p.expect(r, 0, "a done 2")
 	p.equal(p.calls()+"; "+strings.Join(r.FollowUps, " "), "a a; c")
-	p.contains(p.sh(`cat "$HOME/prompt.a.2"`), "session 2 of 2", "Next: Begin with the gap", "Mind the gap")
+	p.contains(p.sh(`cat "$HOME/prompt.a.2"`), "session 2 of 2", "Next: Begin with the gap",
+		"\n- Mind the gap, which is wider than any map shows")
 	changed := p.sh("git diff --name-only main " + r.Branch + " | grep -v 'closes/\\|notes/'")
 	p.equal(changed, ".coldstart/decisions/use-gaps.md\n.coldstart/sections/a/PLAN.md\n.coldstart/sections/c/PLAN.md\n"+
 		"a/more\na/out")

@@ -68,6 +68,9 @@ func (j *job) notes(reading []string) string {
 		}
 		text, _ := j.worktree.ReadText(name) // verification reports one that is damaged
 		_, body, _ := strings.Cut("\n"+string(text), "\n# ")
+		if title, prose, _ := strings.Cut(body, "\n\n"); strings.HasPrefix(prose, title) { // its first words
+			body = prose
+		}
 		line := "\n- " + strings.Join(strings.Fields(body), " ")
 		if body != "" && quoted.Len()+len(line) <= notesBytes {
 			quoted.WriteString(line)
