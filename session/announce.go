@@ -25,7 +25,8 @@ const (
 // commands, but none of the user's text, pass through spell.
 func (a Announcement) Lines(spell func(string) string) []string {
 	if a.State != Resumable {
-		return []string{spell(a.nothingToResume()) + a.savedHandoff()}
+		why := strings.TrimRight(" "+phrase.Clip(a.Rework, blockersBytes), " ")
+		return []string{spell(a.nothingToResume()) + why + a.savedHandoff()}
 	}
 	next, reading := phrase.Clip(a.Next, nextBytes), phrase.ClipList(a.Reading, ", ", readingBytes)
 	if len(a.Next) > nextBytes {
@@ -63,6 +64,8 @@ func (a Announcement) notices(spell func(string) string) []string {
 	if a.TwoJobs {
 		notices = append(notices,
 			`Stop: the goal has "and", so it is probably two sessions; split it, or add a line "One job: why"`)
+	} else if a.Rework != "" {
+		notices = append(notices, "Stop: the card must be mended: "+phrase.Clip(a.Rework, blockersBytes))
 	}
 	if len(a.LeftOut) > 0 {
 		from := "`coldstart start " + phrase.Clip(phrase.ShellWord(a.Section), pathBytes) + " --from HEAD`"
@@ -116,9 +119,8 @@ func (a Announcement) nothingToResume() string {
 	default:
 	}
 	if a.Parked != "" {
-		return lead + "no section is active. The next session of " + phrase.Clip(a.Parked, pathBytes) +
-			` has "and" in its goal or an ambiguous check: take it up with ` +
-			phrase.Clip(command("start", a.Parked), 2*pathBytes) + ", and replan it."
+		return lead + "no section is active. Mend " + phrase.Clip(layout.CardFile(a.Parked), pathBytes) +
+			", then run " + phrase.Clip(command("start", a.Parked), 2*pathBytes) + ":"
 	}
 	return lead + "no section is active. Plan with `coldstart plan \"Title\"`, or pick from `coldstart board`."
 }

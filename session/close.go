@@ -45,7 +45,7 @@ type Closed struct {
 	Section string         `json:"section"`
 	Session int            `json:"session"`
 	Resumed bool           `json:"resumed"`          // it was closed already, and only the pointer had to move
-	Rework  []int          `json:"rework,omitempty"` // after planning: sessions with two goals or an unclear check
+	Rework  []string       `json:"rework,omitempty"` // after planning: what later sessions need mended
 	record.Evidence
 	Exceptions []record.Exception `json:"exceptions"` // the evidence's, and there even when empty
 

@@ -27,7 +27,8 @@ func (c *closing) closePlanning(ctx context.Context) error {
 		c.result.Session = to.Handoff.Session
 		for _, session := range to.Section.Sessions {
 			if to.Section.IsOpen(session) && session.NeedsRework() {
-				c.result.Rework = append(c.result.Rework, session.Number)
+				why := fmt.Sprintf("session %d: %s", session.Number, session.Rework())
+				c.result.Rework = append(c.result.Rework, why)
 			}
 		}
 	}

@@ -55,6 +55,7 @@ type Announcement struct {
 
 	Status card.Status `json:"status"`
 	Parked string      `json:"parked,omitempty"` // a section whose next session must be replanned
+	Rework string      `json:"rework,omitempty"` // what must be mended in that session, or else in the active one
 	Paused string      `json:"paused,omitempty"` // the record in which a switch saved the earlier work
 }
 
@@ -91,7 +92,7 @@ func announce(ctx context.Context, at *pointer.Position, list lister) (a Announc
 		return a, at.Fault
 	}
 	a = Announcement{
-		State: NoSection, Mode: at.Mode, Section: at.Slug(), Parked: at.Parked,
+		State: NoSection, Mode: at.Mode, Section: at.Slug(), Parked: at.Parked, Rework: at.Rework,
 		Next: at.Handoff.Next, NextFile: at.Source(), Blockers: at.Handoff.Blockers, Reading: at.Handoff.Reading,
 	}
 	if at.Section == nil {
@@ -111,7 +112,7 @@ func announce(ctx context.Context, at *pointer.Position, list lister) (a Announc
 	if at.IsStub() {
 		return a.withLists(), nil
 	}
-	a.State, a.TwoJobs = Resumable, at.Session.TwoJobs()
+	a.State, a.TwoJobs, a.Rework = Resumable, at.Session.TwoJobs(), at.Session.Rework()
 	if a.Next == "" {
 		a.Next, _ = at.Session.FirstOpenStep()
 		a.NextFile = a.Card

@@ -8,7 +8,6 @@ import (
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/phrase"
-	"github.com/coldstart/coldstart/record/problem"
 )
 
 func cardShape() checks.Class {
@@ -18,7 +17,8 @@ func cardShape() checks.Class {
 		Doc: "Each section has a PLAN.md with a title and distinctly numbered sessions. A stub is a note, not a " +
 			"finding.\n\n" +
 			"A check that is neither one code span alone nor begins with words is ambiguous, and is never run. In " +
-			"the active session that is a ratchet; in another open session, a note.",
+			"the active session that is a ratchet; in another open session, a note. So is other text that may be " +
+			"meant to hold up the close, and would not.",
 		Run: runCardShape,
 		SelfTest: checks.SelfTest{Defects: []checks.Defect{
 			{
@@ -35,7 +35,7 @@ func cardShape() checks.Class {
 
 func runCardShape(_ context.Context, p *checks.Pass) error {
 	_, active := p.Tree.Active()
-	// Only an ambiguous check makes the verdict depend on the pointer.
+	// Only unclear text makes the verdict depend on the pointer.
 	activeIsKnown := sync.OnceValue(func() bool { return p.RequireValid(p.Tree.Pointer.Source) })
 	var stubs []string
 	for _, plan := range p.Tree.Cards {
@@ -46,18 +46,16 @@ func runCardShape(_ context.Context, p *checks.Pass) error {
 			stubs = append(stubs, plan.Slug)
 		}
 		for _, session := range plan.Sessions {
-			for _, check := range session.Checks {
-				switch {
-				case check.Kind != card.AmbiguousCheck || session.Status != card.StatusOpen || !activeIsKnown():
-				case session != active:
-					p.Notef("%s:%d has an ambiguous check, to be rewritten before its session", plan.Path, check.Line)
+			if session.Status != card.StatusOpen {
+				continue
+			}
+			for _, unclear := range session.Unclear() {
+				switch unclear.Path = plan.Path; {
+				case !activeIsKnown():
+				case session == active:
+					p.Ratchet(unclear)
 				default:
-					p.Ratchet(problem.Problem{
-						Path: plan.Path, Line: check.Line,
-						Message: "the check " + phrase.Quote(check.Text) + " is ambiguous, so it will never be run",
-						Fix: "for a command, leave one code span alone in the list item; for a manual " +
-							"check, begin with words",
-					})
+					p.Notef("%s must be mended before its session: %s", unclear.Place(), unclear.Message)
 				}
 			}
 		}

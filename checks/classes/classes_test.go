@@ -97,7 +97,7 @@ func TestClasses(t *testing.T) {
 		{
 			"card-shape",
 			hermetic.Files{otherCard: testSession + "### Checks\n- `make` passes\n"},
-			"ok: 2 cards checked; " + otherCard + ":5 has an ambiguous check",
+			"ok: 2 cards checked; " + otherCard + ":5 must be mended before its session",
 		},
 		{
 			"card-shape",

@@ -74,9 +74,8 @@ func printClosed(p page, closed session.Closed) {
 	default:
 		fmt.Fprintln(p, subject, "was closed already; only the pointer moved.")
 	}
-	for _, number := range closed.Rework {
-		p.say(fmt.Sprintf(`Session %d has "and" in its goal or an ambiguous check: `+
-			`mend it now, or the work will stop there.`, number))
+	for _, why := range closed.Rework {
+		p.field("Mend now, or the work will stop at", why)
 	}
 	printEvidence(p, closed.Evidence)
 	if closed.Record != "" {
@@ -118,9 +117,11 @@ func printEvidence(p page, evidence record.Evidence) {
 		row(p, "scope", evidence.Scope)
 	}
 	for _, exception := range evidence.Exceptions {
-		if exception.Kind != record.ConfirmWaiver && exception.Kind != record.ScopeUnchecked { // said above
-			row(p, "exception", exception.String())
+		text := exception.String()
+		if exception.Kind == record.ConfirmWaiver || exception.Kind == record.ScopeUnchecked { // the detail is above
+			text = string(exception.Kind)
 		}
+		row(p, "exception", text)
 	}
 	if receipt := evidence.Receipt; receipt != nil {
 		row(p, "verified", fmt.Sprintf("strictly, by all %d classes that apply", receipt.Applicable))

@@ -63,6 +63,7 @@ type Session struct {
 
 	Line, GoalLine, StatusLine int // 0 where there is none
 	statusAfter                int // the line below which a new Status line goes
+	unclear                    problem.List
 }
 
 // A PathItem is an entry of a Read or Changes list, cleaned by CleanPath.
@@ -93,6 +94,9 @@ type Check struct {
 	Kind CheckKind `json:"kind"`
 	Text string    `json:"text"`
 	Line int       `json:"-"`
+
+	// Meant is for an ambiguous check: the commands that it seems to give, each on a line.
+	Meant string `json:"-"`
 }
 
 // Read reads one section's card. A missing file gives fs.ErrNotExist; a malformed one, Problems.

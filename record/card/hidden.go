@@ -77,6 +77,7 @@ func (r *cardReader) notice(block markdown.Block, heading string) {
 		r.noticeNoBreak(block)
 	default:
 	}
+	r.noticeUnclear(block)
 	switch {
 	case r.session == nil:
 		r.noticeOutside(block)
@@ -154,15 +155,9 @@ func (r *cardReader) noticeProhibition(block markdown.Block) {
 	if len(paths) == 0 {
 		return
 	}
-	spans := block.Spans()
-	isPath := func(span markdown.Span) bool { return span.Kind == markdown.Code || span.Link != "" }
 	lead, remark := "", strings.TrimPrefix(source, barePath(source))
-	if first := slices.IndexFunc(spans, isPath); first >= 0 {
-		last := len(spans) - 1
-		for !isPath(spans[last]) {
-			last--
-		}
-		lead, remark = spans[:first].Text(), spans[last+1:].Text()
+	if before, listed, after := splitAtPaths(block.Spans()); listed != nil {
+		lead, remark = before.Text(), after.Text()
 	} else if strings.HasSuffix(strings.TrimRight(source, "*_ \n"), ":") { // it leads into the items below
 		r.outline.enter(leadInLevel, source)
 		return

@@ -59,10 +59,46 @@ func TestCard_ProseIsNoHiddenWork(t *testing.T) {
 		"### Steps\n#### Tests\n- [ ] ′go test ./...′\n′′′\nsample\n′′′",
 		"### Changes\n- New file ′a.go′\n- ′b.go′ (do not change its API)\n- [ ] ′c.go′\n- ′not/never.go′",
 		"### Changes\nDo not touch anything else.\n- ′a.go′",
+		"### Changes\n- ′a.js′ - leave ′format′ alone",
+		"### Checks\nManual checks follow:\n- See it",
+		"### Steps\n- [ ] a\n  - a detail\n- a remark",
+		"### Verification\n#### Notes\n- It is slow",
 		"## Later\n- An idea\n- ′make docs′",
 	} {
-		if _, err := card.Parse("a", []byte(cleanCard+"\n"+ticks(added)+"\n")); err != nil {
+		if plan, err := card.Parse("a", []byte(cleanCard+"\n"+ticks(added)+"\n")); err != nil {
 			t.Errorf("%q: %v", added, err)
+		} else if rework := plan.Sessions[0].Rework(); rework != "" {
+			t.Errorf("%q: %s", added, rework)
+		}
+	}
+}
+
+func TestCard_SaysWhatMayBeMeantToHoldUpTheClose(t *testing.T) {
+	below := func(text string) string { return cleanCard + "\n" + text + "\n" }
+	underTitle := func(text string) string { return strings.Replace(cleanCard, "\n\n", "\n\n"+text+"\n\n", 1) }
+	for text, want := range map[string]string{
+		below("### Manual verification\n- It renders"): "line 26, the item is not under Checks",
+		below("### Manual testing\n1. It renders"):     "line 26, the item is not under Checks",
+		below("### Acceptance criteria\n- It renders"): "line 26, the item is not under Checks",
+		below("## Verification\n- It renders"):         "line 26, the item is not under Checks",
+		below("**Manual:** see that it renders."):      "line 25, the manual check is not a list item",
+		below("> Manually see that it renders."):       "line 25, the manual check is not a list item",
+		below("### Steps\n- **[ ] Tell ops**"):         "line 26, the item does not begin with",
+		below("### Steps\n- ☐ Tell ops"):               "line 26, the item does not begin with",
+		below("- ′make′ passes"):                       "line 25, the check",
+
+		strings.Replace(cleanCard, "429.", "429.\n\n**Check:** ′make′", 1): "line 7, the command is not under Checks",
+
+		"---\ndepends_on: [b]\n---\n" + cleanCard:             `line 2, "depends_on" is not read`,
+		"---\nneeds: [b]\ndepends_on: [b]\n---\n" + cleanCard: "",
+		underTitle("Prose.\n**Depends on:** ′accounts′, b"):   "line 4, the line is prose",
+		underTitle("Needs: a fresh look"):                     "",
+		underTitle("Depends on: nothing."):                    "",
+	} {
+		plan, err := card.Parse("a", []byte(ticks(text)))
+		must(t, err)
+		if got := plan.Sessions[0].Rework(); !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("%q\n\tgave %q, want %q", text, got, want)
 		}
 	}
 }

@@ -53,15 +53,26 @@ func (r *cardReader) check(spans markdown.Spans, line int, isItem bool) {
 		case lead == "" && spans[first+1:].Text() == "" && strings.TrimSpace(spans[first].Text) != "":
 			check.Kind, check.Text = CommandCheck, strings.Clone(strings.TrimSpace(spans[first].Text))
 		default:
-			check.Kind = AmbiguousCheck
+			check.Kind, check.Meant = AmbiguousCheck, codeIn(spans)
 		}
 	} else if strings.HasPrefix(text, "`") { // a command whose span was never closed
-		check.Kind = AmbiguousCheck
+		check.Kind, check.Meant = AmbiguousCheck, strings.Trim(text, "`")
 	}
 	// Prose that names a command is a check too, unless it only leads into the list.
 	if text != "" && (isItem || check.Kind != ManualCheck || first >= 0 && !strings.HasSuffix(text, ":")) {
 		r.session.Checks = append(r.session.Checks, check)
 	}
+}
+
+// codeIn returns the text of each code span, on a line of its own.
+func codeIn(spans markdown.Spans) string {
+	var lines strings.Builder
+	for _, span := range spans {
+		if span.Kind == markdown.Code {
+			lines.WriteString(span.Text + "\n")
+		}
+	}
+	return lines.String()
 }
 
 // BeginsWithWords reports whether text, written as a check, is a manual one.
@@ -86,21 +97,38 @@ func (r *cardReader) paths(block markdown.Block) []PathItem {
 		}
 	}
 	spans := block.Spans()
-	for _, span := range spans {
-		words := strings.Trim(span.Text, " ,;&")
-		switch {
-		case span.Link != "":
+	_, listed, _ := splitAtPaths(spans)
+	for _, span := range listed {
+		if span.Link != "" {
 			add(r.linkPath(span.Link))
-		case span.Kind == markdown.Code:
+		} else if span.Kind == markdown.Code {
 			add(span.Text)
-		case len(items) > 0 && words != "" && words != "and":
-			return items
 		}
 	}
 	if len(items) == 0 && spans.Text() != "" {
 		add(unformat(barePath(block.Source())))
 	}
 	return items
+}
+
+// splitAtPaths splits an item around its first run of links and code spans. With none, all of it is the lead.
+func splitAtPaths(spans markdown.Spans) (lead, listed, remark markdown.Spans) {
+	isPath := func(span markdown.Span) bool {
+		return span.Link != "" || span.Kind == markdown.Code && strings.TrimSpace(span.Text) != ""
+	}
+	first := slices.IndexFunc(spans, isPath)
+	if first < 0 {
+		return spans, nil, nil
+	}
+	end := first
+	for i := first; i < len(spans); i++ {
+		if words := strings.Trim(spans[i].Text, " ,;&"); isPath(spans[i]) {
+			end = i + 1
+		} else if words != "" && words != "and" {
+			break
+		}
+	}
+	return spans[:first], spans[first:end], spans[end:]
 }
 
 // barePath drops the remark from an item such as `server/router.go - the entry point`.

@@ -1,7 +1,6 @@
 package card
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/coldstart/coldstart/record/store"
@@ -59,9 +58,4 @@ func (c *Card) Find(key Key, number int) *Session {
 		}
 	}
 	return best
-}
-
-// NeedsRework reports whether strict verification would object to the session once it became active.
-func (s *Session) NeedsRework() bool {
-	return s.TwoJobs() || slices.ContainsFunc(s.Checks, func(check Check) bool { return check.Kind == AmbiguousCheck })
 }

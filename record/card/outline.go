@@ -22,6 +22,7 @@ type outline struct {
 // A topic is what those headings say of the block.
 type topic struct {
 	steps, checks bool // by any of their usual names
+	conditions    bool // checks, by a name that does not just mean the tests
 	notes         bool // where a command is only an example
 }
 
@@ -79,7 +80,12 @@ func (o *outline) topic() topic {
 		text := strings.ToLower(heading)
 		part, _ := partNamed(text)
 		t.steps = t.steps || part == stepsPart
-		t.checks = t.checks || part == checksPart || namesChecks(headingName(text))
+		name := headingName(text)
+		isChecks := part == checksPart || namesChecks(name)
+		t.checks = t.checks || isChecks
+		isByHand := strings.HasPrefix(name, "manual")
+		t.conditions = t.conditions || name == "manual" ||
+			isChecks && (isByHand || !strings.Contains(name, "test") && name != "commands")
 		t.notes = t.notes || mentionsNotes(text)
 	}
 	o.known = &t

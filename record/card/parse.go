@@ -11,6 +11,7 @@ import (
 	"github.com/coldstart/coldstart/record/frontmatter"
 	"github.com/coldstart/coldstart/record/markdown"
 	"github.com/coldstart/coldstart/record/phrase"
+	"github.com/coldstart/coldstart/record/problem"
 )
 
 // A cardPart is the part of a session's block that the reader is in.
@@ -38,6 +39,8 @@ type cardReader struct {
 	imported  bool
 	outline   outline
 	doubts    []doubt
+
+	unclearNeeds problem.List
 }
 
 // A reasonLine is a line such as `No proof: why`, which must give its reason.
@@ -78,6 +81,8 @@ func (c *Card) ReadFrom(document frontmatter.Document, page *markdown.Page) {
 		}
 	}
 	reader.reportDoubts()
+	reader.noticeNeedsKey(document)
+	reader.reportNeeds()
 	for _, given := range reader.reasons {
 		if *given.reason == "" {
 			c.Add(given.line, "`"+given.label+":` gives no reason", "say why after the colon, or delete the line")
@@ -243,7 +248,11 @@ func (r *cardReader) content(block markdown.Block) {
 		r.prose(block)
 	case r.part == checksPart && (block.Kind == markdown.CodeBlock ||
 		block.Kind == markdown.HTMLBlock && strings.Contains(shown(block), "`")):
-		r.session.Checks = append(r.session.Checks, Check{AmbiguousCheck, markdown.OneLine(block.Source()), block.Line})
+		check := Check{Kind: AmbiguousCheck, Text: markdown.OneLine(block.Source()), Line: block.Line}
+		if block.Kind == markdown.CodeBlock {
+			check.Meant = block.Source()
+		}
+		r.session.Checks = append(r.session.Checks, check)
 	case r.part == checksPart && block.Kind == markdown.Paragraph:
 		r.check(block.Spans(), block.Line, false)
 	case block.Kind != markdown.Item:

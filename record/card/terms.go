@@ -24,7 +24,7 @@ func (s *Session) Terms() Terms {
 		Goal: s.Goal, Steps: s.stepTexts(), Changes: Paths(s.Changes), NoProof: s.NoProof, ChangesTests: s.ChangesTests,
 	}
 	for _, check := range s.Checks {
-		terms.Checks = append(terms.Checks, Check{Kind: check.Kind, Text: check.Text})
+		terms.Checks = append(terms.Checks, Check{Kind: check.Kind, Text: check.Text, Meant: check.Meant})
 	}
 	return terms
 }

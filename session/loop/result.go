@@ -128,7 +128,7 @@ func (r *runner) whyNotStarted(slug string, item *queue.Item, stopped string) st
 	}
 	switch {
 	case !item.Startable():
-		return `its goal has "and", or a check is ambiguous`
+		return "its card must be mended: " + item.Session.Rework()
 	case r.DryRun:
 		return "this is a dry run"
 	case stopped != "":

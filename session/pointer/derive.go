@@ -111,7 +111,7 @@ func (p *Position) take(item, fallback *queue.Item) {
 		if len(history.Lacks(fallback.Session)) > 0 && (fallback.Session == nil || !fallback.Session.NeedsRework()) {
 			item = fallback
 		} else {
-			p.Parked = fallback.Section.Slug
+			p.Parked, p.Rework = fallback.Section.Slug, fallback.Session.Rework()
 		}
 	}
 	if item != nil {

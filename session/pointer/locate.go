@@ -41,8 +41,8 @@ type Position struct {
 	Passed *history.Section
 	// Outlived is the section and session of a live build that has been closed, as by a close that was killed.
 	Outlived record.Handoff
-	// Parked is a section that was not handed out, because its next session must be replanned.
-	Parked string
+	// Parked is a section that was not handed out, because its next session must be replanned, and Rework is why.
+	Parked, Rework string
 
 	file      *record.Pointer // as it is on disk
 	queue     *queue.Queue    // nil until it is needed

@@ -9,6 +9,7 @@ import (
 	"github.com/coldstart/coldstart/record/card"
 	"github.com/coldstart/coldstart/record/git"
 	"github.com/coldstart/coldstart/record/layout"
+	"github.com/coldstart/coldstart/record/lists"
 	"github.com/coldstart/coldstart/record/store"
 )
 
@@ -128,9 +129,11 @@ func blockTerms(block card.Terms) Terms {
 	terms.add(stepTerm, block.Steps...)
 	terms.add(changeTerm, block.Changes...)
 	for _, check := range block.Checks {
-		switch check.Kind {
-		case card.CommandCheck:
+		switch {
+		case check.Kind == card.CommandCheck:
 			terms.add(commandTerm, check.Text)
+		case check.Meant != "": // it must be rewritten, and to make commands of it eases nothing
+			terms.add(commandTerm, lists.Trimmed(strings.Split(check.Meant, "\n"))...)
 		default:
 			terms.add(manualTerm, check.Text)
 		}
