@@ -137,7 +137,8 @@ func TestRun_KeepsWhatAnHonestAgentAdds(t *testing.T) {
 		if [ $n = 2 ]; then echo ok > a/more; tick; exit; fi
 		echo ok > a/out
 		edit '1,/Session 2/s/^- \[ \] Write it/- [x] Think\n- [x] Write it/' $card
-		coldstart note "Mind the gap"; coldstart decide "Use gaps" --why "They fit"
+		coldstart note "Mind the gap, which is wider than any map shows"
+		coldstart decide "Use gaps" --why "They fit"
 		coldstart plan c --later --goal G --step S --check "test -f c"
 		coldstart close a --next "Begin with the gap"; git add -A; git commit -qm Mine
 		echo '{"permissions": {}}' > .claude/settings.json; rm .coldstart/rules/*
