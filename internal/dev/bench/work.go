@@ -96,6 +96,7 @@ func turnWork() []work {
 		hook("hook tool, an edit", "tool", tool("Edit", `"file_path":"`+corpus.ActiveFile+`"`), ""),
 		hook("hook tool, a command", "tool", tool("Bash", `"command":"go test ./... && git status"`), ""),
 		hook("hook tool, a denial", "tool", tool("Bash", `"command":"git push --force"`), "deny"),
+		hook("hook tool, git diff", "tool", tool("Bash", `"command":"git diff"`), ""),
 		hook("hook stop", "stop", `"stop_hook_active":false`, ""),
 	}
 	for i := range works {
