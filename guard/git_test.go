@@ -11,6 +11,8 @@ import (
 	"github.com/coldstart/coldstart/guard"
 	"github.com/coldstart/coldstart/hermetic"
 	"github.com/coldstart/coldstart/hosts"
+	"github.com/coldstart/coldstart/record"
+	"github.com/coldstart/coldstart/record/layout"
 )
 
 // bash returns what a script prints in the project, whether or not it fails.
@@ -99,6 +101,7 @@ func TestJudge_StopsGitFromPrintingATrackedSecret(t *testing.T) {
 		`git show HEAD~`,
 		`git show -s -p HEAD~`,
 		`git show -2`,
+		`cd src; git show $(git rev-parse HEAD~)`,
 		`git show $(git rev-parse HEAD~)`,
 		`git log -p --since="$(echo 2001-01-01)"`,
 		`git log -p --grep two --invert-grep`,
@@ -254,6 +257,20 @@ func TestJudge_AsksGitWithoutRunningOrWritingAnything(t *testing.T) {
 	}
 	if got := judge(g, hosts.Shell, "git diff") + "|" + judge(g, hosts.Shell, "git diff src"); got != "rule api/.env|" {
 		t.Errorf("without its filters, git's answer gave %q", got)
+	}
+}
+
+func TestJudge_AsksGitAboutEachShapeOfPattern(t *testing.T) {
+	t.Parallel()
+	g := committed(t, "", "echo >>api/.env")
+	for _, pattern := range []string{"api", "api/**", "**/*.{env,key}", "a?i/.*", "*/.*", "[a]pi/.env"} {
+		text := "---\nwhen: read\nmatch: ['" + pattern + "']\neffect: deny\nfires: [a]\npasses: [b]\n---\nWhy.\n"
+		g.Rules = []*record.Rule{record.ParseRule(layout.RuleFile("a"), "a", []byte(text))}
+		for _, command := range []string{"git diff", "cd src; git diff", "cd api; git grep KEY"} {
+			if got := judge(g, hosts.Shell, command); got != "rule api/.env" {
+				t.Errorf("%s, under %s\n\tgave %q", command, pattern, got)
+			}
+		}
 	}
 }
 

@@ -29,9 +29,6 @@ type gitQuery struct {
 	unsure    bool      // the agent's command may show more than this one names
 	among     *gitQuery // if it is set, only the files that it names too count
 	noAdvice  bool      // the agent's command takes no pathspec
-
-	asked bool
-	names []string // from the top level
 }
 
 func listFiles(flags ...string) []string {
@@ -78,43 +75,71 @@ func (q *gitQuery) targets() []target {
 	return []target{{path: q.top, rulesOnly: true, below: below}}
 }
 
-// ask returns a query's answer.
-func (w *walker) ask(q *gitQuery) []string {
-	if q.asked || w.limit() != nil {
-		return q.names
+// ask returns the names from the top level that a query gives. It may leave out those that no pattern covers.
+func (w *walker) ask(q *gitQuery, patterns []string) []string {
+	names, answered := w.askGit(q, q.command, patterns)
+	if q.unsure || !answered {
+		tracked, _ := w.askGit(q, listFiles(), patterns)
+		names = append(names, tracked...)
 	}
-	q.asked = true
-	if answered := w.askGit(q, q.command); q.unsure || !answered {
-		w.askGit(q, listFiles())
+	if q.among == nil {
+		return names
 	}
-	if q.among != nil {
-		allowed := slices.Sorted(slices.Values(w.ask(q.among)))
-		q.names = slices.DeleteFunc(q.names, func(name string) bool {
-			_, found := slices.BinarySearch(allowed, name)
-			return !found
-		})
-	}
-	return q.names
+	among := slices.Sorted(slices.Values(w.ask(q.among, patterns)))
+	return slices.DeleteFunc(names, func(name string) bool {
+		_, found := slices.BinarySearch(among, name)
+		return !found
+	})
 }
 
-// askGit adds what a command names to a query's answer.
-func (w *walker) askGit(q *gitQuery, command []string) (answered bool) {
-	limit := maxGitTime - w.inGit
-	if command[0] == "log" { // the agent's own may be cut short by head
+func (w *walker) askGit(q *gitQuery, command, patterns []string) (names []string, answered bool) {
+	limit, pathspecs := maxGitTime-w.inGit, q.pathspecs
+	if command[0] == "log" { // the agent's own may be cut short by head, and a pathspec would change its commits
 		limit = min(limit, maxHistoryTime)
+	} else if pathspecs == nil {
+		pathspecs = q.narrowTo(patterns)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
 	began := time.Now()
-	names, err := git.Repo(q.dir).Names(ctx, slices.Concat(command, []string{"--"}, q.pathspecs)...)
-	q.names, w.inGit = append(q.names, names...), w.inGit+time.Since(began)
-	return err == nil
+	names, err := git.Repo(q.dir).Names(ctx, slices.Concat(command, []string{"--"}, pathspecs)...)
+	w.inGit += time.Since(began)
+	return names, err == nil
+}
+
+// narrowTo returns pathspecs that take all that the patterns cover, so that git need not compare every file.
+func (q *gitQuery) narrowTo(patterns []string) (pathspecs []string) {
+	magic := ":(icase,top)"
+	if q.command[0] == "ls-files" { // it stays in its folder
+		magic = ":(icase)"
+	}
+	for _, pattern := range patterns {
+		part := longestLiteral(pattern)
+		if strings.Contains(foldCase(q.dir), part) || strings.ContainsFunc(part, func(r rune) bool { return r > '~' }) {
+			part = "" // any name there may do; and git knows the case of no other letters
+		}
+		pathspecs = append(pathspecs, magic+"*"+part+"*")
+	}
+	return pathspecs
+}
+
+// longestLiteral returns part of a name that is in every path that a glob covers.
+func longestLiteral(pattern string) (longest string) {
+	if end := strings.IndexAny(pattern, `{[\`); end >= 0 {
+		pattern = pattern[:end]
+	}
+	for piece := range strings.FieldsFuncSeq(pattern, func(r rune) bool { return strings.ContainsRune("*?/", r) }) {
+		if len(piece) > len(longest) {
+			longest = piece
+		}
+	}
+	return longest
 }
 
 // firstInGit is firstBelow for a command of git.
-func (w *walker) firstInGit(f file, wanted func(name string) bool) (first string) {
+func (w *walker) firstInGit(f file, patterns []string, wanted func(name string) bool) (first string) {
 	folder := strings.TrimPrefix(ospath.Below(f.below.git.top, f.path)+"/", "./")
-	for _, name := range w.ask(f.below.git) {
+	for _, name := range w.ask(f.below.git, patterns) {
 		inside, ok := strings.CutPrefix(name, folder)
 		if name = path.Join(f.real, inside); ok && (first == "" || depthOf(name) < depthOf(first)) && wanted(name) {
 			first = name

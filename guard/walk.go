@@ -89,7 +89,7 @@ func (w *walker) firstBelow(f file, patterns []string, wanted func(name string) 
 		f.real = cmp.Or(ospath.Below(w.guard.Root.Dir, Enclosing(ospath.FollowLinks(f.path))), f.real)
 	}
 	if f.below.git != nil {
-		return w.firstInGit(f, wanted)
+		return w.firstInGit(f, patterns, wanted)
 	}
 	return w.firstOnDisk(f, patterns, wanted)
 }

@@ -25,7 +25,8 @@ func (s *Session) Unclear() problem.List {
 			unclear = append(unclear, problem.Problem{
 				Line:    check.Line,
 				Message: "the check " + phrase.Quote(check.Text) + " is ambiguous, so it will never be run",
-				Fix:     "for a command, leave one code span alone in the list item; for a manual check, begin with words",
+				Fix: "for a command, leave one code span alone in the list item; " +
+					"for a manual check, begin with words",
 			})
 		}
 	}
