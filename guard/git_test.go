@@ -179,7 +179,11 @@ func TestJudge_KnowsWhatGitTracksInEachKindOfCheckout(t *testing.T) {
 		"staged":         {"", "cp .env src; git add -f src/.env", "git diff --cached", "git diff"},
 		"just untracked": {"", "git rm -q --cached api/.env", "git diff HEAD", "git diff"},
 		"stashed":        {"", "echo A=1 >>api/.env; git stash -q", "git stash show -p", "git stash show; git diff"},
-		"stash list":     {"", "echo A=1 >>api/.env; git stash -q", "git stash list -p", "git stash list"},
+		"only in history": {
+			"", "git rm -q --cached api/.env; git commit -qm three; echo >>src/a.go; git commit -qam four",
+			"git format-patch --stdout HEAD~2", "git format-patch --stdout HEAD~; git format-patch --stdout -1",
+		},
+		"stash list": {"", "echo A=1 >>api/.env; git stash -q", "git stash list -p", "git stash list"},
 		"stashed whole": {
 			"", "echo >.gitignore; git commit -qam all; git stash -qu", "git stash show -p -u", "git stash show -p",
 		},
@@ -212,7 +216,7 @@ func TestJudge_StopsAPatchOfWhatTheScriptItselfStages(t *testing.T) {
 		`git checkout -qb f && git diff f`:                           true,
 		`git stash -q && git stash show -p`:                          true,
 		`git add api/main.go && git diff --cached ':!*.lock'`:        false,
-		`echo .env >>.gitignore && git add src && git diff --cached`: false,
+		`echo dist >>.gitignore && git add src && git diff --cached`: true,
 		`git add -A; git status -v ':/!*.env*'`:                      true,
 		`git commit -qam new; git show`:                              true,
 		`git add -A && git diff --cached ':/!*.env*'`:                false,
@@ -232,20 +236,23 @@ func TestJudge_StopsAPatchOfWhatTheScriptItselfStages(t *testing.T) {
 
 func TestJudge_AsksGitWithoutRunningOrWritingAnything(t *testing.T) {
 	t.Parallel()
-	g := committed(t, "", `printf '#!/bin/sh\ntouch %s/ran\n' "$PWD" >.git/run; chmod +x .git/run
+	g := committed(t, "", `git checkout -qb side HEAD~; echo side >src/a.go; git commit -qam side; git checkout -q -
+		git merge -q -X ours side
+		printf '#!/bin/sh\ntouch %s/ran\n' "$PWD" >.git/run; chmod +x .git/run
 		mkdir -p .git/hooks .git/info; cp .git/run .git/hooks/post-index-change
-		for key in diff.external diff.any.textconv core.fsmonitor filter.any.clean filter.other.process; do
+		for key in diff.external diff.any.textconv core.fsmonitor filter.any.clean filter.other.process \
+			merge.any.driver; do
 			git config $key "$PWD/.git/run"
 		done
-		git config filter.any.required true
-		printf '* diff=any filter=any\n*.go filter=other\n' >.git/info/attributes
+		git config filter.any.required true; git config log.diffMerges remerge
+		printf '* diff=any filter=any merge=any\n*.go filter=other\n' >.git/info/attributes
 		echo >>src/a.go; echo >>api/.env; touch -t 200101010000 .env.example api/main.go`)
 	index, _ := os.ReadFile(g.Root.Abs(".git/index")) // it is compared below
 	for _, command := range []string{
 		`git diff --ext-diff --textconv`, `git log -p -S KEY`, `git grep --open-files-in-pager='touch ran' KEY`,
 		`git -c diff.external='touch ran' diff HEAD~`, `git diff -p -- --output=ran`, `git log -p --outp=ran`,
 		`git diff -- --output=ran --`, `git stash show -p -- --output=ran`, `git log -p -S '' --output=ran`,
-		`git add -A; git diff --cached`, `git ls-files -m | xargs cat`, `git status -vv`,
+		`git add -A; git diff --cached`, `git ls-files -m | xargs cat`, `git status -vv`, `git show -m`,
 	} {
 		judge(g, hosts.Shell, command)
 		if made, _ := filepath.Glob(filepath.Join(g.Root.Dir, "ran*")); made != nil {

@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -18,7 +17,8 @@ const (
 
 	// These only change how it looks. Any other option of git log may show more.
 	lookFlags = "-p -u -U -M -C -w -b -s -0 -1 -2 -3 -4 -5 -6 -7 -8 -9 --patch --unified --stat --numstat --color " +
-		"--no-color --oneline --pretty --graph --reverse --decorate --word-diff --no-ext-diff --stdout --root"
+		"--no-color --oneline --pretty --graph --reverse --decorate --word-diff --no-ext-diff --stdout --root " +
+		"-W --color-words --abbrev-commit --no-decorate --no-notes --ignore-all-space"
 	lookValues = "-I -L -O -o --format --output --diff-algorithm --src-prefix --dst-prefix --date"
 )
 
@@ -78,9 +78,12 @@ func patchCommand(verb string, args []word, o options, revisions []word) (comman
 	known := strings.Fields(choosingFlags + " " + choosingValues + " " + lookFlags + " " + lookValues)
 	exact = exact && len(o.each(known...)) == len(o.given)
 	switch {
-	case verb == "reflog", verb == "format-patch": // they choose commits in ways of their own
-		return listLog("-1"), false
-	case verb == "log", verb == "whatchanged":
+	case verb == "reflog":
+		return listLog("--reflog"), exact
+	case verb == "format-patch" && len(chosen) == 1 && len(revisions) == 1 && !o.has("--root") &&
+		!strings.Contains(chosen[0], ".."): // a commit alone stands for those since
+		return listLog(chosen[0] + ".."), exact
+	case verb != "show" && verb != "diff-tree":
 		return listLog(chosen...), exact
 	case o.has("--first-parent", "-m"):
 		return listLog(slices.Concat([]string{"--no-walk", "-m"}, chosen)...), exact
@@ -163,9 +166,6 @@ func (s *shell) gitUncommitted(verb string, args []word) {
 // gitPrepares remembers what a command does that a later patch in the script could show.
 func (s *shell) gitPrepares(verb string, args []word) {
 	o := parseOptions(args, "-m -F -C -c --message", false)
-	editsIgnores := slices.ContainsFunc(s.trace.writes, func(t target) bool {
-		return filepath.Base(t.path) == ".gitignore"
-	})
 	switch verb {
 	case "am", "apply", "checkout", "cherry-pick", "fetch", "merge", "pull", "rebase", "reset", "revert", "stash",
 		"switch":
@@ -180,7 +180,7 @@ func (s *shell) gitPrepares(verb string, args []word) {
 		case o.has("-n", "--dry-run"):
 		case o.has("-f", "--force"):
 			s.stage(listFiles("--modified", "--others"), o.operands)
-		case o.has("-u", "--update"), editsIgnores: // that is how a new secret is kept out
+		case o.has("-u", "--update"):
 			s.stage(listDiff(), o.operands)
 		default:
 			s.stage(listFiles("--modified", "--others", "--exclude-standard"), o.operands)

@@ -13,7 +13,10 @@ import (
 // Whatever the repository's config says, git then writes nothing, fetches nothing and starts no program,
 // as long as the arguments ask for no such thing. Give diff --numstat, or it lists files that were only touched.
 func (r Repo) Names(ctx context.Context, args ...string) ([]string, error) {
-	settings := []string{"diff.relative=false", "diff.autoRefreshIndex=false", "core.hooksPath=" + os.DevNull}
+	settings := []string{
+		"diff.relative=false", "diff.autoRefreshIndex=false", "core.hooksPath=" + os.DevNull,
+		"log.diffMerges=separate", // remerge would run a merge driver
+	}
 	if args[0] == "diff" || slices.Contains(args, "--modified") { // only these read working files
 		off, err := r.filtersOff(ctx)
 		if err != nil {
