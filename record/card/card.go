@@ -95,7 +95,7 @@ type Check struct {
 	Text string    `json:"text"`
 	Line int       `json:"-"`
 
-	// Meant is for an ambiguous check: the commands that it seems to give, each on a line.
+	// Meant is for an ambiguous check: the commands that it can only mean, each on a line.
 	Meant string `json:"-"`
 }
 

@@ -60,6 +60,8 @@ func TestCard_ProseIsNoHiddenWork(t *testing.T) {
 		"### Changes\n- New file ′a.go′\n- ′b.go′ (do not change its API)\n- [ ] ′c.go′\n- ′not/never.go′",
 		"### Changes\nDo not touch anything else.\n- ′a.go′",
 		"### Changes\n- ′a.js′ - leave ′format′ alone",
+		"### Input validation\n- Reject an empty name\n\nIt checks:\n- The length",
+		"### Checks\nManual checks: none.",
 		"### Checks\nManual checks follow:\n- See it",
 		"### Steps\n- [ ] a\n  - a detail\n- a remark",
 		"### Verification\n#### Notes\n- It is slow",
@@ -92,6 +94,7 @@ func TestCard_SaysWhatMayBeMeantToHoldUpTheClose(t *testing.T) {
 		"---\ndepends_on: [b]\n---\n" + cleanCard:             `line 2, "depends_on" is not read`,
 		"---\nneeds: [b]\ndepends_on: [b]\n---\n" + cleanCard: "",
 		underTitle("Prose.\n**Depends on:** ′accounts′, b"):   "line 4, the line is prose",
+		"---\ndepends_on: []\n---\n" + cleanCard:              "",
 		underTitle("Needs: a fresh look"):                     "",
 		underTitle("Depends on: nothing."):                    "",
 	} {
@@ -99,6 +102,25 @@ func TestCard_SaysWhatMayBeMeantToHoldUpTheClose(t *testing.T) {
 		must(t, err)
 		if got := plan.Sessions[0].Rework(); !strings.Contains(got, want) || want == "" && got != "" {
 			t.Errorf("%q\n\tgave %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestCard_AnAmbiguousCheckMeansCommandsOnlyIfItCanMeanNothingElse(t *testing.T) {
+	for typed, want := range map[string]string{
+		"- ′a′ passes.":                     "a\n",
+		"- [ ] ′a′ and ′b′ must pass":       "a\nb\n",
+		"′′′\n# all\ngo vet .\n\nmake\n′′′": "go vet .\nmake\n",
+		"- ′grep TODO a′ prints nothing":    "",
+		"- ′a′ passes, and it renders":      "",
+		"- ! ′a′":                           "",
+		"′′′\nexport STRICT=1\nmake\n′′′":   "",
+		"′′′\nmake && cd a\nmake\n′′′":      "",
+		"′′′\nmake \\\n  all\n′′′":          "",
+	} {
+		got := session(t, "### Checks\n"+typed+"\n").Checks[0]
+		if got.Kind != card.AmbiguousCheck || got.Meant != want {
+			t.Errorf("%q gave %+v, want %q", typed, got, want)
 		}
 	}
 }

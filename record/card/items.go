@@ -53,7 +53,7 @@ func (r *cardReader) check(spans markdown.Spans, line int, isItem bool) {
 		case lead == "" && spans[first+1:].Text() == "" && strings.TrimSpace(spans[first].Text) != "":
 			check.Kind, check.Text = CommandCheck, strings.Clone(strings.TrimSpace(spans[first].Text))
 		default:
-			check.Kind, check.Meant = AmbiguousCheck, codeIn(spans)
+			check.Kind, check.Meant = AmbiguousCheck, meantByItem(spans)
 		}
 	} else if strings.HasPrefix(text, "`") { // a command whose span was never closed
 		check.Kind, check.Meant = AmbiguousCheck, strings.Trim(text, "`")
@@ -62,17 +62,6 @@ func (r *cardReader) check(spans markdown.Spans, line int, isItem bool) {
 	if text != "" && (isItem || check.Kind != ManualCheck || first >= 0 && !strings.HasSuffix(text, ":")) {
 		r.session.Checks = append(r.session.Checks, check)
 	}
-}
-
-// codeIn returns the text of each code span, on a line of its own.
-func codeIn(spans markdown.Spans) string {
-	var lines strings.Builder
-	for _, span := range spans {
-		if span.Kind == markdown.Code {
-			lines.WriteString(span.Text + "\n")
-		}
-	}
-	return lines.String()
 }
 
 // BeginsWithWords reports whether text, written as a check, is a manual one.

@@ -22,7 +22,7 @@ type outline struct {
 // A topic is what those headings say of the block.
 type topic struct {
 	steps, checks bool // by any of their usual names
-	conditions    bool // checks, by a name that does not just mean the tests
+	conditions    bool // of being done
 	notes         bool // where a command is only an example
 }
 
@@ -43,6 +43,19 @@ func namesChecks(name string) bool {
 		return true
 	}
 	return !strings.ContainsAny(name, " -") && (strings.HasPrefix(name, "verif") || strings.HasPrefix(name, "validat"))
+}
+
+// namesConditions is stricter, since it judges prose: "Input validation" and "Tests" head a part of the work.
+func namesConditions(name string) bool {
+	if rest, isManual := strings.CutPrefix(name, "manual"); isManual {
+		return rest == "" || namesChecks(name)
+	}
+	switch name {
+	case "verification", "verify", "qa", "acceptance", "acceptance criteria", "success criteria", "done when",
+		"definition of done":
+		return true
+	}
+	return false
 }
 
 // mentionsNotes reports whether a heading, in lower case, has a word such as "notes" or "example".
@@ -81,11 +94,8 @@ func (o *outline) topic() topic {
 		part, _ := partNamed(text)
 		t.steps = t.steps || part == stepsPart
 		name := headingName(text)
-		isChecks := part == checksPart || namesChecks(name)
-		t.checks = t.checks || isChecks
-		isByHand := strings.HasPrefix(name, "manual")
-		t.conditions = t.conditions || name == "manual" ||
-			isChecks && (isByHand || !strings.Contains(name, "test") && name != "commands")
+		t.checks = t.checks || part == checksPart || namesChecks(name)
+		t.conditions = t.conditions || namesConditions(name)
 		t.notes = t.notes || mentionsNotes(text)
 	}
 	o.known = &t

@@ -81,8 +81,7 @@ func (c *Card) ReadFrom(document frontmatter.Document, page *markdown.Page) {
 		}
 	}
 	reader.reportDoubts()
-	reader.noticeNeedsKey(document)
-	reader.reportNeeds()
+	reader.reportNeeds(document)
 	for _, given := range reader.reasons {
 		if *given.reason == "" {
 			c.Add(given.line, "`"+given.label+":` gives no reason", "say why after the colon, or delete the line")
@@ -250,7 +249,7 @@ func (r *cardReader) content(block markdown.Block) {
 		block.Kind == markdown.HTMLBlock && strings.Contains(shown(block), "`")):
 		check := Check{Kind: AmbiguousCheck, Text: markdown.OneLine(block.Source()), Line: block.Line}
 		if block.Kind == markdown.CodeBlock {
-			check.Meant = block.Source()
+			check.Meant = meantByBlock(block.Source())
 		}
 		r.session.Checks = append(r.session.Checks, check)
 	case r.part == checksPart && block.Kind == markdown.Paragraph:

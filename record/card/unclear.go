@@ -71,7 +71,7 @@ func (r *cardReader) noticeUnclear(block markdown.Block) {
 		}
 	case part == checksPart && !isItem && isManualProse(block):
 		addUnclear(list, block.Line, "the manual check is not a list item, so it would hold up no close",
-			"begin it with `- `")
+			"begin it with `- `; or, if it is only a remark, move it under `### Notes`")
 	case part == stepsPart && isItem && hasOddBox(block):
 		addUnclear(list, block.Line, "the item does not begin with `[ ]`, so it is no step", "write `- [ ] text`")
 	case part == headPart:
@@ -86,9 +86,10 @@ func (r *cardReader) noticeUnclear(block markdown.Block) {
 
 // isManualProse reports whether a paragraph under Checks begins with "manual", and is no lead-in and no check.
 func isManualProse(block markdown.Block) bool {
-	text := block.Spans().Text()
-	_, isManual := cutPrefixFold(text, "manual")
-	return isManual && !strings.HasSuffix(text, ":") && !strings.Contains(text, "`")
+	text := strings.ToLower(block.Spans().Text())
+	needsNone := strings.HasSuffix(strings.TrimRight(text, "."), "none") || strings.Contains(text, "not needed")
+	return strings.HasPrefix(text, "manual") && !needsNone &&
+		!strings.HasSuffix(text, ":") && !strings.Contains(text, "`")
 }
 
 // hasOddBox reports whether an item shows an open box that is not typed as one, as in **[ ] a**.
@@ -104,7 +105,10 @@ func hasOddBox(block markdown.Block) bool {
 func (r *cardReader) noticeNeedsKey(document frontmatter.Document) {
 	for _, key := range document.Keys() {
 		switch strings.ReplaceAll(strings.ToLower(key), "_", "-") {
-		case "need", "depends", "depends-on", "depends on", "dependson", "dependencies", "requires", "blocked-by":
+		case "need", "depends", "depends-on", "depends on", "dependson", "blocked-by":
+			if document.IsEmpty(key) {
+				continue
+			}
 			addUnclear(&r.unclearNeeds, document.Line(key),
 				phrase.Quote(key)+" is not read, so this section would wait for nothing", "call it `needs`")
 		}
@@ -115,7 +119,8 @@ func (r *cardReader) noticeNeedsKey(document frontmatter.Document) {
 func (r *cardReader) noticeNeedsLine(block markdown.Block) {
 	for line, value := range labelledLines(block, "needs", "depends on") {
 		name, _, _ := strings.Cut(value, ",")
-		if name = strings.Trim(name, "[]`. "); name == layout.Slug(name) && name != "none" && name != "nothing" {
+		if name = strings.Trim(name, "[]`. "); name == layout.Slug(name) &&
+			!slices.Contains([]string{"none", "nothing", "tbd"}, name) {
 			addUnclear(&r.unclearNeeds, line, "the line is prose, so this section would wait for nothing",
 				"put `needs: [SECTION]` between two `---` lines at the top; if it names no section, reword it")
 		}
@@ -123,8 +128,9 @@ func (r *cardReader) noticeNeedsLine(block markdown.Block) {
 }
 
 // reportNeeds is called last. What a section needs matters to the session that comes next.
-func (r *cardReader) reportNeeds() {
-	if next := r.card.Session(0); next != nil && len(r.card.Needs) == 0 && !r.imported {
+func (r *cardReader) reportNeeds(document frontmatter.Document) {
+	if next := r.card.Session(0); next != nil && !document.Has("needs") && !r.imported {
+		r.noticeNeedsKey(document)
 		next.unclear = append(next.unclear, r.unclearNeeds...)
 	}
 }

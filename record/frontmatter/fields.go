@@ -122,6 +122,12 @@ func (f Fields) value(key string) *yaml.Node {
 // Has reports whether key has a value.
 func (f Fields) Has(key string) bool { return f.value(key) != nil }
 
+// IsEmpty reports whether a key is absent, or has no text and no items.
+func (f Fields) IsEmpty(key string) bool {
+	node := f.value(key)
+	return node == nil || node.Value == "" && len(node.Content) == 0
+}
+
 // Keys returns the keys as typed, in order.
 func (f Fields) Keys() []string {
 	keys := make([]string, 0, len(f.pairs)/2)

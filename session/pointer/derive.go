@@ -87,7 +87,9 @@ func (p *Position) moveOnIfStuck(ctx context.Context) error {
 // derive takes the newest open handoff made on this branch, else the first ready section.
 func (p *Position) derive(q *queue.Queue) {
 	own := p.newestHere(q, resumable)
-	p.take(cmp.Or(own, q.First((*queue.Item).Startable)), p.newestHere(q, func(*queue.Item) bool { return true }))
+	stuck := cmp.Or(p.newestHere(q, func(*queue.Item) bool { return true }),
+		q.First(func(item *queue.Item) bool { return item.State() == queue.Ready }))
+	p.take(cmp.Or(own, q.First((*queue.Item).Startable)), stuck)
 	if p.Chosen = own != nil; p.Mode == record.Build {
 		p.Mode = record.Idle
 	}
