@@ -132,11 +132,15 @@ func TestObstacle_StopsAVerbCleanly(t *testing.T) {
 					mend := obstacles[c[0]](&p, c[1])
 					exit, output := p.run(r.args...)
 					mend()
-					if t.Logf("exit %d: %s", exit, output); exit != 0 && !strings.Contains(output, path.Base(c[1])) {
+					t.Logf("exit %d: %s", exit, output)
+					// With a pipe for a folder, the baseline in it is gone, and a close says just that.
+					lostBaseline := c[0] == "pipe" && strings.Contains(output, "never started")
+					if exit != 0 && !lostBaseline && !strings.Contains(output, path.Base(c[1])) {
 						t.Error("the message does not name the obstacle")
 					}
 					forbidden := c[0] == "read-only" || c[0] == "unreadable"
-					if forbidden && !strings.HasPrefix(c[1], layout.LocalDir+"/") {
+					filedAnyway := s.name == "note" && exit == 0 // with no section, if that cannot be read
+					if forbidden && !filedAnyway && !strings.HasPrefix(c[1], layout.LocalDir+"/") {
 						r.judge(p, exit)
 					} else {
 						r.judgeDetour(p, exit)
@@ -182,7 +186,8 @@ func TestObstacle_NeverVerifies(t *testing.T) {
 			for _, verb := range []string{"look", "inventory", "board", "search goal", "dock list"} {
 				p.run(strings.Fields(verb)...)
 			}
-			harmless := c[0] == "read-only" || strings.HasPrefix(c[1], layout.LocalDir)
+			harmless := c[0] == "read-only" || strings.HasPrefix(c[1], layout.LocalDir) ||
+				c == [2]string{"unreadable", layout.IgnoreFile} // only git reads it
 			if exit, output := p.run("verify"); (exit == 0) != harmless {
 				t.Errorf("verify: exit %d\n%s", exit, output)
 			}
