@@ -72,7 +72,7 @@ func patchCommand(verb string, args []word, o options, revisions []word) (comman
 			chosen, exact = append(chosen, "HEAD"), false
 		}
 	}
-	if verb == "diff-tree" && len(revisions) > 1 || strings.HasPrefix(verb, "diff") && verb != "diff-tree" {
+	if strings.HasPrefix(verb, "diff") && (verb != "diff-tree" || len(revisions) > 1) {
 		return listDiff(chosen...), exact
 	}
 	known := strings.Fields(choosingFlags + " " + choosingValues + " " + lookFlags + " " + lookValues)
@@ -117,12 +117,12 @@ func (s *shell) readPatch(q *gitQuery) {
 	q.unsure = q.unsure || s.trace.gitMoved
 	s.trace.reads = append(s.trace.reads, q.targets()...)
 	for _, staged := range s.trace.staged {
-		shown := &gitQuery{
-			dir: q.dir, top: q.top, command: staged.command, pathspecs: q.pathspecs,
-			noAdvice: q.noAdvice, among: staged,
+		if staged.top != q.top {
+			continue
 		}
-		if shown.pathspecs == nil {
-			shown.pathspecs = []string{":/"}
+		shown := *staged
+		if shown.noAdvice = q.noAdvice; q.pathspecs != nil {
+			shown.dir, shown.pathspecs, shown.among = q.dir, q.pathspecs, staged
 		}
 		s.trace.reads = append(s.trace.reads, shown.targets()...)
 	}

@@ -28,11 +28,21 @@ const (
 // Keep must be called before stale files are written or removed. It copies each one that would lose
 // text, and tells the user where the copy is. After an error, none of them may be changed.
 func Keep(w store.Writer, stale ...projections.Comparison) error {
-	edited := slices.DeleteFunc(slices.Clone(stale), func(file projections.Comparison) bool { return isSafe(w, file) })
+	wanted := make(map[string]string, len(stale))
+	var edited []projections.Comparison
+	for _, file := range stale {
+		if wanted[file.Path] = digester(w.Root, file.Path)(file.Content); !isSafe(w, file, wanted[file.Path]) {
+			edited = append(edited, file)
+		}
+	}
 	if slices.ContainsFunc(edited, func(file projections.Comparison) bool { return layout.IsMap(file.Path) }) {
 		// A map that matches the record on disk, which lacks the verb's changes, is safe once it is remembered.
-		NoteUnedited(context.Background(), w)
-		edited = slices.DeleteFunc(edited, func(file projections.Comparison) bool { return isSafe(w, file) })
+		if tree, err := record.Load(context.Background(), w.Root); err == nil {
+			NoteUnedited(w, tree)
+		}
+		edited = slices.DeleteFunc(edited, func(file projections.Comparison) bool {
+			return isSafe(w, file, wanted[file.Path])
+		})
 	}
 	for _, file := range edited {
 		if err := keepCopy(w, file); err != nil {
@@ -40,27 +50,23 @@ func Keep(w store.Writer, stale ...projections.Comparison) error {
 		}
 	}
 	for _, file := range stale {
-		remember(w, file.Path, digester(w.Root, file.Path)(file.Content))
+		remember(w, file.Path, wanted[file.Path])
 	}
 	return nil
 }
 
-// isSafe reports whether a file holds only text that was generated or committed.
-func isSafe(w store.Writer, file projections.Comparison) bool {
+// isSafe reports whether a file holds only text that was generated or committed. Wanted is its new content's digest.
+func isSafe(w store.Writer, file projections.Comparison, wanted string) bool {
 	digest := digester(w.Root, file.Path)
 	present := digest(file.Present)
 	last, _ := w.Read(digestFile(file.Path))
-	return present == digest(nil) || present == digest(file.Content) || present == string(last) ||
+	return present == digest(nil) || present == wanted || present == string(last) ||
 		file.State == projections.Restyled || present == digest(committed(w.Root, file.Path))
 }
 
 // NoteUnedited remembers the files that match their sources, which an earlier version of Coldstart did not do
 // when it wrote them. It is for a verb that is about to change those sources.
-func NoteUnedited(ctx context.Context, w store.Writer) {
-	tree, err := record.Load(ctx, w.Root)
-	if err != nil {
-		return // a broken record vouches for nothing
-	}
+func NoteUnedited(w store.Writer, tree *record.Tree) {
 	hostFiles, _ := projections.Hosts(tree) // the verb reports what is wrong
 	for _, wanted := range append(hostFiles, projections.Maps(tree)...) {
 		file, err := projections.Compare(tree, wanted)

@@ -58,11 +58,11 @@ func (r *runner) moveRunBranch(ctx context.Context, j *journal.Journal, from, to
 
 // moveWorkBranch puts the section's work branch at a commit or, for none, deletes it.
 func (j *job) moveWorkBranch(ctx context.Context, commit string) error {
-	if found, err := j.git.BranchTip(ctx, j.workBranch()); err != nil || found == commit {
-		return err
-	} else if err := j.leaveUsedBranch(ctx, commit != ""); err != nil {
+	found, err := j.git.BranchTip(ctx, j.workBranch())
+	if err != nil || found == commit {
 		return err
 	}
+	j.leaveIfUsed(found, commit != "")
 	// The journal goes first, so that the commit is known as the run's after a kill.
 	if commit != "" {
 		j.state.BranchTips = append(slices.Clip(j.state.BranchTips), commit)
@@ -73,16 +73,14 @@ func (j *job) moveWorkBranch(ctx context.Context, commit string) error {
 	return j.git.SetBranch(ctx, j.workBranch(), commit)
 }
 
-// leaveUsedBranch gives the work branch a new name, if someone else has used the present one.
-func (j *job) leaveUsedBranch(ctx context.Context, hasWork bool) error {
+// leaveIfUsed gives the work branch, which is at tip, a new name if someone else has used the present one.
+func (j *job) leaveIfUsed(tip string, hasWork bool) {
 	branch := j.workBranch()
-	found, err := j.git.BranchTip(ctx, branch)
-	if found != "" && (!slices.Contains(j.state.BranchTips, found) || j.isCheckedOut(j.journal, branch)) {
+	if tip != "" && (!slices.Contains(j.state.BranchTips, tip) || j.isCheckedOut(j.journal, branch)) {
 		if j.state.Abandoned++; hasWork {
 			j.sayAbandoned(branch, j.workBranch())
 		}
 	}
-	return err
 }
 
 func (r *runner) sayAbandoned(branch, instead string) {

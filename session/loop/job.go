@@ -209,9 +209,12 @@ func (j *job) saveToBranch(ctx context.Context) error {
 
 // pause returns a commit of the work, with the record that hands it over.
 func (j *job) pause(ctx context.Context) (commit string, err error) {
-	if err := j.leaveUsedBranch(ctx, true); err != nil {
+	tip, err := j.git.BranchTip(ctx, j.workBranch())
+	if err != nil {
 		return "", err
-	} else if err := j.prepareWorktree(ctx); err != nil {
+	}
+	j.leaveIfUsed(tip, true) // now, since the record names the branch
+	if err := j.prepareWorktree(ctx); err != nil {
 		return "", err
 	}
 	handoff := j.state.Handoff

@@ -255,7 +255,7 @@ func DockRemove(ctx context.Context, root *store.Root, name string) (Docked, err
 			return problem.Unknown(layout.DockDir, "docked capability", name, known,
 				"pick one from `coldstart dock list`")
 		}
-		edits.NoteUnedited(ctx, w)
+		edits.NoteUnedited(w, tree)
 		folder := path.Dir(skill.Path)
 		entries, err := root.List(folder)
 		switch {

@@ -36,8 +36,11 @@ func change(ctx context.Context, root *store.Root, dryRun bool, do func(*store.W
 
 // noteUnedited comes before a change to what is wired, so that files which then differ are not taken for edited.
 func noteUnedited(ctx context.Context, w *store.Writer) {
-	if w != nil {
-		edits.NoteUnedited(ctx, *w)
+	if w == nil {
+		return
+	}
+	if tree, err := record.Load(ctx, w.Root); err == nil { // a broken record vouches for nothing
+		edits.NoteUnedited(*w, tree)
 	}
 }
 
