@@ -81,11 +81,6 @@ func (e Evidence) Caveats() string {
 	return strings.Join(caveats, ", ")
 }
 
-// Has reports whether there is an exception of a kind.
-func (e Evidence) Has(kind ExceptionKind) bool {
-	return slices.ContainsFunc(e.Exceptions, func(exception Exception) bool { return exception.Kind == kind })
-}
-
 // An Exception is one way in which a close departs from the plan, or from a full check of it.
 type Exception struct {
 	Kind   ExceptionKind `json:"kind"`
@@ -102,6 +97,11 @@ func (e Exception) String() string {
 
 // An ExceptionKind names an exception. A waiver has the name of its flag.
 type ExceptionKind string
+
+// In reports whether one of the exceptions is of this kind.
+func (k ExceptionKind) In(exceptions []Exception) bool {
+	return slices.ContainsFunc(exceptions, func(exception Exception) bool { return exception.Kind == k })
+}
 
 // The kinds of exception.
 const (

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/coldstart/coldstart/record"
@@ -38,8 +37,7 @@ func (b *branch) listExceptions(d *doneSession) {
 		b.addException(d.claim, exception)
 	}
 	also := func(kind record.ExceptionKind, reason string, details ...string) {
-		given := slices.ContainsFunc(d.Exceptions, func(e record.Exception) bool { return e.Kind == kind })
-		if len(details) > 0 && !given {
+		if len(details) > 0 && !kind.In(d.Exceptions) {
 			b.addException(d.claim, record.Exception{Kind: kind, Detail: strings.Join(details, "; "), Reason: reason})
 		}
 	}

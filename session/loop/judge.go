@@ -55,7 +55,7 @@ func (j *job) judge(ctx context.Context) error {
 	case closed.Proof == record.UnknownProof:
 		j.end(NeedsPerson, "the proof is unknown: "+closed.ProofDetail)
 		return nil
-	case closed.Has(record.Unchanged):
+	case record.Unchanged.In(closed.Exceptions):
 		return j.refuse(problem.List{{
 			Path: layout.CardFile(j.slug), Line: j.session.Line,
 			Message: "git shows no change to a file in the session's Changes",
