@@ -134,12 +134,15 @@ func TestObstacle_StopsAVerbCleanly(t *testing.T) {
 					mend()
 					t.Logf("exit %d: %s", exit, output)
 					// With a pipe for a folder, the baseline in it is gone, and a close says just that.
-					lostBaseline := c[0] == "pipe" && strings.Contains(output, "never started")
+					lostBaseline := s.name == "close" && c[0] == "pipe" && strings.HasPrefix(c[1], layout.LocalDir) &&
+						strings.Contains(output, "never started")
 					if exit != 0 && !lostBaseline && !strings.Contains(output, path.Base(c[1])) {
 						t.Error("the message does not name the obstacle")
 					}
 					forbidden := c[0] == "read-only" || c[0] == "unreadable"
-					filedAnyway := s.name == "note" && exit == 0 // with no section, if that cannot be read
+					// A note is filed with no section if that cannot be read.
+					filedAnyway := s.name == "note" && c[0] == "unreadable" &&
+						(c[1] == layout.PointerFile || strings.HasPrefix(c[1], layout.SectionsDir))
 					if forbidden && !filedAnyway && !strings.HasPrefix(c[1], layout.LocalDir+"/") {
 						r.judge(p, exit)
 					} else {
